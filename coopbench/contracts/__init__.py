@@ -1,0 +1,1 @@
+"""What plugin authors import. It depends on nothing else in coopbench."""

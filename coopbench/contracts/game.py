@@ -1,0 +1,61 @@
+"""What a game is."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from .asking import Play
+from .data import Frozen
+from .settings import Settings
+
+Bot = Callable[[Any, Random], str]
+
+
+class Instance(Frozen):
+    """One deal: all that `play` needs, secrets included."""
+
+
+class Outcome(Frozen):
+    """How an episode ended. Extend it with what the game's metrics need."""
+
+    ending: str
+    score: float
+    """From 0 to 1."""
+
+    def describe(self) -> str:
+        """What a person is told at the end."""
+        return f"The game ended: {self.ending.replace('_', ' ')}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game:
+    """A cooperative game. Neither `deal` nor `play` may use I/O, the clock or randomness of its own."""
+
+    name: str
+    summary: str
+    """The rules in a sentence or two, as people are told them before they play."""
+    roles: Sequence[str] | Callable[[Any], Sequence[str]]
+    """The role of each seat, or a function from the settings to them."""
+    deal: Callable[[Any, Random], Instance]
+    """From the settings and a seeded generator to an instance."""
+    play: Callable[[Any], Play[Outcome]]
+    """From an instance to its outcome, by way of `ask`, `ask_all` and `non_words`."""
+    instance: type[Instance]
+    settings: type[Settings] = Settings
+    outcome: type[Outcome] = Outcome
+    version: int = 1
+    """Raise it with any change to rules, prompts or anchors: scores are not comparable across it."""
+    bots: Mapping[str, Bot] = field(default_factory=dict)
+    """Functions from a view and a seeded generator to a reply. Every game should have `random`."""
+    episodes: int = 20
+    """The default for `--episodes`."""
+    temperature: float | None = None
+    """Suggested to models; a player's own option overrides it."""
+    max_moves: Callable[[Any], int] | None = None
+    """From the settings to the most times that one seat is asked, retries aside. For `--dry-run`."""
+
+    @property
+    def panel(self) -> tuple[str, ...]:
+        """The fixed partners: the bots named `anchor-…`, or else all the bots."""
+        return tuple(name for name in self.bots if name.startswith("anchor-")) or tuple(self.bots)

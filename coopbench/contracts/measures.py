@@ -1,0 +1,75 @@
+"""What is measured in finished episodes: metrics for the boards, and analyses for the report."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from .data import Frozen
+from .record import Record
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Value = float | tuple[float, float] | None
+Embed = Callable[[Sequence[str]], Mapping[str, "NDArray[np.float32]"]]
+"""From words to their vectors. A word that the embedder does not know is left out."""
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A figure on the boards, measured from the records each time, so it works on old runs too.
+
+    `measure` returns a number, which is averaged; a `(numerator, denominator)` pair, each of which is summed
+    before dividing; or None, for an episode that does not count. A mapping of those splits the metric:
+    each part is shown as `name.part`, and their pool as `name`.
+    """
+
+    name: str
+    measure: Callable[[Record], Value | Mapping[str, Value]]
+    game: str | None = None
+    """None measures every game."""
+    summary: str = ""
+
+
+class Table(Frozen):
+    title: str
+    caption: str = ""
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str | int | float | None, ...], ...]
+
+
+class Plot(Frozen):
+    """Plotly figures as plain JSON, each `{"data": ..., "layout": ...}`. The reader picks one by its key."""
+
+    title: str
+    caption: str = ""
+    figures: dict[str, dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis:
+    """Tables and plots about the episodes of one protocol."""
+
+    name: str
+    game: str
+    analyse: Callable[[Iterable[Record], Embed], Iterable[Table | Plot]]
+    """The records can be iterated more than once. The vectors come from `--embedder`, with length 1."""
+    summary: str = ""
+    across: tuple[str, ...] = ()
+    """Settings that the analysis compares itself: it gets together the protocols that differ only in them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Embedder:
+    """Serves `--embedder NAME/MODEL`."""
+
+    name: str
+    summary: str
+    connect: Callable[[str], Embed]
+    prefixes: Callable[[], Collection[str]] | None = None
+    """Further names that it serves, as for a `Backend`."""
+    default: str | None = None
+    """The MODEL to use without `--embedder`, if it needs no key, extra or download."""
+    cached: bool = True
+    """Whether to keep its vectors on disk."""

@@ -1,0 +1,143 @@
+"""What a player is, and what plays it."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, TypedDict
+from urllib.parse import urlsplit
+
+from pydantic import Field, JsonValue, field_validator
+
+from .asking import View
+from .data import Frozen, Text
+from .errors import UsageError
+from .record import Kind, Record, Usage
+
+
+class Message(TypedDict):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+@dataclass(slots=True)
+class Request:
+    """One seat's turn to reply."""
+
+    episode: str
+    seat: int
+    role: str
+    move: int
+    """How many replies this seat has given in the episode."""
+    messages: list[Message]
+    """The seat's whole conversation. It alternates, and starts and ends with the user."""
+    view: View
+    parse: Callable[[str], object]
+    """The game's parser, which raises `Illegal`. It lets a person mend a slip before it counts."""
+    seed: int
+    temperature: float | None
+
+
+class Reply(Frozen):
+    """What a player said. Reasoning is recorded, and shown to no seat."""
+
+    text: Text
+    reasoning: Text = ""
+    cut_off: bool = False
+    """Whether the token limit ended it."""
+    usage: Usage | None = None
+
+
+class Options(Frozen):
+    """The `key=value` options of a player. A back end extends them with its own."""
+
+    operational: ClassVar[frozenset[str]] = frozenset(
+        {"name", "timeout", "attempts", "concurrency", "price_in", "price_out"}
+    )
+    """The options that cannot change a reply. All the others identify the player."""
+
+    name: str | None = None
+    temperature: float | None = Field(default=None, ge=0)
+    max_tokens: int | None = Field(default=None, ge=1)
+    timeout: float | None = Field(default=300, gt=0)
+    attempts: int = Field(default=8, ge=1, le=100)
+    concurrency: int | None = Field(default=None, ge=1)
+    price_in: float | None = Field(default=None, ge=0)
+    price_out: float | None = Field(default=None, ge=0)
+
+
+class ServerOptions(Options):
+    """The options of a model behind an OpenAI-style API."""
+
+    operational = Options.operational | {"base_url", "api_key_env"}
+
+    base_url: str | None = None
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Z0-9_]*(KEY|TOKEN|SECRET)[A-Z0-9_]*$")
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    reasoning_effort: str | None = None
+    extra: dict[str, JsonValue] = {}
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_url(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("write it like http://127.0.0.1:8000/v1")
+        if "@" in parts.netloc or parts.query:
+            raise ValueError("it may hold no password or query; name the key's variable with api_key_env")
+        return url.rstrip("/")
+
+    def sampling(self) -> dict[str, JsonValue]:
+        """The standard sampling fields that were set, but for the temperature, which each request has."""
+        return self.model_dump(include={"max_tokens", "top_p", "reasoning_effort"}, exclude_none=True)
+
+    def key(self) -> str | None:
+        """The value of the variable that `api_key_env` names."""
+        if self.api_key_env and not os.environ.get(self.api_key_env, "").strip():
+            raise UsageError(f"{self.api_key_env} is not set in the environment")
+        return self.api_key_env and os.environ[self.api_key_env].strip()
+
+
+class Player(ABC):
+    """A connection to a model or a person. One object serves many seats at once, so it keeps no history."""
+
+    price: tuple[float, float] | None = None
+    """US dollars for a million input and output tokens, if known."""
+    revision: str | None = None
+    """Identifies the model in place of its name, where the name is only a path."""
+
+    @abstractmethod
+    async def reply(self, request: Request) -> Reply:
+        """Make one attempt, or raise `ProviderError`. The runner owns time-outs and retries."""
+
+    def finished(self, record: Record, verdict: str) -> None:  # noqa: B027
+        """Hear that an episode of this player's has ended; `verdict` says how, in words."""
+
+    async def close(self) -> None:  # noqa: B027
+        """Release what `reply` opened."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backend:
+    """Serves the players written `NAME/MODEL[,key=value...]`."""
+
+    name: str
+    summary: str
+    connect: Callable[[str, Any], Player]
+    """From MODEL and the options to a player. It makes no paid call, and may raise `UsageError`."""
+    options: type[Options] = Options
+    kind: Kind = "model"
+    prefixes: Callable[[], Collection[str]] | None = None
+    """Further names that it serves, asked only when no back end has the name. MODEL then starts with it."""
+    in_process: bool = False
+    """Whether the model runs in this process, and so wants a GPU from an executor."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Executor:
+    """Moves models' calls to other machines. The games, the journal and the limits stay with the run."""
+
+    name: str
+    summary: str
+    place: Callable[[str, list[tuple[Backend, Callable[[], Player]]]], list[Player]]
+    """From an address, and each model's back end and picklable connector, to a stand-in for each."""
