@@ -1,0 +1,221 @@
+"""The stepper. The runner, the terminal, the browser, resume, verify and training loops all drive it."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from ..contracts.asking import Ask, Forfeit, Illegal, Words
+from ..contracts.data import encodable
+from ..contracts.finding import split_reasoning
+from ..contracts.game import Game, Instance, Outcome
+from ..contracts.player import Message, Reply, Request
+from ..contracts.record import Event, Identity, Lookup, Move, Protocol, Record, checksum, episode_id
+from ..contracts.sources import Reject
+
+MOST_EVENTS = 100_000
+CUT_OFF = "Your reply was cut off before it ended."
+AGAIN = "Please reply again with only your move."
+
+
+class GameError(Exception):
+    """A game broke its contract."""
+
+
+def seed_of(*parts: object) -> int:
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()) >> 1
+
+
+class Episode:
+    """One team on one instance, stepped by the caller and with no I/O of its own.
+
+    Until it is `done`, `submit` a reply to each `pending` request, in any order. Get one from `deal`.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        protocol: Protocol,
+        index: int,
+        team: Sequence[Identity],
+        instance: Instance,
+        reject: Reject | None = None,
+    ) -> None:
+        self.id = episode_id(protocol, index, team)
+        self._game, self._protocol, self._index, self._team = game, protocol, index, tuple(team)
+        self._instance, self._reject = instance, reject
+        self._tries = 1 + int(str(protocol.settings["retries"]))
+        self._conversations: list[list[Message]] = [[] for _ in team]
+        self._events: list[Event] = []
+        self._outcome: Outcome | None = None
+        self._words: tuple[str, ...] | None = None
+        self._pending: dict[int, Request] = {}
+        # The current turn, by seat. It joins the events whole, so the order of arrival leaves no trace.
+        self._attempts: dict[int, list[Move]] = {}
+        self._moves: dict[int, Any] = {}
+        self._play = game.play(instance)
+        self._advance(None)
+
+    @property
+    def pending(self) -> list[Request]:
+        """The requests that wait for a reply. Several mean a simultaneous move."""
+        return list(self._pending.values())
+
+    @property
+    def done(self) -> bool:
+        return self._outcome is not None
+
+    @property
+    def outcome(self) -> Outcome:
+        """The ending and the score, once `done`."""
+        if self._outcome is None:
+            raise ValueError("the episode is not done: submit a reply to each pending request")
+        return self._outcome
+
+    def messages(self, seat: int) -> list[Message]:
+        """All that a seat was told and has said."""
+        return list(self._conversations[seat])
+
+    def submit(self, seat: int, reply: str | Reply) -> None:
+        """Give a seat's reply. After an illegal one, the seat is pending again or has forfeited."""
+        if seat not in self._pending:
+            raise ValueError(f"seat {seat} is not pending")
+        request = self._pending.pop(seat)
+        if isinstance(reply, str):
+            (reasoning, said), cut_off, usage = split_reasoning(encodable(reply)), False, None
+        else:
+            (reasoning, said), cut_off, usage = split_reasoning(reply.text), reply.cut_off, reply.usage
+            reasoning = f"{reply.reasoning}\n{reasoning}".strip()
+        self._conversations[seat].append(assistant(said))
+
+        # A reply that was cut off is never read: "2" may have been on its way to "25".
+        problem = CUT_OFF if cut_off else None
+        if not cut_off:
+            try:
+                self._moves[seat] = request.parse(said)
+            except Illegal as illegal:
+                problem = str(illegal)
+        attempts = self._attempts[seat]
+        forfeit = problem is not None and len(attempts) + 1 == self._tries
+        attempts.append(
+            Move(
+                seat=seat,
+                prompt=request.messages[-1]["content"],
+                reply=said,
+                reasoning=reasoning,
+                status="cut_off" if cut_off else "ok" if problem is None else "unreadable",
+                forfeit=forfeit,
+                usage=usage,
+            )
+        )
+        if problem is not None and not forfeit:
+            self._ask(Ask(seat, request.view, request.parse), f"{problem} {AGAIN}")
+        elif not self._pending:
+            self._end_turn()
+
+    def record(self) -> Record:
+        """The finished episode, as a line of episodes.jsonl holds it."""
+        return make_record(self._protocol, self._index, self._team, self._instance, self.outcome, self._events)
+
+    def _judge(self, rejected: Collection[str]) -> None:
+        """Answer the look-up in `_words`, which waits only if the episode was given no `reject`."""
+        self._advance(self._note(rejected))
+
+    def _note(self, rejected: Collection[str]) -> list[str]:
+        words, self._words = self._words or (), None
+        found = [word for word in words if word in rejected]
+        self._events.append(Lookup(words=words, rejected=tuple(found)))
+        return found
+
+    def _end_turn(self) -> None:
+        attempts, moves = self._attempts, self._moves
+        self._attempts, self._moves = {}, {}
+        for tries in attempts.values():
+            self._events += tries
+        if len(moves) < len(attempts):
+            self._advance(None, Forfeit(tuple(seat for seat in attempts if seat not in moves)))
+        else:
+            self._advance([moves[seat] for seat in attempts])
+
+    def _advance(self, answer: Any, forfeit: Forfeit | None = None) -> None:
+        while len(self._events) < MOST_EVENTS:
+            try:
+                question = self._play.throw(forfeit) if forfeit else self._play.send(answer)
+            except StopIteration as end:
+                self._outcome = self._checked(end.value)
+                return
+            except Forfeit:
+                self._outcome = Outcome(ending="forfeit", score=0)
+                return
+            if not isinstance(question, Words):
+                self._begin_turn(question)
+                return
+            self._words = question.words
+            if self._reject is None:
+                return
+            answer, forfeit = self._note(self._reject(question.words)), None
+        raise GameError(f"the game did not end within {MOST_EVENTS:,} moves")
+
+    def _begin_turn(self, asks: tuple[Ask[Any], ...]) -> None:
+        if not isinstance(asks, tuple) or not asks:
+            raise GameError("play must put each question to at least one seat, with `yield from ask(...)`")
+        for ask in asks:
+            if ask.seat in self._attempts or not 0 <= ask.seat < len(self._team):
+                raise GameError(f"seat {ask.seat} does not exist, or is asked twice at once")
+            self._attempts[ask.seat] = []
+            self._ask(ask, ask.view.prompt())
+
+    def _ask(self, ask: Ask[Any], prompt: str) -> None:
+        seat, conversation = ask.seat, self._conversations[ask.seat]
+        move = len(conversation) // 2
+        conversation.append({"role": "user", "content": prompt})
+        self._pending[seat] = Request(
+            episode=self.id,
+            seat=seat,
+            role=self._protocol.roles[seat],
+            move=move,
+            messages=conversation.copy(),
+            view=ask.view,
+            parse=ask.parse,
+            seed=seed_of(self._protocol.seed, self._game.name, self._index, seat, move),
+            temperature=self._game.temperature,
+        )
+
+    def _checked(self, outcome: object) -> Outcome:
+        if not isinstance(outcome, Outcome) or type(outcome) is not self._game.outcome:
+            wanted = self._game.outcome.__name__
+            raise GameError(f"play returned a {type(outcome).__name__}, but Game(outcome=...) is {wanted}")
+        if not 0 <= outcome.score <= 1:
+            raise GameError(f"the score {outcome.score} is outside 0 to 1")
+        return outcome
+
+
+def assistant(said: str) -> Message:
+    # Some providers refuse a conversation with an empty message in it.
+    return {"role": "assistant", "content": said.strip() or "(no reply)"}
+
+
+def make_record(
+    protocol: Protocol,
+    index: int,
+    team: Sequence[Identity],
+    instance: Instance,
+    outcome: Outcome,
+    events: Sequence[Event],
+    imported: bool = False,
+) -> Record:
+    return Record(
+        id=episode_id(protocol, index, team),
+        game=protocol.game,
+        protocol=protocol.id,
+        index=index,
+        players=tuple(player.name for player in team),
+        ending=outcome.ending,
+        score=outcome.score,
+        imported=imported,
+        checksum=checksum(events),
+        terms=protocol.brief,
+        team=tuple(team),
+        instance=instance.model_dump(mode="json"),
+        outcome=outcome.model_dump(mode="json"),
+        events=tuple(events),
+    )
