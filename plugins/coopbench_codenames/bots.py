@@ -1,0 +1,49 @@
+"""The bots. The anchors differ only in their word vectors, which is enough to misunderstand each other."""
+
+from functools import partial
+from random import Random
+
+from coopbench import Bot
+from coopbench_vectors import ONE, space, spoken
+
+from .inflection import gives_away
+from .prompts import GuesserView, SpymasterView
+
+SAFE = ONE * 29 // 64
+"""The least merit at which an anchor gives a clue for more than one target."""
+
+
+def random(view: SpymasterView | GuesserView, rng: Random) -> str:
+    if isinstance(view, GuesserView):
+        return ", ".join(rng.sample(view.board, view.number))
+    while gives_away(clue := rng.choice(spoken()), view.board):
+        pass
+    return f"{clue.upper()} {view.max_clue}"
+
+
+def anchor(table: str, view: SpymasterView | GuesserView, rng: Random) -> str:
+    return _guess(table, view, rng) if isinstance(view, GuesserView) else _clue(table, view)
+
+
+def _guess(table: str, view: GuesserView, rng: Random) -> str:
+    """The nearest words. The shuffle makes the guess a random one when the clue is unknown."""
+    board = rng.sample(view.board, len(view.board))
+    nearness = dict(zip(board, space(table).similarities(view.clue, board), strict=True))
+    return ", ".join(sorted(board, key=nearness.__getitem__, reverse=True)[: view.number])
+
+
+def _clue(table: str, view: SpymasterView) -> str:
+    """The clue for the most targets that is safe. Its merit is its nearness to them plus its margin."""
+    vectors = space(table)
+    danger = vectors.to_spoken([word for word in view.board if word not in view.targets]).max(axis=0)
+    nearness = vectors.to_spoken(view.targets)
+    nearness.sort(axis=0)
+    for number in range(view.max_clue, 0, -1):
+        clues = vectors.best_first(2 * nearness[-number] - danger)
+        clue, merit = next(each for each in clues if not gives_away(each[0], view.board))
+        if merit >= SAFE:
+            break
+    return f"{clue.upper()} {number}"
+
+
+BOTS: dict[str, Bot] = {"random": random, "anchor-a": partial(anchor, "minilm"), "anchor-b": partial(anchor, "mpnet")}

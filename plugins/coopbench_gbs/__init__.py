@@ -1,0 +1,36 @@
+"""Group Binary Search, after Maini, Goldstone and Tiganj (arXiv 2604.02578)."""
+
+from coopbench import Analysis, Game, Metric, hookimpl
+
+from . import analyses, bots, metrics, rules
+
+GAME = Game(
+    name="gbs",
+    version=1,
+    summary="Each member of a group chooses a number from 0 to 50, without talking. The group wins when the sum "
+    "equals a hidden target, and after each round hears whether it was too high or too low.",
+    roles=lambda settings: ("player",) * settings.group_size,
+    settings=rules.Settings,
+    instance=rules.Deal,
+    outcome=rules.Outcome,
+    deal=rules.deal,
+    play=rules.play,
+    bots=bots.BOTS,
+    episodes=10,
+    max_moves=lambda settings: settings.games * settings.max_rounds,
+)
+
+
+@hookimpl
+def coopbench_games() -> list[Game]:
+    return [GAME]
+
+
+@hookimpl
+def coopbench_metrics() -> list[Metric]:
+    return metrics.METRICS
+
+
+@hookimpl
+def coopbench_analyses() -> list[Analysis]:
+    return analyses.ANALYSES

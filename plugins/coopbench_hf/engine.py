@@ -1,0 +1,176 @@
+"""One model, serving the waiting moves of all episodes together."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+import torch
+import transformers
+from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
+
+from coopbench import ProviderError
+
+from . import ModelOptions
+from .decoding import Batch, Row
+from .prefixes import Prefixes, length, shared
+
+WORTH_SHARING = 32
+"""Rows with this many unread tokens in common have them read once."""
+TOKENS_A_PASS = 4096
+STEPS_A_SHIFT = 8
+"""Waiting rows join after at most this many tokens, so one long reply holds up no others."""
+
+
+class Engine:
+    def __init__(self, name: str, options: ModelOptions, end_token: int | None) -> None:
+        self.prefixes = Prefixes(options.cache_mb * 2**20)
+        self._name, self._options, self._batch = name, options, options.batch
+        self._ends = {end_token}
+        self._model: Any = None
+        self._waiting: deque[Row] = deque()
+        self._active: list[Row] = []
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="coopbench-hf")
+
+    def submit(self, row: Row) -> Future[bool]:
+        """Extend `row.tokens` with a reply. The result is whether it was cut off."""
+        self._waiting.append(row)
+        self._thread.submit(self._drain)
+        return row.cut_off
+
+    def _drain(self) -> None:
+        while self._waiting or self._active:
+            try:
+                with torch.inference_mode():
+                    self._shift()
+            except Exception as error:
+                self._recover(error)
+
+    def _shift(self) -> None:
+        if self._model is None:
+            self._load()
+        while self._waiting and len(self._active) < self._batch:
+            row = self._waiting.popleft()
+            if len(row.tokens) >= self._context:
+                self._overflow(row)
+            else:
+                self._active.append(row)
+        self._active = [row for row in self._active if not row.cut_off.done()]
+        if self._active and self._batchable:
+            self._read([row for row in self._active if row.unread])
+            self._write()
+        elif self._active:
+            self._generate(self._active[0])
+        self._active = [row for row in self._active if not row.cut_off.done()]
+
+    def _load(self) -> None:
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        device = self._options.device or (
+            "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
+        )
+        dtype = self._options.dtype or ("float32" if device == "cpu" else "auto")
+        model: Any = transformers.AutoModelForCausalLM.from_pretrained(self._name, dtype=dtype)
+        ends = model.generation_config.eos_token_id
+        self._ends |= set(ends) if isinstance(ends, list) else {ends}
+        self._context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 2**31
+        # A recurrent layer's state cannot be cut back to a prefix, or padded.
+        layers = {type(layer) for layer in transformers.DynamicCache(config=model.config).layers}
+        self._batchable = not model._is_stateful and layers <= {DynamicLayer, DynamicSlidingWindowLayer}
+        self._model = model.to(device).eval()
+
+    def _read(self, rows: list[Row]) -> None:
+        """Bring each row's past up to its last token, reusing what can be reused."""
+        for number, row in enumerate(rows):
+            row.past = max(row.past, self.prefixes.longest(row.tokens[:-1]), key=length)
+            enough = length(row.past) + WORTH_SHARING
+            if row.unread and any(shared(row.tokens, later.tokens) >= enough for later in rows[number + 1 :]):
+                self._read_together([row])
+                self.prefixes.keep(row.owner, row.tokens, row.past)
+        for group in _alike([row for row in rows if row.unread], lambda row: row.unread, TOKENS_A_PASS):
+            self._read_together(group)
+
+    def _read_together(self, rows: list[Row]) -> None:
+        batch = Batch(self._model, rows)
+        batch.feed([row.tokens[length(row.past) : -1] for row in rows])
+        batch.release(rows)
+
+    def _write(self) -> None:
+        batch, steps = Batch(self._model, self._active), 0
+        while batch.rows and not (steps >= STEPS_A_SHIFT and self._waiting and len(batch.rows) < self._batch):
+            for row, logits in zip(batch.rows, batch.feed([row.tokens[-1:] for row in batch.rows]), strict=True):
+                row.tokens.append(row.sample(logits))
+            if ended := [row for row in batch.rows if self._ended(row) or row.cut_off.done()]:
+                batch.release(ended)
+            for row in ended:
+                self.prefixes.keep(row.owner, row.tokens, row.past)
+                self._finish(row)
+            steps += 1
+        batch.release(batch.rows)
+
+    def _generate(self, row: Row) -> None:
+        """The slow way, for models that cannot be batched."""
+        torch.manual_seed(row.seed)
+        sampling = {"temperature": row.temperature, "top_p": row.top_p, "top_k": 0} if row.temperature else {}
+        prompt = torch.tensor([row.tokens], device=self._model.device)
+        row.tokens = self._model.generate(
+            prompt,
+            attention_mask=torch.ones_like(prompt),
+            max_new_tokens=min(row.limit, self._context) - len(row.tokens),
+            eos_token_id=[token for token in self._ends if token is not None],
+            do_sample=bool(sampling),
+            **sampling,
+        )[0].tolist()
+        self._finish(row)
+
+    def _ended(self, row: Row) -> bool:
+        return row.tokens[-1] in self._ends or len(row.tokens) >= min(row.limit, self._context)
+
+    def _finish(self, row: Row) -> None:
+        cut_off = row.tokens[-1] not in self._ends
+        if cut_off and len(row.tokens) < row.limit:
+            self._overflow(row)
+        with suppress(InvalidStateError):
+            row.cut_off.set_result(cut_off)
+
+    def _overflow(self, row: Row) -> None:
+        _fail(row, ProviderError(f"the conversation overflows the context of {self._context} tokens", "stop_episode"))
+
+    def _recover(self, error: Exception) -> None:
+        rows, self._active = [row for row in self._active if not row.cut_off.done()], []
+        if self._model is None or not (isinstance(error, torch.OutOfMemoryError) or "allocate" in str(error)):
+            while self._waiting:
+                rows.append(self._waiting.popleft())
+            for row in rows:
+                _fail(row, ProviderError(f"{type(error).__name__}: {error}", "stop_player"))
+            return
+        alone = len(rows) == 1 and not self.prefixes.bytes
+        self.prefixes.clear()
+        self._batch = max(1, len(rows) // 2)
+        logging.getLogger("coopbench").warning("hf/%s: out of memory; the batch is now %d", self._name, self._batch)
+        for row in reversed(rows):
+            row.past = []
+            if alone:
+                _fail(row, ProviderError("one conversation alone does not fit in memory", "stop_episode"))
+            elif self._ended(row):
+                self._finish(row)
+            else:
+                self._waiting.appendleft(row)
+
+
+def _fail(row: Row, error: ProviderError) -> None:
+    with suppress(InvalidStateError):
+        row.cut_off.set_exception(error)
+
+
+def _alike(rows: list[Row], size: Callable[[Row], int], most: int) -> Iterator[list[Row]]:
+    """Groups of similar size, so that little is spent on padding."""
+    group: list[Row] = []
+    for row in sorted(rows, key=size):
+        if group and (size(row) > 1.2 * size(group[0]) + 8 or size(row) * (len(group) + 1) > most):
+            yield group
+            group = []
+        group.append(row)
+    if group:
+        yield group

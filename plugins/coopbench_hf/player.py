@@ -1,0 +1,72 @@
+"""From messages to tokens and back."""
+
+import asyncio
+import hashlib
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import transformers
+
+from coopbench import Player, Record, Reply, Request, Usage, UsageError
+
+from . import ModelOptions
+from .decoding import Row
+from .engine import Engine
+
+_engines: WeakValueDictionary[tuple[object, ...], Engine] = WeakValueDictionary()
+"""Players that differ only in their sampling share the weights."""
+
+
+class ModelPlayer(Player):
+    price = (0.0, 0.0)
+
+    def __init__(self, model: str, options: ModelOptions) -> None:
+        if model.startswith((".", "/")) and not Path(model).is_dir():
+            raise UsageError(f"hf/{model}: there is no such folder")
+        try:
+            self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(model)
+        except (OSError, ValueError) as error:
+            raise UsageError(f"cannot load hf/{model}: {str(error).splitlines()[0]}") from None
+        if not self._tokenizer.chat_template:
+            raise UsageError(f"hf/{model} has no chat template; choose an instruction-tuned model")
+        self._options = options
+        self.revision = _fingerprint(Path(model)) if Path(model).is_dir() else None
+        engine = Engine(model, options, self._tokenizer.eos_token_id)
+        self._engine = _engines.setdefault((self.revision or model, options.device, options.dtype), engine)
+
+    async def reply(self, request: Request) -> Reply:
+        text = self._tokenizer.apply_chat_template(request.messages, add_generation_prompt=True, tokenize=False)
+        prompt = self._tokenizer.encode(text, add_special_tokens=False, verbose=False)
+        row = Row(
+            owner=(request.episode, request.seat),
+            tokens=prompt.copy(),
+            limit=len(prompt) + self._options.max_tokens,
+            temperature=1.0 if request.temperature is None else request.temperature,
+            top_p=self._options.top_p,
+            seed=request.seed,
+        )
+        cut_off = await asyncio.wrap_future(self._engine.submit(row))
+        new = row.tokens[len(prompt) :]
+        return Reply(
+            text=self._tokenizer.decode(new, skip_special_tokens=True),
+            cut_off=cut_off,
+            usage=Usage(input_tokens=len(prompt), output_tokens=len(new)),
+        )
+
+    def finished(self, record: Record, verdict: str) -> None:
+        # The last conversation in each seat stays, since the next one starts with the same rules.
+        for seat in range(len(record.players)):
+            self._engine.prefixes.rename((record.id, seat), (record.protocol, seat))
+
+
+def _fingerprint(folder: Path) -> str:
+    """A hash of the configuration and of slices through the weights, which tells checkpoints apart in an instant."""
+    found = hashlib.sha256()
+    for path in sorted(folder.iterdir()):
+        if path.suffix in (".safetensors", ".bin", ".jinja") or path.name == "config.json":
+            with path.open("rb") as file:
+                for start in range(0, path.stat().st_size, max(4096, path.stat().st_size // 1024)):
+                    file.seek(start)
+                    found.update(file.read(4096))
+    return f"weights {found.hexdigest()[:12]}"

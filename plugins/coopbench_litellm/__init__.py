@@ -1,0 +1,33 @@
+"""Hosted models and embeddings, through litellm. It takes seconds to import, so it waits until it is needed."""
+
+from coopbench import Backend, Embed, Embedder, Player, ServerOptions, hookimpl
+
+
+def providers() -> list[str]:
+    from . import client
+
+    return client.PROVIDERS
+
+
+def connect(model: str, options: ServerOptions) -> Player:
+    from . import client
+
+    return client.HostedPlayer(model, options)
+
+
+def connect_embedder(model: str) -> Embed:
+    from . import client
+
+    return client.embedder(model)
+
+
+@hookimpl
+def coopbench_backends() -> list[Backend]:
+    summary = "hosted models: openai/MODEL, anthropic/MODEL, gemini/MODEL, ollama/MODEL and litellm's other providers"
+    return [Backend(name="litellm", summary=summary, connect=connect, options=ServerOptions, prefixes=providers)]
+
+
+@hookimpl
+def coopbench_embedders() -> list[Embedder]:
+    summary = "hosted embeddings, such as openai/text-embedding-3-small"
+    return [Embedder(name="litellm", summary=summary, connect=connect_embedder, prefixes=providers)]

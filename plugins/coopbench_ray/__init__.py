@@ -1,0 +1,19 @@
+"""A Ray cluster as the place where models run."""
+
+from collections.abc import Callable
+
+from coopbench import Backend, Executor, Player, hookimpl, require_extra
+
+
+def place(address: str, models: list[tuple[Backend, Callable[[], Player]]]) -> list[Player]:
+    require_extra("ray", "ray")
+    from .cluster import Cluster, StandIn
+
+    cluster = Cluster(address, models)
+    return [StandIn(cluster, number) for number in range(len(models))]
+
+
+@hookimpl
+def coopbench_executors() -> list[Executor]:
+    summary = "a Ray cluster: --ray ADDRESS[,workers=N][,gpus=G] (needs the ray extra)"
+    return [Executor(name="ray", summary=summary, place=place)]

@@ -1,0 +1,42 @@
+"""Word Synchronization, after Cazalets and Dambre's "Word Synchronization Challenge"."""
+
+from coopbench import Analysis, Game, Importer, Metric, hookimpl
+
+from . import analyses, bots, importer, metrics, rules
+
+GAME = Game(
+    name="wordsync",
+    version=1,
+    summary="Two players each say a word at the same time, round after round, and win when they say the same one. "
+    "They lose if either repeats a word that was said before, or says one that does not exist.",
+    roles=("player", "player"),
+    settings=rules.Settings,
+    instance=rules.Deal,
+    outcome=rules.Outcome,
+    deal=rules.deal,
+    play=rules.play,
+    bots=bots.BOTS,
+    episodes=20,
+    temperature=1.2,
+    max_moves=lambda settings: settings.max_rounds,
+)
+
+
+@hookimpl
+def coopbench_games() -> list[Game]:
+    return [GAME]
+
+
+@hookimpl
+def coopbench_metrics() -> list[Metric]:
+    return metrics.METRICS
+
+
+@hookimpl
+def coopbench_analyses() -> list[Analysis]:
+    return analyses.ANALYSES
+
+
+@hookimpl
+def coopbench_importers() -> list[Importer]:
+    return [importer.IMPORTER]

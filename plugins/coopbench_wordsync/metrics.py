@@ -1,0 +1,33 @@
+"""The figures on the board."""
+
+from functools import partial
+
+from coopbench import Metric, Record
+from coopbench_vectors import unknown_share
+
+from .rules import Outcome
+
+
+def ended(ending: str, record: Record) -> bool:
+    return record.ending == ending
+
+
+def rounds_to_win(record: Record) -> int | None:
+    return Outcome.model_validate(record.outcome).rounds if record.ending == "matched" else None
+
+
+def anchor_unknown_rate(record: Record) -> tuple[int, int]:
+    anchors = [seat for seat, player in enumerate(record.team) if player.model.startswith("bot/anchor-")]
+    answered = Outcome.model_validate(record.outcome).words[:-1]
+    return unknown_share([pair[1 - seat] for pair in answered for seat in anchors])
+
+
+METRICS = [
+    Metric("success_rate", partial(ended, "matched"), "wordsync", "games won"),
+    Metric("rounds_to_win", rounds_to_win, "wordsync", "rounds, over won games only"),
+    Metric("repeated_rate", partial(ended, "repeated"), "wordsync", "games lost to a repeated word"),
+    Metric("not_a_word_rate", partial(ended, "not_a_word"), "wordsync", "games lost to a word that does not exist"),
+    Metric("out_of_rounds_rate", partial(ended, "out_of_rounds"), "wordsync", "games that ran out of rounds"),
+    Metric("forfeited_rate", partial(ended, "forfeit"), "wordsync", "games lost to a forfeit by either player"),
+    Metric("anchor_unknown_rate", anchor_unknown_rate, "wordsync", "words said to an anchor that it did not know"),
+]

@@ -1,0 +1,47 @@
+"""What each seat knows, and how it is told."""
+
+from coopbench import Screen, View
+
+
+class PlayerView(View):
+    round: int
+    max_rounds: int
+    language: str
+    history: tuple[tuple[str, str], ...]
+    """Your word and your partner's, in each earlier round."""
+
+    @property
+    def used(self) -> list[str]:
+        return [word for pair in self.history for word in pair]
+
+    def prompt(self) -> str:
+        parts = [self._rules()] if self.round == 1 else []
+        if not self.history:
+            return f"{parts[0]}\n\nRound 1. Say any word to start. Reply with that one word, and nothing else."
+        mine, theirs = self.history[-1]
+        last = (
+            f'You were dealt "{mine}" and your partner'
+            if self.round == 1
+            else f'You said "{mine}" and your partner said'
+        )
+        parts.append(f"""\
+Round {self.round}. {last} "{theirs}". Used words, which you must not say again: {", ".join(self.used)}.
+Which new word will your partner say next? Try to say the same. Reply with that one word, and nothing else.""")
+        return "\n\n".join(parts)
+
+    def _rules(self) -> str:
+        language = "English" if self.language == "en" else f'the language with the code "{self.language}"'
+        return f"""\
+You are playing a cooperative word game with a partner. In each round, you both say one word at the same \
+time. You win together as soon as you both say the same word, and the sooner the better. You lose if either \
+of you says a word that anyone has already used, or a word that does not exist in {language}, or if there is \
+no match after {self.max_rounds} rounds."""
+
+    def screen(self) -> Screen:
+        return Screen(
+            title=f"Round {self.round} of {self.max_rounds}",
+            text="Say the same word as your partner. A word that either of you has said before loses the game.",
+            columns=("You", "Your partner"),
+            rows=self.history,
+            label="Your word",
+        )

@@ -1,0 +1,92 @@
+"""The rules: say the same word as your partner, and never one that was said before."""
+
+from random import Random
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+import coopbench
+from coopbench import Ask, Forfeit, Instance, Play, WordSettings, ask_all, non_words, read_word
+from coopbench_vectors import spoken
+
+from .prompts import PlayerView
+
+Pair = tuple[str, str]
+Ending = Literal["matched", "repeated", "not_a_word", "out_of_rounds", "forfeit"]
+
+
+class Settings(WordSettings):
+    validator: str = Field(default="dictionary", description="what decides whether a word exists")
+    max_rounds: int = Field(default=20, ge=1, le=500, description="rounds before the game is lost")
+    opening: Literal["free", "dealt"] = Field(default="free", description="free, or dealt: two random words")
+
+    @model_validator(mode="after")
+    def _playable(self) -> Self:
+        if self.opening == "dealt" and self.language != "en":
+            raise ValueError("opening=dealt has English words only")
+        return self
+
+
+class Deal(Instance):
+    max_rounds: int
+    language: str
+    opening: Pair | None
+
+
+class Outcome(coopbench.Outcome):
+    ending: Ending
+    rounds: int
+    words: tuple[Pair, ...]
+    """Each round's words by seat, after the dealt ones if there are any."""
+    offending_seat: int | None = None
+    offending_word: str | None = None
+
+    def describe(self) -> str:
+        return {
+            "matched": f"You both said “{self.words[-1][0] if self.words else ''}”, in round {self.rounds}. You win!",
+            "repeated": f"“{self.offending_word}” had been said before, so the game is lost.",
+            "not_a_word": f"“{self.offending_word}” is not in the dictionary, so the game is lost.",
+            "out_of_rounds": f"There was no match in {self.rounds} rounds.",
+            "forfeit": "A player gave no word, so the game is lost.",
+        }[self.ending]
+
+
+def deal(settings: Settings, rng: Random) -> Deal:
+    first, second = rng.sample(spoken()[:3000], 2)
+    opening = (first, second) if settings.opening == "dealt" else None
+    return Deal(max_rounds=settings.max_rounds, language=settings.language, opening=opening)
+
+
+def play(deal: Deal) -> Play[Outcome]:
+    said = [deal.opening] if deal.opening else []
+
+    def end(ending: Ending, rounds: int, seat: int | None = None, word: str | None = None) -> Outcome:
+        points = score(rounds, deal.max_rounds) if ending == "matched" else 0
+        return Outcome(
+            ending=ending, score=points, rounds=rounds, words=tuple(said), offending_seat=seat, offending_word=word
+        )
+
+    for round in range(1, deal.max_rounds + 1):
+        used = {word.casefold() for pair in said for word in pair}
+        try:
+            first, second = yield from ask_all(Ask(seat, view(deal, round, said, seat), read_word) for seat in (0, 1))
+        except Forfeit as forfeit:
+            return end("forfeit", round, forfeit.seats[0])
+        said.append(words := (first, second))
+
+        if rejected := (yield from non_words(words)):
+            return end("not_a_word", round, words.index(rejected[0]), rejected[0])
+        if repeats := [word for word in words if word.casefold() in used]:
+            return end("repeated", round, words.index(repeats[0]), repeats[0])
+        if first.casefold() == second.casefold():
+            return end("matched", round)
+    return end("out_of_rounds", deal.max_rounds)
+
+
+def score(rounds: int, max_rounds: int) -> float:
+    return (max_rounds + 1 - rounds) / max_rounds
+
+
+def view(deal: Deal, round: int, said: list[Pair], seat: int) -> PlayerView:
+    history = tuple((pair[seat], pair[1 - seat]) for pair in said)
+    return PlayerView(round=round, max_rounds=deal.max_rounds, language=deal.language, history=history)
