@@ -1,0 +1,119 @@
+"""The typed results, which `leaderboard --format json` writes."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from ..contracts.data import Frozen
+from ..contracts.measures import Plot, Table
+from ..contracts.record import Kind, Protocol
+
+Interval = tuple[float, float]
+
+
+class Standing(Frozen):
+    """One player on one board. Null is unknown or not played, which is not zero."""
+
+    name: str
+    kind: Kind
+    rank: int | None
+    score: float | None
+    interval: Interval | None
+    roles: dict[str, float | None] = Field(description="The score in each role.")
+    self_play: float | None
+    cross_play: float | None
+    gap: float | None = Field(description="Self-play less cross-play.")
+    metrics: dict[str, float | None]
+    planned: int
+    finished: int
+    forfeit_rate: float | None = Field(description="The share of episodes in which this player forfeited.")
+    unreadable_rate: float | None = Field(description="The share of its replies that held no legal move.")
+    cut_off_rate: float | None = Field(description="The share of its replies that hit the token limit.")
+    replies: int
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None = Field(description="US dollars, for the finished episodes.")
+    latency: float | None = Field(description="Mean seconds a reply.")
+
+
+class TeamScore(Frozen):
+    players: tuple[str, ...] = Field(description="Names, in seat order.")
+    planned: int
+    finished: int
+    score: float | None
+    metrics: dict[str, float | None]
+
+
+class Difference(Frozen):
+    """The first player's score less the second's, on the instances and partners that they share."""
+
+    players: tuple[str, str]
+    difference: float
+    interval: Interval
+    instances: int
+
+
+class Board(Frozen):
+    """One protocol and one set of partners."""
+
+    game: str
+    protocol: str
+    terms: Protocol
+    partners: tuple[str, ...]
+    role: str | None = Field(description="The one role that the players took; null is all.")
+    seated: bool = Field(description="Whether the teams were seated by hand, and not paired off.")
+    players: tuple[Standing, ...]
+    teams: tuple[TeamScore, ...]
+    differences: tuple[Difference, ...]
+    notes: tuple[str, ...]
+
+
+class OverallStanding(Frozen):
+    name: str
+    rank: int
+    score: float
+    interval: Interval
+    games: dict[str, float]
+
+
+class Overall(Frozen):
+    """The mean over games, for the players that are ranked in all of them."""
+
+    partners: tuple[str, ...]
+    protocols: dict[str, str] = Field(description="By game.")
+    players: tuple[OverallStanding, ...]
+
+
+class Findings(Frozen):
+    """What one analysis found."""
+
+    game: str
+    name: str
+    protocols: tuple[str, ...]
+    tables: tuple[Table, ...]
+    plots: tuple[Plot, ...]
+    notes: tuple[str, ...]
+
+
+class Leaderboard(Frozen):
+    """The boards of any number of run folders."""
+
+    schema_version: Literal[1] = 1
+    boards: tuple[Board, ...]
+    overall: tuple[Overall, ...]
+    analyses: tuple[Findings, ...]
+    notes: tuple[str, ...]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One flat row for each player on each board, as `pandas.DataFrame` takes them."""
+        rows = []
+        for board in self.boards:
+            where = {"game": board.game, "protocol": board.protocol, "partners": ", ".join(board.partners)}
+            for player in board.players:
+                low, high = player.interval or (None, None)
+                row = {**where, "role": board.role, "player": player.name, "rank": player.rank}
+                row |= {"score": player.score, "low": low, "high": high}  # type: ignore[dict-item]
+                row |= player.model_dump(exclude={"name", "interval", "roles", "metrics"})
+                extra = {f"score_as_{role}": score for role, score in player.roles.items()} | player.metrics
+                rows.append(row | {f"metric_{name}" if name in row else name: value for name, value in extra.items()})
+        return rows
