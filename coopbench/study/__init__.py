@@ -1,0 +1,1 @@
+"""People playing in the browser."""

@@ -1,0 +1,111 @@
+"""The checks, in the order in which each relies on those before it."""
+
+import os
+import subprocess
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+import cloudpickle
+
+from ..contracts.data import Frozen
+from ..contracts.record import Record
+from ..play.dealer import Dealer
+from ..play.episode import GameError
+from ..records import schemas
+from ..records.verifying import conforms
+from . import golden, sample
+
+INSTANCES = 10
+Check = Callable[[Dealer], str | None]
+
+
+def all_faults(dealer: Dealer, record: bool) -> list[str]:
+    if "random" not in dealer.game.bots:
+        return ['Bots: the game has no bot/random; add bots={"random": ...}, which makes legal moves']
+    stages: list[dict[str, Check]] = [
+        {"Dealing": _deals_alike, "Instance": _instance_survives},
+        {"Play": _bots_play},
+        {"Garbage replies": _takes_garbage, "Replay": _replays_elsewhere},
+        {"Golden transcript": lambda dealer: golden.fault(dealer, record)},
+    ]
+    for stage in stages:
+        if found := [f"{name}: {fault}" for name, check in stage.items() if (fault := _run(check, dealer))]:
+            return found
+    return []
+
+
+def _run(check: Check, dealer: Dealer) -> str | None:
+    try:
+        return check(dealer)
+    except GameError as error:
+        return str(error)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        outside = ("/pydantic/", "/json/", str(Path(__file__).parent.parent) + os.sep)
+        frame = next(
+            (each for each in reversed(frames) if not any(map(each.filename.__contains__, outside))), frames[-1]
+        )
+        cause = f"{type(error).__name__} at {frame.filename}, line {frame.lineno}: {str(error)[:300]}"
+        return f"the game raised {cause}" + ". A parser may raise only Illegal" * (check is _takes_garbage)
+
+
+def _deals_alike(dealer: Dealer) -> str | None:
+    if any(dealer.instance(index) != dealer.instance(index) for index in range(INSTANCES)):
+        return "one seed deals different instances; in deal, use only the rng that is passed in"
+    return None
+
+
+def _instance_survives(dealer: Dealer) -> str | None:
+    return next(
+        filter(None, (_survives(dealer.instance(index), dealer.game.instance) for index in range(INSTANCES))), None
+    )
+
+
+def _survives(value: Frozen, declared: type[Frozen]) -> str | None:
+    name = declared.__name__
+    if type(value) is not declared:
+        return f"deal returned a {type(value).__name__}, but Game(instance=...) is {name}"
+    try:
+        same = declared.model_validate_json(value.model_dump_json(warnings="error")) == value
+    except ValueError:
+        same = False
+    if not same:
+        return f"{name} does not survive JSON; type each field as exactly what it holds, and use no NaN"
+    fault = conforms(schemas.generate(declared))(value.model_dump(mode="json"))
+    return fault and f"{name} breaks its own JSON Schema at {fault}"
+
+
+def _bots_play(dealer: Dealer) -> str | None:
+    for record, outcome in sample.by_bots(dealer, INSTANCES):
+        if illegal := [move for move in record.moves if move.status != "ok"]:
+            return f"{record.players[0]} replied {illegal[0].reply!r}, which the game's own parser refuses"
+        outcome.describe()
+        if fault := _survives(outcome, dealer.game.outcome):
+            return fault
+    return None
+
+
+def _takes_garbage(dealer: Dealer) -> str | None:
+    for index, garbage in enumerate(sample.GARBAGE):
+        for share, choices in (1, [garbage]), (0.3, sample.GARBAGE):
+            record, outcome = sample.play(dealer, index, "garbage", sample.with_garbage(dealer, share, choices))
+            Record.model_validate_json(record.model_dump_json())
+            outcome.describe()
+    return None
+
+
+def _replays_elsewhere(dealer: Dealer) -> str | None:
+    """Hash seeds change the order of sets, and a new process has a new clock and global generator."""
+    records = [record.model_dump_json() for record, _ in sample.by_bots(dealer, 3)]
+    for seed in "1", "2":
+        environment = os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": os.pathsep.join(sys.path)}
+        command = [sys.executable, "-m", f"{__package__}.elsewhere"]
+        done = subprocess.run(command, input=cloudpickle.dumps((dealer, records)), capture_output=True, env=environment)
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            return (
+                f"in another process, with another hash seed, {cause}; sort sets, and use no clock or global randomness"
+            )
+    return None
