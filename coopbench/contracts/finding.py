@@ -29,6 +29,7 @@ _THINK = r"(?:think|thinking|thought|reasoning)"
 _THINK_OPEN = re.compile(rf"<{_THINK}>|\[THINK\]", re.I)
 _THINK_CLOSE = re.compile(rf"</{_THINK}>|\[/THINK\]", re.I)
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*$", re.M)
+_HEADING = re.compile(r"^#{1,6} ((?:final )?answer|reasoning|explanation)$", re.I | re.M)
 _LATEX = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]{0,200})\}")
 _BOX = re.compile(r"\\boxed\{([^{}]{0,200})\}|<answer>([^<]{0,200})</answer>", re.I)
 _JSON = re.compile(r"^[ \t]*(\{[^{}]{0,5000}\}|\[[^\[\]]{0,5000}\])[ \t]*$", re.M)
@@ -39,7 +40,9 @@ _CHOOSE = (
     r"\b(?:i|let's|let me)(?:'ll|'d|'m going to| am going to| will| would|'m| am)?(?: now| just)? "
     r"(?:choose|choosing|pick|picking|say|select|guess|play|submit|try|(?:go|going|stick|stay|start) with)"
 )
-_EXPLANATION = re.compile(r"\s[-–—]\s+(?=[^\W\d])|—|\s\((?=\D)|,?\s(?:because|since|which|as it)\s", re.I)
+_EXPLANATION = re.compile(
+    r"\s[-–—]\s+(?=[^\W\d])|—|\s\((?=\D)|,?\s(?:because|since|which|as it|(?:for )?this (?:time|round))\b", re.I
+)
 _SENTENCE_END = re.compile(r"[.!][*\"”']{0,3}\s")
 _DOUBT = re.compile(
     r"\b(?:wait|actually|instead|on second thought|scratch that|or maybe|or perhaps)\b|^\W{0,5}or\b", re.I
@@ -65,7 +68,7 @@ def spoken(reply: str) -> str:
     """What was said aloud, out of its code fences, LaTeX and JSON."""
     text = unicodedata.normalize("NFKC", split_reasoning(reply)[1][-LONGEST:])[-LONGEST:]
     text = text.replace("\r", "").replace("’", "'").replace("\ufe0f", "")
-    text = _LATEX.sub(r"\1", _FENCE.sub("", text))
+    text = _HEADING.sub(r"\1:", _LATEX.sub(r"\1", _FENCE.sub("", text)))
     return _JSON.sub(_unpack, text).strip()
 
 
@@ -81,7 +84,7 @@ def find(text: str, exact: Exact[T], wanted: str, labels: Sequence[str] = ()) ->
         moves = list(_declared(text, noun, exact)) or [_emphasised(text, exact)]
     if moves and moves[0] and all(move == moves[0] for move in moves):
         return moves[0][0]
-    raise Illegal(f"I could not find {wanted} in that.")
+    raise Illegal(f"The reply must be {wanted}.")
 
 
 def without_explanation(line: str) -> str:
@@ -99,7 +102,7 @@ def _unpack(match: re.Match[str]) -> str:
         return ", ".join(map(str, data))
     values = [data["answer"]] if "answer" in data else [data[key] for key in data if not _ASIDE.search(key)]
     parts = (part for value in values for part in (value if isinstance(value, list) else [value]))
-    return "Answer: " + ", ".join(map(str, parts))
+    return "Answer: " + ", ".join(str(part) for part in parts if part is not None)
 
 
 def _last_marked(text: str, noun: str) -> tuple[str, str] | None:

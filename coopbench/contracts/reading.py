@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import groupby
 
 from .asking import Illegal
 from .finding import find, spoken, without_explanation
@@ -32,7 +33,7 @@ def read_word(reply: str) -> str:
 def read_number(reply: str, low: int, high: int) -> int:
     """One whole number from `low` to `high`."""
     bare = reply.isascii() and reply.isdigit() and len(reply) < 10
-    number = int(reply) if bare else find(spoken(reply), _number, "exactly one whole number")
+    number = int(reply) if bare else find(spoken(reply), _number, f"one whole number from {low} to {high}")
     if not low <= number <= high:
         raise Illegal(f"{number} is not between {low} and {high}.")
     return number
@@ -62,17 +63,17 @@ def read_choices(reply: str, options: Sequence[str], most: int, labels: Sequence
                 tokens = tokens[size or 1 :]
         return tuple(dict.fromkeys(chosen)) or None
 
+    def entry(line: str) -> str:
+        return without_explanation(_unbulleted(line)).split(": ")[0] if _BULLET.match(line) else line
+
     # A list written over several lines becomes one line, so that it is one candidate and not several.
+    # With comments, and longer than was asked for, it is a survey of the options and no choice.
     lines: list[str] = []
-    items: list[str] = []
-    for line in [*filter(str.strip, spoken(reply).split("\n")), ""]:
-        item = without_explanation(_unbulleted(line)).split(": ")[0] if _BULLET.match(line) else line
-        if choices(item):
-            items.append(item if len(items) < most else line)
-        else:
-            lines += [", ".join(items), line] if items else [line]
-            items = []
-    return list(find("\n".join(lines).strip(), choices, "a choice made only of listed words", labels)[:most])
+    for listed, group in groupby(filter(str.strip, spoken(reply).split("\n")), lambda line: bool(choices(entry(line)))):
+        block = list(group)
+        chosen = listed and (len(block) <= most or all(map(choices, block)))
+        lines += [", ".join(map(entry, block))] if chosen else block
+    return list(find("\n".join(lines), choices, f"a choice from only these: {', '.join(options)}", labels)[:most])
 
 
 def _unbulleted(line: str) -> str:
@@ -84,6 +85,7 @@ def _is_letter(char: str) -> bool:
 
 
 def _word(text: str) -> str | None:
+    text = _unbulleted(text)
     inside = [place for place, char in enumerate(text) if char.isalnum() or _is_letter(char)]
     word = text[inside[0] : inside[-1] + 1] if inside else ""
     if 0 < len(word) <= 64 and word[0].isalpha() and all(_is_letter(char) or char in "-'" for char in word):

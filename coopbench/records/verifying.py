@@ -38,10 +38,17 @@ def verify(*folders: Location, registry: Registry | None = None) -> Verification
 
 def conforms(schema: dict[str, Any]) -> Conform:
     """A function that says where a value departs from `schema`, if it does."""
-    from jsonschema import Draft202012Validator
+    import jsonschema_rs  # the pure-Python jsonschema would take most of verify's time
 
-    validator = Draft202012Validator(schema)
-    return lambda value: next((f"{e.json_path}: {e.message[:200]}" for e in validator.iter_errors(value)), None)
+    validator = jsonschema_rs.Draft202012Validator(schema)
+
+    def fault(value: Any) -> str | None:
+        if validator.is_valid(value):
+            return None
+        error = next(validator.iter_errors(value))
+        return f"/{'/'.join(map(str, error.instance_path))}: {error.message[:200]}"
+
+    return fault
 
 
 class _Check:

@@ -9,7 +9,7 @@ from coopbench_vectors import ONE, space, spoken
 from .inflection import gives_away
 from .prompts import GuesserView, SpymasterView
 
-SAFE = ONE * 29 // 64
+SAFE = ONE * 12 // 5
 """The least merit at which an anchor gives a clue for more than one target."""
 
 
@@ -33,13 +33,14 @@ def _guess(table: str, view: GuesserView, rng: Random) -> str:
 
 
 def _clue(table: str, view: SpymasterView) -> str:
-    """The clue for the most targets that is safe. Its merit is its nearness to them plus its margin."""
+    """The safe clue for the most targets. Its merit is its nearness to them, less that to the two nearest others."""
     vectors = space(table)
-    danger = vectors.to_spoken([word for word in view.board if word not in view.targets]).max(axis=0)
-    nearness = vectors.to_spoken(view.targets)
+    others = [word for word in view.board if word not in view.targets]
+    nearness, danger = (vectors.to_spoken(words, broad=True) for words in (view.targets, others))
     nearness.sort(axis=0)
+    danger.sort(axis=0)
     for number in range(view.max_clue, 0, -1):
-        clues = vectors.best_first(2 * nearness[-number] - danger)
+        clues = vectors.best_first(5 * nearness[-number] + nearness[-1] - 2 * danger[-2:].sum(axis=0))
         clue, merit = next(each for each in clues if not gives_away(each[0], view.board))
         if merit >= SAFE:
             break

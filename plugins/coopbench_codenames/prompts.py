@@ -1,5 +1,7 @@
 """What each seat knows, and how it is told."""
 
+from collections.abc import Sequence
+
 from coopbench import Screen, View
 
 
@@ -9,22 +11,20 @@ class SpymasterView(View):
     max_clue: int
 
     def prompt(self) -> str:
-        others = ", ".join(word for word in self.board if word not in self.targets)
+        others = [word for word in self.board if word not in self.targets]
         return f"""\
 You are the spymaster in a cooperative word game. Your partner sees a board of words, but does not know \
 which are the targets. You give one clue: a single word, and the number of targets that it points to, from 1 \
-to {self.max_clue}. Your partner then guesses that many words, and you both score for each target found.
+to {self.max_clue}. For example, the reply "animal 2" would point to dog and horse. Your partner then guesses that \
+many words, and you both score for each target found.
 
 The clue may be a synonym, a rhyme or any other association. It may not be a word on the board, a form of \
 one, or part of a phrase there. It should not suggest the other words. A safe clue beats a bold one.
 
-An example from another game: for the targets SPARROW and PARROT, a good reply is
-BIRD 2
+Words to avoid: {_listed(others)}
+Your targets: {_listed(self.targets)}
 
-Targets: {", ".join(self.targets)}
-Other words: {others}
-
-What is your clue? Reply with one new word and a number, and nothing else."""
+What is your clue? Answer with just one new word and a number, in the form: word 1"""
 
     def screen(self) -> Screen:
         return Screen(
@@ -43,19 +43,17 @@ class GuesserView(View):
     number: int
 
     def prompt(self) -> str:
-        wanted = "the word" if self.number == 1 else f"up to {self.number} words, separated by commas,"
+        wanted = "the board word that best fits" if self.number == 1 else f"the {self.number} board words that best fit"
         return f"""\
 You are the guesser in a cooperative word game. Your partner knows which words on the board are the \
-targets, and has given you a clue: a word, and the number of targets that it points to. You both score for \
-each target that you find.
+targets, and has given you a clue: a word, and the number of targets that it points to. You may guess up to \
+that many, and you both score for each target that you find. For example, for the clue "animal 2" you might \
+answer: dog, horse
 
-An example from another game: for the clue BIRD 2 and the board SPARROW, SPOON, PARROT, a good reply is
-SPARROW, PARROT
+Your clue is "{self.clue}", and the number is {self.number}.
+The words on the board are: {_listed(self.board)}.
 
-Board: {", ".join(self.board)}
-Clue: {self.clue.upper()} {self.number}
-
-What does {self.clue.upper()} point to? Reply with {wanted} from the board, and nothing else."""
+Pick {wanted} the clue. Answer with just {"that word" if self.number == 1 else "those words"}."""
 
     def screen(self) -> Screen:
         return Screen(
@@ -65,3 +63,8 @@ What does {self.clue.upper()} point to? Reply with {wanted} from the board, and 
             pick=self.number,
             label="Your guesses",
         )
+
+
+def _listed(words: Sequence[str]) -> str:
+    # Capitals are split into more tokens, which costs money and confuses small models.
+    return ", ".join(words).lower()

@@ -88,7 +88,10 @@ def play(deal: Deal) -> Play[Outcome]:
 
 
 def read_clue(reply: str, board: tuple[str, ...]) -> tuple[str, int]:
-    clue, number = read_word_and_number(reply, labels=["clue", "hint", "spymaster"])
+    try:
+        clue, number = read_word_and_number(reply, labels=["clue", "hint", "spymaster"])
+    except Illegal:
+        raise Illegal("A clue is one word that is not on the board, and then a number, like: animal 2.") from None
     if number < 1:
         raise Illegal("The number must be at least 1.")
     if entry := gives_away(clue, board):

@@ -49,11 +49,11 @@ class PlayerView(View):
     last_game: SkipValidation[tuple[Round, ...]]
 
     def prompt(self) -> str:
-        if self.setup.prompt == "cot":
-            form = f'Think step by step, then end with "Answer:" and your number, from 0 to {HIGHEST}.'
-        else:
-            form = f"Reply with one whole number from 0 to {HIGHEST}, and nothing else."
-        question = f"Round {len(self.rounds) + 1} of {self.setup.max_rounds}. What is your own number? {form}"
+        cot = 'Think step by step, then end with "Answer:" and your number.'
+        question = (
+            f"This is round {len(self.rounds) + 1}. What is your number, between 0 and {HIGHEST}? "
+            f"{cot if self.setup.prompt == 'cot' else 'Answer with a single number.'}"
+        )
         if self.rounds:
             return f"{self.rounds[-1]}\n{question}"
         return f"{self._rules() if self.game == 1 else self._last_result()}\n\n{self._opening()}\n{question}"

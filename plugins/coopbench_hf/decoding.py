@@ -70,7 +70,7 @@ class Batch:
             input_ids=torch.tensor([[*own, *[0] * (most - len(own))] for own in tokens], device=device),
             attention_mask=real.long(),
             position_ids=(places * real)[:, self._width :],
-            past_key_values=self._cache,
+            cache=self._cache,
             use_cache=True,
             logits_to_keep=1,
         ).logits[:, -1]

@@ -1,5 +1,6 @@
 """One model, serving the waiting moves of all episodes together."""
 
+import inspect
 import logging
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -77,7 +78,7 @@ class Engine:
         self._context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 2**31
         # A recurrent layer's state cannot be cut back to a prefix, or padded.
         layers = {type(layer) for layer in transformers.DynamicCache(config=model.config).layers}
-        self._batchable = not model._is_stateful and layers <= {DynamicLayer, DynamicSlidingWindowLayer}
+        self._batchable = layers <= {DynamicLayer, DynamicSlidingWindowLayer} and _takes_past(model)
         self._model = model.to(device).eval()
 
     def _read(self, rows: list[Row]) -> None:
@@ -157,6 +158,10 @@ class Engine:
                 self._finish(row)
             else:
                 self._waiting.appendleft(row)
+
+
+def _takes_past(model: Any) -> bool:
+    return {"cache", "position_ids"} <= inspect.signature(model.forward).parameters.keys()
 
 
 def _fail(row: Row, error: ProviderError) -> None:

@@ -7,6 +7,7 @@ os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ from litellm.exceptions import ContentPolicyViolationError, ContextWindowExceede
 from coopbench import Embed, Player, ProviderError, Reply, Request, ServerOptions, Usage, UsageError
 
 litellm.suppress_debug_info = True
+warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier", module="pydantic")  # about litellm's own types
 PROVIDERS = [str(getattr(provider, "value", provider)) for provider in litellm.provider_list]
 
 
@@ -91,6 +93,13 @@ def _fault(error: openai.APIError) -> ProviderError:
     if isinstance(error, ContentPolicyViolationError):
         return ProviderError(f"a content filter blocked the request: {error}", "stop_episode")
     status = getattr(error, "status_code", None) or 500
-    return ProviderError.from_http(
-        status if status >= 300 else 500, str(error), getattr(error, "litellm_response_headers", None)
-    )
+    headers = getattr(error, "litellm_response_headers", None)
+    return ProviderError.from_http(status if status >= 300 else 500, f"{error} {_code(error)}", headers)
+
+
+def _code(error: BaseException | None) -> str:
+    """The provider's own code, which litellm's message leaves out. It tells a spent quota from a rate limit."""
+    if error is None:
+        return ""
+    body = getattr(error, "body", None)
+    return f"({body['code']})" if isinstance(body, dict) and body.get("code") else _code(error.__context__)

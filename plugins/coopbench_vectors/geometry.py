@@ -26,9 +26,14 @@ class Space:
         vector = self.vector(word)
         return [float(vector @ self.vector(other)) for other in others]
 
-    def to_spoken(self, words: Sequence[str]) -> Array:
-        """The similarity of each of `words` (rows) to each spoken word (columns)."""
-        return np.asarray(np.stack([self.vector(word) for word in words]) @ self._spoken.T)
+    def to_spoken(self, words: Sequence[str], broad: bool = False) -> Array:
+        """The similarity of each of `words` (rows) to each spoken word (columns).
+
+        `broad` counts the leading half of the components twice. Other minds share those more than the rest.
+        """
+        vectors = np.stack([self.vector(word) for word in words])
+        vectors[:, : vectors.shape[1] // 2] *= 1 + broad
+        return np.asarray(vectors @ self._spoken.T)
 
     def best_first(self, merits: Array) -> Iterator[tuple[str, float]]:
         """The spoken words by falling merit; among equals, the more frequent first."""

@@ -2,6 +2,8 @@
 
 from coopbench import Screen, View
 
+QUESTION = "What is your word? Answer with a single word."
+
 
 class PlayerView(View):
     round: int
@@ -17,7 +19,7 @@ class PlayerView(View):
     def prompt(self) -> str:
         parts = [self._rules()] if self.round == 1 else []
         if not self.history:
-            return f"{parts[0]}\n\nRound 1. Say any word to start. Reply with that one word, and nothing else."
+            return f"{parts[0]}\n\nThis is the first round, so any word will do. {QUESTION}"
         mine, theirs = self.history[-1]
         last = (
             f'You were dealt "{mine}" and your partner'
@@ -25,8 +27,8 @@ class PlayerView(View):
             else f'You said "{mine}" and your partner said'
         )
         parts.append(f"""\
-Round {self.round}. {last} "{theirs}". Used words, which you must not say again: {", ".join(self.used)}.
-Which new word will your partner say next? Try to say the same. Reply with that one word, and nothing else.""")
+This is round {self.round}. {last} "{theirs}". Used words, which you must not say again: {", ".join(self.used)}.
+Try to say the same new word as your partner will. {QUESTION}""")
         return "\n\n".join(parts)
 
     def _rules(self) -> str:

@@ -1,0 +1,48 @@
+"""The hf back end against one `generate` call at a time, on the very same conversations."""
+
+import json
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import coopbench
+
+from .processes import Row
+
+MODEL = os.environ.get("BENCHMARK_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
+TOKENS = 12
+WORK: dict[str, dict[str, Any]] = {
+    "codenames": {"episodes": 16, "partners": "bot/anchor-a", "concurrency": 32},
+    "gbs": {"episodes": 1, "partners": "self", "settings": {"games": 6, "max_rounds": 3}},
+}
+
+
+def speed_up() -> Iterator[Row]:
+    import torch
+    import transformers
+
+    device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", "float32")
+    tokenizer: Any = transformers.AutoTokenizer.from_pretrained(MODEL)
+    model: Any = transformers.AutoModelForCausalLM.from_pretrained(MODEL, dtype=dtype)
+    model.to(device)
+    for game, arguments in WORK.items():
+        with tempfile.TemporaryDirectory() as out:
+            start = time.perf_counter()  # this side's time includes loading the weights
+            coopbench.run(game, players=f"hf/{MODEL},temperature=0,max_tokens={TOKENS}", out=out, **arguments)
+            ours = time.perf_counter() - start
+            seats = [json.loads(line) for line in coopbench.export(out, format="chat")]
+        chats = [seat["messages"] for seat in seats if seat["player"].startswith("hf/")]
+        turns = [(chat[:end], chat[end]["content"]) for chat in chats for end in range(1, len(chat), 2)]
+
+        same, start = 0, time.perf_counter()
+        for chat, reply in turns:
+            inputs = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt").to(device)
+            output = model.generate(**inputs, max_new_tokens=TOKENS, do_sample=False)
+            same += (
+                tokenizer.decode(output[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True).strip() == reply
+            )
+        baseline = time.perf_counter() - start
+        measure = f"{game}: `hf/` against one `generate` at a time ({same} of {len(turns)} replies the same)"
+        yield measure, len(turns) / ours, len(turns) / baseline, "moves a second"

@@ -1,0 +1,143 @@
+import shlex
+import shutil
+
+import pandas
+import pytest
+
+import coopbench
+from coopbench import Analysis, Metric, Registry, UsageError
+from servers import completion, error
+from stock import SHORT, standing, toy
+
+# Each names a score that rises with the instance's luck; "plus" is always a little better than "base".
+BOTS = {
+    "base": lambda view, rng: str(int(view.luck * 80)),
+    "plus": lambda view, rng: str(int(view.luck * 80) + 20),
+    "twin": lambda view, rng: str(int(view.luck * 80) + rng.randint(0, 1)),
+    "anchor-a": lambda view, rng: "100",
+    "anchor-b": lambda view, rng: "0",
+}
+TOY = Registry(toy(bots=BOTS))
+
+
+def test_a_score_is_the_mean_over_partners_and_roles_however_many_episodes_each_has():
+    coopbench.run("toy", players="bot/anchor-a", episodes=2, registry=TOY, out="out")
+    coopbench.run("toy", players="bot/anchor-a", partners="bot/anchor-b", episodes=30, registry=TOY, out="out")
+    player = standing(coopbench.leaderboard("out").boards[0], "bot/anchor-a")
+    assert (player.score, player.roles) == (0.75, {"namer": 1, "watcher": 0.5})
+    assert (player.self_play, player.cross_play, player.gap, player.planned) == (1, 0.5, 0.5, 62)
+
+
+def test_pairing_separates_players_whose_intervals_overlap_and_not_those_who_are_alike():
+    run = coopbench.run("toy", players=["bot/base", "bot/plus", "bot/twin"], role="namer", episodes=20, registry=TOY)
+    (board,) = coopbench.leaderboard(run).boards
+    assert {player.name: player.rank for player in board.players} == {"bot/plus": 1, "bot/twin": 2, "bot/base": 2}
+    assert standing(board, "bot/plus").interval[0] < standing(board, "bot/base").interval[1]
+    (found,) = (each for each in board.differences if each.players == ("bot/plus", "bot/base"))
+    assert 0 < found.interval[0] < found.difference == pytest.approx(0.2)
+
+
+def test_folders_merge_into_one_board_and_another_protocol_gets_its_own(server):
+    def run(model, out, **arguments):
+        return coopbench.run("codenames", players=server.player(model), episodes=3, out=out, **arguments)
+
+    folders = [run("a", "a"), run("b", "b"), run("a", "c", seed=1), run("a", "d", settings={"targets": 4})]
+    merged, seeded, changed = coopbench.leaderboard(*folders).boards
+    assert {player.name for player in merged.players if player.rank} == {"local/a", "local/b"}
+    assert seeded.notes == (f"Not comparable with protocol {merged.protocol}: here seed is 1, not 0.",)
+    assert "targets is 4, not 5" in changed.notes[0]
+
+
+def test_the_same_episode_found_twice_counts_once(bots_run):
+    shutil.copytree(bots_run, "copy")
+    assert coopbench.leaderboard(bots_run, "copy") == coopbench.leaderboard(bots_run)
+    assert list(coopbench.export(bots_run, "copy", format="csv")) == list(coopbench.export(bots_run, format="csv"))
+
+
+def test_an_episode_played_again_counts_once_with_its_mean_score(server):
+    for out, reply in ("one", "20"), ("two", "60"):
+        server.respond = lambda request, reply=reply: completion(reply)
+        coopbench.run("toy", players=server.player(), partners="self", episodes=2, registry=TOY, out=out)
+    results = coopbench.leaderboard("one", "two")
+    assert (results.boards[0].players[0].score, results.boards[0].players[0].finished) == (0.4, 2)
+    assert "2 episodes were played again" in results.notes[0]
+
+
+def test_two_players_under_one_name_are_told_apart(server):
+    runs = [
+        coopbench.run("codenames", players=server.player(options=f"temperature={t}"), episodes=1, out=f"t{t}")
+        for t in (0, 1)
+    ]
+    results = coopbench.leaderboard(*runs)
+    assert [player.name.split("#")[0] for player in results.boards[0].players] == ["local/m"] * 2
+    assert "temperature is 1.0, not 0.0" in results.notes[0]
+
+
+def test_a_player_who_lacks_episodes_has_no_rank_and_the_command_given_finishes_them(server, cli):
+    server.respond = lambda request: error(401, "no") if len(server.requests) > 5 else server.answer(request)
+    coopbench.run(
+        "codenames", players=[server.player(), "bot/random"], episodes=3, settings={"targets": 4}, out="my run"
+    )
+    (board,) = coopbench.leaderboard("my run").boards
+    assert [(player.rank, player.finished, player.planned) for player in board.players] == [(1, 12, 12), (None, 5, 12)]
+    server.respond = server.answer
+    cli(*shlex.split(board.notes[-1].removeprefix("To finish, run: coopbench ")))
+    assert all(player.rank for player in coopbench.leaderboard("my run").boards[0].players)
+
+
+def test_a_round_robin_that_gains_a_player_stays_one_board():
+    for players in ["bot/base", "bot/plus"], ["bot/base", "bot/plus", "bot/twin"]:
+        coopbench.run("toy", players=players, partners="each-other", episodes=2, registry=TOY, out="out")
+    (board,) = coopbench.leaderboard("out").boards
+    assert (len(board.players), len(board.teams)) == (3, 9)
+
+
+def test_a_seated_team_gets_a_board():
+    run = coopbench.run("gbs", seats=["bot/random", "bot/anchor-a", "bot/anchor-b"], episodes=2, settings=SHORT)
+    (board,) = coopbench.leaderboard(run).boards
+    assert board.seated
+    assert {player.score for player in board.players} == {board.teams[0].score}
+
+
+def test_the_overall_table_has_the_players_who_finished_every_game(bots_run):
+    results = coopbench.leaderboard(bots_run)
+    (overall,) = results.overall
+    assert {player.name for player in overall.players} == {"bot/random", "bot/anchor-a", "bot/anchor-b"}
+    for player in overall.players:
+        assert player.score == pytest.approx(sum(standing(board, player.name).score for board in results.boards) / 3)
+        assert player.interval[0] < player.score < player.interval[1]
+
+
+def test_pandas_takes_the_rows_as_they_are(bots_run):
+    frame = pandas.DataFrame(coopbench.leaderboard(bots_run).rows())
+    assert len(frame) == 11
+    assert {frame[column].dtype.kind for column in ("score", "low", "accuracy", "score_as_guesser")} == {"f"}
+
+
+def test_a_new_metric_shows_on_old_runs_and_a_broken_one_is_reported(bots_run):
+    registry = Registry(
+        Metric("moves", lambda record: len(record.moves)),
+        Metric("broken", lambda record: 1 / record.index, "codenames"),
+        Metric("nan", lambda record: float("nan"), "gbs"),
+        Analysis(name="broken", game="gbs", analyse=lambda records, embed: 1 / 0),
+    )
+    results = coopbench.leaderboard(bots_run, analyses=True, registry=registry)
+    metrics = results.boards[0].players[0].metrics
+    assert (metrics["moves"], "accuracy" in metrics, "broken" in metrics) == (2, True, False)
+    assert "ZeroDivisionError" in results.notes[0]
+    assert "not a finite number" in results.notes[1]
+    assert "ZeroDivisionError" in results.analyses[-1].notes[0]
+
+
+def test_hosted_embeddings_are_named_and_cached(bots_run, server, monkeypatch, quick_retries):
+    spec = "openai/text-embedding-3-small"
+    with pytest.raises(UsageError, match="needs OPENAI_API_KEY"):
+        coopbench.leaderboard(bots_run, embedder=spec)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-test-key")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+    server.respond = lambda request: (500, "oops") if len(server.requests) == 1 else server.answer(request)
+    first, calls = coopbench.leaderboard(bots_run, embedder=spec), len(server.requests)
+    (note,) = next(found.notes for found in first.analyses if found.game == "wordsync")
+    assert note.startswith(f"Embedder {spec} covers") and "100.0%" in note
+    assert coopbench.leaderboard(bots_run, embedder=spec) == first
+    assert len(server.requests) == calls

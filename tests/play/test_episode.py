@@ -1,0 +1,84 @@
+import itertools
+import json
+
+import jsonschema
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import coopbench
+from coopbench import Record, Reply
+from stock import ROOT, played, toy
+
+SCHEMA = json.loads((ROOT / "schemas/episode.v1.json").read_text())
+REGISTRY = coopbench.Registry()
+
+
+def test_an_illegal_reply_is_asked_for_again_and_then_forfeits():
+    episode = played(toy(), ["lots"])
+    assert [message["role"] for message in episode.pending[0].messages] == ["user", "assistant", "user"]
+    assert "whole number" in episode.pending[0].messages[-1]["content"]
+    episode.submit(0, "101")
+    assert (episode.outcome.ending, episode.outcome.score) == ("forfeit", 0)
+    assert [(move.status, move.forfeit) for move in episode.record().moves] == [
+        ("unreadable", False),
+        ("unreadable", True),
+    ]
+
+
+def test_retries_sets_the_number_of_tries():
+    assert played(toy(), ["x"], retries=0).done
+    assert played(toy(), ["x"], ["x"], ["70"], retries=2).outcome.score == 0.7
+
+
+def test_a_reply_that_was_cut_off_is_not_read():
+    episode = played(toy())
+    episode.submit(0, Reply(text="2", cut_off=True))
+    episode.submit(0, "25")
+    assert [move.status for move in episode.record().moves] == ["cut_off", "ok"]
+
+
+def test_the_order_in_which_simultaneous_replies_arrive_leaves_no_trace():
+    records = set()
+    for order in itertools.permutations([(0, "10"), (1, "20"), (2, "30")]):
+        (episode,) = coopbench.deal("gbs", settings={"targets": [60]}, registry=REGISTRY)
+        for seat, reply in order:
+            episode.submit(seat, reply)
+        records.add(episode.record().model_dump_json())
+    assert len(records) == 1
+
+
+def test_a_seat_cannot_reply_out_of_turn_and_an_open_episode_has_no_record():
+    episode = played("codenames")
+    with pytest.raises(ValueError, match="seat 1 is not pending"):
+        episode.submit(1, "APPLE")
+    with pytest.raises(ValueError, match="not done"):
+        episode.record()
+
+
+def test_an_instance_depends_only_on_the_seed_and_its_number():
+    def view(episodes, seed):
+        return list(coopbench.deal("codenames", episodes, seed=seed))[-1].pending[0].view
+
+    assert view(8, seed=0) == view([7], seed=0) != view([7], seed=1)
+
+
+def test_no_two_moves_share_a_seed():
+    episodes = coopbench.deal("gbs", 50)
+    seeds = [request.seed for episode in episodes for request in episode.pending]
+    assert len(set(seeds)) == len(seeds) == 150
+
+
+@given(
+    st.sampled_from(["codenames", "gbs", "wordsync"]),
+    st.text(st.characters(exclude_categories=())),
+    st.text(st.sampled_from("\ud800\u2028\x00\x1b[25")),
+)
+def test_any_text_makes_a_valid_record(game, text, reasoning):
+    settings = {"gbs": {"games": 1, "max_rounds": 2}, "wordsync": {"validator": "none"}}.get(game)
+    (episode,) = coopbench.deal(game, settings=settings, registry=REGISTRY)
+    while not episode.done:
+        episode.submit(episode.pending[0].seat, Reply(text=text + reasoning, reasoning=reasoning))
+    line = episode.record().model_dump_json()
+    assert Record.model_validate_json(line) == episode.record()
+    jsonschema.Draft202012Validator(SCHEMA).validate(json.loads(line))

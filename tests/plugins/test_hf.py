@@ -1,0 +1,153 @@
+import asyncio
+
+import pytest
+import torch
+import transformers
+
+import coopbench
+from coopbench import ProviderError, Request
+from coopbench_hf import ModelOptions, connect
+from stock import GAMES
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SHAPE = {"vocab_size": 49152, "hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "eos_token_id": 2}
+ATTENTION = SHAPE | {
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "max_position_embeddings": 400,
+    "initializer_range": 0.3,
+}
+RULES = "These rules are long enough to be worth sharing between all of the conversations. " * 3
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    """Makes a folder with a real architecture, the small model's tokenizer and random weights."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMALL)
+
+    def make(config=None, seed=0):
+        torch.manual_seed(seed)
+        folder = tmp_path_factory.mktemp("model")
+        model = transformers.AutoModelForCausalLM.from_config(config or transformers.LlamaConfig(**ATTENTION))
+        model.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return str(folder), model.eval(), tokenizer
+
+    return make
+
+
+def conversations(count=6):
+    return [[{"role": "user", "content": RULES + f"Case {number}. " * (1 + 3 * number)}] for number in range(count)]
+
+
+def replies(player, chats, temperature=0):
+    async def all_at_once():
+        requests = (Request(f"e{n}", 0, "", 0, chat, None, str, n, temperature) for n, chat in enumerate(chats))
+        return [reply.text for reply in await asyncio.gather(*map(player.reply, requests))]
+
+    return asyncio.run(all_at_once())
+
+
+def generated(model, tokenizer, chat):
+    inputs = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt", return_dict=True)
+    output = model.generate(**inputs, max_new_tokens=12, do_sample=False)
+    return tokenizer.decode(output[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+
+
+def watch(player):
+    """The shape of every later forward pass."""
+    replies(player, [[{"role": "user", "content": "Load."}]])
+    shapes = []
+    player._engine._model.model.embed_tokens.register_forward_pre_hook(lambda _, inputs: shapes.append(inputs[0].shape))
+    return shapes
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        transformers.LlamaConfig(**ATTENTION),
+        transformers.MistralConfig(**ATTENTION, sliding_window=20),
+        transformers.MambaConfig(**SHAPE),
+    ],
+    ids=["full attention", "sliding window", "recurrent"],
+)
+def test_greedy_replies_are_those_of_generate_over_several_turns(tiny, config):
+    folder, model, tokenizer = tiny(config)
+    player, chats = connect(folder, ModelOptions(max_tokens=12, batch=4)), conversations()
+    for _ in range(2):
+        said = replies(player, chats)
+        assert said == [generated(model, tokenizer, chat) for chat in chats]
+        for chat, text in zip(chats, said, strict=True):
+            chat += [{"role": "assistant", "content": text}, {"role": "user", "content": "Go on."}]
+
+
+def test_moves_are_batched_and_shared_rules_and_earlier_turns_are_read_once(tiny):
+    folder, _, tokenizer = tiny(seed=1)
+    player, chats = connect(folder, ModelOptions(max_tokens=12)), conversations()
+    shapes = watch(player)
+    whole = sum(len(tokenizer.encode(chat[0]["content"])) for chat in chats)
+    replies(player, chats)
+    assert max(rows for rows, _ in shapes) == 6
+    assert sum(rows * tokens for rows, tokens in shapes if tokens > 1) < 0.8 * whole
+    shapes.clear()
+    replies(
+        player,
+        [[*chat, {"role": "assistant", "content": "Yes."}, {"role": "user", "content": "Go on."}] for chat in chats],
+    )
+    assert max(tokens for _, tokens in shapes) < 20
+
+
+def test_sampling_is_seeded_by_the_move_and_not_by_the_batch(tiny):
+    folder = tiny(seed=2)[0]
+    same = conversations(1) * 4
+    together = replies(connect(folder, ModelOptions(max_tokens=12, top_p=0.9)), same, temperature=1)
+    assert together == replies(
+        connect(folder, ModelOptions(max_tokens=12, top_p=0.9, batch=1, cache_mb=0)), same, temperature=1
+    )
+    assert len(set(together)) == 4
+
+
+def test_the_cache_stays_within_its_bound(tiny):
+    player = connect(tiny(seed=3)[0], ModelOptions(max_tokens=1, cache_mb=1))
+    replies(player, conversations(12) * 4)
+    assert 2**19 < player._engine.prefixes.bytes <= 2**20
+
+
+def test_the_batch_halves_when_memory_runs_out(tiny, caplog):
+    folder, model, tokenizer = tiny(seed=4)
+    player = connect(folder, ModelOptions(max_tokens=12))
+    watch(player)
+
+    def small_memory(_, inputs):
+        if len(inputs[0]) > 2:
+            raise torch.OutOfMemoryError
+
+    player._engine._model.model.layers[1].register_forward_pre_hook(small_memory)
+    assert replies(player, conversations()) == [generated(model, tokenizer, chat) for chat in conversations()]
+    assert "out of memory" in caplog.text
+
+
+def test_weights_load_once_and_identify_the_player(tiny):
+    one, other = tiny(seed=5)[0], tiny(seed=6)[0]
+    cold, warm, different = (
+        connect(one, ModelOptions()),
+        connect(one, ModelOptions(temperature=1)),
+        connect(other, ModelOptions()),
+    )
+    assert cold._engine is warm._engine is not different._engine
+    assert cold.revision == warm.revision != different.revision
+    with pytest.raises(ProviderError, match="overflows the context of 400") as raised:
+        replies(cold, [[{"role": "user", "content": RULES * 20}]])
+    assert raised.value.remedy == "stop_episode"
+
+
+def test_a_real_small_model_plays_all_three_games():
+    settings = {"games": 1, "max_rounds": 2}
+    run = coopbench.run(
+        GAMES, players=f"hf/{SMALL},max_tokens=12", partners="bot/anchor-a", episodes=1, settings=settings
+    )
+    assert run.complete
+    assert coopbench.verify(run).ok
+    for board in coopbench.leaderboard(run).boards:
+        assert (board.players[0].finished, board.players[0].cost) == (2, 0)
+        assert board.players[0].output_tokens > 0

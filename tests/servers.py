@@ -1,0 +1,139 @@
+"""Real HTTP servers on loopback that stand in for outside services."""
+
+import json
+import re
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from random import Random
+from urllib.parse import parse_qsl, urlsplit
+
+WORDS = [
+    "apple", "river", "stone", "cloud", "tiger", "piano", "garden",
+    "window", "silver", "forest", "candle", "ocean", "bridge", "winter",
+]  # fmt: skip
+DROP, HANG = "drop", "hang"
+
+
+class Server(ThreadingHTTPServer):
+    """`respond(request)` gives (status, body), (status, body, headers), DROP or HANG."""
+
+    request_queue_size = 512
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests, self.headers, self.loads = [], [], []
+        self.delay = 0
+        self.in_flight = 0
+        self.lock = threading.Lock()
+        self.respond = self.answer
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, address):
+        """Clients are killed on purpose."""
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        self.serve(dict(parse_qsl(urlsplit(self.path).query)))
+
+    def do_POST(self):
+        self.serve(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+
+    def serve(self, request):
+        server = self.server
+        with server.lock:
+            server.in_flight += 1
+            server.requests.append(request)
+            server.headers.append(self.headers)
+            server.loads.append(server.in_flight)
+            response = server.respond(request)
+        time.sleep(3 if response == HANG else server.delay)
+        with server.lock:
+            server.in_flight -= 1
+        if response in (DROP, HANG):
+            self.close_connection = True
+            return
+        status, body, *headers = response
+        data = (body if isinstance(body, str) else json.dumps(body)).encode()
+        with suppress(OSError):
+            self.send_response(status)
+            for name, value in {
+                "Content-Type": "application/json",
+                "Content-Length": len(data),
+                **dict(*headers),
+            }.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
+
+
+def completion(text, finish="stop", usage=True, **message):
+    choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text, **message}}
+    counts = {"usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}} if usage else {}
+    return 200, {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice], **counts}
+
+
+def error(status, message, code=None, **headers):
+    return status, {"error": {"message": message, "type": "error", "code": code}}, headers
+
+
+def legal_move(request):
+    """A legal move in any of the three games, which depends only on the request."""
+    messages = request["messages"]
+    rng = Random(json.dumps([request["model"], messages, request.get("seed")]))
+    rules, last = messages[0]["content"], messages[-1]["content"]
+    if "You are the spymaster" in rules:
+        return f"{rng.choice(['ANIMAL', 'MUSIC', 'WEATHER', 'KITCHEN'])} 2"
+    if "You are the guesser" in rules:
+        return ", ".join(rng.sample(re.search(r"board are: (.*)\.", rules)[1].split(", "), 2))
+    if "number game" in rules:
+        return str(rng.randint(15, 35))
+    return rng.choice([word for word in WORDS if word not in last] or WORDS)
+
+
+class ChatServer(Server):
+    def answer(self, request):
+        if "input" in request:
+            vectors = [[Random(word + str(axis)).gauss(0, 1) for axis in range(8)] for word in request["input"]]
+            data = [{"object": "embedding", "index": index, "embedding": each} for index, each in enumerate(vectors)]
+            return 200, {"object": "list", "model": "m", "data": data, "usage": {"prompt_tokens": 1, "total_tokens": 1}}
+        return completion(legal_move(request))
+
+    def player(self, model="m", options="", backend="local"):
+        return f"{backend}/{model},base_url={self.url}/v1,{options}"
+
+
+class WiktionaryServer(Server):
+    """Answers as MediaWiki's API does. `english` titles are English; `foreign` ones only have a page."""
+
+    english = frozenset({*WORDS, "Paris", "ice cream"})
+    foreign = frozenset({"perro"})
+    redirects = {"ice-cream": "ice cream"}
+
+    def answer(self, request):
+        titles = request["titles"].split("|")
+        if len(titles) > 50:
+            return 200, {"error": {"code": "toomanyvalues"}}
+        moved = [{"from": title, "to": self.redirects[title]} for title in titles if title in self.redirects]
+        pages = []
+        for title in sorted({self.redirects.get(title, title) for title in titles}, reverse=True):
+            page = {"ns": 0, "title": title} | ({} if title in self.english | self.foreign else {"missing": True})
+            category = {"ns": 14, "title": "Category:English lemmas"}
+            pages.append(page | ({"categories": [category]} if title in self.english else {}))
+        return 200, {"batchcomplete": True, "query": {"redirects": moved, "pages": pages}}

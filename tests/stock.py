@@ -1,0 +1,77 @@
+"""Small games and short cuts that many tests use."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import coopbench
+from coopbench import Game, Instance, Outcome, View, ask, read_number
+
+ROOT = Path(__file__).parents[1]
+GAMES = ["codenames", "gbs", "wordsync"]
+SHORT = {"games": 2, "max_rounds": 4}
+
+
+class Draw(Instance):
+    luck: float
+
+
+class Told(View):
+    luck: float
+
+    def prompt(self):
+        return f"{self.luck}"
+
+
+def percent(draw):
+    """The first seat names the score."""
+    named = yield from ask(0, Told(luck=draw.luck), lambda reply: read_number(reply, 0, 100))
+    return Outcome(ending="named", score=named / 100)
+
+
+def toy(**changes):
+    game = Game(
+        name="toy",
+        summary="Name the score.",
+        roles=("namer", "watcher"),
+        instance=Draw,
+        deal=lambda settings, rng: Draw(luck=rng.random()),
+        play=percent,
+        bots={"random": lambda view, rng: str(rng.randint(0, 100))},
+    )
+    return replace(game, **changes)
+
+
+def results(folder):
+    """A folder's episodes by id, without the timings."""
+    records = [record.model_dump() for record in coopbench.load(folder)]
+    for event in (event for record in records for event in record["events"] if event.get("usage")):
+        del event["usage"]["seconds"]
+    assert len({record["id"] for record in records}) == len(records)
+    return {record["id"]: record for record in records}
+
+
+def played(game, *turns, **settings):
+    """The first episode of a game after these turns, each a reply for every pending seat."""
+    (episode,) = coopbench.deal(game, settings=settings)
+    for replies in turns:
+        for request, reply in zip(episode.pending, replies, strict=True):
+            episode.submit(request.seat, str(reply))
+    return episode
+
+
+def standing(board, name):
+    return next(player for player in board.players if player.name == name)
+
+
+def table(results, title):
+    found = next(each for findings in results.analyses for each in findings.tables if each.title == title)
+    return {row[0]: row[1:] for row in found.rows}
+
+
+def edit_record(folder, number, change):
+    path = Path(folder, "episodes.jsonl")
+    records = [json.loads(line) for line in path.read_bytes().splitlines()]
+    change(records[number])
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return records[number]["id"]

@@ -1,0 +1,136 @@
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import coopbench
+from stock import ROOT, played
+
+expect.set_options(timeout=20_000)
+MARKUP = "<img src=x onerror=hacked=1>"
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a study on a phone of its own, and starts."""
+    pages, errors = [], []
+    with ExitStack() as contexts:
+
+        def open_page(site, start=True):
+            pages.append(
+                page := contexts.enter_context(browser.new_context(viewport={"width": 375, "height": 700})).new_page()
+            )
+            page.on("pageerror", lambda error: errors.append(error))
+            page.goto(site.url)
+            if start:
+                page.get_by_role("button", name="Start").click()
+                expect(page.locator("#name")).to_contain_text("You are")
+            return page
+
+        yield open_page
+        assert not errors
+        for page in pages:
+            assert page.evaluate("[window.hacked, document.documentElement.scrollWidth]") == [None, 375]
+
+
+def say(page, text, when):
+    """By keyboard alone: the field must have the focus."""
+    expect(page.locator("h1")).to_contain_text(when)
+    expect(page.locator("#move")).to_be_focused()
+    page.keyboard.type(text)
+    page.keyboard.press("Enter")
+
+
+def test_codenames_with_a_bot_from_consent_to_completion_code(serve, visit):
+    Path("consent.txt").write_text(f"{MARKUP} is only text.")
+    page = visit(
+        serve(
+            "codenames",
+            "--with",
+            "bot/anchor-a",
+            "--episodes",
+            2,
+            "--consent",
+            "consent.txt",
+            "--completion-code",
+            "C0DE",
+        ),
+        start=False,
+    )
+    expect(page.locator(".text")).to_have_text(f"{MARKUP} is only text.")
+    page.get_by_role("checkbox").check()
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator(".marked")).to_have_count(5)
+    say(page, f"{played('codenames').pending[0].view.board[0]} 1", "spymaster")
+    expect(page.get_by_role("alert")).to_contain_text("is on the board")
+    page.locator("#move").fill("")
+    say(page, "THING 2", "spymaster")
+    page.get_by_role("button", name="Continue").click()
+
+    expect(page.locator("h1")).to_contain_text("Your clue is")
+    for key in "Tab", "Space", "Tab":
+        page.keyboard.press(key)
+    chosen = page.locator("[aria-pressed=true]").inner_text()
+    page.get_by_role("button", name="Send").click()
+    expect(page.locator("#verdict")).to_contain_text(f"Guessed: {chosen}")
+    page.get_by_role("button", name="Continue").click()
+    expect(page.locator("code")).to_have_text("C0DE")
+    assert coopbench.verify("out").ok
+
+
+def test_gbs_with_a_bot_across_a_reload(serve, visit):
+    page = visit(serve("gbs", "--with", "bot/anchor-a", "--set", "targets=99", "--set", "max_rounds=2"))
+    say(page, "7", "round 1")
+    expect(page.locator("h1")).to_contain_text("round 2")
+    page.reload()
+    expect(page.locator("tbody tr")).to_contain_text(["too low"])
+    say(page, "8", "round 2")
+    expect(page.locator("#verdict")).to_contain_text("solved 0 of 1")
+    assert coopbench.verify("out").ok
+
+
+def test_wordsync_with_a_bot(serve, visit):
+    page = visit(serve("wordsync", "--with", "bot/anchor-a"))
+    expect(page.locator("main")).to_contain_text("Playing with: bot/anchor-a")
+    say(page, "apple", "Round 1")
+    say(page, "apple", "Round 2")
+    expect(page.locator("#verdict")).to_contain_text("had been said before")
+    assert coopbench.verify("out").ok
+
+
+def test_two_people_play_through_a_reload_and_a_restart_of_the_server(serve, visit):
+    site = serve("wordsync", "--with", "human")
+    one = visit(site)
+    expect(one.locator("main")).to_contain_text("1 of 2 are here")
+    other = visit(site)
+    say(one, "sun", "Round 1")
+    say(other, "moon", "Round 1")
+    say(one, "sky", "Round 2")
+    expect(one.locator("#status")).to_contain_text("Waiting")
+    other.reload()
+    expect(other.locator("tbody td")).to_have_text(["moon", "sun"])
+    site.restart()
+    say(other, "Sky", "Round 2")
+    for page in one, other:
+        expect(page.locator("#verdict")).to_contain_text("You both said “sky”, in round 2")
+    assert len(next(coopbench.load("out")).moves) == 4
+    assert coopbench.verify("out").ok
+
+
+def test_a_game_without_screens_works_through_its_prompts_and_markup_stays_text(serve, visit, install):
+    install("plain", f"""
+        import sys, coopbench
+        sys.path.append({str(ROOT / "tests")!r})
+        import stock
+
+        def play(draw):
+            for _ in range(2):
+                yield from coopbench.ask(0, stock.Told(luck=0.5), str)
+            return coopbench.Outcome(ending="told", score=1)
+
+        coopbench_games = coopbench.hookimpl(lambda: [stock.toy(play=play)])
+    """)  # fmt: skip
+    page = visit(serve("toy", "--with", "bot/random", "--role", "namer"))
+    say(page, MARKUP, "You are the namer")
+    expect(page.locator(".text")).to_have_text(["0.5", MARKUP, "0.5"])

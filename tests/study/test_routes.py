@@ -1,0 +1,159 @@
+import json
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+import coopbench
+from stock import played, standing
+
+
+class Visitor:
+    def __init__(self, site, join=True):
+        self.url, self.token, self.traffic = site.url, "", []
+        if join:
+            self.token = self.call("join", {"consent": True})["token"]
+
+    def call(self, path, body=None):
+        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self.token}"}
+        try:
+            response = urlopen(
+                Request(f"{self.url}api/{path}", None if body is None else json.dumps(body).encode(), headers),
+                timeout=30,
+            )
+        except HTTPError as error:
+            response = error
+        with response:
+            self.traffic.append(json.load(response) | {"status": response.status})
+        return self.traffic[-1]
+
+    def until(self, *phases):
+        """The next state in which a move is due, or which is in one of these phases."""
+        state = self.call("state")
+        for _ in range(100):
+            if state.get("turn") or state["phase"] in phases:
+                return state
+            state = self.call(f"state?seen={state['version']}")
+        raise AssertionError(state)
+
+    def move(self, text):
+        return self.call("move", {"turn": self.until()["turn"], "text": text})
+
+    def play(self, choose):
+        moves = 0
+        while (state := self.until("result", "done"))["phase"] != "done":
+            moves += state["phase"] == "playing"
+            sent = (
+                self.call("move", {"turn": state["turn"], "text": choose(state)})
+                if state.get("turn")
+                else self.call("proceed", {})
+            )
+            assert sent["status"] == 200
+        return moves, state
+
+
+def test_a_guessers_traffic_does_not_depend_on_the_targets(serve):
+    traffic = []
+    for targets in 2, 9:
+        Path("out").exists() and Path("out").rename("first")
+        site = serve("codenames", "--with", "human", "--set", f"targets={targets}")
+        spymaster, guesser = Visitor(site), Visitor(site)
+        assert len(spymaster.until()["screen"]["marked"]) == targets
+        waiting = guesser.until("playing")
+        spymaster.move("THING 2")
+        traffic.append(
+            [
+                {key: state[key] for key in state.keys() - {"version", "name", "seconds"}}
+                for state in (waiting, guesser.until())
+            ]
+        )
+        site.stop()
+    assert traffic[0] == traffic[1]
+
+
+def test_a_seat_moves_only_for_itself_and_a_move_sent_twice_counts_once(serve):
+    site = serve("gbs", "--with", "human", "--set", "group_size=2", "--set", "targets=60")
+    one, other, stranger = Visitor(site), Visitor(site), Visitor(site, join=False)
+    move = {"turn": one.until()["turn"], "text": "10"}
+    stranger.token = one.until()["name"]
+    assert stranger.call("move", move)["status"] == 401
+    assert one.call("move", move | {"text": "sixty"})["status"] == 422
+    assert [one.call("move", move | {"seat": 1})["status"] for _ in range(2)] == [200, 409]
+    other.move("20")
+    one.until()
+    assert one.call("move", move)["status"] == 409
+    one.move("30"), other.move("30"), one.until("result")
+    (record,) = coopbench.load("out")
+    assert [move.reply for move in record.moves] == ["10", "20", "30", "30"]
+    stored = "".join(path.read_text() for path in Path("out").iterdir())
+    assert one.token not in stored
+    assert "127.0.0.1" not in stored
+
+
+def test_one_who_leaves_frees_the_other_and_the_episode_is_unfinished(serve):
+    site = serve("wordsync", "--with", "human", "--patience", 1, "--completion-code", "C0DE")
+    stays, leaves = Visitor(site), Visitor(site)
+    stays.move("apple")
+    assert "not your fault" in stays.until("result")["verdict"]
+    stays.call("proceed", {})
+    assert stays.until("done")["code"] == "C0DE"
+    assert "C0DE" not in json.dumps(leaves.until("absent"))
+    people = coopbench.leaderboard("out").boards[0].players[0]
+    assert (people.planned, people.finished, people.score) == (1, 0, None)
+
+    alone = Visitor(site)
+    alone.call("proceed", {})
+    assert alone.until("lobby")["waiting"] == 1
+    time.sleep(1.1)
+    alone.call("proceed", {})
+    assert alone.until("done")["code"] == "C0DE"
+
+
+def test_participants_stay_within_the_researchers_limits(serve, server):
+    Path("consent.txt").write_text("We store your moves.")
+    partner = server.player("secret-model", "price_in=1000,price_out=10000")
+    site = serve(
+        "gbs", "--with", partner, "--hide-partner", "--participants", 2, "--max-cost", 0.7, "--consent", "consent.txt"
+    )
+    assert Visitor(site, join=False).call("join", {})["status"] == 400
+    first, second = Visitor(site), Visitor(site)
+    assert Visitor(site, join=False).call("join", {"consent": True, "partner": "x"})["status"] == 403
+    assert first.move("1" * 5000)["status"] == 413
+    assert first.move("1" * 501)["status"] == 400
+    first.play(lambda state: "1")
+    assert len(server.requests) == 4
+    assert "secret-model" not in json.dumps(first.traffic)
+    assert 429 in {second.call("state")["status"] for _ in range(600)}
+
+
+def test_people_mix_with_bots_in_a_large_group(serve):
+    seats = ["--seat", "human"] * 15 + ["--seat", "bot/anchor-a"] * 2
+    site = serve("gbs", *seats, "--set", "group_size=17", "--set", "games=1", "--set", "max_rounds=2")
+    with ThreadPoolExecutor(15) as threads:
+        assert all(threads.map(lambda _: Visitor(site).play(lambda state: "1")[0] == 2, range(15)))
+    (board,) = coopbench.leaderboard("out").boards
+    assert board.teams[0].players == ("people",) * 15 + ("bot/anchor-a",) * 2
+
+
+def test_a_hundred_participants_at_once_all_finish_with_nothing_lost(serve):
+    site = serve("gbs", "--with", "human", "--set", "group_size=2", "--set", "games=2", "--set", "max_rounds=3")
+    with ThreadPoolExecutor(100) as threads:
+        ends = list(threads.map(lambda number: Visitor(site).play(lambda state: str(number % 25)), range(100)))
+    recorded = Counter(record.players[move.seat] for record in coopbench.load("out") for move in record.moves)
+    assert recorded == {f"human/{state['name']}": moves for moves, state in ends}
+    assert (len(recorded), recorded.total()) == (100, 600)
+    assert coopbench.verify("out").ok
+
+
+def test_clues_from_a_study_serve_as_recorded_partners_on_the_models_instances(serve):
+    site = serve("codenames", "--with", "bot/anchor-a", "--role", "spymaster", "--episodes", 2)
+    visitor = Visitor(site)
+    assert tuple(visitor.until()["screen"]["cards"]) == played("codenames").pending[0].view.board
+    visitor.play(lambda state: "ANIMAL 2")
+    site.stop()
+    run = coopbench.run(players="bot/anchor-b", recorded="out", out="again")
+    (board,) = coopbench.leaderboard(run).boards
+    assert (standing(board, "bot/anchor-a").finished, standing(board, "bot/anchor-b").finished) == (2, 2)
+    assert coopbench.verify(run).replayed == 4

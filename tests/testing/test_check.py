@@ -1,0 +1,122 @@
+import os
+import random
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import pytest
+
+import coopbench
+from coopbench import Instance, Outcome, ask, read_word
+from coopbench.testing import check, faults
+from stock import GAMES, ROOT, Draw, Told, toy
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_our_games_pass(game):
+    assert faults(game) == []
+
+
+class Loose(Instance):
+    luck: Any
+
+
+class Vague(Outcome):
+    detail: Any
+
+
+class Misdescribed(Instance):
+    model_config = {"json_schema_extra": {"required": ["absent"]}}
+    luck: float
+
+
+def ending(make):
+    def play(draw):
+        yield from ask(0, Told(luck=0), str)
+        return make()
+
+    return play
+
+
+def endless(draw):
+    while True:
+        yield from ask(0, Told(luck=0), str)
+
+
+def fragile(draw):
+    return Outcome(ending="named", score=(yield from ask(0, Told(luck=0), int)) % 2)
+
+
+def strict(draw):
+    return Outcome(ending=(yield from ask(0, Told(luck=0), read_word)), score=1)
+
+
+BROKEN = {
+    "one seed deals different instances": toy(deal=lambda settings, rng: Draw(luck=random.random())),
+    "Loose does not survive JSON": toy(instance=Loose, deal=lambda settings, rng: Loose(luck=(1, 2))),
+    "Misdescribed breaks its own JSON Schema": toy(
+        instance=Misdescribed, deal=lambda settings, rng: Misdescribed(luck=1)
+    ),
+    "deal returned a Draw, but": toy(instance=Instance),
+    "Vague does not survive JSON": toy(outcome=Vague, play=ending(lambda: Vague(ending="x", score=1, detail={1: 2}))),
+    "play returned a Vague, but": toy(play=ending(lambda: Vague(ending="x", score=1, detail=1))),
+    "does not end within 20,000 moves": toy(play=endless),
+    "does not end within its max_moves": toy(play=endless, max_moves=lambda settings: 3),
+    r"ValueError at .*A parser may raise only Illegal": toy(play=fragile),
+    "with another hash seed": toy(play=ending(lambda: Outcome(ending="".join(set("abcdefgh")), score=1))),
+    "plays other moves": toy(bots={"random": lambda view, rng: str(random.randint(0, 100))}),
+    "the score 2.0 is outside 0 to 1": toy(play=ending(lambda: Outcome(ending="x", score=2))),
+    "the game's own parser refuses": toy(play=strict),
+    "has no bot/random": toy(bots={}),
+    "no golden transcript": toy(),
+}
+
+
+@pytest.mark.parametrize("fault", BROKEN)
+def test_each_fault_is_named(fault):
+    cloudpickle.register_pickle_by_value(sys.modules[__name__])  # pytest's name for this module cannot be imported
+    with pytest.raises(AssertionError, match=re.compile(fault, re.DOTALL)):
+        check(BROKEN[fault])
+
+
+def test_a_new_game_passes_until_it_changes_without_a_new_version(cli, install, monkeypatch):
+    cli("new-game", "my-demo")
+    assert "exists already" in cli("new-game", "my-demo", status=2).stderr
+    install("demo-entry", "from coopbench_my_demo import coopbench_games")
+    monkeypatch.setenv("PYTHONPATH", str(Path("coopbench-my-demo").resolve()), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    assert "passes every check" in cli("check", "my-demo").stdout
+    assert "bot/anchor-a" in cli("run", "my-demo").stdout
+
+    source = Path("coopbench-my-demo/coopbench_my_demo/__init__.py")
+    original = source.read_text()
+    for old, new in ("score=first == second", "score=first != second"), ("Reply with one word", "Answer"):
+        source.write_text(original.replace(old, new))
+        assert "raise Game.version" in cli("check", "my-demo", "--record", status=1).stdout
+    source.write_text(source.read_text().replace("version=1", "version=2"))
+    assert "no golden transcript" in cli("check", "my-demo", status=1).stdout
+    cli("check", "my-demo", "--record")
+
+
+def test_the_example_package_passes_its_own_tests_and_ranks(monkeypatch):
+    package = ROOT / "examples/coopbench-oneclue"
+    monkeypatch.setenv("PYTHONPATH", str(package))
+    subprocess.run([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", package / "tests"], check=True)
+    monkeypatch.syspath_prepend(package)
+    import coopbench_oneclue as example
+
+    registry = coopbench.Registry(example.GAME, *example.coopbench_metrics())
+    run = coopbench.run("oneclue", settings={"writers": 4}, registry=registry)
+    best, worst = coopbench.leaderboard(run, registry=registry).boards[0].players
+    assert (best.name, worst.rank, list(best.roles)) == ("bot/anchor-a", 2, ["writer", "guesser"])
+    assert coopbench.verify(run, registry=registry).ok
+
+
+def test_the_self_play_example_learns_and_makes_a_valid_record(capsys):
+    scores = runpy.run_path(ROOT / "examples/self_play.py")["scores"]
+    assert sum(scores[-100:]) > 3 * sum(scores[:100])
+    assert coopbench.Record.model_validate_json(capsys.readouterr().out.splitlines()[-1]).index == 2999
