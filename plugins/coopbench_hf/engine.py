@@ -67,7 +67,7 @@ class Engine:
         self._active = [row for row in self._active if not row.cut_off.done()]
 
     def _load(self) -> None:
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()
         device = self._options.device or (
             "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
         )

@@ -46,7 +46,7 @@ class Cluster:
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
             except (ConnectionError, ValueError, RuntimeError) as error:
                 raise UsageError(f"cannot join the Ray cluster at {address}: {error}") from None
-        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         cards = sum(node.get("GPU", 0) for node in nodes)
         if gpus is None:
             gpus = 1 if cards and any(backend.in_process for backend, _ in models) else 0
