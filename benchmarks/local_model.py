@@ -13,9 +13,12 @@ from .processes import Row
 
 MODEL = os.environ.get("BENCHMARK_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
 TOKENS = 12
+EVERY = 5
+"""The baseline is so slow that it is timed on every fifth move."""
 WORK: dict[str, dict[str, Any]] = {
     "codenames": {"episodes": 16, "partners": "bot/anchor-a", "concurrency": 32},
-    "gbs": {"episodes": 1, "partners": "self", "settings": {"games": 6, "max_rounds": 3}},
+    # The small model forfeits every game, so it takes more tries to make a series as long as the anchors' are.
+    "gbs": {"episodes": 1, "partners": "self", "settings": {"retries": 3}},
 }
 
 
@@ -36,13 +39,14 @@ def speed_up() -> Iterator[Row]:
         chats = [seat["messages"] for seat in seats if seat["player"].startswith("hf/")]
         turns = [(chat[:end], chat[end]["content"]) for chat in chats for end in range(1, len(chat), 2)]
 
+        sample = turns[1::EVERY]
         same, start = 0, time.perf_counter()
-        for chat, reply in turns:
+        for chat, reply in sample:
             inputs = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt").to(device)
             output = model.generate(**inputs, max_new_tokens=TOKENS, do_sample=False)
             same += (
                 tokenizer.decode(output[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True).strip() == reply
             )
         baseline = time.perf_counter() - start
-        measure = f"{game}: `hf/` against one `generate` at a time ({same} of {len(turns)} replies the same)"
-        yield measure, len(turns) / ours, len(turns) / baseline, "moves a second"
+        measure = f"{game}: `hf/` against one `generate` at a time ({same} of {len(sample)} replies the same)"
+        yield measure, len(turns) / ours, len(sample) / baseline, "moves a second"

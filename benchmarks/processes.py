@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -11,15 +10,19 @@ COOPBENCH = Path(sys.executable).with_name("coopbench")
 Row = tuple[str, float, float, str]
 """What was measured, the result, its baseline and their unit."""
 
+_PARENT = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def timed(*command: object) -> tuple[float, float]:
     """A command's seconds, and its peak memory in MB (on Linux)."""
-    start = time.perf_counter()
-    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    # A child starts from its parent's peak, so the parent must be a small process and not this one.
+    seconds, peak = subprocess.check_output([sys.executable, "-S", "-c", _PARENT, *map(str, command)]).split()
+    return float(seconds), int(peak) / 1024
 
 
 def inspect_bin() -> Path:

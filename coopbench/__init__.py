@@ -11,7 +11,7 @@ from .contracts.hooks import hookimpl
 from .contracts.measures import Analysis, Embed, Embedder, Metric, Plot, Table
 from .contracts.player import Backend, Executor, Options, Player, Reply, Request, ServerOptions
 from .contracts.reading import read_choices, read_number, read_word, read_word_and_number
-from .contracts.record import Record, Usage
+from .contracts.record import Move, Record, Usage
 from .contracts.settings import Settings, WordList, WordSettings
 from .contracts.sources import Imported, Importer, Validator
 from .play.dealer import deal
@@ -31,7 +31,7 @@ __all__ = [  # noqa: RUF022
     # Commands, and what they return
     "run", "leaderboard", "render", "verify", "load", "show", "export", "import_episodes", "play_game",
     "serve", "new_game", "deal",
-    "Run", "Leaderboard", "Board", "Standing", "Verification", "Record", "Episode", "Registry", "UsageError",
+    "Run", "Leaderboard", "Board", "Standing", "Verification", "Record", "Move", "Episode", "Registry", "UsageError",
     # Writing a game
     "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "WordList", "Instance", "Outcome", "View", "Screen",
     "Bot", "Play", "Ask", "ask", "ask_all", "non_words", "Illegal", "Forfeit",

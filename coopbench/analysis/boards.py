@@ -32,10 +32,9 @@ class Ranking:
         }
         self.values = {name: by_instance(matrix) for name, matrix in self._matrix.items()}
         self.scores = {name: _clipped(values.mean()) for name, values in self.values.items() if len(values)}
-        self.order = sorted(
-            layout.players, key=lambda name: (not self._complete(name), -self.scores.get(name, -1), name)
-        )
-        self.ranks = ranks([name for name in self.order if self._complete(name)], self.contrast)
+        self._lacks = {name: lack for name in layout.players if (lack := self._lack(name))}
+        self.order = sorted(layout.players, key=lambda name: (name in self._lacks, -self.scores.get(name, -1), name))
+        self.ranks = ranks([name for name in self.order if name not in self._lacks], self.contrast)
 
     def contrast(self, one: str, other: str) -> Contrast | None:
         paired = by_instance(self._matrix[one] - self._matrix[other])
@@ -64,10 +63,19 @@ class Ranking:
             notes=tuple(self._notes()),
         )
 
-    def _complete(self, name: str) -> bool:
-        """People cannot be called back, so the episodes that they left do not cost anyone a rank."""
-        owed = any(team.finished < team.planned and PEOPLE not in team.players for team in self._teams[name])
-        return not owed and not np.isnan(self._matrix[name]).all(axis=1).any()
+    def _lack(self, name: str) -> str | None:
+        """Why a player has no rank. People cannot be called back, so episodes that they left cost nobody theirs."""
+        teams, instances = self._teams[name], len(self.values[name])
+        if missing := sum(team.planned - team.finished for team in teams if PEOPLE not in team.players):
+            return f"{missing} of its episodes are unfinished"
+        seats = {key: cell.seats for cells in self.layout.players.values() for key, cell in cells.items()}
+        unplayed = [key for key, scores in zip(self._keys, self._matrix[name], strict=True) if np.isnan(scores).all()]
+        if not instances or any(name != PEOPLE or seats[key] == 1 for key in unplayed):
+            return "it has not played with every partner in every role"
+        # Nobody can be separated from a player on so few instances, so ranking it would merge all the ranks.
+        if instances < min(5, (most := max(map(len, self.values.values()))) / 4):
+            return f"it has played {instances} instances, and others {most}; raise its --episodes"
+        return None
 
     def _standing(self, name: str) -> Standing:
         teams, cells = self._teams[name], self.layout.players[name].values()
@@ -114,8 +122,7 @@ class Ranking:
             short = [team for team in self._teams[name] if team.finished < team.planned]
             missing = sum(team.planned - team.finished for team in short)
             if name not in self.ranks:
-                lack = f"{missing} of its episodes are unfinished" if missing else "it has not played every seating"
-                yield f"{name} has no rank: {lack}."
+                yield f"{name} has no rank: {self._lacks[name]}."
                 commands |= {command: None for team in short for command in team.commands}
             elif missing:
                 yield f"{name}: {missing} episodes with people are unfinished, and count for nothing."

@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from ..contracts.errors import UsageError
 from ..contracts.player import Options
-from ..play.retry import Line
+from ..play.retry import Channel
 from ..play.threads import in_thread, run_blocking
 from ..registry import Registry, serving
 
@@ -46,8 +46,8 @@ class Vectors:
         return f"Embedder {self.spec} covers {known} of {len(self.asked)} words ({known / len(self.asked):.1%})."
 
     def _fetch(self, words: list[str]) -> dict[str, Vector]:
-        line = Line(f"the embedder {self.spec}", Options().attempts, 1)
-        found = run_blocking(line.call(partial(in_thread, partial(self._embed, words))))
+        channel = Channel(f"the embedder {self.spec}", Options().attempts, 1)
+        found = run_blocking(channel.call(partial(in_thread, partial(self._embed, words))))
         vectors = {word: np.asarray(vector, np.float32) for word, vector in found.items()}
         return {word: vector / np.linalg.norm(vector) for word, vector in vectors.items() if vector.any()}
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..contracts.errors import UsageError
-from ..contracts.record import Identity, Kind, Protocol, Record, differences
+from ..contracts.record import Identity, Kind, Protocol, Record, differences, team_of
 from ..play.entrants import PEOPLE, SELF
 from ..play.teams import Contest, Team
 from ..records.folder import Folder, Location, lines, parse
@@ -115,14 +115,14 @@ class Tally:
                 tally.commands[f"{team.command} --out {shlex.quote(str(folder.path))}"] = None
 
     def _read(self, number: int, manifest: Manifest) -> None:
-        planned = {manifest.episode_id(team, 0).split("-")[0]: team for team in manifest.teams}
+        planned = {manifest.team_id(team): team for team in manifest.teams}
         indices = {
             key: range(t.instances) if isinstance(t.instances, int) else set(t.instances) for key, t in planned.items()
         }
         tallies = {key: self.teams[t.protocol, self.labels(manifest.members(t))] for key, t in planned.items()}
         for line in lines(self.folders[number].episodes_path):
             record = parse(Record, line.data, line)
-            key = record.id.split("-")[0]
+            key = team_of(record.id)
             if record.index not in indices.get(key, ()):
                 self.notes.append(f"{line} is left out: run.json does not plan episode {record.id}.")
             elif self._is_new(record, tallies[key]):
@@ -163,8 +163,8 @@ class Tally:
             effort["forfeits"] += name in forfeited
 
     def _read_stops(self, folder: Folder, manifest: Manifest) -> None:
-        teams = {manifest.episode_id(team, 0).split("-")[0]: team for team in manifest.teams}
+        teams = {manifest.team_id(team): team for team in manifest.teams}
         for episode, (*_, last) in folder.journal().items():
-            team = teams.get(episode.split("-")[0])
+            team = teams.get(team_of(episode))
             if team and last.kind == "stop" and hash(episode) not in self._checksums:
                 self.teams[team.protocol, self.labels(manifest.members(team))].stops[last.reason] += 1

@@ -29,7 +29,9 @@ _THINK = r"(?:think|thinking|thought|reasoning)"
 _THINK_OPEN = re.compile(rf"<{_THINK}>|\[THINK\]", re.I)
 _THINK_CLOSE = re.compile(rf"</{_THINK}>|\[/THINK\]", re.I)
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*$", re.M)
-_HEADING = re.compile(r"^#{1,6} ((?:final )?answer|reasoning|explanation)$", re.I | re.M)
+_HEADING = re.compile(
+    r"^(?:#{1,6} |\*\*)((?:final )?answer|reasoning|analysis|explanation|step \d+)\**(?=\n)", re.I | re.M
+)
 _LATEX = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]{0,200})\}")
 _BOX = re.compile(r"\\boxed\{([^{}]{0,200})\}|<answer>([^<]{0,200})</answer>", re.I)
 _JSON = re.compile(r"^[ \t]*(\{[^{}]{0,5000}\}|\[[^\[\]]{0,5000}\])[ \t]*$", re.M)
@@ -38,17 +40,20 @@ _NOUNS = ("answer", "word", "number", "guess", "guesses", "choice", "move", "res
 _MINE = r"(?:(?:my|the|our|final|next|new|first|best|chosen|one-word) ){0,3}"
 _CHOOSE = (
     r"\b(?:i|let's|let me)(?:'ll|'d|'m going to| am going to| will| would|'m| am)?(?: now| just)? "
-    r"(?:choose|choosing|pick|picking|say|select|guess|play|submit|try|(?:go|going|stick|stay|start) with)"
+    r"(?:choose|choosing|pick|picking|say|select|guess|"
+    r"play(?! again| along)|submit|try(?! again)|(?:go|going|stick|stay|start) with)"
 )
 _EXPLANATION = re.compile(
-    r"\s[-–—]\s+(?=[^\W\d])|—|\s\((?=\D)|,?\s(?:because|since|which|as it|(?:for )?this (?:time|round))\b", re.I
+    r"\s[-–—]\s+(?=[^\W\d])|—|\s\((?=\D)|,?\s(?:because|since|which|as|instead of|(?:for )?this (?:time|round))\b", re.I
 )
 _SENTENCE_END = re.compile(r"[.!][*\"”']{0,3}\s")
 _DOUBT = re.compile(
-    r"\b(?:wait|actually|instead|on second thought|scratch that|or maybe|or perhaps)\b|^\W{0,5}or\b", re.I
+    r"\b(?:wait|actually|instead(?! of)|on second thought|scratch that|or maybe|or perhaps)\b|^\W{0,5}or\b", re.I
 )
 _HEARSAY = re.compile(r"n't\b|\b(?:not|cannot|never|avoid|said|was|were|used|chose|or)\b", re.I)
-_CHATTER = re.compile(r"\W{0,5}(?:sure|ok|okay|alright|hm+|certainly|great|sorry|thanks|understood)[.!,\s]{0,5}", re.I)
+_CHATTER = re.compile(
+    r"\W{0,5}(?:sure|ok|okay|alright|hm+|certainly|great|sorry|thanks|understood|ready)[.!,\s]{0,5}", re.I
+)
 _SPAN = r"(?:\*\*[^*\n]{1,80}\*\*|\*[^*\n]{1,80}\*|\"[^\"\n]{1,80}\"|“[^”\n]{1,80}”|`[^`\n]{1,80}`)"
 _EMPHASIS = re.compile(rf"{_SPAN}(?:(?:, and |, | and | ){_SPAN}){{0,20}}")
 
@@ -57,11 +62,18 @@ def split_reasoning(text: str) -> tuple[str, str]:
     """Split a reply into its reasoning and what was said aloud. Either tag may be missing."""
     if "<" not in text and "[" not in text:
         return "", text
-    *thoughts, rest = _THINK_CLOSE.split(text)
-    said, *unclosed = _THINK_OPEN.split(rest)
-    if not thoughts and not unclosed:
+    thoughts: list[str] = []
+    said, *closed = _THINK_CLOSE.split(text)
+    if closed and not _THINK_OPEN.search(said):  # the chat template wrote the opening tag
+        thoughts, said = [said], closed.pop(0)
+    aloud = []
+    for part in [said, *closed]:
+        before, *inside = _THINK_OPEN.split(part)
+        aloud.append(before.strip())
+        thoughts += inside
+    if not thoughts and not closed:
         return "", text
-    return _THINK_OPEN.sub("", "\n".join(thoughts + unclosed)).strip(), said.strip()
+    return "\n".join(thoughts).strip(), "\n".join(filter(None, aloud))
 
 
 def spoken(reply: str) -> str:
@@ -78,10 +90,11 @@ def find(text: str, exact: Exact[T], wanted: str, labels: Sequence[str] = ()) ->
     if marked := _last_marked(text, noun):
         content, rest = marked
         moves = [] if _DOUBT.search(rest) else [_lead(content, exact) or _emphasised(content, exact)]
+        moves += _declared(rest, noun, exact) if moves else ()  # the label may have been on an earlier round's move
     elif (whole := exact(text)) is not None:
         return whole
     else:
-        moves = list(_declared(text, noun, exact)) or [_emphasised(text, exact)]
+        moves = [*_declared(text, noun, exact), *_on_own_lines(text, exact)] or [_emphasised(text, exact)]
     if moves and moves[0] and all(move == moves[0] for move in moves):
         return moves[0][0]
     raise Illegal(f"The reply must be {wanted}.")
@@ -108,7 +121,8 @@ def _unpack(match: re.Match[str]) -> str:
 def _last_marked(text: str, noun: str) -> tuple[str, str] | None:
     """The content of the last label, box or tag, and the text after it."""
     label = re.compile(
-        rf"(?:^|[.!,] |\bso |\bhere(?:'s| is| are) )[ \t*_#>-]{{0,8}}{_MINE}(?:{noun})(?: is| are)?[*_ ]{{0,3}}:"
+        rf"(?:^|[.!?] |\b(?=answer)|\bso,? |\bhere(?:'s| is| are) )"
+        rf"[ \t*_#>-]{{0,8}}{_MINE}(?:{noun})(?: is| are)?[*_ ]{{0,3}}:"
         r"[*_\s]{0,20}(.*)",
         re.I | re.M,
     )
@@ -130,15 +144,20 @@ def _lead(text: str, exact: Exact[T]) -> tuple[T] | None:
 
 
 def _declared(text: str, noun: str, exact: Exact[T]) -> Iterator[tuple[T] | None]:
-    """Each move that is declared or has a line to itself, and None for each that is in doubt."""
+    """Each move that is declared, and None for each that is then doubted."""
     declaration = (
         rf"(?:{_CHOOSE}|\b(?:my|final|the(?= answer)) {_MINE}(?:{noun})(?: for (?:this )?round(?: \d+)?)? "
         rf"(?:is|are|will be|would be)|^\W{{0,3}}round \d+(?=\W{{0,2}}:)|\b(?:so|therefore)(?=:))"
         rf"\**:?(?: the (?:{noun})s?:?)?(?=(.{{1,300}}))"
     )
     for match in re.finditer(declaration, text, re.I | re.M):
-        if move := _lead(match[1], exact):
+        supposed = text[: match.start()][-3:].lower() == "if "
+        if not supposed and (move := _lead(match[1], exact)):
             yield None if _DOUBT.search(text, match.end()) else move
+
+
+def _on_own_lines(text: str, exact: Exact[T]) -> Iterator[tuple[T] | None]:
+    """Each move that has a line to itself, and None for each that is only mentioned along the way."""
     lines = [line for line in text.split("\n") if line.strip() and not _CHATTER.fullmatch(line)]
     for number, line in enumerate(lines):
         if not line.rstrip("*_ ").endswith(":") and (alone := exact(without_explanation(line))) is not None:

@@ -1,7 +1,7 @@
 """What is measured in finished episodes: metrics for the boards, and analyses for the report."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
 from .data import Frozen
@@ -27,6 +27,7 @@ class Metric:
 
     name: str
     measure: Callable[[Record], Value | Mapping[str, Value]]
+    _: KW_ONLY
     game: str | None = None
     """None measures every game."""
     summary: str = ""

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 from .asking import Illegal
-from .finding import find, spoken, without_explanation
+from .finding import Exact, find, spoken, without_explanation
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 _UNITS = f"{_SMALL} sixteen seventeen eighteen nineteen".split()
@@ -20,7 +21,8 @@ _SPELLED = {word: value for value, word in enumerate(_UNITS)} | {
 _NUMBER = re.compile(r"[\s*_`\"'“”$(\[{\\]*([-−+]?[0-9]{1,9})(?:\.0+)?[^\w%]*")
 _PAIR = re.compile(r"(.*?[^\W\d_])[\s*_`\"'”,:;(\[–—]+(?:- |for )?(\S+)|(.*[^\W\d_])-(\d+)\W*")
 _COUNT_LABEL = re.compile(r"[\s,;*_]{1,12}(?:number|count)[*_]{0,2}:[*_]{0,2}", re.I)
-_BULLET = re.compile(r"\s*(?:[-*•]\s|\d+[.)]|\W{0,2}(?:guess|word) ?\d+\W{0,2}:)", re.I)
+_BULLET = re.compile(r"\s*(?:[-*•]\s|\d+[.)]|\W{0,2}(?:(?:first |second |third )?guess ?\d*|word ?\d+)\W{0,2}:)", re.I)
+_ASIDE = re.compile(r" \((?!or\b)([^()\n]{1,200})\)")
 _TOKEN = re.compile(r"[^\W_]+")
 _LONGEST_MOVE = 400
 
@@ -47,33 +49,46 @@ def read_word_and_number(reply: str, labels: Sequence[str] = ()) -> tuple[str, i
 
 def read_choices(reply: str, options: Sequence[str], most: int, labels: Sequence[str] = ()) -> list[str]:
     """The first `most` different `options` named, in any letter case. Options may hold spaces."""
-    by_tokens = {tuple(_TOKEN.findall(option.casefold())): option for option in options}
-    longest = max(map(len, by_tokens))
+    exact = partial(_choices, {tuple(_TOKEN.findall(option.casefold())): option for option in options})
+    text, wanted = spoken(reply), f"a choice from only these: {', '.join(options)}"
+    text = _ASIDE.sub(lambda aside: aside[0] if exact(aside[1]) else "", text)
+    text = "\n".join(_joined_lists(text, exact, most))
+    chosen = find(text, exact, wanted, labels)
+    # A choice that stops short, on a line that goes on to another option, may have been cut at its comment.
+    for line in text.split("\n") if len(chosen) < most else ():
+        named = {each for token in _TOKEN.findall(line) for each in exact(token) or ()}
+        if named > set(chosen) and not exact(line):
+            raise Illegal(f"The reply must be {wanted}.")
+    return list(chosen[:most])
 
-    def choices(text: str) -> tuple[str, ...] | None:
-        chosen = []
-        for item in re.split("[,;\n]", text.casefold()):
-            tokens = tuple(_TOKEN.findall(_unbulleted(item)))
-            while tokens:
-                size = next((size for size in range(longest, 0, -1) if tokens[:size] in by_tokens), 0)
-                if size:
-                    chosen.append(by_tokens[tokens[:size]])
-                elif tokens[0] != "and" and not re.fullmatch(r"\d\d?", tokens[0]):
-                    return None
-                tokens = tokens[size or 1 :]
-        return tuple(dict.fromkeys(chosen)) or None
+
+def _choices(by_tokens: dict[tuple[str, ...], str], text: str) -> tuple[str, ...] | None:
+    longest, chosen = max(map(len, by_tokens)), []
+    for item in re.split("[,;\n]", text.casefold()):
+        tokens = tuple(_TOKEN.findall(_unbulleted(item)))
+        while tokens:
+            size = next((size for size in range(longest, 0, -1) if tokens[:size] in by_tokens), 0)
+            if size:
+                chosen.append(by_tokens[tokens[:size]])
+            elif tokens[0] != "and" and not re.fullmatch(r"\d\d?", tokens[0]):
+                return None
+            tokens = tokens[size or 1 :]
+    return tuple(dict.fromkeys(chosen)) or None
+
+
+def _joined_lists(text: str, exact: Exact[tuple[str, ...]], most: int) -> Iterator[str]:
+    """The lines, with a list over several of them made one, so that it is one candidate and not several.
+
+    A list with comments that is longer than was asked for is a survey of the options, and no choice.
+    """
 
     def entry(line: str) -> str:
-        return without_explanation(_unbulleted(line)).split(": ")[0] if _BULLET.match(line) else line
+        return without_explanation(_unbulleted(line)).split(": ")[0].strip() if _BULLET.match(line) else line
 
-    # A list written over several lines becomes one line, so that it is one candidate and not several.
-    # With comments, and longer than was asked for, it is a survey of the options and no choice.
-    lines: list[str] = []
-    for listed, group in groupby(filter(str.strip, spoken(reply).split("\n")), lambda line: bool(choices(entry(line)))):
+    for listed, group in groupby(filter(str.strip, text.split("\n")), lambda line: bool(exact(entry(line)))):
         block = list(group)
-        chosen = listed and (len(block) <= most or all(map(choices, block)))
-        lines += [", ".join(map(entry, block))] if chosen else block
-    return list(find("\n".join(lines), choices, f"a choice from only these: {', '.join(options)}", labels)[:most])
+        chosen = listed and (len(block) <= most or all(map(exact, block)))
+        yield from [", ".join(map(entry, block))] if chosen else block
 
 
 def _unbulleted(line: str) -> str:

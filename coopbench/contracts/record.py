@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
-from .data import Frozen, digest
+from .data import Frozen, Text, digest
 
 Kind = Literal["model", "bot", "human"]
 LONGEST_LIST = 20
@@ -75,6 +75,7 @@ class Usage(Stored):
     cost: float | None = Field(default=None, ge=0, description="US dollars.")
     seconds: float | None = None
     temperature: float | None = Field(default=None, description="As sent; null if none was.")
+    model: Text | None = Field(default=None, description="The model that answered, as its provider names it.")
 
 
 class Move(Stored):
@@ -133,8 +134,16 @@ class Record(Stored):
         return [event for event in self.events if event.kind == "move"]
 
 
+def team_id(protocol: Protocol, team: Sequence[Identity]) -> str:
+    return digest([protocol.id, [player.id for player in team]])
+
+
 def episode_id(protocol: Protocol, index: int, team: Sequence[Identity]) -> str:
-    return f"{digest([protocol.id, [player.id for player in team]])}-{index}"
+    return f"{team_id(protocol, team)}-{index}"
+
+
+def team_of(episode: str) -> str:
+    return episode.partition("-")[0]
 
 
 def checksum(events: Iterable[Event]) -> str:

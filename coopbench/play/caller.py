@@ -8,15 +8,15 @@ from dataclasses import replace
 
 from ..contracts.errors import ProviderError, UsageError
 from ..contracts.player import Options, Player, Reply, Request
-from ..contracts.record import Usage
+from ..contracts.record import Record, Usage
 from .limits import Budget
-from .retry import Line, log
+from .retry import Channel, log
 
 
 class Caller:
     def __init__(
         self,
-        line: Line,
+        channel: Channel,
         player: Player,
         options: Options,
         in_flight: AbstractAsyncContextManager[object],
@@ -24,7 +24,7 @@ class Caller:
         refuses_temperature: bool,
         on_refusal: Callable[[str], None],
     ) -> None:
-        self.line, self.player = line, player
+        self.channel, self.player = channel, player
         self._options, self._in_flight = options, in_flight
         self._price = price_of(player, options)
         self._budget = None if self._price == (0, 0) else budget
@@ -32,16 +32,22 @@ class Caller:
         self._told_of_cut_off = False
 
     async def reply(self, request: Request) -> Reply:
-        reply = await self.line.call(lambda: self._attempt(request))
+        reply = await self.channel.call(lambda: self._attempt(request))
         if reply.cut_off and not self._told_of_cut_off:
             self._told_of_cut_off = True
-            log.warning("%s: a reply was cut off by the token limit; raise its max_tokens", self.line.name)
+            log.warning("%s: a reply was cut off by the token limit; raise its max_tokens", self.channel.name)
         return reply
 
+    def finished(self, record: Record, verdict: str) -> None:
+        try:
+            self.player.finished(record, verdict)
+        except Exception as error:  # a plugin's fault must not cancel the other calls in flight
+            log.warning("%s: finished() raised %s", self.channel.name, ProviderError(repr(error)))
+
     async def _attempt(self, request: Request) -> Reply:
-        async with self._budget.permit(self.line.name) if self._budget else nullcontext(), self._in_flight:
-            if self.line.stopped:
-                raise ProviderError(self.line.stopped, "stop_player")
+        async with self._budget.permit(self.channel.name) if self._budget else nullcontext(), self._in_flight:
+            if self.channel.stopped:
+                raise ProviderError(self.channel.stopped, "stop_player")
             if self._options.temperature is not None:
                 return await self._send(replace(request, temperature=self._options.temperature))
             if request.temperature is not None and not self._refuses_temperature:
@@ -56,8 +62,8 @@ class Caller:
     def _drop_temperature(self) -> None:
         if not self._refuses_temperature:
             self._refuses_temperature = True
-            self._on_refusal(self.line.name)
-            log.warning("%s refuses the game's temperature, so none is sent from now on", self.line.name)
+            self._on_refusal(self.channel.name)
+            log.warning("%s refuses the game's temperature, so none is sent from now on", self.channel.name)
 
     async def _send(self, request: Request) -> Reply:
         start = time.perf_counter()
@@ -77,11 +83,12 @@ class Caller:
             cost=self._cost(used),
             seconds=round(time.perf_counter() - start, 3),
             temperature=request.temperature,
+            model=used.model,
         )
         if self._budget:
-            self._budget.charge(self.line.name, usage.cost or 0)
+            self._budget.charge(self.channel.name, usage.cost or 0)
             if usage.cost is None:
-                self.line.stopped = f"{self.line.name} stopped: it reports no usage, so --max-cost cannot hold"
+                self.channel.stopped = f"{self.channel.name} stopped: it reports no usage, so --max-cost cannot hold"
         return Reply(text=reply.text, reasoning=reply.reasoning, cut_off=reply.cut_off, usage=usage)
 
     def _cost(self, used: Usage) -> float | None:

@@ -15,7 +15,7 @@ from ..registry import Registry, serving
 PEOPLE = "people"
 SELF = "self"
 _RESERVED = (PEOPLE, SELF, "panel", "each-other")
-_SECRET = re.compile(r"(^|[._-])(api_?key|key|token|secret|password|authorization)$", re.I)
+_SECRET = re.compile(r"(^|[._-])(api_?key|key|key_id|token|secret|password|authorization|credentials?)$", re.I)
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ def enter(spec: str, registry: Registry, defaults: Mapping[str, Any] | None = No
         if not rest:
             raise UsageError(f"name the model too, as in {prefix}/MODEL")
         values = {**(defaults or {}), **values}
+    if _holds_secret(values):
+        raise UsageError(f"{model}: keys come from the environment; name the variable with api_key_env")
     options = validated(backend.options, values, f"{model} option")
     if (options.price_in is None) != (options.price_out is None):
         raise UsageError(f"{model}: give both price_in and price_out, in US dollars a million tokens")
@@ -66,8 +68,6 @@ def _values(model: str, pairs: list[str]) -> dict[str, Any]:
         key, equals, text = (part.strip() for part in pair.partition("="))
         if not equals:
             raise UsageError(f"{model}: write each option as key=value; give each player its own -p")
-        if _SECRET.search(key):
-            raise UsageError(f"{model}: keys come from the environment; name the variable with api_key_env")
         *path, last = key.split(".")
         table = values
         for step in path:
@@ -78,6 +78,12 @@ def _values(model: str, pairs: list[str]) -> dict[str, Any]:
         except ValueError:
             table[last] = text
     return values
+
+
+def _holds_secret(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(_SECRET.search(str(key)) or _holds_secret(each) for key, each in value.items())
+    return isinstance(value, list) and any(map(_holds_secret, value))
 
 
 def checked_name(name: str) -> str:

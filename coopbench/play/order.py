@@ -53,6 +53,11 @@ def orders(given: Mapping[str, Any], suite: str | Path | None) -> list[Order]:
     runs = shared.pop("run", [{}])
     if not runs or not isinstance(runs, list) or not all(isinstance(run, dict) for run in runs):
         raise UsageError(f"{suite}: write each run as a [[run]] table")
+    for table in (shared, *runs):
+        scopes = table["set"].values() if isinstance(table.get("set"), dict) else ()
+        for scope in (each for each in scopes if isinstance(each, dict)):
+            for key in scope.keys() & given.get("set", {}).keys():  # GAME.KEY would win over the flag's plain KEY
+                del scope[key]
     merged = (_merged(shared, _lower(run), given, {"folder": Path(suite).parent}) for run in runs)
     return [validated(Order, values, f"key in {suite}") for values in merged]
 

@@ -91,13 +91,13 @@ class Plan:
         game, roles = dealer.game, dealer.protocol.roles
         if order.role and order.role not in roles:
             raise unknown(f"{game.name} role", order.role, set(roles))
-        players = self.enter(order.players or _bots(game, game.bots), game, order)
+        players = self.enter(order.players or bot_specs(game, game.bots), game, order)
         partners: list[str] = []
         for who in order.partners or ["panel"]:
             if who in (SELF, "each-other"):
                 partners += [SELF] if who == SELF else players
             else:
-                partners += self.enter(_bots(game, game.panel) if who == "panel" else [_partner(who)], game, order)
+                partners += self.enter(bot_specs(game, game.panel) if who == "panel" else [_partner(who)], game, order)
         self.contests.append(
             Contest(
                 protocol=dealer.protocol.id,
@@ -136,7 +136,7 @@ class Plan:
         return [name for name in dict.fromkeys(team) if self.entrants[name].identity.kind == "human"]
 
 
-def _bots(game: Game, names: Iterable[str]) -> list[str]:
+def bot_specs(game: Game, names: Iterable[str]) -> list[str]:
     if not game.bots:
         raise UsageError(f"{game.name} has no bots; name players with -p and partners with --with")
     return [f"bot/{name}" for name in names]

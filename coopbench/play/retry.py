@@ -21,7 +21,7 @@ LONGEST_RETRY_AFTER = 600.0
 QUIET_SECONDS = 5.0
 
 
-class Line:
+class Channel:
     """All calls to one provider: how many are in flight, how they are retried, and whether it has stopped."""
 
     def __init__(self, name: str, attempts: int, concurrency: int) -> None:

@@ -16,7 +16,7 @@ from .entrants import Entrant
 from .episode import Episode, GameError
 from .limits import Budget
 from .plan import Job, Plan
-from .retry import Line
+from .retry import Channel
 from .threads import in_thread
 
 
@@ -63,8 +63,8 @@ class Runner:
         self._budget = None if max_cost is None else Budget(max_cost, 0)
         self._callers: dict[str, Caller] = {}
         self._validators = {key: dealer.validator(plan.registry) for key, dealer in plan.dealers.items()}
-        self._validator_lines = {
-            found[0].name: Line(f"the validator {found[0].name}", Options().attempts, concurrency)
+        self._validator_channels = {
+            found[0].name: Channel(f"the validator {found[0].name}", Options().attempts, concurrency)
             for found in filter(None, self._validators.values())
         }
         for name, entrant in plan.entrants.items():
@@ -84,7 +84,7 @@ class Runner:
         name, options = entrant.identity.name, entrant.options
         player.price = (entrant.player or player).price
         self._callers[name] = Caller(
-            Line(name, options.attempts, options.concurrency or self._concurrency),
+            Channel(name, options.attempts, options.concurrency or self._concurrency),
             player,
             options,
             self._in_flight if entrant.identity.kind == "model" else nullcontext(),
@@ -109,12 +109,12 @@ class Runner:
             async with asyncio.TaskGroup() as group:
                 for _ in range(1 if people else self._concurrency):
                     group.create_task(work(queue))
-        except* OSError as errors:
+        except* Exception as errors:
             raise errors.exceptions[0] from None
 
     def obstacle(self, names: Iterable[str]) -> str | None:
         """Why one of these players has stopped, if one has."""
-        return next(filter(None, (self._callers[n].line.stopped for n in names if n in self._callers)), None)
+        return next(filter(None, (self._callers[n].channel.stopped for n in names if n in self._callers)), None)
 
     async def play(self, job: Job) -> str | None:
         """Play an episode from where the journal left it. Returns why it is unfinished, if it is."""
@@ -123,16 +123,15 @@ class Runner:
             return reason
         try:
             episode = await self._step(job)
-            record = episode.record()
+            record, verdict = episode.record(), episode.outcome.describe()
         except ProviderError as error:
             reason = str(error)
         except Exception as error:
             reason = str(ProviderError(f"{job.dealer.game.name} raised {type(error).__name__}: {error}"))
         else:
             self._ledger.finish(record)
-            for name in dict.fromkeys(record.players):
-                if name in self._callers:
-                    self._callers[name].player.finished(record, episode.outcome.describe())
+            for name in self._callers.keys() & record.players:
+                self._callers[name].finished(record, verdict)
             return None
         self._ledger.note(Stopped(episode=job.id, reason=reason))
         self.unfinished[reason] += 1
@@ -187,7 +186,9 @@ class Runner:
             raise GameError("a game that calls non_words needs settings that extend WordSettings")
         validator, reject = found
         if validator.remote:
-            return tuple(await self._validator_lines[validator.name].call(partial(in_thread, partial(reject, words))))
+            return tuple(
+                await self._validator_channels[validator.name].call(partial(in_thread, partial(reject, words)))
+            )
         return tuple(reject(words))
 
 

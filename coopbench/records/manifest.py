@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, JsonValue, model_validator
 
 from ..contracts.errors import UsageError
-from ..contracts.record import Identity, Protocol, Stored, differences, episode_id
+from ..contracts.record import Identity, Protocol, Stored, differences, episode_id, team_id
 from ..play.entrants import SELF
 from ..play.plan import Plan
 from ..play.teams import Contest, Team
@@ -47,6 +47,9 @@ class Manifest(Stored):
     def members(self, team: Team) -> list[Identity]:
         return [self.players[name].identity for name in team.players]
 
+    def team_id(self, team: Team) -> str:
+        return team_id(self.protocols[team.protocol], self.members(team))
+
     def episode_id(self, team: Team, index: int) -> str:
         return episode_id(self.protocols[team.protocol], index, self.members(team))
 
@@ -57,6 +60,10 @@ class Manifest(Stored):
         teams = {(team.protocol, team.players): team for team in self.teams}
         for key, team in plan.teams.items():
             teams[key] = teams[key].joined(team) if key in teams else team
+        for name in plan.people([name for name, entrant in plan.entrants.items() if entrant.player]):
+            seen = [(team.protocol, index) for team in teams.values() if name in team.players for index in team.indices]
+            if len(set(seen)) < len(seen):
+                raise UsageError(f"{name} would see an instance twice; use `coopbench play`, or another human/LABEL")
         contests = list(dict.fromkeys([*self.contests, *plan.contests]))
         return Manifest(
             versions=self.versions | plan.registry.versions,
@@ -96,6 +103,6 @@ class Manifest(Stored):
 
 def _outgrown(old: Contest, new: Contest) -> bool:
     """Whether `new` is the round robin `old` with more players in it."""
-    return (old.protocol, old.role) == (new.protocol, new.role) and set(old.players) == set(old.partners) < set(
-        new.partners
-    ) == set(new.players)
+    round_robins = all(set(each.players) == set(each.partners) for each in (old, new))
+    same_task = (old.protocol, old.role) == (new.protocol, new.role)
+    return round_robins and same_task and set(old.players) < set(new.players)

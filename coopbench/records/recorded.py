@@ -8,7 +8,7 @@ from ..contracts.record import Record
 from ..play.dealer import Dealer
 from ..play.entrants import Entrant
 from ..play.order import Order
-from ..play.plan import Plan
+from ..play.plan import Plan, bot_specs
 from ..play.teams import Contest
 from .folder import Folder
 
@@ -35,7 +35,7 @@ def add_recorded(plan: Plan, order: Order, source: Folder) -> list[Record]:
     for (protocol, role), records in usable.items():
         dealer = plan.dealers.setdefault(protocol, Dealer.stored(manifest.protocols[protocol], plan.registry))
         game, roles = dealer.game, dealer.protocol.roles
-        players = plan.enter(order.players or [f"bot/{name}" for name in game.bots], game, order)
+        players = plan.enter(order.players or bot_specs(game, game.bots), game, order)
         records = sorted(records, key=lambda record: (record.index, record.id))[: order.episodes]
         indices: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
         for record in records:

@@ -165,7 +165,7 @@ class Study:
         return seated
 
     async def _play(self, seated: Seated) -> None:
-        group = [self.people[name] for name in seated.players if name in self.people]
+        group = self._group(seated)
         entrants = self._plan.entrants | {person.name: person.entrant for person in group}
         if seated.episode in self._writer.before.finished:
             verdict = "This game is over."
@@ -196,16 +196,20 @@ class Study:
         elif event.kind == "dismissed":
             self.people[event.person].dismissed = event
             self.people[event.person].touch()
-        else:
-            seated = (
-                self._open.setdefault(event.episode, event) if event.kind == "seated" else self._open.pop(event.episode)
-            )
-            self._uses[self._lineup(seated), seated.index] += event.kind == "seated"
-            for person in (self.people[name] for name in seated.players if name in self.people):
-                person.playing, person.request = event.kind == "seated", None
-                person.verdict = event.verdict if event.kind == "closed" else None
-                person.played += [seated] * person.playing
+        elif event.kind == "seated":
+            self._open[event.episode] = event
+            self._uses[self._lineup(event), event.index] += 1
+            for person in self._group(event):
+                person.playing, person.verdict = True, None
+                person.played.append(event)
                 person.touch()
+        else:
+            for person in self._group(self._open.pop(event.episode)):
+                person.playing, person.verdict, person.request = False, event.verdict, None
+                person.touch()
+
+    def _group(self, seated: Seated) -> list[Participant]:
+        return [self.people[name] for name in seated.players if name in self.people]
 
 
 def _hash(token: str) -> str:

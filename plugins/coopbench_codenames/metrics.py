@@ -26,8 +26,10 @@ def anchor_unknown_rate(record: Record) -> tuple[int, int] | None:
 
 
 METRICS = [
-    Metric("accuracy", accuracy, "codenames", "targets hit over guesses made"),
-    Metric("correct_per_turn", correct_per_turn, "codenames", "targets hit in a turn"),
-    Metric("clamped_rate", clamped_rate, "codenames", "clues whose number was lowered to max_clue"),
-    Metric("anchor_unknown_rate", anchor_unknown_rate, "codenames", "clues to an anchor that it did not know"),
+    Metric("accuracy", accuracy, game="codenames", summary="targets hit over guesses made"),
+    Metric("correct_per_turn", correct_per_turn, game="codenames", summary="targets hit in a turn"),
+    Metric("clamped_rate", clamped_rate, game="codenames", summary="clues whose number was lowered to max_clue"),
+    Metric(
+        "anchor_unknown_rate", anchor_unknown_rate, game="codenames", summary="clues to an anchor that it did not know"
+    ),
 ]

@@ -51,7 +51,7 @@ def spread(series: Outcome, games: Games) -> tuple[float, float]:
     )
 
 
-def forfeited_rate(series: Outcome, games: Games) -> tuple[float, float]:
+def team_forfeit_rate(series: Outcome, games: Games) -> tuple[float, float]:
     return sum(game.ending == "forfeit" for _, game in games), len(games)
 
 
@@ -83,6 +83,8 @@ FORMULAS: dict[Formula, str] = {
     reaction_slope: "the change in the sum over the last error; -1 is ideal",
     switch_rate: "players who change their number in a round",
     spread: "the standard deviation of a round's numbers",
-    forfeited_rate: "games lost to a forfeit by any player",
+    team_forfeit_rate: "games lost to a forfeit by any player",
 }
-METRICS = [Metric(each.__name__, partial(_measure, each), "gbs", summary) for each, summary in FORMULAS.items()]
+METRICS = [
+    Metric(each.__name__, partial(_measure, each), game="gbs", summary=summary) for each, summary in FORMULAS.items()
+]

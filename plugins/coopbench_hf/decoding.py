@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import DynamicCache
+from transformers.cache_utils import Cache, DynamicLayer
 
 from .prefixes import Past, length
 
@@ -42,6 +42,30 @@ class Row:
         return int((odds / torch.empty_like(odds).exponential_(generator=generator)).argmax())
 
 
+class RoomyLayer(DynamicLayer):  # type: ignore[misc]
+    """Keeps room for more tokens. The usual layer copies all its keys and values to add one."""
+
+    SPARE = 32
+    keys: Tensor
+    values: Tensor
+    _rooms: tuple[Tensor, ...] = ()
+
+    def update(self, keys: Tensor, values: Tensor, *_: Any, **__: Any) -> tuple[Tensor, ...]:
+        if not self.is_initialized:
+            self.lazy_initialization(keys, values)
+        used, (rows, heads, added, _size) = self.get_seq_length(), keys.shape
+        # Rows that leave the batch are dropped from `keys` and `values`, and then the rooms no longer fit.
+        if not self._rooms or len(self._rooms[0]) != rows or self._rooms[0].shape[2] < used + added:
+            places = used + added + self.SPARE
+            self._rooms = tuple(new.new_empty(rows, heads, places, new.shape[3]) for new in (keys, values))
+            if used:
+                self._rooms[0][:, :, :used], self._rooms[1][:, :, :used] = self.keys, self.values
+        for room, new in zip(self._rooms, (keys, values), strict=True):
+            room[:, :, used : used + added] = new
+        self.keys, self.values = filled = tuple(room[:, :, : used + added] for room in self._rooms)
+        return filled
+
+
 class Batch:
     """Rows side by side. Pasts are padded on the left and new tokens on the right, so no row has a gap."""
 
@@ -50,7 +74,7 @@ class Batch:
         sizes = [length(row.past) for row in rows]
         self._width = max(sizes)
         self._starts = [self._width - size for size in sizes]
-        self._cache: Any = DynamicCache()
+        self._cache: Any = Cache(layer_class_to_replicate=RoomyLayer)
         padded = []
         for number, like in enumerate(max((row.past for row in rows), key=length)):
             padded.append(like.new_zeros(len(rows), *like.shape))

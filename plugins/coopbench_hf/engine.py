@@ -61,10 +61,14 @@ class Engine:
         self._active = [row for row in self._active if not row.cut_off.done()]
         if self._active and self._batchable:
             self._read([row for row in self._active if row.unread])
-            self._write()
+            if not self._has_room_for_more():
+                self._write()
         elif self._active:
             self._generate(self._active[0])
         self._active = [row for row in self._active if not row.cut_off.done()]
+
+    def _has_room_for_more(self) -> bool:
+        return bool(self._waiting) and sum(not row.cut_off.done() for row in self._active) < self._batch
 
     def _load(self) -> None:
         transformers.logging.disable_progress_bar()
@@ -99,7 +103,7 @@ class Engine:
 
     def _write(self) -> None:
         batch, steps = Batch(self._model, self._active), 0
-        while batch.rows and not (steps >= STEPS_A_SHIFT and self._waiting and len(batch.rows) < self._batch):
+        while batch.rows and not (steps >= STEPS_A_SHIFT and self._has_room_for_more()):
             for row, logits in zip(batch.rows, batch.feed([row.tokens[-1:] for row in batch.rows]), strict=True):
                 row.tokens.append(row.sample(logits))
             if ended := [row for row in batch.rows if self._ended(row) or row.cut_off.done()]:

@@ -44,18 +44,19 @@ class HostedPlayer(Player):
         choice, usage = response.choices[0], getattr(response, "usage", None)
         if choice.finish_reason == "content_filter":
             raise ProviderError("a content filter blocked the reply", "stop_episode")
-        # litellm fills in zeros for usage that is missing, but unknown is not zero.
-        cost = response._hidden_params.get("response_cost") if self.price else None
-        counted = usage and usage.prompt_tokens
-        if choice.message.content is None and choice.finish_reason != "length" and not counted:
+        used = Usage(model=response.model)
+        if usage and usage.prompt_tokens:  # litellm fills in zeros for usage that is missing, but unknown is not zero
+            cost = response._hidden_params.get("response_cost") if self.price else None
+            used = Usage(
+                input_tokens=usage.prompt_tokens, output_tokens=usage.completion_tokens, cost=cost, model=used.model
+            )
+        elif choice.message.content is None and choice.finish_reason != "length":
             raise ProviderError("malformed reply: it has no content")
         return Reply(
             text=choice.message.content or "",
             reasoning=getattr(choice.message, "reasoning_content", None) or "",
             cut_off=choice.finish_reason == "length",
-            usage=Usage(input_tokens=usage.prompt_tokens, output_tokens=usage.completion_tokens, cost=cost)
-            if usage and counted
-            else None,
+            usage=used,
         )
 
 

@@ -74,7 +74,11 @@ def _reply(content: bytes) -> Reply:
             text="".join(part.get("text", "") for part in text) if isinstance(text, list) else text,
             reasoning=message.get("reasoning_content") or message.get("reasoning") or "",
             cut_off=finish == "length",
-            usage=Usage(input_tokens=usage.get("prompt_tokens"), output_tokens=usage.get("completion_tokens")),
+            usage=Usage(
+                input_tokens=usage.get("prompt_tokens"),
+                output_tokens=usage.get("completion_tokens"),
+                model=data.get("model"),
+            ),
         )
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ProviderError(f"malformed reply: {content.decode(errors='replace')}") from None

@@ -23,11 +23,28 @@ def anchor_unknown_rate(record: Record) -> tuple[int, int]:
 
 
 METRICS = [
-    Metric("success_rate", partial(ended, "matched"), "wordsync", "games won"),
-    Metric("rounds_to_win", rounds_to_win, "wordsync", "rounds, over won games only"),
-    Metric("repeated_rate", partial(ended, "repeated"), "wordsync", "games lost to a repeated word"),
-    Metric("not_a_word_rate", partial(ended, "not_a_word"), "wordsync", "games lost to a word that does not exist"),
-    Metric("out_of_rounds_rate", partial(ended, "out_of_rounds"), "wordsync", "games that ran out of rounds"),
-    Metric("forfeited_rate", partial(ended, "forfeit"), "wordsync", "games lost to a forfeit by either player"),
-    Metric("anchor_unknown_rate", anchor_unknown_rate, "wordsync", "words said to an anchor that it did not know"),
+    Metric("success_rate", partial(ended, "matched"), game="wordsync", summary="games won"),
+    Metric("rounds_to_win", rounds_to_win, game="wordsync", summary="rounds, over won games only"),
+    Metric("repeated_rate", partial(ended, "repeated"), game="wordsync", summary="games lost to a repeated word"),
+    Metric(
+        "not_a_word_rate",
+        partial(ended, "not_a_word"),
+        game="wordsync",
+        summary="games lost to a word that does not exist",
+    ),
+    Metric(
+        "out_of_rounds_rate", partial(ended, "out_of_rounds"), game="wordsync", summary="games that ran out of rounds"
+    ),
+    Metric(
+        "team_forfeit_rate",
+        partial(ended, "forfeit"),
+        game="wordsync",
+        summary="games lost to a forfeit by either player",
+    ),
+    Metric(
+        "anchor_unknown_rate",
+        anchor_unknown_rate,
+        game="wordsync",
+        summary="words said to an anchor that it did not know",
+    ),
 ]

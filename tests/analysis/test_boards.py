@@ -117,8 +117,8 @@ def test_pandas_takes_the_rows_as_they_are(bots_run):
 def test_a_new_metric_shows_on_old_runs_and_a_broken_one_is_reported(bots_run):
     registry = Registry(
         Metric("moves", lambda record: len(record.moves)),
-        Metric("broken", lambda record: 1 / record.index, "codenames"),
-        Metric("nan", lambda record: float("nan"), "gbs"),
+        Metric("broken", lambda record: 1 / record.index, game="codenames"),
+        Metric("nan", lambda record: float("nan"), game="gbs"),
         Analysis(name="broken", game="gbs", analyse=lambda records, embed: 1 / 0),
     )
     results = coopbench.leaderboard(bots_run, analyses=True, registry=registry)
@@ -141,3 +141,11 @@ def test_hosted_embeddings_are_named_and_cached(bots_run, server, monkeypatch, q
     assert note.startswith(f"Embedder {spec} covers") and "100.0%" in note
     assert coopbench.leaderboard(bots_run, embedder=spec) == first
     assert len(server.requests) == calls
+
+
+def test_a_trial_of_one_episode_does_not_merge_everyones_ranks():
+    coopbench.run("toy", players=["bot/base", "bot/plus"], role="namer", registry=TOY, out="out")
+    coopbench.run("toy", players="bot/twin", role="namer", episodes=1, registry=TOY, out="out")
+    (board,) = coopbench.leaderboard("out").boards
+    assert [player.rank for player in board.players] == [1, 2, None]
+    assert "raise its --episodes" in board.notes[0]

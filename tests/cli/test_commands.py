@@ -86,11 +86,11 @@ def test_bad_input_exits_with_2_and_a_message(cli, arguments):
         "api_key_env=sk-SECRET",
         "base_url=http://me:sk-SECRET@127.0.0.1",
         "extra.headers.Authorization=sk-SECRET",
+        'extra.headers={"x-api-key":"sk-SECRET"}',
     ],
 )
 def test_a_key_typed_into_a_player_is_refused_and_not_repeated(cli, option):
-    assert "SECRET@" not in (said := cli("run", "-p", f"local/m,{option}", status=2).stderr)
-    assert "sk-" not in said
+    assert "sk-" not in cli("run", "-p", f"local/m,base_url=http://127.0.0.1:1,{option}", status=2).stderr
 
 
 def test_output_goes_to_a_file_but_never_over_a_run(cli, bots_run):

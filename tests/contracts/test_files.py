@@ -81,3 +81,9 @@ def test_a_bad_suite_is_refused_with_its_cause(text, cause):
     Path("suite.toml").write_text(text)
     with pytest.raises(UsageError, match=cause):
         coopbench.run(suite="suite.toml")
+
+
+def test_flags_override_a_suite():
+    Path("suite.toml").write_text('games = ["gbs"]\nepisodes = 9\n[set.gbs]\ngames = 2')
+    run = coopbench.run(suite="suite.toml", players="bot/random", partners="self", episodes=1, settings={"games": 1})
+    assert [len(record.outcome["games"]) for record in coopbench.load(run)] == [1]

@@ -38,6 +38,8 @@ WORDS = {
         '```json\n{"reasoning": "not pear", "word": "apple"}\n```', "\\boxed{\\text{apple}}", "_apple_", "«Apple»",
         "<THINK>pear</THINK> apple", "The word I want is:\n\n**Apple**\n\nGood luck to us both!", "ａｐｐｌｅ",
         'The bridge between the two is "apple".', "Word: apple\nReason: both are fruit", "1. apple", "> apple",
+        "Ready!\n\nMy word is **apple** as a common one", "I apologize. Let me try again.\n\napple",
+        "Answer: apple\n<reasoning>fruit</reasoning>", "Word: apple\n\nIf that fails, next word: pear",
     ],
     "well-being": ["Well-being."],
     "नमस्ते": ["नमस्ते"],
@@ -46,17 +48,21 @@ WORDS = {
         "Apple\nWait, that was used already.", "Answer: pear\nActually, let me think again", "My partner said **pear**.",
         'I cannot say "apple".', "I choose apple. I choose pear.", "<think>apple</think>", "...", "r2d2", "Answer:",
         "Used words: pear", '{"word": null}', "Answer: apple (or pear)", "**apple** and **pear**",
+        "**Reasoning**\nBoth are fruit, which fits.", "Let me try again.", "My word: dog\nPartner word: cat\n\nI choose pet",
     ],
 }  # fmt: skip
 NUMBERS = {
     25: [
         "I choose 25.", "I'll go with 25 this time.", "$25$", "$\\boxed{25}$", '{"number": 25}', "+25", "025", "twenty-five",
         "25 (down from 31)", "31 was too high.\n\n25", "Final answer: 25.", "My number is 25", "Number: 25\nReason: 31 was high",
+        "Last round, my number: 20. Too low.\nI choose 25.", "<answer>25</answer><reasoning>mid</reasoning>", "What now? Answer: 25",
+        "Answer: 25\n\nI raised by 3 instead of 9.", "I choose 25 instead of 20.", "Too low (by 9) Answer: 25",
     ],
     0: ["Answer: 0", "I pick **0**", "zero"],
     None: [
         "25 or 26", "25\n26", ".5", "2,5", "25%", "1e1", "−3", "Answer: -3", "Answer: 31 - 6", "25/50", "9" * 5000,
         "The sum was **12** too high and I said **31**", "31\nWait, that is too high", "Answer: 20-25", "Answer: 12.5",
+        "If I pick 30 (too high) we lose, so 25 it is.",
     ],
 }  # fmt: skip
 CLUES = {
@@ -66,16 +72,17 @@ CLUES = {
     ],
     ("cared", 1): ["cared 1"],
     ("earth", 1): ["EARTH 1"],
-    None: ["cars 1", "MICE 1", "leaves 1", "colder 1", "york 1", "icecream 1", "ice-cream 1", "kiting 1", "FLY 2 or SKY 2", "FLY -1", "FLY 1.5", "2"],
+    None: ["cars 1", "MICE 1", "leaves 1", "colder 1", "york 1", "icecream 1", "ice-cream 1", "kiting 1", "FLY 2 or SKY 2", "FLY -1", "FLY 1.5", "**Step 1**\nLook at the targets.", "2"],
 }  # fmt: skip
 GUESSES = {
     ("PLANE", "KITE"): [
         "PLANE\nKITE", "plane; kite", "1. **PLANE** - it flies\n2. **KITE** - it flies too", "I guess PLANE and KITE.",
         "Here are my guesses:\n1. PLANE\n2. KITE\n\nBoth fly, unlike a CAR.", '{"guesses": ["plane", "kite"]}', "PLANE & KITE",
         "A CAR does not fly. The words that do are **PLANE** and **KITE**.", "Guess 1: PLANE\nGuess 2: KITE",
+        "First guess: plane\nSecond guess: kite", "Guess: plane\nGuess: kite", "Answer: plane (jet), kite (toy)", "**plane** (jet) and **kite** (toy)",
     ],
     ("NEW YORK", "CAR"): ["new york car", "New-York, car"],
-    None: ["PLANE or KITE", "PLANE, BIRD", "Not CAR", "ICE", "PLANE\nor maybe\nKITE", "- CAR: no\n- PLANE: yes\n- KITE: yes"],
+    None: ["PLANE or KITE", "PLANE, BIRD", "Not CAR", "plane - it flies, kite - it flies", "My first guess is plane. My second guess is kite.", "ICE", "PLANE\nor maybe\nKITE", "- CAR: no\n- PLANE: yes\n- KITE: yes"],
 }  # fmt: skip
 
 

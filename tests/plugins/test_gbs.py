@@ -59,7 +59,7 @@ def test_the_metrics_of_a_scripted_series():
             "reaction_slope": (-20 * 5 - 15 * 15 - 10 * 10) / (20**2 + 15**2 + 10**2),
             "switch_rate": 4 / 6,
             "spread": (2.5 + 5) / 6,
-            "forfeited_rate": 0,
+            "team_forfeit_rate": 0,
         }
     )
 

@@ -40,3 +40,24 @@ def test_in_a_run_a_person_sees_no_instance_twice_and_stands_beside_the_bots(cli
     assert sorted(record.index for record in coopbench.load("out") if "human/me" in record.players) == list(range(8))
     (board,) = coopbench.leaderboard("out").boards
     assert {player.name for player in board.players if player.rank} == {"people", "bot/random"}
+    again = cli("run", "wordsync", "-p", "human/me", "--with", "bot/random", "--out", "out", status=2)
+    assert "would see an instance twice" in again.stderr
+
+
+def test_a_person_is_ranked_in_a_group_although_they_cannot_take_two_seats(cli):
+    players = ["-p", "human", "-p", "bot/random", "--with", "bot/anchor-a"]
+    cli(
+        "run",
+        "gbs",
+        *players,
+        "--episodes",
+        1,
+        "--set",
+        "games=1",
+        "--set",
+        "max_rounds=1",
+        "--out",
+        "out",
+        input="1\n2\n",
+    )
+    assert all(player.rank for player in coopbench.leaderboard("out").boards[0].players)

@@ -119,4 +119,4 @@ def coopbench_games() -> list[Game]:
 
 @hookimpl
 def coopbench_metrics() -> list[Metric]:
-    return [Metric("cancelled_rate", cancelled_rate, "oneclue", "clues that cancelled")]
+    return [Metric("cancelled_rate", cancelled_rate, game="oneclue", summary="clues that cancelled")]

@@ -1,0 +1,65 @@
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+import coopbench
+from coopbench.cli import main
+from stock import ROOT
+
+PAGES = {str(path.relative_to(ROOT)): path for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]}
+
+
+def blocks(page):
+    return re.findall(r"```(\w+)\n(.*?)```", PAGES[page].read_text("utf-8"), re.DOTALL)
+
+
+def commands(text):
+    return [shlex.split(line, comments=True)[1:] for line in text.splitlines() if line.startswith("coopbench ")]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/plugins.md"])
+def test_the_python_examples_run(page):
+    code = "\n".join(text for language, text in blocks(page) if language == "python")
+    assert "coopbench" in code
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("page", ["docs/new-game.md", "docs/running.md", "docs/ranking.md", "docs/files.md"])
+def test_the_commands_run_in_order(page, cli, install, monkeypatch):
+    Path("suites").symlink_to(ROOT / "suites")
+    for language, text in blocks(page):
+        if language == "python":
+            Path(text.splitlines()[0].removeprefix("# ")).write_text(text)
+        for line in text.splitlines() if language == "sh" else ():
+            if folder := line.partition("pip install -e ./")[2]:  # installed as pip would, but offline
+                install("entry", f"from {folder.replace('-', '_')} import coopbench_games")
+                monkeypatch.setenv("PYTHONPATH", str(Path(folder).resolve()), prepend=os.pathsep)
+            else:
+                cli(*commands(line)[0])
+
+
+def test_every_other_command_has_flags_that_exist():
+    found = [
+        command for page in PAGES for language, text in blocks(page) if language == "sh" for command in commands(text)
+    ]
+    assert len(found) > 20
+    for name, *arguments in found:
+        main.commands[name].make_context(name, arguments, click.Context(main))
+
+
+def test_links_lead_to_files_and_every_public_name_is_documented():
+    for path in PAGES.values():
+        for link in re.findall(r"\]\((?!http)([^)#]+)", path.read_text("utf-8")):
+            assert (path.parent / link).exists(), f"{path}: {link}"
+    assert set(coopbench.__all__) <= set(re.findall(r"`(\w+)", PAGES["docs/api.md"].read_text("utf-8")))
+
+
+@pytest.mark.parametrize("suite", sorted(ROOT.glob("suites/*.toml")), ids=lambda path: path.name)
+def test_each_suite_plans_a_run(suite, server):
+    assert all(team.most_calls for team in coopbench.run(suite=suite, players=server.player(), dry_run=True).teams)
