@@ -16,7 +16,7 @@ TOKENS = 12
 EVERY = 5
 """The baseline is so slow that it is timed on every fifth move."""
 WORK: dict[str, dict[str, Any]] = {
-    "codenames": {"episodes": 16, "partners": "bot/anchor-a", "concurrency": 32},
+    "codenames": {"episodes": 50, "partners": "bot/anchor-a", "concurrency": 32},
     # The small model forfeits every game, so it takes more tries to make a series as long as the anchors' are.
     "gbs": {"episodes": 1, "partners": "self", "settings": {"retries": 3}},
 }

@@ -2,8 +2,9 @@
 
 import inspect
 import logging
+import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -21,6 +22,7 @@ from .prefixes import Prefixes, length, shared
 WORTH_SHARING = 32
 """Rows with this many unread tokens in common have them read once."""
 TOKENS_A_PASS = 4096
+MOST_STEPS = 64
 STEPS_A_SHIFT = 8
 """Waiting rows join after at most this many tokens, so one long reply holds up no others."""
 
@@ -52,6 +54,8 @@ class Engine:
     def _shift(self) -> None:
         if self._model is None:
             self._load()
+        if not self._active:
+            time.sleep(0.02)  # the other moves of a round are being tokenized
         while self._waiting and len(self._active) < self._batch:
             row = self._waiting.popleft()
             if len(row.tokens) >= self._context:
@@ -60,9 +64,7 @@ class Engine:
                 self._active.append(row)
         self._active = [row for row in self._active if not row.cut_off.done()]
         if self._active and self._batchable:
-            self._read([row for row in self._active if row.unread])
-            if not self._has_room_for_more():
-                self._write()
+            self._advance()
         elif self._active:
             self._generate(self._active[0])
         self._active = [row for row in self._active if not row.cut_off.done()]
@@ -85,33 +87,33 @@ class Engine:
         self._batchable = layers <= {DynamicLayer, DynamicSlidingWindowLayer} and _takes_past(model)
         self._model = model.to(device).eval()
 
-    def _read(self, rows: list[Row]) -> None:
-        """Bring each row's past up to its last token, reusing what can be reused."""
-        for number, row in enumerate(rows):
-            row.past = max(row.past, self.prefixes.longest(row.tokens[:-1]), key=length)
+    def _advance(self) -> None:
+        """Rows with much to read go in groups of their own for a token, and after that all go together."""
+        fresh = [row for row in self._active if not row.past]
+        for number, row in enumerate(fresh):
+            row.past = self.prefixes.longest(row.tokens[:-1])
             enough = length(row.past) + WORTH_SHARING
-            if row.unread and any(shared(row.tokens, later.tokens) >= enough for later in rows[number + 1 :]):
-                self._read_together([row])
+            if any(shared(row.tokens, later.tokens) >= enough for later in fresh[number + 1 :]):
+                self._write([row], 1)
                 self.prefixes.keep(row.owner, row.tokens, row.past)
-        for group in _alike([row for row in rows if row.unread], lambda row: row.unread, TOKENS_A_PASS):
-            self._read_together(group)
+        groups = list(_alike([row for row in self._active if not row.cut_off.done()]))
+        if len(groups) == 1:
+            self._write(groups[0], MOST_STEPS)
+        else:
+            for group in (group for group in groups if group[-1].unread > 1):
+                self._write(group, 1)
 
-    def _read_together(self, rows: list[Row]) -> None:
-        batch = Batch(self._model, rows)
-        batch.feed([row.tokens[length(row.past) : -1] for row in rows])
-        batch.release(rows)
-
-    def _write(self) -> None:
-        batch, steps = Batch(self._model, self._active), 0
-        while batch.rows and not (steps >= STEPS_A_SHIFT and self._has_room_for_more()):
-            for row, logits in zip(batch.rows, batch.feed([row.tokens[-1:] for row in batch.rows]), strict=True):
-                row.tokens.append(row.sample(logits))
+    def _write(self, rows: list[Row], steps: int) -> None:
+        batch = Batch(self._model, rows, steps)
+        for step in range(1, steps + 1):
+            batch.step()
             if ended := [row for row in batch.rows if self._ended(row) or row.cut_off.done()]:
                 batch.release(ended)
             for row in ended:
                 self.prefixes.keep(row.owner, row.tokens, row.past)
                 self._finish(row)
-            steps += 1
+            if not batch.rows or (step >= STEPS_A_SHIFT and self._has_room_for_more()):
+                break
         batch.release(batch.rows)
 
     def _generate(self, row: Row) -> None:
@@ -173,11 +175,11 @@ def _fail(row: Row, error: ProviderError) -> None:
         row.cut_off.set_exception(error)
 
 
-def _alike(rows: list[Row], size: Callable[[Row], int], most: int) -> Iterator[list[Row]]:
-    """Groups of similar size, so that little is spent on padding."""
+def _alike(rows: list[Row]) -> Iterator[list[Row]]:
+    """Groups with about as much to read, so that little is spent on padding."""
     group: list[Row] = []
-    for row in sorted(rows, key=size):
-        if group and (size(row) > 1.2 * size(group[0]) + 8 or size(row) * (len(group) + 1) > most):
+    for row in sorted(rows, key=lambda row: row.unread):
+        if group and (row.unread > 1.2 * group[0].unread + 8 or row.unread * (len(group) + 1) > TOKENS_A_PASS):
             yield group
             group = []
         group.append(row)
