@@ -122,9 +122,9 @@ async def _serve(
     runner.open(writer, writer.before.spent)
     try:
         async with asyncio.TaskGroup() as tasks:
-            study = Study(design, plan, runner, writer, tasks)
+            site = Site(Study(design, plan, runner, writer, tasks))
             config = uvicorn.Config(
-                Site(study).app,
+                site.app,
                 log_level="error",
                 access_log=False,
                 lifespan="off",
@@ -139,8 +139,7 @@ async def _serve(
                 await asyncio.shield(serving)
             finally:
                 server.should_exit = True
-                for person in study.people.values():
-                    person.touch()
+                site.close()
                 await serving
     except* (OSError, UsageError) as errors:
         raise errors.exceptions[0] from None

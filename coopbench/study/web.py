@@ -54,7 +54,7 @@ class Bucket:
 
 class Site:
     def __init__(self, study: Study) -> None:
-        self._study = study
+        self._study, self._closing = study, False
         self._joins = Bucket(burst=200, rate=5)
         self._requests: defaultdict[str, Bucket] = defaultdict(lambda: Bucket(burst=100, rate=20))
         routes = [Route(f"/{name}", _file(name or "index.html", kind)) for name, kind in STATIC.items()]
@@ -64,6 +64,12 @@ class Site:
             for each in (self.join, self.move, self.proceed)
         ]
         self.app = Starlette(routes=routes)
+
+    def close(self) -> None:
+        """Answer the pages that wait, and tell them to come back later."""
+        self._closing = True
+        for person in self._study.people.values():
+            person.touch()
 
     async def about(self, request: Request) -> dict[str, Any]:
         design = self._study.design
@@ -105,6 +111,8 @@ class Site:
         return {}
 
     def _person(self, request: Request) -> Participant:
+        if self._closing:
+            raise HTTPException(503, "The server is stopping.")
         person = self._study.participant(request.headers.get("authorization", "").removeprefix("Bearer "))
         if person is None:
             raise HTTPException(401, "You have not joined this study.")

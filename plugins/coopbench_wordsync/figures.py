@@ -159,7 +159,7 @@ def _lines(lines: Mapping[str, Mapping[int, float | None]], across: str) -> dict
             for name, points in lines.items()
         ],
         "layout": {
-            "xaxis": {"title": {"text": across}, "dtick": 1},
+            "xaxis": {"title": {"text": across}},
             "yaxis": {"title": {"text": "Distance"}, "rangemode": "tozero"},
         },
     }

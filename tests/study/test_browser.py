@@ -91,11 +91,12 @@ def test_gbs_with_a_bot_across_a_reload(serve, visit):
 
 
 def test_wordsync_with_a_bot(serve, visit):
-    page = visit(serve("wordsync", "--with", "bot/anchor-a"))
+    page = visit(site := serve("wordsync", "--with", "bot/anchor-a"))
     expect(page.locator("main")).to_contain_text("Playing with: bot/anchor-a")
     say(page, "apple", "Round 1")
     say(page, "apple", "Round 2")
     expect(page.locator("#verdict")).to_contain_text("had been said before")
+    site.stop()  # cleanly, although the page keeps asking
     assert coopbench.verify("out").ok
 
 

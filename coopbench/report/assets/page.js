@@ -41,7 +41,7 @@ for (const figure of all("figure")) {
     // On a phone, the legend goes below the plot and needs room there.
     const narrow = plot.clientWidth < 700 && data.length > 1;
     const legend = narrow ? { orientation: "h", yref: "container", y: 0, yanchor: "bottom" } : {};
-    const height = (layout?.height ?? 380) + (narrow ? 18 * Math.min(data.length, 12) : 0);
+    const height = Math.min(layout?.height ?? 380, 1.2 * plot.clientWidth) + (narrow ? 18 * Math.min(data.length, 12) : 0);
     Plotly.react(plot, data, { template, legend, ...layout, height }, { responsive: true, displayModeBar: false });
   };
   choice.onchange();
