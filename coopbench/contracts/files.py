@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def read_csv(path: str | Path, columns: Sequence[str]) -> list[tuple[str, dict[s
     The header is the first line that names all the columns, in any letter case, between commas, semicolons,
     tabs or bars. Empty rows are passed over.
     """
-    text, wanted = read_text(path), [_plain(column) for column in columns]
+    text, wanted = unicodedata.normalize("NFKC", read_text(path)), [_plain(column) for column in columns]
     lines = io.StringIO(text).readlines()
     for start, line in enumerate(lines[:50]):
         for separator in ",;\t|":

@@ -11,7 +11,7 @@ from .data import Frozen
 from .files import read_text
 
 _ENTRY = re.compile(r"[^\W_]+(?:[ '-][^\W_]+){0,3}")
-_HEADERS = {"words", "word list", "wordlist"}
+_HEADER = re.compile(r"\bword(s|list)?\b")
 
 
 class Settings(Frozen):
@@ -40,7 +40,7 @@ def _entries(value: Any) -> tuple[str, ...]:
         entry = " ".join(cell.lower().split())
         if not entry or entry.startswith("#"):
             continue
-        if not entries and entry in _HEADERS:
+        if not entries and where != "entry" and _HEADER.search(entry):
             raise ValueError(f"{where} {number}: {line.strip()!r} looks like a header; put # before it")
         if "\t" in cell or len(entry) > 40 or not _ENTRY.fullmatch(entry):
             raise ValueError(f"{where} {number}: {line.strip()[:60]!r} is not one word or short phrase")

@@ -50,6 +50,8 @@ def orders(given: Mapping[str, Any], suite: str | Path | None) -> list[Order]:
         shared = _lower(tomllib.loads(read_text(suite)))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{suite} is not valid TOML: {error}") from None
+    if not shared:
+        raise UsageError(f"{suite} is empty")
     runs = shared.pop("run", [{}])
     if not runs or not isinstance(runs, list) or not all(isinstance(run, dict) for run in runs):
         raise UsageError(f"{suite}: write each run as a [[run]] table")

@@ -32,7 +32,7 @@ def _game(row: dict[str, str]) -> Imported:
     first, second = _words(row["wordsPlayed1"]), _words(row["wordsPlayed2"])
     # The file counts one round more than it has words for, except in a game that was won.
     count = len(first) + (ending != "matched")
-    if len(first) != len(second) or row["roundCount"].replace(",", ".").split(".")[0] != str(count):
+    if len(first) != len(second) or _number(row["roundCount"]) != count:
         raise ValueError(
             f"roundCount is {row['roundCount']!r}, but the players said {len(first)} and {len(second)} words"
         )
@@ -46,6 +46,13 @@ def _game(row: dict[str, str]) -> Imported:
         replies=[reply for pair in words for reply in enumerate(pair)],
         outcome=Outcome(ending=ending, score=points, rounds=rounds, words=words),
     )
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        raise ValueError(f"roundCount is {cell!r}, which is not a number") from None
 
 
 def _words(cell: str) -> list[str]:

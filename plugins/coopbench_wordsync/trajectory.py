@@ -41,7 +41,10 @@ def figure(
         f"{axis}axis": {"title": {"text": f"PC {number}"}, "showticklabels": False}
         for number, axis in enumerate("xyz", 1)
     }
-    return {"data": [*paths, *groups, *match], "layout": {"scene": scene | {"aspectmode": "cube"}, "height": 560, "margin": {"l": 0, "t": 0, "b": 0}}}
+    return {
+        "data": [*paths, *groups, *match],
+        "layout": {"scene": scene | {"aspectmode": "cube"}, "height": 560, "margin": {"l": 0, "t": 0, "b": 0}},
+    }
 
 
 def themes(words: list[str], matrix: Vectors) -> dict[str, list[str]]:

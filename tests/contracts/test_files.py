@@ -37,6 +37,7 @@ def test_a_word_list_as_people_save_it_gives_the_same_protocol(saved):
         ("apple\npear\nAPPLE\n", "2 different entries, too few for a board of 15"),
         (CLEAN.replace("\n", ", "), "line 1: .* is not one word"),
         ("Words\n" + CLEAN, "line 1: 'Words' looks like a header"),
+        ("My word list\n" + CLEAN, "looks like a header"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
 )
@@ -75,7 +76,7 @@ def test_a_suite_as_people_save_it_gives_the_same_protocols(saved):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("episods = 2", "did you mean 'episodes'"), ("games = [", "not valid TOML")]
+    ("text", "cause"), [("episods = 2", "did you mean 'episodes'"), ("games = [", "not valid TOML"), ("", "is empty")]
 )
 def test_a_bad_suite_is_refused_with_its_cause(text, cause):
     Path("suite.toml").write_text(text)

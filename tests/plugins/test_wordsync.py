@@ -86,6 +86,7 @@ def semicolons(text):
     [
         "\ufeff" + semicolons(CSV).replace("2024-09-12", "12.09.2024"),
         "Results\n\n" + CSV.replace("roundCount", "Round Count").replace("won", "Won") + ",,,,,,\n",
+        CSV.replace(",2,won", ",2E+00,won").replace("', '", "',\u00a0'"),
         "\n".join(CSV.splitlines()[place] for place in (0, 2, 1)),
     ],
 )
