@@ -133,8 +133,9 @@ def serving(catalog: Catalog[Server], spec: str, also: Sequence[str] = ()) -> tu
     if prefix in catalog:
         return catalog[prefix], model
     names = [*also]
-    for part in catalog:
-        names += [part.name, *(part.prefixes() if part.prefixes else ())]
+    server: Server
+    for server in catalog:
+        names += [server.name, *(server.prefixes() if server.prefixes else ())]
         if prefix in names:
-            return part, spec
+            return server, spec
     raise UsageError(f"{unknown(catalog._kind, prefix, names)} (Write it as NAME/MODEL.)")

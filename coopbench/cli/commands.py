@@ -94,7 +94,9 @@ def _resumable(start: Callable[[], coopbench.Run]) -> coopbench.Run:
         return start()
     except KeyboardInterrupt:
         tell("\nStopped. Every reply so far is saved: run the same command to go on.")
-        sys.exit(1)
+    except OSError as error:
+        tell(f"Error: {error}. Once that is mended, run the same command to go on.")
+    sys.exit(1)
 
 
 def _conclude(result: coopbench.Run) -> None:

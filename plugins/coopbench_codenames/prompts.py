@@ -24,7 +24,7 @@ one, or part of a phrase there. It should not suggest the other words. A safe cl
 Words to avoid: {_listed(others)}
 Your targets: {_listed(self.targets)}
 
-What is your clue? Answer with just one new word and a number, in the form: word 1"""
+What is your clue? Answer with just your own new word and its number, in the same form as "animal 2"."""
 
     def screen(self) -> Screen:
         return Screen(
