@@ -1,5 +1,6 @@
 """The registry: what the installed plugins supply, and which of them failed."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import entry_points
@@ -99,6 +100,10 @@ class Registry:
         """Plugins that did not load, and names claimed twice."""
         return [*self._broken, *(clash for catalog in self._by_hook.values() for clash in catalog._failures())]
 
+    def _warn(self) -> None:
+        for failure in self.failures:
+            logging.getLogger("coopbench").warning("%s: %s", failure.package, failure.cause)
+
     def _catalog_of(self, part: object) -> Catalog[Any]:
         for catalog in self._by_hook.values():
             if isinstance(part, catalog._type):
@@ -132,6 +137,8 @@ def serving(catalog: Catalog[Server], spec: str, also: Sequence[str] = ()) -> tu
     prefix, _, model = spec.partition("/")
     if prefix in catalog:
         return catalog[prefix], model
+    if not model and any(map(str.isdigit, prefix)):
+        raise UsageError(f"say who serves {spec!r}, as in openai/{spec} or local/{spec}")
     names = [*also]
     server: Server
     for server in catalog:

@@ -20,6 +20,7 @@ def _pairs(context: click.Context, parameter: click.Parameter, values: tuple[str
     return {key.strip(): value.strip() for key, _, value in (each.partition("=") for each in values)}
 
 
+FORMATS = ("table", "json", "csv", "md", "html")
 PATH = click.Path(path_type=Path)
 folders = click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH)
 output = click.option("-o", "--output", metavar="FILE", type=PATH, help="Write to this file, not to stdout.")
@@ -100,23 +101,23 @@ def _resumable(start: Callable[[], coopbench.Run]) -> coopbench.Run:
 
 
 def _conclude(result: coopbench.Run) -> None:
-    for reason, count in sorted(result.unfinished.items(), key=lambda item: -item[1])[:10]:
-        tell(f"Unfinished ({count}): {reason}")
     if not result.complete:
-        tell(f"{result.folder} is incomplete. Every reply so far is saved: run the same command to go on.")
+        tell(f"{result.folder} is incomplete. Every reply is saved: mend the cause, and run the same command.")
         sys.exit(1)
     tell(f"\nSaved in {result.folder}. For more, run: coopbench leaderboard {result.folder}")
 
 
 @main.command()
 @folders
-@click.option("--format", type=click.Choice(["table", "json", "csv", "md", "html"]), default="table", show_default=True)
+@click.option("--format", type=click.Choice(FORMATS), help="[default: that of FILE's suffix, or table]")
 @output
 @click.option("--analyses", is_flag=True, help="Add the games' own analyses. html and --embedder imply it.")
 @click.option("--embedder", metavar="SPEC", help="Word vectors for the analyses.  [default: table/minilm]")
-def leaderboard(folders: tuple[Path, ...], output: Path | None, **arguments: Any) -> None:
+def leaderboard(folders: tuple[Path, ...], format: Any, output: Path | None, **arguments: Any) -> None:
     """Rank the players of run folders."""
-    deliver([coopbench.render(*folders, **arguments)], output)
+    suffix = output.suffix[1:].lower() if output else ""
+    format = format or (suffix if suffix in FORMATS else "table")
+    deliver([coopbench.render(*folders, format=format, **arguments)], output)
 
 
 @main.command()

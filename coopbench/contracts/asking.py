@@ -5,6 +5,8 @@ from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from pydantic import ConfigDict
+
 from .data import Frozen
 
 T = TypeVar("T")
@@ -24,6 +26,8 @@ class Forfeit(Exception):
 
 class Screen(Frozen):
     """A view laid out for a person, in the terminal or the browser."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     title: str
     text: str = ""

@@ -70,6 +70,8 @@ class Plan:
             yield Job(dealer, index, members, self.recorded.get((team.protocol, team.players, index)))
 
     def dealers_for(self, order: Order) -> list[Dealer]:
+        if any("/" in name or "=" in name for name in order.games):
+            raise UsageError("give -p before each player, and join its options with commas and no spaces")
         games = [self.registry.games[name.lower()] for name in order.games] or list(self.registry.games)
         dealers = [Dealer.typed(game, values, order.seed) for game, values in _settings(games, order)]
         return [self.dealers.setdefault(dealer.protocol.id, dealer) for dealer in dealers]

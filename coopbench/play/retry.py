@@ -73,7 +73,7 @@ class Channel:
         self._retries += 1
         if time.monotonic() - self._last_warning > QUIET_SECONDS:
             self._last_warning = time.monotonic()
-            log.warning("%s: %s; retrying in %.1f s (retry %d)", self.name, error, wait, self._retries)
+            log.warning("%s: %s; retrying in %.1f s (%d retries so far)", self.name, error, wait, self._retries)
         return wait
 
     def _stop(self, cause: str) -> ProviderError:

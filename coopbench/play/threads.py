@@ -44,10 +44,19 @@ def run_blocking(main: Coroutine[Any, Any, T]) -> T:
     result = _start(lambda: asyncio.run(cancellable()))
     try:
         while not result.done():
-            wait([result], timeout=0.5)  # Windows delivers Ctrl-C only between waits
-    except KeyboardInterrupt:
+            wait([result], timeout=0.1)  # Windows delivers Ctrl-C only between waits
+            if _caller_is_cancelled():
+                raise asyncio.CancelledError
+    except (KeyboardInterrupt, asyncio.CancelledError):
         with suppress(RuntimeError):
             running.result()()
         wait([result])
         raise
     return result.result()
+
+
+def _caller_is_cancelled() -> bool:
+    """Under `asyncio.run`, Ctrl-C raises nothing: it cancels the task, which is blocked here."""
+    with suppress(RuntimeError):
+        return bool((task := asyncio.current_task()) and task.cancelling())
+    return False

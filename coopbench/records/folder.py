@@ -41,7 +41,8 @@ class Folder:
 
     def manifest(self) -> Manifest:
         if not self.manifest_path.is_file():
-            raise UsageError(f"{self.path} is not a run folder: it has no run.json")
+            hint = f"; did you mean {self.path / '*'}?" if any(self.path.glob("*/run.json")) else ""
+            raise UsageError(f"{self.path} is not a run folder: it has no run.json{hint}")
         return parse(Manifest, self.manifest_path.read_bytes(), self.manifest_path)
 
     def manifest_or_empty(self) -> Manifest:

@@ -53,6 +53,22 @@ class Manifest(Stored):
     def episode_id(self, team: Team, index: int) -> str:
         return episode_id(self.protocols[team.protocol], index, self.members(team))
 
+    def without(self, names: set[str]) -> "Manifest":
+        def rest(players: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(name for name in players if name not in names)
+
+        contests = (
+            each.model_copy(update={"players": rest(each.players), "partners": rest(each.partners)})
+            for each in self.contests
+        )
+        return self.model_copy(
+            update={
+                "players": {name: member for name, member in self.players.items() if name not in names},
+                "contests": tuple(each for each in contests if each.players and each.partners),
+                "teams": tuple(team for team in self.teams if names.isdisjoint(team.players)),
+            }
+        )
+
     def extended(self, plan: Plan) -> "Manifest":
         """This manifest with a plan added. Raises `UsageError` if the plan changes what is here."""
         protocols = {key: dealer.protocol for key, dealer in plan.dealers.items()}

@@ -83,8 +83,7 @@ def run(
     given |= {"episodes": episodes, "seed": seed, "set": settings}  # type: ignore[dict-item]
     flags = {"suite": suite, "recorded": recorded, "max-cost": max_cost}
     plan = Plan(registry or Registry(), command(given | flags))
-    for failure in plan.registry.failures:
-        log.warning("%s: %s", failure.package, failure.cause)
+    plan.registry._warn()
     originals: list[Record] = []
     for order in orders(given, None if suite is None else Path(suite)):
         if recorded is None:
@@ -121,6 +120,7 @@ def play_game(
 ) -> Run:
     """Play one episode in the terminal: your unfinished one, or else the next instance that you have not seen."""
     plan = Plan(registry or Registry())
+    plan.registry._warn()
     given = {"games": game, "players": "human", "with": partner, "role": role, "seed": seed, "set": settings}
     (order,) = orders(given, None)
     (dealer,) = plan.dealers_for(order)
@@ -194,6 +194,8 @@ def _play(
         run_blocking(main())
     except OSError as error:
         runner.unfinished[f"cannot write to {writer.folder.path}: {error.strerror}"] = planned - finished.total()
+    for reason, episodes in runner.unfinished.most_common(10):
+        log.warning("%d unfinished: %s", episodes, reason)
     return _summary(plan, writer.folder.path, finished, runner)
 
 

@@ -92,7 +92,7 @@ class _Check:
             yield f"{self.folder.episodes_path} ends in a torn line; run the same command again to mend it"
         for episode, number in self.found.items():
             if number is None:
-                yield f"{self.folder.path}: episode {episode} is planned, but missing"
+                yield f"{self.folder.path}: episode {episode} is planned, but missing (unfinished, or deleted)"
 
     def _place(self, record: Record, line: Line) -> str | None:
         if record.id not in self.found:

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, Self
 
 from ..contracts.errors import UsageError
-from ..contracts.record import Record
+from ..contracts.record import Record, team_of
 from ..play.plan import Plan
 from ..play.retry import log
 from ..play.runner import Entry
@@ -25,13 +26,29 @@ class Progress:
         self.finished: set[str] = set()
         self.spent = 0.0
         self.journal = folder.journal()
+        heard: set[str] = set()
         for record in folder.records():
+            heard.update(record.players)
             self.finished.add(record.id)
             self.journal.pop(record.id, None)
             self.spent += sum(move.usage.cost or 0 for move in record.moves if move.usage)
         for entries in self.journal.values():
             usages = (entry.reply.usage for entry in entries if entry.kind == "reply")
             self.spent += sum(usage.cost or 0 for usage in usages if usage)
+        self.forgotten = self._never_heard(heard)
+        """Models that stopped before their first reply, as a mistyped one does. They bind no later command."""
+        self.manifest = self.manifest.without(self.forgotten)
+
+    def _never_heard(self, heard: set[str]) -> set[str]:
+        teams = {self.manifest.team_id(team): team.players for team in self.manifest.teams}
+        stopped: set[str] = set()
+        for entry in chain.from_iterable(self.journal.values()):
+            players = teams.get(team_of(entry.episode), ())
+            if entry.kind == "reply":
+                heard.update(players[entry.seat : entry.seat + 1])
+            elif entry.kind == "stop":
+                stopped.update(name for name in players if entry.reason.startswith(f"{name} stopped"))
+        return {name for name in stopped - heard if self.manifest.players[name].identity.kind == "model"}
 
 
 class Writer:
@@ -71,6 +88,9 @@ class Writer:
         """Add a plan to run.json, and get ready to record its episodes and to `append` to `more` files."""
         self.manifest = self.manifest.extended(plan)
         self._save_manifest()
+        while self.before.forgotten:
+            if (name := self.before.forgotten.pop()) not in plan.entrants:
+                log.warning("%s never replied, so its episodes are no longer planned", name)
         for path in self.folder.episodes_path, self.folder.journal_path, *more:
             if path not in self._files:
                 self._files[path] = _open_mended(path)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..contracts.data import printable
 from ..contracts.errors import UsageError
-from ..contracts.record import Move, Record
+from ..contracts.record import Move, Record, team_of
 from ..records.folder import Folder, Location
 from .sections import in_words
 
@@ -19,7 +19,9 @@ def show(folder: Location, episode: str | None = None) -> Iterator[str]:
 
 
 def _listing(folder: Folder) -> Iterator[str]:
-    journal = folder.journal()
+    manifest = folder.manifest()
+    teams = set(map(manifest.team_id, manifest.teams))
+    journal = {episode: entries for episode, entries in folder.journal().items() if team_of(episode) in teams}
     yield f"{'No.':>5}  {'Episode':<17}  {'Game':<10}  Score  {'Ending':<14}  Players"
     for number, record in enumerate(folder.records(), 1):
         journal.pop(record.id, None)

@@ -53,6 +53,7 @@ def serve(
             "--participants must be from 1 to 10,000, --instances from --episodes to 10,000, and --patience above 0"
         )
     plan = Plan(registry or Registry())
+    plan.registry._warn()
     given = {
         "games": game,
         "with": partners,

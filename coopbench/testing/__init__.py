@@ -20,8 +20,10 @@ def faults(
 ) -> list[str]:
     """What is wrong with a game, each with what to mend. `record` writes a golden transcript that is missing."""
     registry = registry or Registry()
+    registry._warn()
     found = registry.games[game] if isinstance(game, str) else game
-    return all_faults(Dealer.typed(found, settings or {}, seed=0), record)
+    metrics = [metric for metric in registry.metrics if metric.game == found.name]
+    return all_faults(Dealer.typed(found, settings or {}, seed=0), metrics, record)
 
 
 def check(game: str | Game, *, settings: Mapping[str, Any] | None = None, registry: Registry | None = None) -> None:

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import cloudpickle
 
+from ..analysis.measuring import Measurer
 from ..contracts.data import Frozen
+from ..contracts.measures import Metric
 from ..contracts.record import Record
 from ..play.dealer import Dealer
 from ..play.episode import GameError
@@ -21,13 +23,14 @@ INSTANCES = 10
 Check = Callable[[Dealer], str | None]
 
 
-def all_faults(dealer: Dealer, record: bool) -> list[str]:
+def all_faults(dealer: Dealer, metrics: list[Metric], record: bool) -> list[str]:
     if "random" not in dealer.game.bots:
         return ['Bots: the game has no bot/random; add bots={"random": ...}, which makes legal moves']
     stages: list[dict[str, Check]] = [
         {"Dealing": _deals_alike, "Instance": _instance_survives},
         {"Play": _bots_play},
         {"Garbage replies": _takes_garbage, "Replay": _replays_elsewhere},
+        {"Metrics": lambda dealer: _measurable(dealer, metrics)},
         {"Golden transcript": lambda dealer: golden.fault(dealer, record)},
     ]
     for stage in stages:
@@ -93,6 +96,16 @@ def _takes_garbage(dealer: Dealer) -> str | None:
             record, outcome = sample.play(dealer, index, "garbage", sample.with_garbage(dealer, share, choices))
             Record.model_validate_json(record.model_dump_json())
             outcome.describe()
+    return None
+
+
+def _measurable(dealer: Dealer, metrics: list[Metric]) -> str | None:
+    measurer = Measurer(metrics)
+    for index, share in enumerate([0, 0, 0.3, 0.3, 0.6, 1]):
+        record, _ = sample.play(dealer, index, "bot/random", sample.with_garbage(dealer, share, [""]))
+        measurer.measure(record)
+        for (_, name), cause in measurer.failed.items():
+            return f"{name} fails where the ending is {record.ending}: {cause}; return None for what it cannot measure"
     return None
 
 

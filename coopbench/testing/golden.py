@@ -41,7 +41,7 @@ def _written(record: Record) -> dict[str, Any]:
 def _whole(record: Record) -> object:
     return [
         record.instance,
-        [(move.seat, move.prompt, move.reply) for move in record.moves],
+        [event.model_dump(include={"seat", "prompt", "reply", "words"}) for event in record.events],
         record.ending,
         round(record.score, 9),
     ]

@@ -32,7 +32,8 @@ class LocalPlayer(Player):
         if response.status in (400, 422) and "seed" in body and "seed" not in self._body and b"seed" in content:
             self._takes_seed = False
             return await self.reply(request)
-        raise ProviderError.from_http(response.status, content.decode(errors="replace"), response.headers)
+        where = f"at {self._url} (base_url usually ends in /v1) " if response.status == 404 else ""
+        raise ProviderError.from_http(response.status, where + content.decode(errors="replace"), response.headers)
 
     async def _post(self, body: dict[str, Any]) -> tuple[aiohttp.ClientResponse, bytes]:
         # The runner limits calls and their time, so the session does neither.
@@ -50,6 +51,10 @@ class LocalPlayer(Player):
                     if len(content) > LARGEST_BODY:
                         raise ProviderError("the reply is larger than 16 MB", "stop_episode")
                 return response, bytes(content)
+        except aiohttp.ClientConnectorError as error:
+            raise ProviderError(
+                f"cannot connect to {self._url}; check the server and base_url ({error.strerror})"
+            ) from None
         except aiohttp.ClientError as error:
             raise ProviderError(f"the connection failed: {error}") from None
 

@@ -94,7 +94,7 @@ def test_a_key_typed_into_a_player_is_refused_and_not_repeated(cli, option):
 
 
 def test_output_goes_to_a_file_but_never_over_a_run(cli, bots_run):
-    cli("leaderboard", bots_run, "--format", "json", "-o", "board.json")
+    cli("leaderboard", bots_run, "-o", "board.json")
     assert len(json.loads(Path("board.json").read_text())["boards"]) == 3
     assert (
         "part of a run"

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import signal
 import time
 from email.utils import formatdate
 from pathlib import Path
@@ -237,3 +238,18 @@ def test_it_works_inside_a_running_event_loop(server):
         return coopbench.leaderboard(guess(server.player()))
 
     assert asyncio.run(notebook()).boards[0].players[0].finished == 4
+
+
+def test_ctrl_c_under_asyncio_run_stops_the_spending(server):
+    async def script():
+        guess(
+            server.player(),
+            200,
+            concurrency=1,
+            progress=lambda done, _: done == 2 and signal.raise_signal(signal.SIGINT),
+        )
+
+    server.delay = 0.02
+    with pytest.raises(KeyboardInterrupt):
+        asyncio.run(script())
+    assert len(server.requests) < 100

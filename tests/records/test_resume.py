@@ -168,3 +168,14 @@ def test_a_record_grows_linearly_with_its_moves():
         return len(record.model_dump_json())
 
     assert size(10) < 2 * size(5)
+
+
+def test_a_player_that_stopped_before_its_first_reply_can_be_corrected(server, caplog):
+    server.respond = lambda request: (
+        error(404, "no") if request["model"] == "typo" or "top_p" in request else server.answer(request)
+    )
+    assert not run(server, players=[server.player("typo"), server.player(options="top_p=0.5")], episodes=1).complete
+    assert run(server, episodes=1).complete
+    assert "local/typo never replied" in caplog.text
+    assert [player.name for player in coopbench.leaderboard("out").boards[0].players] == ["local/m"]
+    assert coopbench.verify("out").ok

@@ -120,3 +120,9 @@ def test_the_self_play_example_learns_and_makes_a_valid_record(capsys):
     scores = runpy.run_path(ROOT / "examples/self_play.py")["scores"]
     assert sum(scores[-100:]) > 3 * sum(scores[:100])
     assert coopbench.Record.model_validate_json(capsys.readouterr().out.splitlines()[-1]).index == 2999
+
+
+def test_a_metric_that_fails_on_a_forfeit_is_named():
+    metric = coopbench.Metric("named", lambda record: {"named": 1}[record.ending], game="toy")
+    (fault,) = faults(toy(), registry=coopbench.Registry(metric))
+    assert "named fails where the ending is forfeit" in fault
