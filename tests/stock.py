@@ -46,7 +46,7 @@ def results(folder):
     """A folder's episodes by id, without the timings."""
     records = [record.model_dump() for record in coopbench.load(folder)]
     for event in (event for record in records for event in record["events"] if event.get("usage")):
-        del event["usage"]["seconds"]
+        del event["usage"]["seconds"], event["usage"]["day"]
     assert len({record["id"] for record in records}) == len(records)
     return {record["id"]: record for record in records}
 

@@ -72,10 +72,12 @@ class Usage(Stored):
 
     input_tokens: int | None = Field(default=None, ge=0)
     output_tokens: int | None = Field(default=None, ge=0)
+    reasoning_tokens: int | None = Field(default=None, ge=0, description="The part of the output spent on reasoning.")
     cost: float | None = Field(default=None, ge=0, description="US dollars.")
     seconds: float | None = None
     temperature: float | None = Field(default=None, description="As sent; null if none was.")
     model: Text | None = Field(default=None, description="The model that answered, as its provider names it.")
+    day: str | None = Field(default=None, description="When a model answered, in UTC, as YYYY-MM-DD.")
 
 
 class Move(Stored):

@@ -80,10 +80,12 @@ class Caller:
         usage = Usage(
             input_tokens=used.input_tokens,
             output_tokens=used.output_tokens,
+            reasoning_tokens=used.reasoning_tokens,
             cost=self._cost(used),
             seconds=round(time.perf_counter() - start, 3),
             temperature=request.temperature,
             model=used.model,
+            day=time.strftime("%Y-%m-%d", time.gmtime()) if reply.usage else None,  # a person's reply is not dated
         )
         if self._budget:
             self._budget.charge(self.channel.name, usage.cost or 0)

@@ -46,9 +46,12 @@ class HostedPlayer(Player):
             raise ProviderError("a content filter blocked the reply", "stop_episode")
         used = Usage(model=response.model)
         if usage and usage.prompt_tokens:  # litellm fills in zeros for usage that is missing, but unknown is not zero
-            cost = response._hidden_params.get("response_cost") if self.price else None
             used = Usage(
-                input_tokens=usage.prompt_tokens, output_tokens=usage.completion_tokens, cost=cost, model=used.model
+                input_tokens=usage.prompt_tokens,
+                output_tokens=usage.completion_tokens,
+                reasoning_tokens=getattr(usage.completion_tokens_details, "reasoning_tokens", None),
+                cost=response._hidden_params.get("response_cost") if self.price else None,
+                model=used.model,
             )
         elif choice.message.content is None and choice.finish_reason != "length":
             raise ProviderError("malformed reply: it has no content")

@@ -82,6 +82,7 @@ def _reply(content: bytes) -> Reply:
             usage=Usage(
                 input_tokens=usage.get("prompt_tokens"),
                 output_tokens=usage.get("completion_tokens"),
+                reasoning_tokens=(usage.get("completion_tokens_details") or {}).get("reasoning_tokens"),
                 model=data.get("model"),
             ),
         )

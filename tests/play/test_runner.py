@@ -2,6 +2,7 @@ import asyncio
 import json
 import signal
 import time
+from datetime import UTC, date, datetime
 from email.utils import formatdate
 from pathlib import Path
 from random import Random
@@ -209,6 +210,21 @@ def test_missing_usage_is_unknown_and_ends_a_run_with_a_budget(player, server):
     assert "reports no usage" in next(iter(run.unfinished))
     row = coopbench.leaderboard(run).boards[0].players[0]
     assert (row.finished, row.input_tokens, row.cost) == (1, None, None)
+
+
+@pytest.mark.parametrize("details", [{"reasoning_tokens": 7}, {}, None])
+def test_a_call_is_recorded_with_its_day_and_reasoning_tokens(player, server, details):
+    def respond(request):
+        status, body = server.answer(request)
+        body["usage"]["completion_tokens_details"] = details
+        return status, body
+
+    server.respond = respond
+    start = datetime.now(UTC).date()
+    (record,) = coopbench.load(guess(player(), 1))
+    usage = record.moves[1].usage
+    assert start <= date.fromisoformat(usage.day) <= datetime.now(UTC).date()
+    assert (usage.output_tokens, usage.reasoning_tokens) == (10, 7 if details else None)
 
 
 def test_a_hosted_model_has_its_listed_price(server, monkeypatch):

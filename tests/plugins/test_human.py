@@ -8,6 +8,7 @@ def test_a_slip_costs_nothing_and_the_outcome_is_told(cli):
     assert "“apple” had been said before" in done.stderr
     (record,) = coopbench.load("out")
     assert [move.reply for move in record.moves if move.seat == 0] == ["apple", "apple"]
+    assert record.moves[0].usage.day is None
     assert coopbench.verify("out").ok
     assert coopbench.leaderboard("out").boards[0].players[0].name == "people"
 
