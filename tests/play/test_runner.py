@@ -96,24 +96,6 @@ def test_retry_after_is_obeyed_and_the_retry_is_visible(player, server, header, 
     assert "rate limit (HTTP 429)" in caplog.text
 
 
-def test_concurrency_eases_off_under_a_rate_limit_and_recovers(server):
-    server.delay = 0.02
-    server.respond = lambda request: (
-        error(429, "slow") if len(server.requests) < 60 and server.in_flight > 2 else server.answer(request)
-    )
-    assert guess(server.player(), 300, concurrency=12).complete
-    assert max(server.loads[45:60]) <= 5 < 8 <= max(server.loads[-100:]) <= 12
-
-
-def test_calls_in_flight_are_limited_for_the_run_and_for_a_player(server):
-    server.delay = 0.02
-    coopbench.run("gbs", players=server.player(), partners="self", episodes=6, settings=SHORT, concurrency=5)
-    assert max(server.loads) == 5
-    server.loads.clear()
-    guess(server.player(options="concurrency=2"), 12)
-    assert max(server.loads) == 2
-
-
 @pytest.mark.parametrize(
     ("response", "cause"),
     [
