@@ -1,5 +1,6 @@
 """A Ray cluster as the place where models run."""
 
+import os
 from collections.abc import Callable
 
 from coopbench import Backend, Executor, Player, hookimpl, require_extra
@@ -7,6 +8,9 @@ from coopbench import Backend, Executor, Player, hookimpl, require_extra
 
 def place(address: str, models: list[tuple[Backend, Callable[[], Player]]]) -> list[Player]:
     require_extra("ray", "ray")
+    # Ray reads these on import. Its defaults keep trying a wrong address for a quarter of an hour.
+    os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "1")
+    os.environ.setdefault("RAY_py_gcs_connect_timeout_s", "10")
     from .cluster import Cluster, StandIn
 
     cluster = Cluster(address, models)

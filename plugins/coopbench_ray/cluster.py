@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -40,8 +39,6 @@ class Cluster:
         address, count, gpus = _parse(spec)
         self._joined = not ray.is_initialized()
         if self._joined:
-            # The default is to keep trying a wrong address for many minutes.
-            os.environ.setdefault("RAY_gcs_server_request_timeout_seconds", "10")
             try:
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
             except (ConnectionError, ValueError, RuntimeError) as error:

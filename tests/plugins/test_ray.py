@@ -1,5 +1,6 @@
 import os
 import signal
+import socket
 from pathlib import Path
 
 import pytest
@@ -61,3 +62,13 @@ def test_the_budget_and_a_providers_faults_hold_for_the_whole_cluster(cluster, s
 def test_more_gpus_than_the_cluster_has_are_refused(cluster, server):
     with pytest.raises(coopbench.UsageError, match="has 2 GPUs"):
         coopbench.run("codenames", players=server.player(), executor=f"ray/{cluster},workers=3,gpus=1")
+
+
+def test_an_address_where_no_cluster_answers_is_given_up(cli, server, monkeypatch):
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        done = cli("run", "codenames", "-p", server.player(), "--ray", address, status=2)
+    assert f"cannot join the Ray cluster at {address}" in done.stderr
+    assert not server.requests
