@@ -40,7 +40,7 @@ def _listed(label: str, row: dict[str, str], where: str) -> tuple[str, ...]:
 
 def _turn(deal: Deal, clue: str, said: str) -> Imported:
     # A turn with no guess on file counts as one wrong guess, so that a blank cannot raise the people's accuracy.
-    guesses = tuple(dict.fromkeys(word.strip().upper() or BLANK for word in said.split(",")))[: deal.max_clue]
+    guesses = tuple(dict.fromkeys(word.strip(" .'\"").upper() or BLANK for word in said.split(",")))[: deal.max_clue]
     hits = tuple(word for word in guesses if word in deal.targets)
     score = len(hits) / deal.max_clue
     return Imported(

@@ -86,7 +86,7 @@ def test_any_player_guesses_from_peoples_clues_and_ranks_beside_them():
     write_turns(
         [
             (["piano"], "music", "piano, tiger"),
-            (["river", "ice cream"], "cold", "ice cream, moon"),
+            (["river", "ice cream"], "cold", "Ice cream., moon"),
             (["tiger"], "lion", ""),
         ]
     )
