@@ -17,6 +17,7 @@ from coopbench import ProviderError
 
 from . import ModelOptions
 from .decoding import Batch, Row
+from .linear import tune_for_few_rows
 from .prefixes import Prefixes, length, shared
 
 WORTH_SHARING = 32
@@ -85,6 +86,8 @@ class Engine:
         # A recurrent layer's state cannot be cut back to a prefix, or padded.
         layers = {type(layer) for layer in transformers.DynamicCache(config=model.config).layers}
         self._batchable = layers <= {DynamicLayer, DynamicSlidingWindowLayer} and _takes_past(model)
+        if device == "cpu" and model.dtype == torch.float32:
+            tune_for_few_rows(model)
         self._model = model.to(device).eval()
 
     def _advance(self) -> None:
