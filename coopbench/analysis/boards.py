@@ -24,10 +24,10 @@ class Ranking:
         self.terms = tally.protocols[layout.protocol].brief
         self._teams = {name: _teams(cells.values()) for name, cells in layout.players.items()}
         self._all_teams = _teams(cell for cells in layout.players.values() for cell in cells.values())
-        self._keys = list(dict.fromkeys(key for cells in layout.players.values() for key in cells))
+        self._seats = {key: cell.seats for cells in layout.players.values() for key, cell in cells.items()}
         width = 1 + max(max(team.indices, default=0) for team in self._all_teams)
         self._matrix = {
-            name: np.array([_means(cells[key].teams if key in cells else (), width) for key in self._keys])
+            name: np.array([_means(cells[key].teams if key in cells else (), width) for key in self._seats])
             for name, cells in layout.players.items()
         }
         self.values = {name: by_instance(matrix) for name, matrix in self._matrix.items()}
@@ -68,9 +68,8 @@ class Ranking:
         teams, instances = self._teams[name], len(self.values[name])
         if missing := sum(team.planned - team.finished for team in teams if PEOPLE not in team.players):
             return f"{missing} of its episodes are unfinished"
-        seats = {key: cell.seats for cells in self.layout.players.values() for key, cell in cells.items()}
-        unplayed = [key for key, scores in zip(self._keys, self._matrix[name], strict=True) if np.isnan(scores).all()]
-        if not instances or any(name != PEOPLE or seats[key] == 1 for key in unplayed):
+        unplayed = [key for key, scores in zip(self._seats, self._matrix[name], strict=True) if np.isnan(scores).all()]
+        if not instances or any(name != PEOPLE or self._seats[key] == 1 for key in unplayed):
             return "it has not played with every partner in every role"
         # Nobody can be separated from a player on so few instances, so ranking it would merge all the ranks.
         if instances < min(5, (most := max(map(len, self.values.values()))) / 4):

@@ -115,7 +115,7 @@ class Tally:
                 tally.commands[f"{team.command} --out {shlex.quote(str(folder.path))}"] = None
 
     def _read(self, number: int, manifest: Manifest) -> None:
-        planned = {manifest.team_id(team): team for team in manifest.teams}
+        planned = manifest.teams_by_id()
         indices = {
             key: range(t.instances) if isinstance(t.instances, int) else set(t.instances) for key, t in planned.items()
         }
@@ -163,7 +163,7 @@ class Tally:
             effort["forfeits"] += name in forfeited
 
     def _read_stops(self, folder: Folder, manifest: Manifest) -> None:
-        teams = {manifest.team_id(team): team for team in manifest.teams}
+        teams = manifest.teams_by_id()
         for episode, (*_, last) in folder.journal().items():
             team = teams.get(team_of(episode))
             if team and last.kind == "stop" and hash(episode) not in self._checksums:

@@ -47,8 +47,8 @@ class Manifest(Stored):
     def members(self, team: Team) -> list[Identity]:
         return [self.players[name].identity for name in team.players]
 
-    def team_id(self, team: Team) -> str:
-        return team_id(self.protocols[team.protocol], self.members(team))
+    def teams_by_id(self) -> dict[str, Team]:
+        return {team_id(self.protocols[team.protocol], self.members(team)): team for team in self.teams}
 
     def episode_id(self, team: Team, index: int) -> str:
         return episode_id(self.protocols[team.protocol], index, self.members(team))

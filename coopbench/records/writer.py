@@ -40,7 +40,7 @@ class Progress:
         self.manifest = self.manifest.without(self.forgotten)
 
     def _never_heard(self, heard: set[str]) -> set[str]:
-        teams = {self.manifest.team_id(team): team.players for team in self.manifest.teams}
+        teams = {key: team.players for key, team in self.manifest.teams_by_id().items()}
         stopped: set[str] = set()
         for entry in chain.from_iterable(self.journal.values()):
             players = teams.get(team_of(entry.episode), ())

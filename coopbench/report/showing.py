@@ -8,19 +8,19 @@ from ..contracts.data import printable
 from ..contracts.errors import UsageError
 from ..contracts.record import Move, Record, team_of
 from ..records.folder import Folder, Location
+from ..records.manifest import Manifest
 from .sections import in_words
 
 
 def show(folder: Location, episode: str | None = None) -> Iterator[str]:
     """Lines that list a folder's episodes, or give the transcript of one, named by its id or its number there."""
     opened = Folder(folder)
-    opened.manifest()
-    return map(printable, _listing(opened) if episode is None else _find(opened, episode))
+    manifest = opened.manifest()
+    return map(printable, _listing(opened, manifest) if episode is None else _find(opened, episode))
 
 
-def _listing(folder: Folder) -> Iterator[str]:
-    manifest = folder.manifest()
-    teams = set(map(manifest.team_id, manifest.teams))
+def _listing(folder: Folder, manifest: Manifest) -> Iterator[str]:
+    teams = manifest.teams_by_id()
     journal = {episode: entries for episode, entries in folder.journal().items() if team_of(episode) in teams}
     yield f"{'No.':>5}  {'Episode':<17}  {'Game':<10}  Score  {'Ending':<14}  Players"
     for number, record in enumerate(folder.records(), 1):

@@ -44,17 +44,18 @@ class HostedPlayer(Player):
         choice, usage = response.choices[0], getattr(response, "usage", None)
         if choice.finish_reason == "content_filter":
             raise ProviderError("a content filter blocked the reply", "stop_episode")
-        used = Usage(model=response.model)
         if usage and usage.prompt_tokens:  # litellm fills in zeros for usage that is missing, but unknown is not zero
             used = Usage(
                 input_tokens=usage.prompt_tokens,
                 output_tokens=usage.completion_tokens,
                 reasoning_tokens=getattr(usage.completion_tokens_details, "reasoning_tokens", None),
                 cost=response._hidden_params.get("response_cost") if self.price else None,
-                model=used.model,
+                model=response.model,
             )
         elif choice.message.content is None and choice.finish_reason != "length":
             raise ProviderError("malformed reply: it has no content")
+        else:
+            used = Usage(model=response.model)
         return Reply(
             text=choice.message.content or "",
             reasoning=getattr(choice.message, "reasoning_content", None) or "",
