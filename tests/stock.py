@@ -42,6 +42,10 @@ def toy(**changes):
     return replace(game, **changes)
 
 
+def schema(name):
+    return json.loads((ROOT / f"schemas/{name}.v1.json").read_text())
+
+
 def results(folder):
     """A folder's episodes by id, without the timings."""
     records = [record.model_dump() for record in coopbench.load(folder)]

@@ -48,7 +48,7 @@ def test_quick_commands_import_nothing_heavy(cli, command):
     imports = cli(command, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     modules = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "pydantic" in modules
-    assert not modules & {"litellm", "torch", "scipy", "numpy", "aiohttp", "ray", "jsonschema"}
+    assert not modules & {"litellm", "torch", "scipy", "numpy", "aiohttp", "ray", "jsonschema", "jsonschema_rs"}
 
 
 def test_dry_run_prints_the_teams_and_the_most_calls(cli, server):

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import coopbench
 from coopbench import Record, Reply
-from stock import ROOT, played, toy
+from stock import played, schema, toy
 
-SCHEMA = json.loads((ROOT / "schemas/episode.v1.json").read_text())
+SCHEMA = schema("episode")
 REGISTRY = coopbench.Registry()
 
 

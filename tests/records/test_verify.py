@@ -9,16 +9,12 @@ import pytest
 import coopbench
 from coopbench.contracts.data import digest
 from coopbench.records.schemas import generate
-from stock import ROOT, edit_record
+from stock import ROOT, edit_record, schema
 
 
 @pytest.fixture
 def copy(bots_run):
     return shutil.copytree(bots_run, Path("copy"))
-
-
-def schema(name):
-    return json.loads((ROOT / f"schemas/{name}.v1.json").read_text())
 
 
 def test_the_committed_schemas_are_those_of_the_models():
