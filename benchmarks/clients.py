@@ -105,6 +105,8 @@ if __name__ == "__main__":
     os.environ |= {"OPENAI_API_KEY": "unused", "LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_MODE": "PRODUCTION"}
     client, url, count, in_flight = CLIENTS[sys.argv[1]], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
     client(url, 1, 2)  # imports and other first-time work are not what a call costs
+    print("ready", flush=True)
+    sys.stdin.read()
     cpu, wall = time.process_time(), time.perf_counter()
     client(url, count, in_flight)
     print((time.process_time() - cpu) / (count * 2 * ROUNDS), time.perf_counter() - wall)
