@@ -13,7 +13,8 @@ PARTS = {
     "hf": local_model.speed_up,
 }
 
-if unknown := set(sys.argv[1:]) - PARTS.keys():
+unknown = set(sys.argv[1:]) - PARTS.keys()
+if unknown:
     sys.exit(f"unknown benchmark {unknown.pop()}; choose from {', '.join(PARTS)}")
 print("| Measure | Result | Baseline | Ratio |\n|---|--:|--:|--:|")
 for name in sys.argv[1:] or PARTS:

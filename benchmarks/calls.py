@@ -10,9 +10,17 @@ from statistics import median
 
 from .processes import COOPBENCH, ROOT, Row, inspect_bin, timed
 
+CPU_REPEATS = 3
+START_UP_REPEATS = 7
+"""Each figure is the median of this many."""
+CPU_IN_FLIGHT = 32
+CPU_GAMES = {"aiohttp": 400, "local": 400, "inspect": 20}
+SIDE_BY_SIDE_GAMES = 40
+
 
 @contextmanager
 def mock_server(latency: float) -> Iterator[str]:
+    """The URL of a server that answers after `latency` seconds. The server stops when the block ends."""
     command = [sys.executable, "-m", "benchmarks.server", str(latency)]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -32,7 +40,7 @@ def warm_up(client: str, url: str, games: int, in_flight: int) -> subprocess.Pop
 
 
 def play(client: subprocess.Popen[str]) -> tuple[float, float]:
-    """Milliseconds of CPU a call, and seconds in all."""
+    """Let a warm client play. Returns its milliseconds of CPU a call, and its seconds in all."""
     output, _ = client.communicate()
     if client.returncode:
         raise subprocess.CalledProcessError(client.returncode, client.args)
@@ -50,26 +58,44 @@ def side_by_side(*clients: subprocess.Popen[str]) -> list[float]:
 
 
 def cpu_a_call() -> Iterator[Row]:
-    games = {"aiohttp": 400, "local": 400, "inspect": 20}
-    with mock_server(0) as url:
-        rounds = [{name: play(warm_up(name, url, count, 32))[0] for name, count in games.items()} for _ in range(3)]
-        pairs = [side_by_side(warm_up("openai", url, 40, 32), warm_up("litellm", url, 40, 32)) for _ in range(3)]
-    cpu = {client: median(each[client] for each in rounds) for client in games}
+    """The client's CPU time for one call, to a server that answers at once."""
+    samples: dict[str, list[float]] = {client: [] for client in CPU_GAMES}
+    pairs = []
+    with mock_server(latency=0) as url:
+        for _ in range(CPU_REPEATS):
+            for client, games in CPU_GAMES.items():
+                milliseconds, _seconds = play(warm_up(client, url, games, CPU_IN_FLIGHT))
+                samples[client].append(milliseconds)
+        for _ in range(CPU_REPEATS):
+            clients = [warm_up(client, url, SIDE_BY_SIDE_GAMES, CPU_IN_FLIGHT) for client in ("openai", "litellm")]
+            pairs.append(side_by_side(*clients))
+    cpu = {client: median(values) for client, values in samples.items()}
     yield "CPU a call: `local/` against raw aiohttp", cpu["local"], cpu["aiohttp"], "ms"
     yield "CPU a call: `local/` against Inspect", cpu["local"], cpu["inspect"], "ms"
-    ours, bare = sorted(pairs, key=lambda pair: pair[0] / pair[1])[1]
+    by_ratio = sorted(pairs, key=lambda pair: pair[0] / pair[1])
+    ours, bare = by_ratio[CPU_REPEATS // 2]
     yield "CPU a call: `openai/` against bare litellm", ours, bare, "ms"
 
 
 def in_flight() -> Iterator[Row]:
-    with mock_server(0.2) as url:
-        ours, raw = (play(warm_up(client, url, 1024, 256))[1] for client in ("local", "aiohttp"))
+    """The wall time of many calls at once, to a slow server."""
+    with mock_server(latency=0.2) as url:
+        _, ours = play(warm_up("local", url, games=1024, in_flight=256))
+        _, raw = play(warm_up("aiohttp", url, games=1024, in_flight=256))
     yield "20,480 calls of 200 ms, 256 in flight: `local/` against raw aiohttp", ours, raw, "s"
 
 
 def start_up() -> Iterator[Row]:
-    commands = {"--help": [COOPBENCH, "--help"], "list": [COOPBENCH, "list"], "": [inspect_bin() / "inspect", "--help"]}
-    rounds = [{name: timed(*command)[0] for name, command in commands.items()} for _ in range(7)]
-    seconds = {name: median(each[name] for each in rounds) for name in commands}
+    """The wall time of commands that do no work, each in a new process."""
+    commands = {
+        "--help": [COOPBENCH, "--help"],
+        "list": [COOPBENCH, "list"],
+        "inspect": [inspect_bin() / "inspect", "--help"],
+    }
+    samples: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(START_UP_REPEATS):
+        for name, command in commands.items():
+            samples[name].append(timed(*command).seconds)
+    baseline = median(samples["inspect"])
     for name in "--help", "list":
-        yield f"`coopbench {name}` against `inspect --help`", seconds[name], seconds[""], "s"
+        yield f"`coopbench {name}` against `inspect --help`", median(samples[name]), baseline, "s"

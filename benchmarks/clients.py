@@ -10,24 +10,30 @@ from functools import partial
 from typing import Any
 
 ROUNDS = 10
+MODELS = ("a", "b")
+CALLS_A_GAME = len(MODELS) * ROUNDS
 RULES = "You are playing a cooperative word game with a partner, and both say one word at the same time. " * 4
+REMINDER = RULES[:100]
 Chat = list[dict[str, str]]
 Call = Callable[[str, Chat], Awaitable[str]]
+"""From a model's name and its conversation to its reply."""
 
 
 async def game(call: Call) -> None:
-    chats: list[Chat] = [[{"role": "user", "content": RULES}] for _ in "ab"]
+    """Make the calls of one game. The conversations grow each round, and no rule is checked."""
+    chats: list[Chat] = [[{"role": "user", "content": RULES}] for _ in MODELS]
     used: list[str] = []
     for _ in range(ROUNDS):
-        words = await asyncio.gather(*map(call, "ab", chats))
+        words = await asyncio.gather(*map(call, MODELS, chats))
         used += words
         for chat, mine, theirs in zip(chats, words, reversed(words), strict=True):
             prompt = f"Your partner said {theirs}. Used words, which you must not say again: {', '.join(used)}."
-            chat += [{"role": "assistant", "content": mine}, {"role": "user", "content": f"{prompt} {RULES[:100]}"}]
+            chat += [{"role": "assistant", "content": mine}, {"role": "user", "content": f"{prompt} {REMINDER}"}]
 
 
 async def games(call: Call, count: int, in_flight: int) -> None:
-    places = asyncio.Semaphore(in_flight // 2)
+    """Play `count` games, with at most `in_flight` calls at once."""
+    places = asyncio.Semaphore(in_flight // len(MODELS))
 
     async def one() -> None:
         async with places:
@@ -37,11 +43,13 @@ async def games(call: Call, count: int, in_flight: int) -> None:
 
 
 def raw_aiohttp(url: str, count: int, in_flight: int) -> None:
+    """Play with plain HTTP requests and no harness."""
     import aiohttp
 
     async def call(session: aiohttp.ClientSession, model: str, chat: Chat) -> str:
         async with session.post(f"{url}/chat/completions", json={"model": model, "messages": chat}) as response:
-            return str((await response.json())["choices"][0]["message"]["content"])
+            body = await response.json()
+            return str(body["choices"][0]["message"]["content"])
 
     async def main() -> None:
         async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
@@ -51,6 +59,7 @@ def raw_aiohttp(url: str, count: int, in_flight: int) -> None:
 
 
 def bare_litellm(url: str, count: int, in_flight: int) -> None:
+    """Play through litellm, with no harness and no retries."""
     import litellm
 
     async def call(model: str, chat: Chat) -> str:
@@ -61,6 +70,7 @@ def bare_litellm(url: str, count: int, in_flight: int) -> None:
 
 
 def inspect_ai(url: str, count: int, in_flight: int) -> None:
+    """Play as an Inspect task, with one sample a game. Raises `RuntimeError` if the task fails."""
     from inspect_ai import Task, eval
     from inspect_ai.dataset import Sample
     from inspect_ai.model import ChatMessageAssistant, ChatMessageUser, GenerateConfig, get_model
@@ -69,27 +79,31 @@ def inspect_ai(url: str, count: int, in_flight: int) -> None:
     async def call(name: str, chat: Chat) -> str:
         model = get_model(f"openai-api/openai/{name}", base_url=url, config=GenerateConfig(max_connections=in_flight))
         kinds = {"user": ChatMessageUser, "assistant": ChatMessageAssistant}
-        return str((await model.generate([kinds[each["role"]](content=each["content"]) for each in chat])).completion)
+        messages = [kinds[message["role"]](content=message["content"]) for message in chat]
+        output = await model.generate(messages)
+        return str(output.completion)
 
     async def solve(state: Any, generate: Any) -> Any:
         await game(call)
         return state
 
-    task = Task(dataset=[Sample(input="play") for _ in range(count)], solver=solver(name="sync")(lambda: solve)())
+    make_solver = solver(name="sync")(lambda: solve)
+    task = Task(dataset=[Sample(input="play") for _ in range(count)], solver=make_solver())
     with tempfile.TemporaryDirectory() as logs:
-        (log,) = eval(task, model="mockllm/model", log_dir=logs, display="none", max_samples=in_flight // 2)
+        (log,) = eval(task, model="mockllm/model", log_dir=logs, display="none", max_samples=in_flight // len(MODELS))
     if log.status != "success":
         raise RuntimeError(log.error)
 
 
 def ours(backend: str, url: str, count: int, in_flight: int) -> None:
+    """Play real, recorded games through `backend`. Raises `RuntimeError` if the run falls short of the work."""
     import coopbench
 
-    seats = [f"{backend}/{model},base_url={url}" for model in "ab"]
+    seats = [f"{backend}/{model},base_url={url}" for model in MODELS]
     settings = {"max_rounds": ROUNDS, "validator": "none"}
     with tempfile.TemporaryDirectory() as out:
         run = coopbench.run("wordsync", seats=seats, episodes=count, settings=settings, concurrency=in_flight, out=out)
-        if not run.complete or len(next(coopbench.load(run)).moves) != 2 * ROUNDS:
+        if not run.complete or len(next(coopbench.load(run)).moves) != CALLS_A_GAME:
             raise RuntimeError(run.unfinished)
 
 
@@ -103,10 +117,12 @@ CLIENTS: dict[str, Callable[[str, int, int], None]] = {
 
 if __name__ == "__main__":
     os.environ |= {"OPENAI_API_KEY": "unused", "LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_MODE": "PRODUCTION"}
-    client, url, count, in_flight = CLIENTS[sys.argv[1]], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
-    client(url, 1, 2)  # imports and other first-time work are not what a call costs
+    client, url = CLIENTS[sys.argv[1]], sys.argv[2]
+    count, in_flight = int(sys.argv[3]), int(sys.argv[4])
+    client(url, 1, len(MODELS))  # imports and other first-time work are not what a call costs
     print("ready", flush=True)
     sys.stdin.read()
-    cpu, wall = time.process_time(), time.perf_counter()
+    cpu_start, wall_start = time.process_time(), time.perf_counter()
     client(url, count, in_flight)
-    print((time.process_time() - cpu) / (count * 2 * ROUNDS), time.perf_counter() - wall)
+    cpu_a_call = (time.process_time() - cpu_start) / (count * CALLS_A_GAME)
+    print(cpu_a_call, time.perf_counter() - wall_start)

@@ -23,6 +23,7 @@ WORK: dict[str, dict[str, Any]] = {
 
 
 def speed_up() -> Iterator[Row]:
+    """Moves a second in each game, with greedy decoding. Each row also says how many replies were the same."""
     import torch
     import transformers
 
@@ -36,17 +37,30 @@ def speed_up() -> Iterator[Row]:
             coopbench.run(game, players=f"hf/{MODEL},temperature=0,max_tokens={TOKENS}", out=out, **arguments)
             ours = time.perf_counter() - start
             seats = [json.loads(line) for line in coopbench.export(out, format="chat")]
-        chats = [seat["messages"] for seat in seats if seat["player"].startswith("hf/")]
-        turns = [(chat[:end], chat[end]["content"]) for chat in chats for end in range(1, len(chat), 2)]
+        turns = _turns(seats)
 
         sample = turns[1::EVERY]
-        same, start = 0, time.perf_counter()
+        same = 0
+        start = time.perf_counter()
         for chat, reply in sample:
             inputs = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt").to(device)
             output = model.generate(**inputs, max_new_tokens=TOKENS, do_sample=False)
-            same += (
-                tokenizer.decode(output[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True).strip() == reply
-            )
+            prompt_length = inputs["input_ids"].shape[1]
+            text = tokenizer.decode(output[0, prompt_length:], skip_special_tokens=True)
+            if text.strip() == reply:
+                same += 1
         baseline = time.perf_counter() - start
         measure = f"{game}: `hf/` against one `generate` at a time ({same} of {len(sample)} replies the same)"
         yield measure, len(turns) / ours, len(sample) / baseline, "moves a second"
+
+
+def _turns(seats: list[dict[str, Any]]) -> list[tuple[list[dict[str, str]], str]]:
+    """Each of the model's moves, as the conversation before it and the reply."""
+    turns = []
+    for seat in seats:
+        if not seat["player"].startswith("hf/"):
+            continue
+        chat = seat["messages"]
+        for end in range(1, len(chat), 2):  # prompts and replies alternate
+            turns.append((chat[:end], chat[end]["content"]))
+    return turns

@@ -7,36 +7,43 @@ from pathlib import Path
 
 import coopbench
 
-from .processes import COOPBENCH, Row, timed
+from .processes import COOPBENCH, Cost, Row, timed
+
+GOAL_MOVES_A_SECOND = 10_000
+LARGE_GROUP = 17
+BYTES_A_KB = 1000
 
 
 def bots() -> Iterator[Row]:
+    """The moves a second among bots, and how a record grows when its rounds double."""
     with tempfile.TemporaryDirectory() as out:
         start = time.perf_counter()
         coopbench.run("gbs", episodes=50, out=out)
         seconds = time.perf_counter() - start
         moves = sum(len(record.moves) for record in coopbench.load(out))
-    yield "Recorded moves among the gbs bots, against the goal", moves / seconds, 10_000, "a second"
-    yield "Record of 17 players: 150 rounds against 75", _record_size(games=10), _record_size(games=5), "kB"
+    yield "Recorded moves among the gbs bots, against the goal", moves / seconds, GOAL_MOVES_A_SECOND, "a second"
+    yield f"Record of {LARGE_GROUP} players: 150 rounds against 75", _record_size(games=10), _record_size(games=5), "kB"
 
 
 def _record_size(games: int) -> float:
     with tempfile.TemporaryDirectory() as out:
-        coopbench.run(
-            "gbs", seats=["bot/random"] * 17, episodes=1, settings={"group_size": 17, "games": games}, out=out
-        )
-        return Path(out, "episodes.jsonl").stat().st_size / 1000
+        settings = {"group_size": LARGE_GROUP, "games": games}
+        coopbench.run("gbs", seats=["bot/random"] * LARGE_GROUP, episodes=1, settings=settings, out=out)
+        return Path(out, "episodes.jsonl").stat().st_size / BYTES_A_KB
 
 
 def growth() -> Iterator[Row]:
-    small, large = _commands(10_000), _commands(100_000)
+    """The time and peak memory of `run`, `verify` and `leaderboard`, at ten times the episodes."""
+    small, large = _commands(episodes=10_000), _commands(episodes=100_000)
     for name in small:
-        yield f"`{name}`: 100,000 episodes against 10,000", large[name][0], small[name][0], "s"
-        yield f"`{name}`: peak memory, likewise", large[name][1], small[name][1], "MB"
+        yield f"`{name}`: 100,000 episodes against 10,000", large[name].seconds, small[name].seconds, "s"
+        yield f"`{name}`: peak memory, likewise", large[name].peak_mb, small[name].peak_mb, "MB"
 
 
-def _commands(episodes: int) -> dict[str, tuple[float, float]]:
+def _commands(episodes: int) -> dict[str, Cost]:
     with tempfile.TemporaryDirectory() as out:
         flags = ["codenames", "-p", "bot/random", "--with", "self", "--episodes", episodes, "--out", out]
-        ran = timed(COOPBENCH, "run", *flags)
-        return {"run": ran} | {name: timed(COOPBENCH, name, out) for name in ("verify", "leaderboard")}
+        costs = {"run": timed(COOPBENCH, "run", *flags)}
+        for name in ("verify", "leaderboard"):
+            costs[name] = timed(COOPBENCH, name, out)
+        return costs

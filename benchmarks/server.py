@@ -6,11 +6,16 @@ import sys
 
 from aiohttp import web
 
+BACKLOG = 1024
+
 
 async def complete(request: web.Request) -> web.Response:
+    """Answer after the seconds given on the command line. The word differs by model and by turn."""
     body = await request.json()
     await asyncio.sleep(float(sys.argv[1]))
-    message = {"role": "assistant", "content": f"{body['model'][-1]}ord{chr(97 + len(body['messages']))}"}
+    model_letter = body["model"][-1]
+    turn_letter = chr(ord("a") + len(body["messages"]))
+    message = {"role": "assistant", "content": f"{model_letter}ord{turn_letter}"}
     choice = {"index": 0, "finish_reason": "stop", "message": message}
     usage = {"prompt_tokens": 100, "completion_tokens": 2, "total_tokens": 102}
     head = {"id": "1", "object": "chat.completion", "created": 1, "model": body["model"]}
@@ -18,8 +23,8 @@ async def complete(request: web.Request) -> web.Response:
 
 
 if __name__ == "__main__":
-    listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
+    listener = socket.create_server(("127.0.0.1", 0), backlog=BACKLOG)
     print(f"http://127.0.0.1:{listener.getsockname()[1]}/v1", flush=True)
     app = web.Application()
     app.router.add_post("/v1/chat/completions", complete)
-    web.run_app(app, sock=listener, print=None, access_log=None, backlog=1024)
+    web.run_app(app, sock=listener, print=None, access_log=None, backlog=BACKLOG)

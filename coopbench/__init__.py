@@ -1,31 +1,36 @@
 """Measure how well language models cooperate. The names below, and `coopbench.testing`, are the public API."""
 
-from .analysis.ranking import leaderboard
-from .analysis.results import Board, Leaderboard, Standing
+from .analysis.boards import Board, Leaderboard, Standing
+from .commands.deal import deal
+from .commands.export import export
+from .commands.import_episodes import import_episodes
+from .commands.leaderboard import leaderboard, render
+from .commands.load import load
+from .commands.new_game import new_game
+from .commands.play import play_game
+from .commands.run import Run, run
+from .commands.serve import serve
+from .commands.show import show
+from .commands.verify import verify
 from .contracts.asking import Ask, Forfeit, Illegal, Play, Screen, View, ask, ask_all, non_words
-from .contracts.data import Frozen, printable
-from .contracts.errors import ProviderError, UsageError, require_extra
-from .contracts.files import read_csv
 from .contracts.game import Bot, Game, Instance, Outcome
 from .contracts.hooks import hookimpl
 from .contracts.measures import Analysis, Embed, Embedder, Metric, Plot, Table
 from .contracts.player import Backend, Executor, Options, Player, Reply, Request, ServerOptions
-from .contracts.reading import read_choices, read_number, read_word, read_word_and_number
-from .contracts.record import Move, Record, Usage
 from .contracts.settings import Settings, WordList, WordSettings
 from .contracts.sources import Imported, Importer, Validator
-from .play.dealer import deal
+from .errors import UsageError, require_extra
+from .files.cache import WordCache
+from .files.spreadsheets import read_csv
+from .format.record import Move, Record, Usage
+from .frozen import Frozen
 from .play.episode import Episode
-from .records.folder import load
-from .records.importing import import_episodes
-from .records.running import Run, play_game, run
-from .records.verifying import Verification, verify
+from .providers.faults import ProviderError
+from .readers.released import read_choices, read_number, read_word, read_word_and_number
+from .records.verification import Verification
 from .registry import Registry
-from .report.exporting import export
-from .report.rendering import render
-from .report.showing import show
-from .scaffold import new_game
-from .study.serving import serve
+from .text import printable
+from .threads import in_thread
 
 __all__ = [  # noqa: RUF022
     # Commands, and what they return
@@ -39,5 +44,5 @@ __all__ = [  # noqa: RUF022
     # Writing other plugins
     "Backend", "Options", "ServerOptions", "Player", "Request", "Reply", "Usage", "ProviderError", "Executor",
     "Metric", "Analysis", "Table", "Plot", "Embedder", "Embed", "Validator", "Importer", "Imported",
-    "read_csv", "printable", "require_extra",
+    "read_csv", "printable", "require_extra", "in_thread", "WordCache",
 ]  # fmt: skip

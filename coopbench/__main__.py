@@ -1,3 +1,5 @@
+"""`python -m coopbench`."""
+
 from .cli import main
 
 main(prog_name="coopbench")

@@ -1,24 +1,35 @@
 """The registry: what the installed plugins supply, and which of them failed."""
 
-import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import entry_points
-from itertools import chain
 from typing import Any, Generic, TypeVar
 
 import pluggy
 
-from .contracts.errors import UsageError, unknown
 from .contracts.game import Game
 from .contracts.hooks import Hooks
 from .contracts.measures import Analysis, Embedder, Metric
 from .contracts.player import Backend, Executor
 from .contracts.sources import Importer, Validator
+from .errors import UsageError, log, unknown
 
 Part = Game | Backend | Metric | Validator | Analysis | Embedder | Importer | Executor
 P = TypeVar("P", bound=Part)
 Server = TypeVar("Server", Backend, Embedder)
+Supplied = tuple[str, Part]
+"""A package's name, and one of its parts."""
+
+PART_OF_HOOK: dict[str, type[Part]] = {
+    "coopbench_games": Game,
+    "coopbench_backends": Backend,
+    "coopbench_metrics": Metric,
+    "coopbench_validators": Validator,
+    "coopbench_analyses": Analysis,
+    "coopbench_embedders": Embedder,
+    "coopbench_importers": Importer,
+    "coopbench_executors": Executor,
+}
 
 
 @dataclass(frozen=True)
@@ -35,105 +46,127 @@ class Catalog(Generic[P]):
     A name that two packages claim belongs to neither, since results would depend on the order of loading.
     """
 
-    def __init__(self, kind: str, part: type[P]) -> None:
-        self._kind = kind
-        self._type = part
+    def __init__(self, kind: str, part_type: type[P], supplied: Iterable[Supplied]) -> None:
+        self.kind = kind
         self._claims: dict[str, list[tuple[str, P]]] = {}
+        for package, part in supplied:
+            if isinstance(part, part_type):
+                self._claims.setdefault(_listed_name(part), []).append((package, part))
 
     def __iter__(self) -> Iterator[P]:
-        return (claims[0][1] for claims in self._claims.values() if len(claims) == 1)
+        return (self[name] for name in self._claims if not self._is_disputed(name))
 
     def __contains__(self, name: str) -> bool:
         return name in self._claims
 
     def __getitem__(self, name: str) -> P:
+        return self._claimed(name)[0]
+
+    def clashes(self) -> Iterator[Failure]:
+        """A failure for each package that claims a disputed name."""
+        for name in filter(self._is_disputed, self._claims):
+            for package, _ in self._claims[name]:
+                yield Failure(package, self._dispute(name))
+
+    def _claimed(self, name: str) -> list[P]:
         if name not in self._claims:
-            raise unknown(self._kind, name, self._claims)
-        if len(claims := self._claims[name]) > 1:
-            raise UsageError(self._clash(name))
-        return claims[0][1]
+            raise unknown(self.kind, name, self._claims)
+        if self._is_disputed(name):
+            raise UsageError(self._dispute(name))
+        return [part for _, part in self._claims[name]]
 
-    def _add(self, part: P, package: str) -> None:
-        name = f"{part.game}.{part.name}" if isinstance(part, Metric | Analysis) and part.game else part.name
-        self._claims.setdefault(name, []).append((package, part))
+    def _is_disputed(self, name: str) -> bool:
+        return len(self._claims[name]) > 1
 
-    def _clash(self, name: str) -> str:
+    def _dispute(self, name: str) -> str:
         packages = " and ".join(package for package, _ in self._claims[name])
-        return f"the {self._kind} {name!r} is claimed by {packages}; uninstall or rename one"
+        return f"the {self.kind} {name!r} is claimed by {packages}; uninstall or rename one"
 
-    def _failures(self) -> Iterator[Failure]:
-        for name, claims in self._claims.items():
-            if len(claims) > 1:
-                yield from (Failure(package, self._clash(name)) for package, _ in claims)
+
+class Games(Catalog[Game]):
+    """The games. Iteration and a bare name give the newest version of each; `NAME@VERSION` gives any."""
+
+    def __contains__(self, name: str) -> bool:
+        bare, _, version = name.partition("@")
+        return any(version in ("", str(game.version)) for _, game in self._claims.get(bare, ()))
+
+    def __getitem__(self, name: str) -> Game:
+        bare, at, version = name.partition("@")
+        games = self.versions(bare)
+        if not at:
+            return games[-1]
+        for game in games:
+            if str(game.version) == version:
+                return game
+        installed = ", ".join(f"{bare}@{game.version}" for game in games)
+        raise UsageError(f"{name} is not installed; its package has only {installed}")
+
+    def versions(self, name: str) -> list[Game]:
+        """All installed versions of a game, the oldest first."""
+        return sorted(self._claimed(name), key=lambda game: game.version)
+
+    def _is_disputed(self, name: str) -> bool:
+        # One package owns all of a game's versions, or a stranger's "version 3" would take over the bare name.
+        claims = self._claims[name]
+        packages = {package for package, _ in claims}
+        versions = {game.version for _, game in claims}
+        return len(packages) > 1 or len(versions) < len(claims)
 
 
 class Registry:
     """The parts of all installed plugins, and any `parts` given here, as from a notebook."""
 
     def __init__(self, *parts: Part) -> None:
-        self.games = Catalog("game", Game)
-        self.backends = Catalog("back end", Backend)
-        self.metrics = Catalog("metric", Metric)
-        self.validators = Catalog("validator", Validator)
-        self.analyses = Catalog("analysis", Analysis)
-        self.embedders = Catalog("embedder", Embedder)
-        self.importers = Catalog("importer", Importer)
-        self.executors = Catalog("executor", Executor)
-        self._by_hook: dict[str, Catalog[Any]] = {f"coopbench_{name}": part for name, part in vars(self).items()}
-        self._broken: list[Failure] = []
         self.versions: dict[str, str] = {}
         """The version of each package that has a plugin."""
-
-        for point in entry_points(group="coopbench"):
-            package = point.dist.name if point.dist else point.value
-            try:
-                self._register(point.load(), package)
-            except (Exception, SystemExit) as error:
-                self._broken.append(Failure(package, f"{point.value}: {type(error).__name__}: {error}"))
-            if point.dist and package not in self.versions:
-                self.versions[package] = point.dist.version
+        self._broken: list[Failure] = []
+        supplied = list(self._load_plugins())
         for part in parts:
-            self._catalog_of(part)._add(part, "this program")
+            if not isinstance(part, Part):
+                raise UsageError(f"{part!r} is not a Game, Backend, Metric or other part that a plugin can supply")
+            supplied.append(("this program", part))
+
+        self.games = Games("game", Game, supplied)
+        self.backends = Catalog("back end", Backend, supplied)
+        self.metrics = Catalog("metric", Metric, supplied)
+        self.validators = Catalog("validator", Validator, supplied)
+        self.analyses = Catalog("analysis", Analysis, supplied)
+        self.embedders = Catalog("embedder", Embedder, supplied)
+        self.importers = Catalog("importer", Importer, supplied)
+        self.executors = Catalog("executor", Executor, supplied)
 
     @property
     def failures(self) -> list[Failure]:
         """Plugins that did not load, and names claimed twice."""
-        return [*self._broken, *(clash for catalog in self._by_hook.values() for clash in catalog._failures())]
+        failures = list(self._broken)
+        for catalog in vars(self).values():
+            if isinstance(catalog, Catalog):
+                failures += catalog.clashes()
+        return failures
 
-    def _warn(self) -> None:
-        for failure in self.failures:
-            logging.getLogger("coopbench").warning("%s: %s", failure.package, failure.cause)
+    def _load_plugins(self) -> Iterator[Supplied]:
+        for point in entry_points(group="coopbench"):
+            package = point.dist.name if point.dist else point.value
+            if point.dist and package not in self.versions:
+                self.versions[package] = point.dist.version
+            try:
+                parts = _parts_of(point.load())
+            except (Exception, SystemExit) as error:
+                self._broken.append(Failure(package, f"{point.value}: {type(error).__name__}: {error}"))
+            else:
+                yield from ((package, part) for part in parts)
 
-    def _catalog_of(self, part: object) -> Catalog[Any]:
-        for catalog in self._by_hook.values():
-            if isinstance(part, catalog._type):
-                return catalog
-        raise UsageError(f"{part!r} is not a Game, Backend, Metric or other part that a plugin can supply")
 
-    def _register(self, plugin: object, package: str) -> None:
-        # A manager for each plugin, so that a fault names its package and spares the rest.
-        manager = pluggy.PluginManager("coopbench")
-        manager.add_hookspecs(Hooks)
-        marked = [name for name in dir(plugin) if manager.parse_hookimpl_opts(plugin, name) is not None]
-        for name in dir(plugin):
-            if name in marked and name not in self._by_hook:
-                raise unknown("hook", name, self._by_hook)
-            if name.startswith("coopbench_") and name not in marked and callable(getattr(plugin, name)):
-                raise UsageError(f"{name} lacks the decorator @coopbench.hookimpl")
-        if not marked:
-            raise UsageError("it has no function marked @coopbench.hookimpl")
-        manager.register(plugin)
-        returned = {hook: getattr(manager.hook, hook)() for hook in marked}
-        supplied: list[tuple[str, Any]] = [(hook, each) for hook in marked for each in chain(*returned[hook])]
-        for hook, part in supplied:
-            if not isinstance(part, expected := self._by_hook[hook]._type):
-                raise UsageError(f"{hook} returned a {type(part).__name__}, not a {expected.__name__}")
-        for hook, part in supplied:
-            self._by_hook[hook]._add(part, package)
+def registry_for_play(given: Registry | None) -> Registry:
+    """The registry that a caller gave, or else the installed plugins, after a warning of each that failed."""
+    registry = given or Registry()
+    for failure in registry.failures:
+        log.warning("%s: %s", failure.package, failure.cause)
+    return registry
 
 
 def serving(catalog: Catalog[Server], spec: str, also: Sequence[str] = ()) -> tuple[Server, str]:
-    """The back end or embedder of `NAME/MODEL`, and the model to ask it for."""
+    """The back end or embedder of `NAME/MODEL`, and the model to ask it for. `also` are more names to suggest."""
     prefix, _, model = spec.partition("/")
     if prefix in catalog:
         return catalog[prefix], model
@@ -145,4 +178,37 @@ def serving(catalog: Catalog[Server], spec: str, also: Sequence[str] = ()) -> tu
         names += [server.name, *(server.prefixes() if server.prefixes else ())]
         if prefix in names:
             return server, spec
-    raise UsageError(f"{unknown(catalog._kind, prefix, names)} (Write it as NAME/MODEL.)")
+    raise UsageError(f"{unknown(catalog.kind, prefix, names)} (Write it as NAME/MODEL.)")
+
+
+def _listed_name(part: Part) -> str:
+    """Two games may each have a metric or an analysis of one name."""
+    if isinstance(part, Metric | Analysis) and part.game:
+        return f"{part.game}.{part.name}"
+    return part.name
+
+
+def _parts_of(plugin: object) -> list[Part]:
+    """Call a plugin's hooks. Raises for any mistake, so that a plugin is used whole or not at all."""
+    # A manager for each plugin, so that a fault names its package and spares the rest.
+    manager = pluggy.PluginManager("coopbench")
+    manager.add_hookspecs(Hooks)
+    marked = [name for name in dir(plugin) if manager.parse_hookimpl_opts(plugin, name) is not None]
+    for name in dir(plugin):
+        if name in marked and name not in PART_OF_HOOK:
+            raise unknown("hook", name, PART_OF_HOOK)
+        if name.startswith("coopbench_") and name not in marked and callable(getattr(plugin, name)):
+            raise UsageError(f"{name} lacks the decorator @coopbench.hookimpl")
+    if not marked:
+        raise UsageError("it has no function marked @coopbench.hookimpl")
+    manager.register(plugin)
+
+    parts: list[Any] = []
+    for hook in marked:
+        expected = PART_OF_HOOK[hook]
+        for returned in getattr(manager.hook, hook)():
+            for part in returned:
+                if not isinstance(part, expected):
+                    raise UsageError(f"{hook} returned a {type(part).__name__}, not a {expected.__name__}")
+                parts.append(part)
+    return parts

@@ -43,7 +43,8 @@ def toy(**changes):
 
 
 def schema(name):
-    return json.loads((ROOT / f"schemas/{name}.v1.json").read_text())
+    """The newest published schema of that name."""
+    return json.loads(max(ROOT.glob(f"schemas/{name}.v*.json")).read_text())
 
 
 def results(folder):

@@ -40,6 +40,8 @@ def test_the_commands_run_in_order(page, cli, install, monkeypatch):
             if folder := line.partition("pip install -e ./")[2]:  # installed as pip would, but offline
                 install("entry", f"from {folder.replace('-', '_')} import coopbench_games")
                 monkeypatch.setenv("PYTHONPATH", str(Path(folder).resolve()), prepend=os.pathsep)
+            elif line.startswith("rm "):
+                Path(line.removeprefix("rm ")).unlink()
             else:
                 cli(*commands(line)[0])
 

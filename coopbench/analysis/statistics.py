@@ -9,23 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv, stdtrit
 
-from .results import Interval
+from .boards import Interval
 
 Scores = NDArray[np.float64]
 ALPHA = 0.05
 
 
-def by_instance(cells: Scores) -> Scores:
-    """One value an instance from a cells × instances matrix, in which NaN is an episode not played.
+def by_instance(tasks: Scores) -> Scores:
+    """One value an instance from a tasks × instances matrix, in which NaN is an episode not played.
 
-    Their mean weighs all cells equally. With nothing missing, each value is simply its column's mean.
+    Their mean weighs all tasks equally. With nothing missing, each value is simply its column's mean.
     """
-    played = ~np.isnan(cells)
-    cells = cells[played.any(axis=1)][:, played.any(axis=0)]
-    if not cells.size:
+    played = ~np.isnan(tasks)
+    tasks = tasks[played.any(axis=1)][:, played.any(axis=0)]
+    if not tasks.size:
         return np.empty(0)
-    means = np.nanmean(cells, axis=1, keepdims=True)
-    residuals: Scores = np.nanmean(cells - means, axis=0)
+    means = np.nanmean(tasks, axis=1, keepdims=True)
+    residuals: Scores = np.nanmean(tasks - means, axis=0)
     return residuals + float(means.mean() - residuals.mean())
 
 
@@ -58,6 +58,7 @@ class Contrast:
 
     @classmethod
     def of(cls, differences: Scores) -> "Contrast":
+        """From one difference for each instance."""
         # Bonett and Price's adjustment: one more instance won outright by each side.
         padded = np.append(differences, [-1, 1])
         error = padded.std() / math.sqrt(len(padded))
@@ -71,6 +72,7 @@ class Contrast:
         return cls(fmean(part.mean for part in parts), fmean(part.centre for part in parts), error, fewest)
 
     def interval(self) -> Interval:
+        """The 95% interval of the difference."""
         reach = float(stdtrit(self.instances + 1, 1 - ALPHA / 2)) * self.error
         return max(-1, self.centre - reach), min(1, self.centre + reach)
 

@@ -1,5 +1,5 @@
 """The command line: a thin layer over the public functions."""
 
-from .commands import main
+from .flags import main
 
 __all__ = ["main"]

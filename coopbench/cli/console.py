@@ -9,13 +9,17 @@ from typing import Any
 
 import click
 
-from ..contracts.data import printable
-from ..contracts.errors import ProviderError, UsageError
+from ..errors import UsageError, log
+from ..files.text import replace_text
+from ..providers.faults import ProviderError
+from ..text import printable
 
 
 class Commands(click.Group):
+    """The group of all commands, which turns errors into a message and an exit status."""
+
     def invoke(self, ctx: click.Context) -> Any:
-        log = logging.getLogger("coopbench")
+        """Exit with 2 for bad input, and with 1 for a fault outside the program."""
         log.handlers, log.propagate = [_Warnings()], False
         try:
             return super().invoke(ctx)
@@ -26,6 +30,7 @@ class Commands(click.Group):
             sys.exit(2 if isinstance(error, UsageError) else 1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order of their definition, which puts `run` first."""
         return list(self.commands)
 
 
@@ -35,6 +40,7 @@ class _Warnings(logging.Handler):
 
 
 def tell(message: str) -> None:
+    """Say something on stderr."""
     print(printable(message), file=sys.stderr, flush=True)
 
 
@@ -47,20 +53,19 @@ def deliver(parts: Iterable[str], path: Path | None = None) -> None:
         return
     if path.name in ("run.json", "episodes.jsonl", "journal.jsonl") and path.with_name("run.json").exists():
         raise UsageError(f"{path} is part of a run; choose another file for -o")
-    draft = path if path.exists() and not path.is_file() else path.with_name(f".{path.name}.tmp")
     try:
-        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            file.writelines(parts)
-        draft.replace(path)
+        if path.exists() and not path.is_file():  # a pipe or a device must be written to, not replaced
+            with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+                file.writelines(parts)
+        else:
+            replace_text(path, parts)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if draft != path:
-            draft.unlink(missing_ok=True)
 
 
 @contextmanager
 def progress_bar(wanted: bool) -> Iterator[Callable[[int, int], None] | None]:
+    """A function that moves a bar on stderr; None if that is no terminal, or no bar is wanted."""
     if not wanted or not sys.stderr.isatty():
         yield None
         return

@@ -3,17 +3,18 @@
 import textwrap
 from collections.abc import Iterator
 
-from ..contracts.data import printable
+from ..commands.run import Run
 from ..contracts.game import Game
-from ..contracts.record import LONGEST_LIST
-from ..records.running import Run
+from ..format.identity import LONGEST_LIST
 from ..registry import Registry
+from ..text import printable
 
 
 def listing(registry: Registry) -> Iterator[str]:
+    """Every installed part, by kind, and the plugins that failed."""
     yield "Games\n"
     for game in registry.games:
-        yield from _game(game)
+        yield from _game(game, registry.games.versions(game.name)[:-1])
     yield "\nBack ends\n"
     yield _entry("bot", "a game's own bots: bot/NAME")
     for backend in registry.backends:
@@ -34,14 +35,31 @@ def listing(registry: Registry) -> Iterator[str]:
         yield from (f"  {printable(failure.package)}: {printable(failure.cause)}\n" for failure in registry.failures)
 
 
-def _game(game: Game) -> Iterator[str]:
+def _game(game: Game, older: list[Game]) -> Iterator[str]:
+    yield _entry(game.name, f"{game.summary} Version {game.version}; {_defaults(game)}")
+    settings = _settings(game)
+    for setting, description in settings.items():
+        yield _entry(f"  {setting}", description, 28)
+    for old in reversed(older):
+        own = [setting for setting in _settings(old) if setting not in settings]
+        differing = f" Its own settings: {', '.join(own)}." if own else ""
+        yield _entry(f"{old.name}@{old.version}", f"An older version; {_defaults(old)}{differing}")
+
+
+def _defaults(game: Game) -> str:
     bots = ", ".join(f"bot/{name}" for name in game.bots) or "none"
-    yield _entry(game.name, f"{game.summary} Version {game.version}; {game.episodes} episodes a team. Bots: {bots}.")
+    return f"{game.episodes} episodes a team. Bots: {bots}."
+
+
+def _settings(game: Game) -> dict[str, str]:
+    """Each setting as NAME=DEFAULT, with its description."""
+    settings = {}
     for name, field in game.settings.model_fields.items():
         default = "(required)" if field.is_required() else field.get_default(call_default_factory=True)
         if isinstance(default, tuple | list):
             default = f"({len(default)} built in)" if len(default) > LONGEST_LIST else ",".join(map(str, default))
-        yield _entry(f"  {name}={'' if default is None else default}", field.description or "", 28)
+        settings[f"{name}={'' if default is None else default}"] = field.description or ""
+    return settings
 
 
 def _entry(name: str, text: str, width: int = 18) -> str:
@@ -50,13 +68,16 @@ def _entry(name: str, text: str, width: int = 18) -> str:
 
 
 def dry_run(run: Run) -> Iterator[str]:
+    """The teams of a run that was only planned, and the most calls that they can make."""
     yield f"{'Game':<10}  {'Protocol':<12}  Episodes  Finished  Most calls  Team\n"
     for team in run.teams:
         calls = "unknown" if team.most_calls is None else f"{team.most_calls:,}"
         counts = f"{team.planned:>8,}  {team.finished:>8,}  {calls:>10}"
         yield printable(f"{team.game:<10}  {team.protocol}  {counts}  {', '.join(team.players)}\n")
     known = [team.most_calls for team in run.teams if team.most_calls is not None]
-    calls = f"at most {sum(known):,} model calls{' besides those unknown' * (len(known) < len(run.teams))}"
+    calls = f"at most {sum(known):,} model calls"
+    if len(known) < len(run.teams):
+        calls += " besides those unknown"
     episodes = sum(team.planned for team in run.teams)
     yield f"\n{len(run.teams)} teams, {episodes:,} episodes, {calls}, into {run.folder}.\n"
     yield "That counts second tries after illegal replies, but not retries after a provider's faults.\n"

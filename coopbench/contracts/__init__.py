@@ -1,1 +1,1 @@
-"""What plugin authors import. It depends on nothing else in coopbench."""
+"""What plugin authors implement: games, players, measures, sources of outside data, and the hooks."""

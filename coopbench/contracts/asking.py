@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ConfigDict
 
-from .data import Frozen
+from ..frozen import Frozen
 
 T = TypeVar("T")
 

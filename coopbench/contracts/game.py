@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
+from ..frozen import Frozen
 from .asking import Play
-from .data import Frozen
 from .settings import Settings
 
 Bot = Callable[[Any, Random], str]
+"""From a view and a seeded generator to a reply. It keeps no state: one function plays all seats and episodes."""
 
 
 class Instance(Frozen):
@@ -45,7 +46,10 @@ class Game:
     settings: type[Settings] = Settings
     outcome: type[Outcome] = Outcome
     version: int = 1
-    """Raise it with any change to rules, prompts or anchors: scores are not comparable across it."""
+    """Raise it with any change to rules, prompts, readers or anchors: scores are not comparable across it.
+
+    Keep the old `Game` installed beside the new one, and its stored runs go on. Users name it as `NAME@VERSION`.
+    """
     bots: Mapping[str, Bot] = field(default_factory=dict)
     """Functions from a view and a seeded generator to a reply. Every game should have `random`."""
     episodes: int = 20

@@ -15,26 +15,36 @@ hookimpl = pluggy.HookimplMarker("coopbench")
 
 
 class Hooks(Protocol):
-    @hookspec
-    def coopbench_games(self) -> Iterable[Game]: ...
+    """A plugin implements any of these. Every command calls them, so they must be quick and do no I/O."""
 
     @hookspec
-    def coopbench_backends(self) -> Iterable[Backend]: ...
+    def coopbench_games(self) -> Iterable[Game]:
+        """Return games. Return every version that has been released, so that stored runs can go on."""
 
     @hookspec
-    def coopbench_metrics(self) -> Iterable[Metric]: ...
+    def coopbench_backends(self) -> Iterable[Backend]:
+        """Return back ends, each of which serves the players written `NAME/MODEL`."""
 
     @hookspec
-    def coopbench_validators(self) -> Iterable[Validator]: ...
+    def coopbench_metrics(self) -> Iterable[Metric]:
+        """Return metrics, for your own games or anyone's. They appear on the boards of old runs too."""
 
     @hookspec
-    def coopbench_analyses(self) -> Iterable[Analysis]: ...
+    def coopbench_validators(self) -> Iterable[Validator]:
+        """Return word validators, which a word game's setting `validator` chooses among."""
 
     @hookspec
-    def coopbench_embedders(self) -> Iterable[Embedder]: ...
+    def coopbench_analyses(self) -> Iterable[Analysis]:
+        """Return analyses, which add tables and plots to a game's part of the report."""
 
     @hookspec
-    def coopbench_importers(self) -> Iterable[Importer]: ...
+    def coopbench_embedders(self) -> Iterable[Embedder]:
+        """Return sources of word vectors, which `--embedder` chooses among."""
 
     @hookspec
-    def coopbench_executors(self) -> Iterable[Executor]: ...
+    def coopbench_importers(self) -> Iterable[Importer]:
+        """Return readers of data sets, which `coopbench import` chooses among."""
+
+    @hookspec
+    def coopbench_executors(self) -> Iterable[Executor]:
+        """Return places other than this process where models can run."""

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
-from .data import Frozen
-from .record import Record
+from ..format.record import Record
+from ..frozen import Frozen
 
 if TYPE_CHECKING:
     import numpy as np
@@ -29,11 +29,13 @@ class Metric:
     measure: Callable[[Record], Value | Mapping[str, Value]]
     _: KW_ONLY
     game: str | None = None
-    """None measures every game."""
+    """`NAME` measures all versions of a game, `NAME@VERSION` one of them, and None every game."""
     summary: str = ""
 
 
 class Table(Frozen):
+    """Rows under named columns. Text is shown as text, and None as a dash."""
+
     title: str
     caption: str = ""
     columns: tuple[str, ...]
@@ -54,6 +56,7 @@ class Analysis:
 
     name: str
     game: str
+    """`NAME` for all versions of a game, or `NAME@VERSION` for one."""
     analyse: Callable[[Iterable[Record], Embed], Iterable[Table | Plot]]
     """The records can be iterated more than once. The vectors come from `--embedder`, with length 1."""
     summary: str = ""

@@ -9,13 +9,17 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, field_validator
 
+from ..errors import UsageError
+from ..format.identity import Kind
+from ..format.record import Record, Usage
+from ..frozen import Frozen
+from ..text import Text
 from .asking import View
-from .data import Frozen, Text
-from .errors import UsageError
-from .record import Kind, Record, Usage
 
 
 class Message(TypedDict):
+    """One message of a seat's conversation, in the form that chat APIs take."""
+
     role: Literal["user", "assistant"]
     content: str
 
@@ -93,9 +97,12 @@ class ServerOptions(Options):
 
     def key(self) -> str | None:
         """The value of the variable that `api_key_env` names."""
-        if self.api_key_env and not os.environ.get(self.api_key_env, "").strip():
+        if self.api_key_env is None:
+            return None
+        key = os.environ.get(self.api_key_env, "").strip()
+        if not key:
             raise UsageError(f"{self.api_key_env} is not set in the environment")
-        return self.api_key_env and os.environ[self.api_key_env].strip()
+        return key
 
 
 class Player(ABC):

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from .data import Frozen
-from .files import read_text
+from ..files.text import read_text
+from ..frozen import Frozen
 
 _ENTRY = re.compile(r"[^\W_]+(?:[ '-][^\W_]+){0,3}")
 _HEADER = re.compile(r"\bword(s|list)?\b")

@@ -8,6 +8,7 @@ from .game import Instance, Outcome
 from .settings import Settings
 
 Reject = Callable[[Sequence[str]], Collection[str]]
+"""From words to those of them that do not exist."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +45,7 @@ class Importer:
     name: str
     summary: str
     game: str
+    """`NAME` or `NAME@VERSION`, as for `run`."""
     settings: Callable[[], Settings]
     """The game's settings that are nearest to how the data was collected."""
     read: Callable[[Path], Iterable[Imported]]

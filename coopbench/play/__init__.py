@@ -1,1 +1,1 @@
-"""From what a user asks for to finished episodes: the plan, the stepper and the runner."""
+"""From a plan to finished episodes: the stepper, the runner, and the calls to players."""

@@ -1,16 +1,18 @@
 """The stepper. The runner, the terminal, the browser, resume, verify and training loops all drive it."""
 
-import hashlib
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from ..contracts.asking import Ask, Forfeit, Illegal, Words
-from ..contracts.data import encodable
-from ..contracts.finding import split_reasoning
-from ..contracts.game import Game, Instance, Outcome
+from ..contracts.game import Instance, Outcome
 from ..contracts.player import Message, Reply, Request
-from ..contracts.record import Event, Identity, Lookup, Move, Protocol, Record, checksum, episode_id
 from ..contracts.sources import Reject
+from ..format.identity import PlayerIdentity, Protocol, episode_id
+from ..format.record import Event, Lookup, Move, Record, Status, checksum
+from ..frozen import seed_of
+from ..plan.dealer import Dealer
+from ..readers.released import split_reasoning
+from ..text import encodable
 
 MOST_EVENTS = 100_000
 CUT_OFF = "Your reply was cut off before it ended."
@@ -21,10 +23,6 @@ class GameError(Exception):
     """A game broke its contract."""
 
 
-def seed_of(*parts: object) -> int:
-    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()) >> 1
-
-
 class Episode:
     """One team on one instance, stepped by the caller and with no I/O of its own.
 
@@ -33,17 +31,18 @@ class Episode:
 
     def __init__(
         self,
-        game: Game,
-        protocol: Protocol,
+        dealer: Dealer,
         index: int,
-        team: Sequence[Identity],
-        instance: Instance,
+        team: Sequence[PlayerIdentity],
+        instance: Instance | None = None,
         reject: Reject | None = None,
     ) -> None:
-        self.id = episode_id(protocol, index, team)
-        self._game, self._protocol, self._index, self._team = game, protocol, index, tuple(team)
-        self._instance, self._reject = instance, reject
-        self._tries = 1 + int(str(protocol.settings["retries"]))
+        self.id = episode_id(dealer.protocol, index, team)
+        self._game, self._protocol = dealer.game, dealer.protocol
+        self._index, self._team = index, tuple(team)
+        self._instance = dealer.instance(index) if instance is None else instance
+        self._reject = reject
+        self._tries = 1 + dealer.settings.retries
         self._conversations: list[list[Message]] = [[] for _ in team]
         self._events: list[Event] = []
         self._outcome: Outcome | None = None
@@ -52,7 +51,7 @@ class Episode:
         # The current turn, by seat. It joins the events whole, so the order of arrival leaves no trace.
         self._attempts: dict[int, list[Move]] = {}
         self._moves: dict[int, Any] = {}
-        self._play = game.play(instance)
+        self._play = self._game.play(self._instance)
         self._advance(None)
 
     @property
@@ -61,7 +60,13 @@ class Episode:
         return list(self._pending.values())
 
     @property
+    def pending_words(self) -> tuple[str, ...] | None:
+        """The words that wait for `judge`. Never any in an episode from `deal`, which asks the validator itself."""
+        return self._words
+
+    @property
     def done(self) -> bool:
+        """Whether the game has ended."""
         return self._outcome is not None
 
     @property
@@ -81,19 +86,24 @@ class Episode:
             raise ValueError(f"seat {seat} is not pending")
         request = self._pending.pop(seat)
         if isinstance(reply, str):
-            (reasoning, said), cut_off, usage = split_reasoning(encodable(reply)), False, None
+            reasoning, said = split_reasoning(encodable(reply))
+            cut_off, usage = False, None
         else:
-            (reasoning, said), cut_off, usage = split_reasoning(reply.text), reply.cut_off, reply.usage
+            reasoning, said = split_reasoning(reply.text)
             reasoning = f"{reply.reasoning}\n{reasoning}".strip()
+            cut_off, usage = reply.cut_off, reply.usage
         self._conversations[seat].append(assistant(said))
 
         # A reply that was cut off is never read: "2" may have been on its way to "25".
-        problem = CUT_OFF if cut_off else None
-        if not cut_off:
+        status: Status = "ok"
+        problem = None
+        if cut_off:
+            status, problem = "cut_off", CUT_OFF
+        else:
             try:
                 self._moves[seat] = request.parse(said)
             except Illegal as illegal:
-                problem = str(illegal)
+                status, problem = "unreadable", str(illegal)
         attempts = self._attempts[seat]
         forfeit = problem is not None and len(attempts) + 1 == self._tries
         attempts.append(
@@ -102,7 +112,7 @@ class Episode:
                 prompt=request.messages[-1]["content"],
                 reply=said,
                 reasoning=reasoning,
-                status="cut_off" if cut_off else "ok" if problem is None else "unreadable",
+                status=status,
                 forfeit=forfeit,
                 usage=usage,
             )
@@ -112,16 +122,19 @@ class Episode:
         elif not self._pending:
             self._end_turn()
 
+    def judge(self, rejected: Collection[str]) -> None:
+        """Say which of the `pending_words` do not exist."""
+        if self._words is None:
+            raise ValueError("no words are pending")
+        self._advance(self._note(rejected))
+
     def record(self) -> Record:
         """The finished episode, as a line of episodes.jsonl holds it."""
         return make_record(self._protocol, self._index, self._team, self._instance, self.outcome, self._events)
 
-    def _judge(self, rejected: Collection[str]) -> None:
-        """Answer the look-up in `_words`, which waits only if the episode was given no `reject`."""
-        self._advance(self._note(rejected))
-
     def _note(self, rejected: Collection[str]) -> list[str]:
-        words, self._words = self._words or (), None
+        words = self._words or ()
+        self._words = None
         found = [word for word in words if word in rejected]
         self._events.append(Lookup(words=words, rejected=tuple(found)))
         return found
@@ -137,6 +150,7 @@ class Episode:
             self._advance([moves[seat] for seat in attempts])
 
     def _advance(self, answer: Any, forfeit: Forfeit | None = None) -> None:
+        """Give the game its answer, or throw the forfeit into it, and run it up to its next open question."""
         while len(self._events) < MOST_EVENTS:
             try:
                 question = self._play.throw(forfeit) if forfeit else self._play.send(answer)
@@ -190,6 +204,7 @@ class Episode:
 
 
 def assistant(said: str) -> Message:
+    """A reply, as the seat's later calls are sent it."""
     # Some providers refuse a conversation with an empty message in it.
     return {"role": "assistant", "content": said.strip() or "(no reply)"}
 
@@ -197,12 +212,13 @@ def assistant(said: str) -> Message:
 def make_record(
     protocol: Protocol,
     index: int,
-    team: Sequence[Identity],
+    team: Sequence[PlayerIdentity],
     instance: Instance,
     outcome: Outcome,
     events: Sequence[Event],
     imported: bool = False,
 ) -> Record:
+    """The record of an episode, with the fields that follow from the others filled in."""
     return Record(
         id=episode_id(protocol, index, team),
         game=protocol.game,

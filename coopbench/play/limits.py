@@ -5,8 +5,36 @@ import math
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
-from ..contracts.errors import ProviderError
+from ..errors import UsageError
+from ..plan.plan import Plan
+from ..providers.faults import ProviderError
+
+CONCURRENCY = 16
+MOST_CONCURRENCY = 4096
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What the user allows a run: model calls in flight, and US dollars."""
+
+    concurrency: int = CONCURRENCY
+    max_cost: float | None = None
+
+    def require_usable(self, plan: Plan) -> None:
+        """Raise `UsageError` for a limit that is out of range, or that cannot be kept for these players."""
+        if not 1 <= self.concurrency <= MOST_CONCURRENCY:
+            raise UsageError(f"--concurrency must be from 1 to {MOST_CONCURRENCY}")
+        if self.max_cost is None:
+            return
+        if not self.max_cost >= 0:  # NaN too
+            raise UsageError("--max-cost must be 0 or more")
+        for name, player in plan.players.items():
+            if player.connection and player.price is None:
+                raise UsageError(
+                    f"--max-cost needs the price of {name}; add price_in=USD,price_out=USD (a million tokens) to it"
+                )
 
 
 class Gate:
@@ -22,7 +50,8 @@ class Gate:
     async def __aenter__(self) -> int:
         """Wait for a place. Returns the era, to be passed to `ease`."""
         while self._inside >= int(self._size):
-            self._waiting.append(turn := asyncio.get_running_loop().create_future())
+            turn = asyncio.get_running_loop().create_future()
+            self._waiting.append(turn)
             await turn
         self._inside += 1
         return self._era
@@ -31,17 +60,20 @@ class Gate:
         self._inside -= 1
         free = int(self._size) - self._inside
         while free > 0 and self._waiting:
-            if not (turn := self._waiting.popleft()).done():
+            turn = self._waiting.popleft()
+            if not turn.done():  # it is, if its call was cancelled
                 turn.set_result(None)
                 free -= 1
 
     def ease(self, era: int) -> None:
+        """Halve the size, after a rate limit on a call that entered in `era`."""
         # Calls that set out together are refused together, and that is one signal, not many.
         if era == self._era:
             self._era += 1
             self._size = max(1, min(self._size, self._inside) / 2)
 
     def recover(self) -> None:
+        """Grow a little, after a call that succeeded."""
         self._size = min(self._most, self._size + 1 / self._size)
 
 
@@ -73,6 +105,7 @@ class Budget:
                 self._landed.notify_all()
 
     def charge(self, player: str, cost: float) -> None:
+        """Count a call that has been made."""
         self.spent += cost
         self._dearest[player] = max(cost, self._dearest.get(player, 0))
 

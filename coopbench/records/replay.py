@@ -1,8 +1,9 @@
 """Playing a record's replies through the rules again."""
 
 from ..contracts.player import Reply
-from ..contracts.record import Record
-from ..play.dealer import Dealer
+from ..format.record import Event, Record
+from ..plan.dealer import Dealer
+from ..play.episode import Episode
 
 
 def mismatch(dealer: Dealer, record: Record) -> str | None:
@@ -10,21 +11,17 @@ def mismatch(dealer: Dealer, record: Record) -> str | None:
     instance = dealer.instance_of(record)
     if instance.model_dump(mode="json") != record.instance:
         return "its instance is not the one that the seed deals"
-    episode = dealer.episode(record.index, record.team, instance)
+    episode = Episode(dealer, record.index, record.team, instance)
     for number, event in enumerate(record.events, 1):
+        fault = _unasked(episode, event)
+        if fault:
+            return f"event {number} {fault}"
         if event.kind == "lookup":
-            if episode._words != event.words:
-                return f"event {number} is not the look-up that the rules make"
-            episode._judge(event.rejected)
-        elif (request := episode._pending.get(event.seat)) is None:
-            return f"event {number} is a reply that the rules did not ask for"
-        elif request.messages[-1]["content"] != event.prompt:
-            return f"event {number} has another prompt than the rules give"
+            episode.judge(event.rejected)
         else:
             cut_off = event.status == "cut_off"
-            episode.submit(
-                event.seat, Reply(text=event.reply, reasoning=event.reasoning, cut_off=cut_off, usage=event.usage)
-            )
+            reply = Reply(text=event.reply, reasoning=event.reasoning, cut_off=cut_off, usage=event.usage)
+            episode.submit(event.seat, reply)
     if not episode.done:
         return "its replies do not finish the game"
     replayed = episode.record()
@@ -35,3 +32,13 @@ def mismatch(dealer: Dealer, record: Record) -> str | None:
         if getattr(record, name) != getattr(replayed, name):
             return f"its replies do not give the recorded {name}"
     return None
+
+
+def _unasked(episode: Episode, event: Event) -> str | None:
+    """How an event fails to answer what the episode is waiting for, if it does."""
+    if event.kind == "lookup":
+        return None if episode.pending_words == event.words else "is not the look-up that the rules make"
+    for request in episode.pending:
+        if request.seat == event.seat:
+            return None if request.messages[-1]["content"] == event.prompt else "has another prompt than the rules give"
+    return "is a reply that the rules did not ask for"

@@ -1,109 +1,108 @@
 """Writing a run folder, so that a kill at any moment loses nothing that was paid for."""
 
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import BinaryIO
 
-from ..contracts.errors import UsageError
-from ..contracts.record import Record, team_of
-from ..play.plan import Plan
-from ..play.retry import log
-from ..play.runner import Entry
-from .folder import Folder, Line, Location, lines
+from ..errors import UsageError, log
+from ..files.text import Location, replace_text
+from ..format.journal import JournalEntry, Step
+from ..format.record import Record
+from ..format.stored import Stored
+from ..format.study import StudyEntry
+from ..plan.plan import Plan
+from .folder import Folder
+from .lines import as_line, open_mended
+from .manifests import extended, require_compatible
+from .progress import Progress
 
 DEAD_LINES = 20_000
 """The journal is rewritten once it holds this many lines of finished episodes, and more than of others."""
 
 
-class Progress:
-    """What a folder holds already."""
+@contextmanager
+def writing(path: Location) -> Iterator["Writer"]:
+    """Become a folder's only writer. All that is there is read, and any damage refused, before a byte changes."""
+    from filelock import FileLock, Timeout
 
-    def __init__(self, folder: Folder) -> None:
-        self.manifest = folder.manifest_or_empty()
-        self.finished: set[str] = set()
-        self.spent = 0.0
-        self.journal = folder.journal()
-        heard: set[str] = set()
-        for record in folder.records():
-            heard.update(record.players)
-            self.finished.add(record.id)
-            self.journal.pop(record.id, None)
-            self.spent += sum(move.usage.cost or 0 for move in record.moves if move.usage)
-        for entries in self.journal.values():
-            usages = (entry.reply.usage for entry in entries if entry.kind == "reply")
-            self.spent += sum(usage.cost or 0 for usage in usages if usage)
-        self.forgotten = self._never_heard(heard)
-        """Models that stopped before their first reply, as a mistyped one does. They bind no later command."""
-        self.manifest = self.manifest.without(self.forgotten)
-
-    def _never_heard(self, heard: set[str]) -> set[str]:
-        teams = {key: team.players for key, team in self.manifest.teams_by_id().items()}
-        stopped: set[str] = set()
-        for entry in chain.from_iterable(self.journal.values()):
-            players = teams.get(team_of(entry.episode), ())
-            if entry.kind == "reply":
-                heard.update(players[entry.seat : entry.seat + 1])
-            elif entry.kind == "stop":
-                stopped.update(name for name in players if entry.reason.startswith(f"{name} stopped"))
-        return {name for name in stopped - heard if self.manifest.players[name].identity.kind == "model"}
+    folder = Folder(path)
+    with ExitStack() as stack:
+        try:
+            folder.path.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(folder.path / ".lock", timeout=0, thread_local=False))
+        except Timeout:
+            raise UsageError(f"another coopbench is writing to {folder.path}; wait for it") from None
+        except OSError as error:
+            raise UsageError(f"cannot write to {folder.path}: {error.strerror}") from None
+        yield stack.enter_context(closing(Writer(folder, Progress(folder))))
 
 
 class Writer:
-    """The only writer of a folder while it is open. It reads all that is there before it changes a byte."""
+    """The runner's `Ledger`, on disk. Get one from `writing`."""
 
-    def __init__(self, path: Location) -> None:
-        self.folder = Folder(path)
+    def __init__(self, folder: Folder, before: Progress) -> None:
+        self.folder, self.before = folder, before
+        self.manifest = before.manifest
+        self._live = before.unfinished
         self._files: dict[Path, BinaryIO] = {}
         self._fault: OSError | None = None
         self._dead = 0
 
-    def __enter__(self) -> Self:
-        from filelock import FileLock, Timeout
+    def close(self) -> None:
+        """Tidy the journal, and close the files."""
+        if self._files and not self._fault:
+            with suppress(OSError):  # the journal is whole without this, only longer
+                self._compact()
+        for file in self._files.values():
+            file.close()
 
-        with ExitStack() as stack:
-            try:
-                self.folder.path.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(FileLock(self.folder.path / ".lock", timeout=0, thread_local=False))
-            except Timeout:
-                raise UsageError(f"another coopbench is writing to {self.folder.path}; wait for it") from None
-            except OSError as error:
-                raise UsageError(f"cannot write to {self.folder.path}: {error.strerror}") from None
-            self.before = Progress(self.folder)
-            self.manifest, self._live = self.before.manifest, self.before.journal
-            self._unlock = stack.pop_all()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        with self._unlock:
-            if self._files and not self._fault:
-                with suppress(OSError):  # the journal is whole without this, only longer
-                    self._compact()
-            for file in self._files.values():
-                file.close()
-
-    def adopt(self, plan: Plan, *more: Path) -> None:
-        """Add a plan to run.json, and get ready to record its episodes and to `append` to `more` files."""
-        self.manifest = self.manifest.extended(plan)
+    def adopt(self, plan: Plan) -> None:
+        """Add a plan to run.json, and mend torn last lines. Raises `UsageError` if the plan does not fit."""
+        require_compatible(self.manifest, plan)
+        self.manifest = extended(self.manifest, plan)
         self._save_manifest()
-        while self.before.forgotten:
-            if (name := self.before.forgotten.pop()) not in plan.entrants:
-                log.warning("%s never replied, so its episodes are no longer planned", name)
-        for path in self.folder.episodes_path, self.folder.journal_path, *more:
-            if path not in self._files:
-                self._files[path] = _open_mended(path)
+        for name in sorted(self.before.forgotten - plan.players.keys()):
+            log.warning("%s never replied, so its episodes are no longer planned", name)
+        self.before.forgotten.clear()
+        self._file(self.folder.episodes_path)
+        self._file(self.folder.journal_path)
 
-    def recall(self, episode: str) -> Sequence[Entry]:
-        return tuple(self._live.get(episode, ()))
+    def copy_in(self, record: Record) -> None:
+        """Add an episode that was played elsewhere, unless it is here."""
+        if record.id not in self.before.finished:
+            self.finish(record)
+            self.before.finished.add(record.id)
 
-    def note(self, entry: Entry) -> None:
-        self.append(self.folder.journal_path, entry.model_dump_json())
+    def note_in_study(self, entry: StudyEntry) -> None:
+        """Add a line to study.jsonl."""
+        self._append(self.folder.study_path, entry)
+
+    # The `Ledger`, which states these methods' contracts.
+
+    @property
+    def spent(self) -> float:
+        return self.before.spent
+
+    def recall(self, episode: str) -> Sequence[Step]:
+        return [entry for entry in self._live.get(episode, ()) if entry.kind != "stop"]
+
+    def next_step(self, episode: str) -> int:
+        if episode not in self._live:
+            return 0
+        last = self._live[episode][-1]
+        return last.step if last.kind == "stop" else last.step + 1
+
+    def locate(self, step: Step) -> str:
+        return self.before.journal.place(step)
+
+    def note(self, entry: JournalEntry) -> None:
+        self._append(self.folder.journal_path, entry)
         self._live.setdefault(entry.episode, []).append(entry)
 
     def finish(self, record: Record) -> None:
-        self.append(self.folder.episodes_path, record.model_dump_json())
+        self._append(self.folder.episodes_path, record)
         self._dead += len(self._live.pop(record.id, ()))
         if self._dead > DEAD_LINES and self._dead > sum(map(len, self._live.values())):
             self._compact()
@@ -117,16 +116,22 @@ class Writer:
         self._save_manifest()
 
     def _save_manifest(self) -> None:
-        _replace(self.folder.manifest_path, [self.manifest.model_dump_json(indent=1)])
+        replace_text(self.folder.manifest_path, [as_line(self.manifest.model_dump_json(indent=1))])
 
-    def append(self, path: Path, line: str) -> None:
+    def _file(self, path: Path) -> BinaryIO:
+        if path not in self._files:
+            self._files[path] = open_mended(path)
+        return self._files[path]
+
+    def _append(self, path: Path, value: Stored) -> None:
         # After a failed write, a further line would bury the torn one where it cannot be mended.
         if self._fault:
             raise self._fault
-        data = f"{_one_line(line)}\n".encode()
+        data = as_line(value.model_dump_json()).encode()
         try:
+            file = self._file(path)
             while data:
-                data = data[self._files[path].write(data) :]
+                data = data[file.write(data) :]
         except OSError as error:
             self._fault = error
             raise
@@ -134,44 +139,10 @@ class Writer:
     def _compact(self) -> None:
         """Drop finished episodes from the journal, once their records are safely on disk."""
         path = self.folder.journal_path
-        os.fsync(self._files[self.folder.episodes_path].fileno())
-        self._files[path].close()
+        os.fsync(self._file(self.folder.episodes_path).fileno())
+        self._file(path).close()
         try:
-            _replace(path, (entry.model_dump_json() for entries in self._live.values() for entry in entries))
+            replace_text(path, (as_line(entry.model_dump_json()) for own in self._live.values() for entry in own))
         finally:
             self._files[path] = path.open("ab", buffering=0)
         self._dead = 0
-
-
-def _open_mended(path: Path) -> BinaryIO:
-    """Open a JSON Lines file for `append`, first cutting off a torn last line."""
-    last: Line | None = None
-    for last in lines(path):  # noqa: B007
-        pass
-    file = path.open("ab", buffering=0)
-    end = last.offset + len(last.data) if last else 0
-    if file.tell() > end:
-        log.warning("%s: removed a torn last line", path)
-        file.truncate(end)
-    if last and not last.data.endswith(b"\n"):
-        file.write(b"\n")
-    return file
-
-
-def _one_line(line: str) -> str:
-    # JSON allows these three raw, but str.splitlines() and some editors would cut the record at them.
-    if line.isascii():
-        return line
-    return line.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
-
-
-def _replace(path: Path, content: Iterable[str]) -> None:
-    draft = path.with_suffix(".tmp")
-    try:
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(f"{_one_line(line)}\n" for line in content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -7,14 +7,14 @@ from typing import Any
 
 import jinja2
 
-from ..analysis.findings import Sample
-from ..analysis.results import Leaderboard
+from ..analysis.analyses import Sample
+from ..analysis.boards import Leaderboard
 from ..analysis.tally import Tally
-from ..contracts.data import printable
-from ..contracts.record import Record
+from ..format.record import Record
 from ..registry import Registry
+from ..text import printable
 from .sections import board_section, overall_section, shown, span
-from .showing import remark
+from .transcripts import remark
 
 ASSETS = Path(__file__).parent / "assets"
 MOST_TRANSCRIPTS = 200
@@ -23,6 +23,7 @@ MOST_CHARACTERS = 2_000_000
 
 
 def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
+    """The whole page, with its style, scripts and a sample of transcripts inside it."""
     games, transcripts = [], {}
     for name in dict.fromkeys(board.game for board in results.boards):
         teams = [team for team in tally.teams.values() if tally.protocols[team.protocol].game == name]

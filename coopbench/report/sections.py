@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..analysis.results import Board, Findings, Interval, Leaderboard, Overall
+from ..analysis.boards import Board, Findings, Interval, Leaderboard, Overall, Standing
 from ..contracts.measures import Table
-from ..contracts.record import Protocol
-from ..play.entrants import SELF
+from ..format.identity import SELF, Protocol
 
 Cell = str | int | float | None
 
 
 @dataclass(frozen=True)
 class Section:
+    """A heading with its text, tables and notes."""
+
     heading: str
     text: str
     tables: Sequence[Table]
@@ -29,6 +30,7 @@ def sections(results: Leaderboard, brief: bool) -> Iterator[Section]:
 
 
 def board_section(board: Board, brief: bool = False) -> Section:
+    """One board. With `brief`, only its ranks, its headline metrics and what models cost."""
     players = board.players
     standings = _table(
         "",
@@ -70,12 +72,15 @@ def board_section(board: Board, brief: bool = False) -> Section:
 
 
 def board_heading(board: Board) -> str:
+    """The game, and with whom it was played."""
     if board.seated:
         return f"{board.game}: seated teams of {', '.join(board.partners)}"
-    return f"{board.game}{f' as {board.role}' if board.role else ''} with {_partners(board.partners)}"
+    role = f" as {board.role}" if board.role else ""
+    return f"{board.game}{role} with {_partners(board.partners)}"
 
 
 def overall_section(overall: Overall) -> Section:
+    """The mean over games."""
     players = overall.players
     columns: dict[str, Sequence[Cell]] = {
         "Player": [player.name for player in players],
@@ -90,15 +95,18 @@ def overall_section(overall: Overall) -> Section:
 
 
 def findings_section(found: Findings) -> Section:
+    """An analysis's tables. Its plots are for the HTML page alone."""
     return Section(f"{found.game}: {found.name}", f"Protocol {', '.join(found.protocols)}.", found.tables, found.notes)
 
 
 def in_words(terms: Protocol) -> str:
+    """A protocol's id and facts, as a sentence."""
     facts = ", ".join(f"{key} {value}" for key, value in terms.facts.items() if value is not None)
     return f"Protocol {terms.id}: {facts}."
 
 
 def team_matrix(board: Board) -> Table:
+    """Each team's score: as a matrix where two seats tell the teams apart, and else as a list."""
     roles = board.terms.roles
     # A matrix has two axes: the first seat, and the first seat of another role or else the second seat.
     second = next((seat for seat, role in enumerate(roles) if role != roles[0]), min(1, len(roles) - 1))
@@ -128,13 +136,16 @@ def _effort(board: Board) -> Table:
             "Replies": [player.replies for player in players],
             "Tokens in": [player.input_tokens for player in players],
             "Tokens out": [player.output_tokens for player in players],
-            "Cost": [
-                f"${player.cost:.4f}" if player.cost is not None else "unknown" if player.kind == "model" else None
-                for player in players
-            ],
+            "Cost": [_cost(player) for player in players],
             "Latency (s)": [player.latency for player in players],
         },
     )
+
+
+def _cost(player: Standing) -> str | None:
+    if player.cost is not None:
+        return f"${player.cost:.4f}"
+    return "unknown" if player.kind == "model" else None
 
 
 def _differences(board: Board) -> Table:
@@ -146,6 +157,7 @@ def _differences(board: Board) -> Table:
 
 
 def _table(title: str, columns: Mapping[str, Sequence[Cell]]) -> Table:
+    """A table without the columns that have nothing in them."""
     filled = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
     return Table(title=title, columns=tuple(filled), rows=tuple(zip(*filled.values(), strict=True)))
 
@@ -159,6 +171,7 @@ def _percent(rate: float | None) -> str | None:
 
 
 def span(interval: Interval | None) -> str | None:
+    """An interval as people read it."""
     return None if interval is None else f"{interval[0]:.2f} to {interval[1]:.2f}"
 
 
@@ -166,4 +179,6 @@ def shown(cell: Cell) -> str:
     """A cell as people read it."""
     if isinstance(cell, float):
         return f"{cell:z.3f}" if abs(cell) < 100 else f"{cell:,.1f}"
-    return "-" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return "-" if cell is None else cell

@@ -5,16 +5,19 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from ..contracts.data import printable
 from ..contracts.measures import Table
+from ..text import printable
 from .sections import Section, shown
 
 WIDTH = 80
 _LONGEST_NAME = 38
+_GAP = 2
+_NUMERIC = re.compile(r"[-+$]?\d|-$")
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def plain(sections: Iterable[Section]) -> str:
+    """Text for a terminal of 80 columns."""
     blocks = []
     for section in sections:
         heading = _wrapped(section.heading)
@@ -43,26 +46,35 @@ def _grids(table: Table) -> Iterator[str]:
 
     rows = [[printable(shown(cell)) for cell in row] for row in (table.columns, *table.rows)]
     widths = [min(_LONGEST_NAME, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
-    groups, used = [[0]], widths[0]
-    for number, width in enumerate(widths[1:], 1):
-        if used + 2 + width > WIDTH:
-            groups, used = [*groups, [0]], widths[0]
-        groups[-1].append(number)
-        used += 2 + width
-    for group in groups:
-        words = [all(re.match(r"[-+$]?\d|-$", row[number]) for row in rows[1:]) for number in group]
-        columns = (
-            Column(Text(rows[0][number]), width=widths[number], overflow="fold", justify="right" if right else "left")
-            for number, right in zip(group, words, strict=True)
-        )
+    for group in _column_groups(widths):
+        columns = []
+        for number in group:
+            is_numeric = all(_NUMERIC.match(row[number]) for row in rows[1:])
+            column = Column(Text(rows[0][number]), width=widths[number], overflow="fold")
+            column.justify = "right" if is_numeric else "left"
+            columns.append(column)
         grid = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for row in rows[1:]:
             grid.add_row(*(Text(row[number]) for number in group))
-        Console(file=(out := io.StringIO()), width=WIDTH, color_system=None, force_jupyter=False).print(grid)
+        out = io.StringIO()
+        Console(file=out, width=WIDTH, color_system=None, force_jupyter=False).print(grid)
         yield "\n".join(line.rstrip() for line in out.getvalue().splitlines())
 
 
+def _column_groups(widths: list[int]) -> list[list[int]]:
+    """The columns' numbers, in groups that fit the width. Each group starts with column 0."""
+    groups, used = [[0]], widths[0]
+    for number, width in enumerate(widths[1:], 1):
+        if used + _GAP + width > WIDTH:
+            groups.append([0])
+            used = widths[0]
+        groups[-1].append(number)
+        used += _GAP + width
+    return groups
+
+
 def markdown(sections: Iterable[Section]) -> str:
+    """Markdown in which names and notes cannot become mark-up."""
     blocks = []
     for section in sections:
         blocks += [f"## {_escaped(section.heading)}", _escaped(section.text)]

@@ -1,14 +1,8 @@
-"""`new_game`: a package with a small working game in it."""
+"""The package that a new game starts from."""
 
-import importlib.util
-import re
 import subprocess
 import sys
 from pathlib import Path
-
-from ..contracts.errors import UsageError
-from ..records.folder import Location
-from ..registry import Registry
 
 TEMPLATE = Path(__file__).parent / "template"
 FILES = {
@@ -19,15 +13,8 @@ FILES = {
 }
 
 
-def new_game(name: str, parent: Location = ".") -> Path:
-    """Write the package `parent/coopbench-NAME`, and return its folder."""
-    if not re.fullmatch(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*", name) or len(name) > 40:
-        raise UsageError(f"{name!r} cannot name a game; use lower-case letters, digits and hyphens, as in my-game")
-    folder, module = Path(parent, f"coopbench-{name}"), f"coopbench_{name.replace('-', '_')}"
-    if folder.exists():
-        raise UsageError(f"{folder} exists already")
-    if name in Registry().games or importlib.util.find_spec(module):
-        raise UsageError(f"a game or plugin named {name} is installed already; choose another name")
+def write_package(folder: Path, name: str, module: str) -> None:
+    """Fill in the template for a game's name, and record its golden playthroughs."""
     for source, target in FILES.items():
         path = folder / target.format(module=module)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -37,4 +24,3 @@ def new_game(name: str, parent: Location = ".") -> Path:
     # In a process of its own, so that this one is not left with a module that is about to be edited.
     record = f"import {module}, coopbench.testing; coopbench.testing.faults({module}.GAME, record=True)"
     subprocess.run([sys.executable, "-B", "-c", record], cwd=folder, check=True)
-    return folder

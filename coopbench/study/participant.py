@@ -5,21 +5,24 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from ..contracts.errors import ProviderError
 from ..contracts.player import Options, Player, Reply, Request
-from ..contracts.record import Identity, Record
-from ..play.entrants import Entrant
-from .roll import Dismissed, Seated
+from ..format.identity import PlayerIdentity
+from ..format.record import Record
+from ..format.study import Dismissed, Seated
+from ..plan.players import PlannedPlayer
+from ..providers.faults import ProviderError
 
 POLL_SECONDS = 10
 
 
 class Participant(Player):
+    """A person's place in the study, and the move that is awaited from them."""
+
     price = (0.0, 0.0)
 
     def __init__(self, name: str, on_absence: Callable[[Dismissed], None]) -> None:
         self.name = name
-        self.entrant = Entrant(Identity(name=name, kind="human", model=name), Options(timeout=None))
+        self.planned = PlannedPlayer(PlayerIdentity(name=name, kind="human", model=name), Options(timeout=None))
         self.played: list[Seated] = []
         self.playing = False
         self.dismissed: Dismissed | None = None
@@ -42,9 +45,11 @@ class Participant(Player):
 
     @property
     def present(self) -> bool:
+        """Whether their page has asked for news lately."""
         return time.monotonic() - self.last_heard < 1.5 * POLL_SECONDS
 
     async def reply(self, request: Request) -> Reply:
+        """Wait for `answer`. A person who outlasts `patience` is dismissed."""
         self.request, self._answer = request, asyncio.get_running_loop().create_future()
         self.asked_at = time.monotonic()
         self.touch()
@@ -64,6 +69,7 @@ class Participant(Player):
         return True
 
     def finished(self, record: Record, verdict: str) -> None:
+        """Keep the result for their page."""
         self.verdict = f"{verdict} Score: {record.score:.0%}."
 
     def touch(self) -> None:

@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from ..play.dealer import Dealer
-from ..play.plan import Job, Plan
-from ..play.retry import log
+from ..errors import log
+from ..format.study import Closed, Dismissed, Joined, Seated, StudyEntry
+from ..plan.dealer import Dealer
+from ..plan.plan import Job, Plan
+from ..plan.players import Connector
 from ..play.runner import Runner
-from ..records.folder import lines, parse
 from ..records.writer import Writer
 from .participant import Participant
-from .roll import Closed, Dismissed, Event, Joined, RollLine, Seated
 
-Lineup = tuple[str | None, ...]
+Seating = tuple[str | None, ...]
 """The models and bots by seat, and None for each person."""
 
 UNFINISHED = "This game could not be finished. That is not your fault, and it does not count against you."
@@ -30,7 +30,7 @@ class Design:
     """What the researcher chose."""
 
     dealer: Dealer
-    lineups: Sequence[Lineup]
+    seatings: Sequence[Seating]
     episodes: int
     instances: int
     participants: int
@@ -41,29 +41,32 @@ class Design:
 
     @property
     def people(self) -> int:
-        return self.lineups[0].count(None)
+        """How many people each team needs."""
+        return self.seatings[0].count(None)
 
 
 class Study:
+    """A running study. It starts from whatever study.jsonl holds, and goes on with the open episodes."""
+
     def __init__(self, design: Design, plan: Plan, runner: Runner, writer: Writer, tasks: asyncio.TaskGroup) -> None:
         self.design = design
         self.people: dict[str, Participant] = {}
         self._plan, self._runner, self._writer, self._tasks = plan, runner, writer, tasks
         self._by_token: dict[str, Participant] = {}
         self._open: dict[str, Seated] = {}
-        self._uses: Counter[tuple[Lineup, int]] = Counter()
-        self._path = writer.folder.path / "study.jsonl"
+        self._uses: Counter[tuple[Seating, int]] = Counter()
 
-        events = [parse(RollLine, line.data, line) for line in lines(self._path)]
-        writer.adopt(plan, self._path)
-        for event in events:
-            self._apply(event)
+        entries = writer.folder.study()  # before anything is written, in case it is damaged
+        writer.adopt(plan)
+        for entry in entries:
+            self._apply(entry)
         for seated in list(self._open.values()):
             tasks.create_task(self._play(seated))
 
     @property
     def admitting(self) -> bool:
-        return len(self.people) < self.design.participants and not self._runner.obstacle(self._plan.entrants)
+        """Whether another person may join."""
+        return len(self.people) < self.design.participants and not self._runner.obstacle(self._plan.players)
 
     def join(self) -> str:
         """Admit a person, and return the token that holds their seat. Only its hash is stored."""
@@ -73,8 +76,11 @@ class Study:
         return token
 
     def participant(self, token: str) -> Participant | None:
-        if person := self._by_token.get(_hash(token)):
-            returned, person.last_heard = not person.present, time.monotonic()
+        """The person whose token this is, who now counts as present."""
+        person = self._by_token.get(_hash(token))
+        if person:
+            returned = not person.present
+            person.last_heard = time.monotonic()
             if returned:
                 self._match()
         return person
@@ -136,76 +142,79 @@ class Study:
         lobby, size = self._lobby(), self.design.people
         for person in lobby:
             person.touch()
-            if self._runner.obstacle(self._plan.entrants):
+            if self._runner.obstacle(self._plan.players):
                 self._record(Dismissed(person=person.name, excused=True))
-        while len(lobby := self._lobby()) >= size:
-            self._tasks.create_task(self._play(self._seat_group(lobby[:size])))
+        while len(self._lobby()) >= size:
+            self._tasks.create_task(self._play(self._seat_group(self._lobby()[:size])))
 
     def _seat_group(self, group: list[Participant]) -> Seated:
-        """Give the group the lineup, and then the unseen instance, that has been played least."""
+        """Give the group the seating, and then the unseen instance, that has been played least."""
         dealer, before = self.design.dealer, [seated for person in group for seated in person.played]
-        own = Counter(self._lineup(seated) for seated in before)
-        everyone = Counter(lineup for lineup, _ in self._uses.elements())
-        lineup = min(self.design.lineups, key=lambda lineup: (own[lineup], everyone[lineup]))
+        own = Counter(self._seating(seated) for seated in before)
+        everyone = Counter(seating for seating, _ in self._uses.elements())
+        seating = min(self.design.seatings, key=lambda seating: (own[seating], everyone[seating]))
         seen = {seated.index for seated in before}
         unseen = [index for index in range(self.design.instances) if index not in seen]
-        index = min(
-            unseen or [next(each for each in count() if each not in seen)], key=lambda each: self._uses[lineup, each]
-        )
+        if not unseen:  # between them, they have seen all of the study's instances
+            unseen = [next(index for index in count() if index not in seen)]
+        index = min(unseen, key=lambda each: self._uses[seating, each])
         # Whoever has had the first seat least takes it, so that people swap roles.
         people = iter(sorted(group, key=lambda person: sum(each.players[0] == person.name for each in person.played)))
-        players = tuple(name or next(people).name for name in lineup)
+        players = tuple(name or next(people).name for name in seating)
 
-        entrants = self._plan.entrants | {person.name: person.entrant for person in group}
-        plan = Plan(self._plan.registry, dealers=self._plan.dealers, entrants=entrants)
+        plan = Plan(Connector(self._plan.registry), self._writer.manifest)
+        plan.dealers = self._plan.dealers
+        plan.players = self._plan.players | {person.name: person.planned for person in group}
         plan.add_team(dealer, players, (index,))
         self._writer.adopt(plan)
         (job,) = plan.jobs()
-        self._record(seated := Seated(episode=job.id, protocol=dealer.protocol.id, index=index, players=players))
+        seated = Seated(episode=job.id, protocol=dealer.protocol.id, index=index, players=players)
+        self._record(seated)
         return seated
 
     async def _play(self, seated: Seated) -> None:
         group = self._group(seated)
-        entrants = self._plan.entrants | {person.name: person.entrant for person in group}
+        players = self._plan.players | {person.name: person.planned for person in group}
         if seated.episode in self._writer.before.finished:
             verdict = "This game is over."
-        elif seated.protocol != self.design.dealer.protocol.id or not entrants.keys() >= set(seated.players):
+        elif seated.protocol != self.design.dealer.protocol.id or not players.keys() >= set(seated.players):
             verdict = UNFINISHED  # the server was started again with another design
         else:
             for person in group:
                 person.patience = self.design.patience if len(group) > 1 else None
-            team = tuple(entrants[name].identity for name in seated.players)
-            if reason := await self._runner.play(Job(self.design.dealer, seated.index, team)):
+            team = tuple(players[name].identity for name in seated.players)
+            reason = await self._runner.play(Job(self.design.dealer, seated.index, team))
+            if reason:
                 log.warning("episode %s is unfinished: %s", seated.episode, reason)
             verdict = group[0].verdict or UNFINISHED
         self._record(Closed(episode=seated.episode, verdict=verdict))
 
-    def _lineup(self, seated: Seated) -> Lineup:
+    def _seating(self, seated: Seated) -> Seating:
         return tuple(None if name in self.people else name for name in seated.players)
 
-    def _record(self, event: Event) -> None:
-        self._writer.append(self._path, event.model_dump_json())
-        self._apply(event)
+    def _record(self, entry: StudyEntry) -> None:
+        self._writer.note_in_study(entry)
+        self._apply(entry)
 
-    def _apply(self, event: Event) -> None:
+    def _apply(self, entry: StudyEntry) -> None:
         """The one place where the study's state changes, both as it happens and when it is read back."""
-        if event.kind == "joined":
-            person = Participant(event.person, self._record)
-            self.people[person.name] = self._by_token[event.token_hash] = person
-            self._runner.seat(person.entrant, person)
-        elif event.kind == "dismissed":
-            self.people[event.person].dismissed = event
-            self.people[event.person].touch()
-        elif event.kind == "seated":
-            self._open[event.episode] = event
-            self._uses[self._lineup(event), event.index] += 1
-            for person in self._group(event):
+        if entry.kind == "joined":
+            person = Participant(entry.person, self._record)
+            self.people[person.name] = self._by_token[entry.token_hash] = person
+            self._runner.add_player(person.planned, person)
+        elif entry.kind == "dismissed":
+            self.people[entry.person].dismissed = entry
+            self.people[entry.person].touch()
+        elif entry.kind == "seated":
+            self._open[entry.episode] = entry
+            self._uses[self._seating(entry), entry.index] += 1
+            for person in self._group(entry):
                 person.playing, person.verdict = True, None
-                person.played.append(event)
+                person.played.append(entry)
                 person.touch()
         else:
-            for person in self._group(self._open.pop(event.episode)):
-                person.playing, person.verdict, person.request = False, event.verdict, None
+            for person in self._group(self._open.pop(entry.episode)):
+                person.playing, person.verdict, person.request = False, entry.verdict, None
                 person.touch()
 
     def _group(self, seated: Seated) -> list[Participant]:

@@ -29,10 +29,14 @@ HEADERS = {
 
 
 class Joining(BaseModel):
+    """The body of `join`."""
+
     consent: bool = False
 
 
 class Moving(BaseModel):
+    """The body of `move`."""
+
     turn: str
     text: str = Field(max_length=500)
 
@@ -45,6 +49,7 @@ class Bucket:
         self._left, self._when = float(burst), time.monotonic()
 
     def take(self) -> None:
+        """Count a request, or refuse it with a 429."""
         now = time.monotonic()
         self._left, self._when = min(self._burst, self._left + (now - self._when) * self._rate), now
         if self._left < 1:
@@ -53,6 +58,8 @@ class Bucket:
 
 
 class Site:
+    """The page's files, and a route under /api/ for each of the coroutines below."""
+
     def __init__(self, study: Study) -> None:
         self._study, self._closing = study, False
         self._joins = Bucket(burst=200, rate=5)
@@ -72,6 +79,7 @@ class Site:
             person.touch()
 
     async def about(self, request: Request) -> dict[str, Any]:
+        """What a visitor is told before joining."""
         design = self._study.design
         return {
             "game": design.dealer.game.name,
@@ -83,6 +91,7 @@ class Site:
         }
 
     async def join(self, request: Request) -> dict[str, Any]:
+        """Admit a person, and give them their token."""
         self._joins.take()
         if not (await _body(request, Joining)).consent and self._study.design.consent:
             raise HTTPException(400, "Please give your consent first.")
@@ -91,12 +100,14 @@ class Site:
         return {"token": self._study.join()}
 
     async def state(self, request: Request) -> dict[str, Any]:
+        """A person's page. If they have `seen` this version, wait a while for the next."""
         person, seen = self._person(request), request.query_params.get("seen", "")
         if seen == str(person.version):
             await person.change()
         return self._study.state(person)
 
     async def move(self, request: Request) -> dict[str, Any]:
+        """Take a person's move."""
         person, move = self._person(request), await _body(request, Moving)
         try:
             taken = person.answer(move.turn, move.text)
@@ -107,6 +118,7 @@ class Site:
         return {}
 
     async def proceed(self, request: Request) -> dict[str, Any]:
+        """Leave a result, or the lobby."""
         self._study.proceed(self._person(request))
         return {}
 
@@ -147,7 +159,8 @@ async def _body(request: Request, model: type[Model]) -> Model:
         raise HTTPException(415, "Send JSON.")
     body = b""
     async for chunk in request.stream():
-        if len(body := body + chunk) > LARGEST_BODY:
+        body += chunk
+        if len(body) > LARGEST_BODY:
             raise HTTPException(413, "That is too long.")
     try:
         return model.model_validate_json(body)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..contracts.game import Game
-from ..play.dealer import Dealer
-from ..registry import Registry
+from ..format.identity import names_game
+from ..plan.dealer import Dealer
+from ..registry import Registry, registry_for_play
 from .checks import all_faults
 
 __all__ = ["check", "faults"]
@@ -19,11 +20,11 @@ def faults(
     registry: Registry | None = None,
 ) -> list[str]:
     """What is wrong with a game, each with what to mend. `record` writes a golden transcript that is missing."""
-    registry = registry or Registry()
-    registry._warn()
+    registry = registry_for_play(registry)
     found = registry.games[game] if isinstance(game, str) else game
-    metrics = [metric for metric in registry.metrics if metric.game == found.name]
-    return all_faults(Dealer.typed(found, settings or {}, seed=0), metrics, record)
+    dealer = Dealer.typed(found, settings or {}, seed=0)
+    metrics = [metric for metric in registry.metrics if metric.game and names_game(metric.game, dealer.protocol)]
+    return all_faults(dealer, metrics, record)
 
 
 def check(game: str | Game, *, settings: Mapping[str, Any] | None = None, registry: Registry | None = None) -> None:

@@ -9,14 +9,13 @@ from pathlib import Path
 
 import cloudpickle
 
-from ..analysis.measuring import Measurer
-from ..contracts.data import Frozen
+from ..analysis.metrics import Measurer
 from ..contracts.measures import Metric
-from ..contracts.record import Record
-from ..play.dealer import Dealer
+from ..format import schemas
+from ..format.record import Record
+from ..frozen import Frozen
+from ..plan.dealer import Dealer
 from ..play.episode import GameError
-from ..records import schemas
-from ..records.verifying import conforms
 from . import golden, sample
 
 INSTANCES = 10
@@ -24,6 +23,7 @@ Check = Callable[[Dealer], str | None]
 
 
 def all_faults(dealer: Dealer, metrics: list[Metric], record: bool) -> list[str]:
+    """The faults of the first stage that has any, since later stages would only echo them."""
     if "random" not in dealer.game.bots:
         return ['Bots: the game has no bot/random; add bots={"random": ...}, which makes legal moves']
     stages: list[dict[str, Check]] = [
@@ -34,7 +34,9 @@ def all_faults(dealer: Dealer, metrics: list[Metric], record: bool) -> list[str]
         {"Golden transcript": lambda dealer: golden.fault(dealer, record)},
     ]
     for stage in stages:
-        if found := [f"{name}: {fault}" for name, check in stage.items() if (fault := _run(check, dealer))]:
+        results = {name: _run(check, dealer) for name, check in stage.items()}
+        found = [f"{name}: {fault}" for name, fault in results.items() if fault]
+        if found:
             return found
     return []
 
@@ -45,13 +47,19 @@ def _run(check: Check, dealer: Dealer) -> str | None:
     except GameError as error:
         return str(error)
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        outside = ("/pydantic/", "/json/", str(Path(__file__).parent.parent) + os.sep)
-        frame = next(
-            (each for each in reversed(frames) if not any(map(each.filename.__contains__, outside))), frames[-1]
-        )
-        cause = f"{type(error).__name__} at {frame.filename}, line {frame.lineno}: {str(error)[:300]}"
-        return f"the game raised {cause}" + ". A parser may raise only Illegal" * (check is _takes_garbage)
+        frame = _authors_frame(error)
+        cause = f"the game raised {type(error).__name__} at {frame.filename}, line {frame.lineno}: {str(error)[:300]}"
+        return f"{cause}. A parser may raise only Illegal" if check is _takes_garbage else cause
+
+
+def _authors_frame(error: Exception) -> traceback.FrameSummary:
+    """The innermost frame in the game's own code, which is where its author must look."""
+    frames = traceback.extract_tb(error.__traceback__)
+    libraries = ("/pydantic/", "/json/", str(Path(__file__).parent.parent) + os.sep)
+    for frame in reversed(frames):
+        if not any(library in frame.filename for library in libraries):
+            return frame
+    return frames[-1]
 
 
 def _deals_alike(dealer: Dealer) -> str | None:
@@ -61,9 +69,11 @@ def _deals_alike(dealer: Dealer) -> str | None:
 
 
 def _instance_survives(dealer: Dealer) -> str | None:
-    return next(
-        filter(None, (_survives(dealer.instance(index), dealer.game.instance) for index in range(INSTANCES))), None
-    )
+    for index in range(INSTANCES):
+        fault = _survives(dealer.instance(index), dealer.game.instance)
+        if fault:
+            return fault
+    return None
 
 
 def _survives(value: Frozen, declared: type[Frozen]) -> str | None:
@@ -76,16 +86,18 @@ def _survives(value: Frozen, declared: type[Frozen]) -> str | None:
         same = False
     if not same:
         return f"{name} does not survive JSON; type each field as exactly what it holds, and use no NaN"
-    fault = conforms(schemas.generate(declared))(value.model_dump(mode="json"))
+    fault = schemas.Schema(schemas.generate(declared)).fault(value.model_dump(mode="json"))
     return fault and f"{name} breaks its own JSON Schema at {fault}"
 
 
 def _bots_play(dealer: Dealer) -> str | None:
     for record, outcome in sample.by_bots(dealer, INSTANCES):
-        if illegal := [move for move in record.moves if move.status != "ok"]:
+        illegal = [move for move in record.moves if move.status != "ok"]
+        if illegal:
             return f"{record.players[0]} replied {illegal[0].reply!r}, which the game's own parser refuses"
         outcome.describe()
-        if fault := _survives(outcome, dealer.game.outcome):
+        fault = _survives(outcome, dealer.game.outcome)
+        if fault:
             return fault
     return None
 

@@ -3,7 +3,7 @@
 import pickle
 import sys
 
-from ..contracts.record import Record
+from ..format.record import Record
 from ..records.replay import mismatch
 from . import sample
 
@@ -11,7 +11,8 @@ if __name__ == "__main__":
     dealer, lines = pickle.load(sys.stdin.buffer)
     records = [Record.model_validate_json(line) for line in lines]
     for record, (again, _) in zip(records, sample.by_bots(dealer, len(lines) // len(dealer.game.bots)), strict=True):
-        if fault := mismatch(dealer, record):
+        fault = mismatch(dealer, record)
+        if fault:
             sys.exit(f"an episode differs: {fault}")
         if again != record:
             sys.exit(f"{record.players[0]} plays other moves")

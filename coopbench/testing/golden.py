@@ -7,30 +7,73 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from ..contracts.data import digest
-from ..contracts.record import Record
-from ..play.dealer import Dealer
+from ..format.record import Record
+from ..frozen import digest
+from ..plan.dealer import Dealer
 from . import sample
 
 SHOWN_MOVES = 12
 """Only so many moves of each episode are written out. A hash stands for all of them."""
+EPISODES = 10
+WORDY_EPISODES = 40
+WORDY = "wordy replies"
+"""A part that transcripts from the first release lack. They pass without it, and `--record` adds it."""
 
 
 def transcript(dealer: Dealer) -> dict[str, Any]:
-    """Random play, the panel's play, and play with illegal replies in it, on a few instances each."""
+    """Random play, the panel's play, and play with illegal and wordy replies, on a few instances each."""
     names = dict.fromkeys(["random", *dealer.game.panel])
-    players = {f"bot/{name}": sample.bot(dealer, name) for name in names}
-    players["careless"] = sample.with_garbage(dealer, 0.4, [""])
-    episodes = {
-        name: [sample.play(dealer, index, name, reply)[0] for index in range(10)] for name, reply in players.items()
-    }
+    policies = {f"bot/{name}": sample.bot(dealer, name) for name in names}
+    policies["careless"] = sample.with_garbage(dealer, 0.4, [""])
+    episodes = {name: _played(dealer, name, policy, EPISODES) for name, policy in policies.items()}
+    wordy = _played(dealer, "wordy", sample.wordy(dealer), WORDY_EPISODES)
     return {
         "settings": dealer.protocol.brief.settings,
         "roles": list(dealer.protocol.roles),
         "temperature": dealer.game.temperature,
         "first episodes": {name: _written(records[0]) for name, records in episodes.items()},
         "hash of all episodes": digest([_whole(record) for records in episodes.values() for record in records]),
+        WORDY: {"first episode": _written(wordy[0]), "hash of all episodes": digest(list(map(_whole, wordy)))},
     }
+
+
+def fault(dealer: Dealer, record: bool) -> str | None:
+    """How the game differs from its golden transcript. `record` writes what is missing, and replaces nothing."""
+    game, now = dealer.game, transcript(dealer)
+    has_defaults = game.settings.model_construct() == dealer.settings
+    path = _path(dealer, has_defaults)
+    if path is None:
+        return None
+    kept = json.loads(path.read_bytes()) if path.exists() else None
+    if kept is not None:
+        change = _change({WORDY: now[WORDY]} | kept, now, "")
+        if change:
+            return (
+                f"the prompts, rules, readers or anchors changed against {path} at {change}. Undo that, or raise "
+                "Game.version and run check --record. If this version was never released, delete the file and "
+                "record it again"
+            )
+    if record and kept != now:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(now, indent=1) + "\n", "utf-8")
+    # Other settings need no transcript, but are held to one that was recorded.
+    if has_defaults and not path.exists():
+        name = f"{game.name}@{game.version}"
+        return f"there is no golden transcript {path}; write it with: coopbench check {name} --record"
+    return None
+
+
+def _path(dealer: Dealer, has_defaults: bool) -> Path | None:
+    """In `golden/`, beside the module of the game's instance. A game in a notebook has no such folder."""
+    game = dealer.game
+    if not getattr(sys.modules.get(game.instance.__module__), "__file__", None):
+        return None
+    suffix = "" if has_defaults else f"-{dealer.protocol.id}"
+    return Path(inspect.getfile(game.instance)).parent / "golden" / f"{game.name}-v{game.version}{suffix}.json"
+
+
+def _played(dealer: Dealer, name: str, policy: sample.Policy, episodes: int) -> list[Record]:
+    return [sample.play(dealer, index, name, policy)[0] for index in range(episodes)]
 
 
 def _written(record: Record) -> dict[str, Any]:
@@ -39,56 +82,21 @@ def _written(record: Record) -> dict[str, Any]:
 
 
 def _whole(record: Record) -> object:
-    return [
-        record.instance,
-        [event.model_dump(include={"seat", "prompt", "reply", "words"}) for event in record.events],
-        record.ending,
-        round(record.score, 9),
-    ]
-
-
-def fault(dealer: Dealer, record: bool) -> str | None:
-    game, now = dealer.game, transcript(dealer)
-    module = sys.modules.get(game.instance.__module__)
-    if not getattr(module, "__file__", None):
-        return None  # a game in a notebook has no folder to keep one in
-    defaults = game.settings.model_construct() == dealer.settings
-    name = f"{game.name}-v{game.version}{'' if defaults else f'-{dealer.protocol.id}'}.json"
-    path = Path(inspect.getfile(game.instance)).parent / "golden" / name
-    if record and not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(json.dumps(now, indent=1) + "\n", "utf-8")
-    if not path.exists():
-        # Other settings need no transcript, but are held to one that was recorded.
-        return (
-            f"there is no golden transcript {path}; write it with: coopbench check {game.name} --record"
-            if defaults
-            else None
-        )
-    if change := _change(json.loads(path.read_bytes()), now, ""):
-        return (
-            f"the prompts, rules or anchors changed against {path} at {change}. Undo that, or raise Game.version "
-            "and run check --record. If this version was never released, delete the file and record it again"
-        )
-    return None
+    events = [event.model_dump(include={"seat", "prompt", "reply", "words"}) for event in record.events]
+    return [record.instance, events, record.ending, round(record.score, 9)]
 
 
 def _change(old: Any, new: Any, where: str) -> str | None:
     """The first place where two JSON values differ."""
+    if old == new:
+        return None
     if isinstance(old, dict) and isinstance(new, dict):
-        parts = [(old.get(key), new.get(key), f"{where}/{key}") for key in old | new]
+        parts = [(old.get(key), new.get(key), f"{where}/{key}") for key in new | old]
     elif isinstance(old, list) and isinstance(new, list):
         parts = [(*pair, f"{where}/{number}") for number, pair in enumerate(zip_longest(old, new))]
-    elif old == new:
-        return None
     else:
         was, now = str(old), str(new)
-        start = max(
-            0,
-            next(
-                (n for n, pair in enumerate(zip(was, now, strict=False)) if pair[0] != pair[1]), min(len(was), len(now))
-            )
-            - 30,
-        )
+        same = next((place for place, pair in enumerate(zip_longest(was, now)) if pair[0] != pair[1]), 0)
+        start = max(0, same - 30)
         return f"{where}: was {was[start : start + 80]!r}, is {now[start : start + 80]!r}"
     return next(filter(None, (_change(*part) for part in parts)), None)

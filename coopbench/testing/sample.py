@@ -5,22 +5,38 @@ from random import Random
 
 from ..contracts.game import Outcome
 from ..contracts.player import Request
-from ..contracts.record import Identity, Record
-from ..play.dealer import Dealer
-from ..play.episode import GameError
+from ..format.identity import PlayerIdentity
+from ..format.record import Record
+from ..plan.dealer import Dealer
+from ..play.episode import Episode, GameError
 
 MOST_MOVES = 20_000
 GARBAGE = (
     "", " ", "?", "I would rather not.", "0", "-1", "1e999", "9" * 5000, "nan", "a " * 3000, "{", "[]",
     '{"answer": null}', "<think>", "\x00", "\x1b[2J", "\ud800", "a\u2028b", "²", "日本語", "%s {0}", "\\",
 )  # fmt: skip
-Reply = Callable[[Request], str]
+WORDY = (
+    "I have thought it over.\nAnswer: {move}",
+    "**Final answer:** {move}",
+    "I'll go with {move}.",
+    "Sure!\n\n{move}",
+    "The best one here is **{move}**.",
+    "<think>Perhaps {other}?</think>{move}",
+    "Answer: {other}\nWait, that will not do.\nAnswer: {move}",
+    "{other}\n\nActually, no.\n\n{move}",
+    "Options:\n- {other}\n- {move}",
+    "{move}\n\nI would stay away from:\n- {other}",
+    '{{"reason": "It fits.", "answer": "{move}"}}',
+    "\\boxed{{{move}}}",
+)
+"""Ways in which models wrap a move, some of them beyond reading. Golden transcripts hold these: never change them."""
+Policy = Callable[[Request], str]
 
 
-def play(dealer: Dealer, index: int, name: str, reply: Reply) -> tuple[Record, Outcome]:
+def play(dealer: Dealer, index: int, name: str, reply: Policy) -> tuple[Record, Outcome]:
     """One episode in which every word exists, so that no validator is needed."""
-    team = [Identity(name=name, kind="bot", model=name)] * len(dealer.protocol.roles)
-    episode = dealer.episode(index, team, reject=lambda words: ())
+    team = [PlayerIdentity(name=name, kind="bot", model=name)] * len(dealer.protocol.roles)
+    episode = Episode(dealer, index, team, reject=lambda words: ())
     stated = dealer.game.max_moves(dealer.settings) * (1 + dealer.settings.retries) if dealer.game.max_moves else None
     for _ in range(MOST_MOVES):
         if episode.done:
@@ -33,11 +49,14 @@ def play(dealer: Dealer, index: int, name: str, reply: Reply) -> tuple[Record, O
     raise GameError(f"the game does not end within {MOST_MOVES:,} moves; give play a limit on its rounds")
 
 
-def bot(dealer: Dealer, name: str) -> Reply:
+def bot(dealer: Dealer, name: str) -> Policy:
+    """One of the game's bots, seeded as in a run."""
     return lambda request: dealer.game.bots[name](request.view, Random(request.seed))
 
 
-def with_garbage(dealer: Dealer, share: float, garbage: Sequence[str] = GARBAGE) -> Reply:
+def with_garbage(dealer: Dealer, share: float, garbage: Sequence[str] = GARBAGE) -> Policy:
+    """`bot/random`, with garbage in place of a `share` of its replies."""
+
     def reply(request: Request) -> str:
         rng = Random(request.seed + 1)
         return rng.choice(garbage) if rng.random() < share else bot(dealer, "random")(request)
@@ -45,7 +64,19 @@ def with_garbage(dealer: Dealer, share: float, garbage: Sequence[str] = GARBAGE)
     return reply
 
 
+def wordy(dealer: Dealer) -> Policy:
+    """Random moves inside prose, which shows any change in how the game reads replies."""
+
+    def reply(request: Request) -> str:
+        rng = Random(request.seed + 2)
+        move, other = (dealer.game.bots["random"](request.view, rng) for _ in range(2))
+        return rng.choice(WORDY).format(move=move, other=other)
+
+    return reply
+
+
 def by_bots(dealer: Dealer, each: int) -> Iterator[tuple[Record, Outcome]]:
+    """Each bot with copies of itself, on the first `each` instances."""
     for name in dealer.game.bots:
         for index in range(each):
             yield play(dealer, index, f"bot/{name}", bot(dealer, name))

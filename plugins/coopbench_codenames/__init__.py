@@ -24,19 +24,23 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
+    """Every released version of the game."""
     return [GAME]
 
 
 @hookimpl
 def coopbench_metrics() -> list[Metric]:
+    """The figures on its boards."""
     return metrics.METRICS
 
 
 @hookimpl
 def coopbench_analyses() -> list[Analysis]:
+    """Its part of the report."""
     return analyses.ANALYSES
 
 
 @hookimpl
 def coopbench_importers() -> list[Importer]:
+    """People's turns from Cultural Codes."""
     return [importer.IMPORTER]

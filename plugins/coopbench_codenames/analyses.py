@@ -9,9 +9,11 @@ from coopbench import Analysis, Embed, Plot, Record
 from .metrics import accuracy
 
 Pairs = Counter[tuple[str, ...]]
+"""A count for each spymaster and guesser."""
 
 
 def heat_maps(records: Iterable[Record], embed: Embed) -> Iterator[Plot]:
+    """Accuracy, and correct guesses a turn, for each spymaster with each guesser."""
     hits, guesses, turns = Pairs(), Pairs(), Pairs()
     for record in records:
         hit, guessed = accuracy(record)
@@ -25,15 +27,37 @@ def heat_maps(records: Iterable[Record], embed: Embed) -> Iterator[Plot]:
 
 
 def _heat_map(hits: Pairs, per: Pairs) -> dict[str, Any]:
-    spymasters, guessers = (sorted(set(names)) for names in zip(*per, strict=True))
-    cells = [
-        [hits[down, across] / per[down, across] if per[down, across] else None for across in guessers]
-        for down in spymasters
-    ]
-    trace = {"type": "heatmap", "x": guessers, "y": spymasters, "z": cells, "zmin": 0, "zauto": False}
-    trace |= {"zmax": max([1, *(cell or 0 for row in cells for cell in row)]), "texttemplate": "%{z:.2f}"}
-    axes = {"xaxis": {"title": {"text": "Guesser"}, "type": "category", "showgrid": False}}
-    axes["yaxis"] = {"title": {"text": "Spymaster"}, "type": "category", "showgrid": False, "autorange": "reversed"}
+    """A cell is empty where there is nothing to divide by. The colours run from 0 to at least 1."""
+    in_first_seat, in_second_seat = zip(*per, strict=True)
+    spymasters = sorted(set(in_first_seat))
+    guessers = sorted(set(in_second_seat))
+    cells = []
+    highest: float = 1
+    for spymaster in spymasters:
+        row: list[float | None] = []
+        for guesser in guessers:
+            pair = (spymaster, guesser)
+            if per[pair]:
+                rate = hits[pair] / per[pair]
+                highest = max(highest, rate)
+                row.append(rate)
+            else:
+                row.append(None)
+        cells.append(row)
+    trace = {
+        "type": "heatmap",
+        "x": guessers,
+        "y": spymasters,
+        "z": cells,
+        "zmin": 0,
+        "zauto": False,
+        "zmax": highest,
+        "texttemplate": "%{z:.2f}",
+    }
+    axes = {
+        "xaxis": {"title": {"text": "Guesser"}, "type": "category", "showgrid": False},
+        "yaxis": {"title": {"text": "Spymaster"}, "type": "category", "showgrid": False, "autorange": "reversed"},
+    }
     return {"data": [trace], "layout": axes}
 
 

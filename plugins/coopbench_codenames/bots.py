@@ -14,6 +14,7 @@ SAFE = ONE * 12 // 5
 
 
 def random(view: SpymasterView | GuesserView, rng: Random) -> str:
+    """Any legal clue, or any guesses."""
     if isinstance(view, GuesserView):
         return ", ".join(rng.sample(view.board, view.number))
     while gives_away(clue := rng.choice(spoken()), view.board):
@@ -22,6 +23,7 @@ def random(view: SpymasterView | GuesserView, rng: Random) -> str:
 
 
 def anchor(table: str, view: SpymasterView | GuesserView, rng: Random) -> str:
+    """Play either role by the vectors in `table`."""
     return _guess(table, view, rng) if isinstance(view, GuesserView) else _clue(table, view)
 
 

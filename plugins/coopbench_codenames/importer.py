@@ -14,6 +14,7 @@ BLANK = "(BLANK)"
 
 
 def read(folder: Path) -> Iterator[Imported]:
+    """Every turn in the data set's folder, from its `all` files if it has them, and else from all its splits."""
     data = next((each for each in (folder, folder / "data") if (each / CLUES).is_dir()), None)
     if data is None:
         raise UsageError(f"{folder} has no folder {CLUES}; name the data set's folder, which has it and {GUESSES}")

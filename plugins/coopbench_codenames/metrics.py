@@ -7,22 +7,28 @@ from .rules import GUESSER, Outcome
 
 
 def accuracy(record: Record) -> tuple[int, int]:
+    """Targets hit, over guesses made."""
     outcome = Outcome.model_validate(record.outcome)
     return len(outcome.hits), len(outcome.guesses)
 
 
 def correct_per_turn(record: Record) -> int:
+    """The targets hit. A forfeit counts as none."""
     return len(Outcome.model_validate(record.outcome).hits)
 
 
 def clamped_rate(record: Record) -> bool | None:
+    """Whether the clue's number was lowered to `max_clue`. None if there was no clue."""
     outcome = Outcome.model_validate(record.outcome)
     return None if outcome.clue is None else outcome.clamped
 
 
 def anchor_unknown_rate(record: Record) -> tuple[int, int] | None:
+    """Clues that the guesser did not know, over clues given. None unless an anchor got a clue."""
     clue = Outcome.model_validate(record.outcome).clue
-    return unknown_share([clue]) if clue and record.team[GUESSER].model.startswith("bot/anchor-") else None
+    if not clue or not record.team[GUESSER].model.startswith("bot/anchor-"):
+        return None
+    return unknown_share([clue])
 
 
 METRICS = [

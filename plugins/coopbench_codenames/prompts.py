@@ -6,11 +6,14 @@ from coopbench import Screen, View
 
 
 class SpymasterView(View):
+    """The board, and which of its words are targets."""
+
     board: tuple[str, ...]
     targets: tuple[str, ...]
     max_clue: int
 
     def prompt(self) -> str:
+        """The rules, and the words to point to and to avoid."""
         others = [word for word in self.board if word not in self.targets]
         return f"""\
 You are the spymaster in a cooperative word game. Your partner sees a board of words, but does not know \
@@ -27,6 +30,7 @@ Your targets: {_listed(self.targets)}
 What is your clue? Answer with just your own new word and its number, in the same form as "animal 2"."""
 
     def screen(self) -> Screen:
+        """The board, with the targets marked."""
         return Screen(
             title="You are the spymaster",
             text=f"Give one word that points to up to {self.max_clue} of the marked targets and to no other card, "
@@ -38,11 +42,14 @@ What is your clue? Answer with just your own new word and its number, in the sam
 
 
 class GuesserView(View):
+    """The board and the clue."""
+
     board: tuple[str, ...]
     clue: str
     number: int
 
     def prompt(self) -> str:
+        """The rules, the clue and the board."""
         wanted = "the board word that best fits" if self.number == 1 else f"the {self.number} board words that best fit"
         return f"""\
 You are the guesser in a cooperative word game. Your partner knows which words on the board are the \
@@ -56,6 +63,7 @@ The words on the board are: {_listed(self.board)}.
 Pick {wanted} the clue. Answer with just {"that word" if self.number == 1 else "those words"}."""
 
     def screen(self) -> Screen:
+        """The board, to pick from."""
         return Screen(
             title=f"Your clue is {self.clue.upper()} {self.number}",
             text=f"You are the guesser. Choose up to {self.number} of the cards that the clue points to.",

@@ -18,6 +18,8 @@ WORDS = tuple((Path(__file__).parent / "words.txt").read_text().split())
 
 
 class Settings(coopbench.Settings):
+    """The defaults are the report's."""
+
     board_size: int = Field(default=15, ge=2, le=200, description="words on a board")
     targets: int = Field(default=5, ge=1, description="how many of them are targets")
     max_clue: int = Field(default=2, ge=1, description="the highest number that a clue may have")
@@ -33,12 +35,16 @@ class Settings(coopbench.Settings):
 
 
 class Deal(Instance):
+    """A board and its targets."""
+
     board: tuple[str, ...]
     targets: tuple[str, ...]
     max_clue: int
 
 
 class Outcome(coopbench.Outcome):
+    """The clue and the guesses, as far as the turn got. `clamped` says that the number was lowered."""
+
     ending: Literal["guessed", "forfeit"]
     clue: str | None = None
     number: int | None = None
@@ -47,6 +53,7 @@ class Outcome(coopbench.Outcome):
     hits: tuple[str, ...] = ()
 
     def describe(self) -> str:
+        """The clue, and which guesses were right."""
         if self.ending == "forfeit":
             return "The turn ended without a legal move."
         guesses = ", ".join(f"{word} ({'a target' if word in self.hits else 'no target'})" for word in self.guesses)
@@ -54,12 +61,14 @@ class Outcome(coopbench.Outcome):
 
 
 def deal(settings: Settings, rng: Random) -> Deal:
+    """Draw a board, and its targets."""
     board = [word.upper() for word in rng.sample(settings.words, settings.board_size)]
     targets = rng.sample(board, settings.targets)
     return Deal(board=tuple(board), targets=tuple(targets), max_clue=settings.max_clue)
 
 
 def play(deal: Deal) -> Play[Outcome]:
+    """One clue, and then up to that many guesses."""
     try:
         secret = SpymasterView(board=deal.board, targets=deal.targets, max_clue=deal.max_clue)
         clue, wanted = yield from ask(SPYMASTER, secret, partial(read_clue, board=deal.board))
@@ -88,6 +97,7 @@ def play(deal: Deal) -> Play[Outcome]:
 
 
 def read_clue(reply: str, board: tuple[str, ...]) -> tuple[str, int]:
+    """A word that gives no card away, and a number of at least 1."""
     try:
         clue, number = read_word_and_number(reply, labels=["clue", "hint", "spymaster"])
     except Illegal:

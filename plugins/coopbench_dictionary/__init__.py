@@ -8,6 +8,7 @@ from .lexicon import LANGUAGES, is_word
 
 
 def connect(language: str) -> Callable[[Sequence[str]], list[str]]:
+    """A function that returns those of its words that do not exist. Raises `UsageError` for an unknown language."""
     if language not in LANGUAGES:
         raise UsageError(
             f"dictionary has no language {language!r}; choose from {', '.join(LANGUAGES)}, or another validator"
@@ -17,6 +18,7 @@ def connect(language: str) -> Callable[[Sequence[str]], list[str]]:
 
 @hookimpl
 def coopbench_validators() -> list[Validator]:
+    """Serve `validator=dictionary` and `validator=none`."""
     return [
         Validator(name="dictionary", summary=f"offline word lists for {', '.join(LANGUAGES)}", connect=connect),
         Validator(name="none", summary="accepts every word", connect=lambda language: lambda words: []),

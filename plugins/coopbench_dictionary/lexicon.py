@@ -14,20 +14,42 @@ COMMON = 500
 """The count in pyspellchecker's list from which a word is common."""
 PRODUCTIVE = 3
 """Each half of a new compound must have the same place in this many listed ones."""
+SHORTEST_HEAD = 3
+SHORTEST_TAIL = 4
+"""The fewest letters in the first and the second half of a compound."""
+SHORTEST_STEM = 4
+"""The fewest letters in a word whose plural is accepted without being listed."""
+SHORTEST_RESPELT = 6
+SHORTEST_WITH_WRONG_VOWEL = 8
+"""Shorter words are near too many others to be taken for mistakes."""
+_NO_PLAIN_PLURAL = ("s", "x", "z", "h", "y", "ed", "ing")
+_BRITISH_PAIRS = ("re", "se")
 
 
 @lru_cache(maxsize=50_000)
 def is_word(word: str, language: str) -> bool:
+    """Whether a word exists in one of `LANGUAGES`. Case does not matter.
+
+    A word in pyspellchecker's list exists. So does one in simplemma's, or one of words joined by hyphens.
+    English also has regular plurals and closed compounds.
+    An English word outside the first list is refused if it looks like a misspelling of a common word.
+    """
     word = word.lower()
     if word in _counts(language):
         return True
     if "-" in word:
-        return _in_lemmas(word, language) or all(len(part) > 1 and is_word(part, language) for part in word.split("-"))
+        if _in_lemmas(word, language):
+            return True
+        return all(len(part) > 1 and is_word(part, language) for part in word.split("-"))
     if language != "en":
         return _in_lemmas(word, language)
     if _in_lemmas(word, "en"):
-        return not _common(_respellings(word))
-    return (_plural(word) or _compound(word)) and not _common(_checker("en").edit_distance_1(word) - {word[:-1]})
+        return not _any_common(_respellings(word))
+    if not (_is_plural(word) or _is_compound(word)):
+        return False
+    # A plural is always one edit from its singular, so that is no sign of a mistake.
+    neighbours = _checker("en").edit_distance_1(word) - {word[:-1]}
+    return not _any_common(neighbours)
 
 
 @cache
@@ -47,43 +69,69 @@ def _in_lemmas(word: str, language: str) -> bool:
     return bool(word) and language not in _WITHOUT_LEMMAS and simplemma.is_known(word, language)
 
 
-def _common(words: Iterable[str]) -> bool:
+def _any_common(words: Iterable[str]) -> bool:
     return any(_counts("en").get(word, 0) >= COMMON for word in words)
 
 
 def _respellings(word: str) -> Iterator[str]:
     """What a word would be but for a classic spelling mistake. simplemma lists many: occured, truely.
 
-    Short words are near too many others, and -re, -ise and -ll- are British, not wrong.
+    The spellings -re, -ise and -ll- are British, not wrong.
     """
-    for place in range(1, len(word) - 1) if len(word) > 5 else ():
-        head, letter, after, tail = word[:place], word[place], word[place + 1], word[place + 2 :]
-        yield head + letter * 2 + after + tail
-        if (letter == after != "l") or (letter == "e" and tail and after not in "aeiou"):
+    if len(word) < SHORTEST_RESPELT:
+        return
+    for place in range(1, len(word) - 1):
+        head, tail = word[:place], word[place + 2 :]
+        letter, after = word[place], word[place + 1]
+        yield head + letter + letter + after + tail
+        wrongly_doubled = letter == after and letter != "l"
+        stray_e = letter == "e" and tail != "" and after not in "aeiou"
+        if wrongly_doubled or stray_e:
             yield head + after + tail
-        if letter + after not in ("re", "se"):
+        if letter + after not in _BRITISH_PAIRS:
             yield head + after + letter + tail
-        if letter in "aei" and len(word) > 7:
-            yield from (head + vowels + after + tail for vowels in ("a", "e", "i", "ea"))
+        if letter in "aei" and len(word) >= SHORTEST_WITH_WRONG_VOWEL:
+            for vowels in ("a", "e", "i", "ea"):
+                yield head + vowels + after + tail
 
 
-def _plural(word: str) -> bool:
+def _is_plural(word: str) -> bool:
+    if not word.endswith("s"):
+        return False
     stem = word.removesuffix("s")
-    regular = stem != word and not stem.endswith(("s", "x", "z", "h", "y", "ed", "ing"))
-    return regular and len(stem) > 3 and (stem in _counts("en") or _in_lemmas(stem, "en") or _compound(stem))
+    if len(stem) < SHORTEST_STEM or stem.endswith(_NO_PLAIN_PLURAL):
+        return False
+    return stem in _counts("en") or _in_lemmas(stem, "en") or _is_compound(stem)
 
 
 def _halves(word: str) -> list[tuple[str, str]]:
+    """Every way to cut a word into two common ones."""
     counts = _counts("en")
-    halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 3))
-    return [(head, tail) for head, tail in halves if counts.get(head, 0) >= COMMON <= counts.get(tail, 0)]
+    halves = []
+    for cut in range(SHORTEST_HEAD, len(word) - SHORTEST_TAIL + 1):
+        head, tail = word[:cut], word[cut:]
+        if counts.get(head, 0) >= COMMON and counts.get(tail, 0) >= COMMON:
+            halves.append((head, tail))
+    return halves
 
 
 @cache
 def _productivity() -> tuple[Counter[str], Counter[str]]:
-    splits = [split for word in _counts("en") if len(word) > 6 for split in _halves(word)]
-    return Counter(head for head, _ in splits), Counter(tail for _, tail in splits)
+    """How many listed compounds each word begins, and how many it ends."""
+    heads: Counter[str] = Counter()
+    tails: Counter[str] = Counter()
+    for word in _counts("en"):
+        if len(word) < SHORTEST_HEAD + SHORTEST_TAIL:
+            continue
+        for head, tail in _halves(word):
+            heads[head] += 1
+            tails[tail] += 1
+    return heads, tails
 
 
-def _compound(word: str) -> bool:
-    return any(min(_productivity()[0][head], _productivity()[1][tail]) >= PRODUCTIVE for head, tail in _halves(word))
+def _is_compound(word: str) -> bool:
+    halves = _halves(word)
+    if not halves:
+        return False  # before `_productivity`, whose first call reads the whole list
+    heads, tails = _productivity()
+    return any(heads[head] >= PRODUCTIVE and tails[tail] >= PRODUCTIVE for head, tail in halves)

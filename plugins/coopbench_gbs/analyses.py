@@ -8,16 +8,24 @@ from typing import Any
 
 from coopbench import Analysis, Embed, Plot, Record, Table
 
-from .metrics import FORMULAS, by_feedback, reactions, spread, switches
+from .metrics import FORMULAS, Formula, by_feedback, reactions, spread, switches
 from .rules import Outcome, Search
 
 MOST_SERIES_DRAWN = 30
 SIZES = {"small": 3, "medium": 7, "large": 1000}
 """The most players in each. The publication has no groups of 8 or 9; here they are large."""
+ERROR_BIN = 5
+IDEAL_REACH = 50
+"""The ideal reaction is drawn for errors up to this size."""
+FIRST_SWITCHING_ROUND = 2
+STAYING_DECIMALS = 4
+CURVE_DECIMALS = 3
 
 
 @dataclass(frozen=True)
 class Series:
+    """One episode: its id, its players by seat and its games."""
+
     name: str
     players: tuple[str, ...]
     outcome: Outcome
@@ -26,42 +34,33 @@ class Series:
 Slices = Mapping[tuple[str, str], Mapping[str, list[Series]]]
 """By size and feedback, then by who is in the group."""
 Points = Callable[[Outcome, int, Search], Iterable[tuple[float, float]]]
+"""What one game adds to a curve, given its series and its number there."""
 
 
 def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
-    everything = [Series(record.id, record.players, Outcome.model_validate(record.outcome)) for record in records]
-    slices: defaultdict[tuple[str, str], defaultdict[str, list[Series]]] = defaultdict(lambda: defaultdict(list))
-    for series in sorted(everything, key=lambda series: (len(series.players), sorted(set(series.players)))):
-        size = next(name for name, most in SIZES.items() if len(series.players) <= most)
-        for feedback in sorted({game.feedback for game in series.outcome.games}):
-            slices[size, feedback][" + ".join(sorted(set(series.players)))].append(series)
+    """Tables of the metrics, and plots of how groups learn, react and switch.
 
-    yield from (_metrics(size, feedback, groups) for (size, feedback), groups in slices.items())
+    Each size of group and kind of feedback is shown apart. The first few series are also drawn one by one.
+    """
+    everything = [Series(record.id, record.players, Outcome.model_validate(record.outcome)) for record in records]
+    slices = _slices(everything)
+    for (size, feedback), groups in slices.items():
+        yield _metrics(size, feedback, groups)
     yield from _staying(slices)
     yield Plot(
         title="Learning across games",
         caption="Mean rounds in each game of the series. An unsolved game counts all its rounds.",
-        figures=_curves(slices, lambda series, number, game: [(number, series.rounds(game))], "Game", "Rounds"),
+        figures=_curves(slices, _rounds_taken, "Game", "Rounds"),
     )
-    reacting = _curves(slices, _binned_reactions, "Last error: sum less target", "Change in the sum")
-    ideal = {
-        "name": "ideal",
-        "x": [-50, 50],
-        "y": [50, -50],
-        "mode": "lines",
-        "line": {"dash": "dash", "color": "#000"},
-    }
     yield Plot(
         title="Reaction against error",
-        caption="Errors in bins of 5. A group whose line is steeper than the dashed one overreacts.",
-        figures={name: figure | {"data": [*figure["data"], ideal]} for name, figure in reacting.items()},
+        caption=f"Errors in bins of {ERROR_BIN}. A group whose line is steeper than the dashed one overreacts.",
+        figures=_reaction_curves(slices),
     )
     yield Plot(
         title="Switching by round",
         caption="The share of players who change their number.",
-        figures=_curves(
-            slices, lambda _, __, game: enumerate(map(fmean, switches(game)), 2), "Round", "Share switching"
-        ),
+        figures=_curves(slices, _shares_switching, "Round", "Share switching"),
     )
     yield Plot(
         title="Spread across games",
@@ -72,54 +71,103 @@ def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
     yield Plot(
         title="Numbers and sum against the target",
         caption=f"Each game of one series, round by round. Drawn for {len(drawn)} of {len(everything)} series.",
-        figures={f"{' + '.join(dict.fromkeys(series.players))} ({series.name})": _trace(series) for series in drawn},
+        figures={_label(series): _trace(series) for series in drawn},
     )
+
+
+def _slices(everything: Sequence[Series]) -> Slices:
+    """Smaller groups come first. A series with both kinds of feedback is in two slices."""
+    slices: defaultdict[tuple[str, str], defaultdict[str, list[Series]]] = defaultdict(lambda: defaultdict(list))
+    for series in sorted(everything, key=lambda series: (len(series.players), _names(series))):
+        size = next(name for name, most in SIZES.items() if len(series.players) <= most)
+        group = " + ".join(_names(series))
+        for feedback in sorted({game.feedback for game in series.outcome.games}):
+            slices[size, feedback][group].append(series)
+    return slices
+
+
+def _names(series: Series) -> list[str]:
+    return sorted(set(series.players))
+
+
+def _label(series: Series) -> str:
+    in_seat_order = " + ".join(dict.fromkeys(series.players))
+    return f"{in_seat_order} ({series.name})"
 
 
 def _metrics(size: str, feedback: str, groups: Mapping[str, list[Series]]) -> Table:
     rows = []
     for group, members in groups.items():
-        fractions = ([by_feedback(formula, series.outcome)[feedback] for series in members] for formula in FORMULAS)
-        sums = (map(sum, zip(*each, strict=True)) for each in fractions)
-        rows.append((group, len(members), *(top / bottom if bottom else None for top, bottom in sums)))
+        values = [_pooled(formula, members, feedback) for formula in FORMULAS]
+        rows.append((group, len(members), *values))
     columns = ("Group", "Series", *(formula.__name__ for formula in FORMULAS))
     return Table(title=f"{size.capitalize()} groups, {feedback} feedback", columns=columns, rows=tuple(rows))
+
+
+def _pooled(formula: Formula, members: Sequence[Series], feedback: str) -> float | None:
+    fractions = [by_feedback(formula, series.outcome)[feedback] for series in members]
+    numerator = sum(top for top, _ in fractions)
+    denominator = sum(bottom for _, bottom in fractions)
+    return numerator / denominator if denominator else None
 
 
 def _staying(slices: Slices) -> Iterator[Table | Plot]:
     """How likely each seat is to keep its number from one round to the next."""
     stays: defaultdict[tuple[str, str], defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    players = set()
     for (size, feedback), groups in slices.items():
-        for series in (series for members in groups.values() for series in members):
-            rounds = [each for game in series.outcome.games if game.feedback == feedback for each in switches(game)]
-            for player, switched in zip(series.players, zip(*rounds, strict=True), strict=False):
-                stays[size, feedback][player].append(round(1 - fmean(switched), 4))
-    yield Table(
-        title="Probability of staying",
-        columns=("Player", *(f"{size}, {feedback}" for size, feedback in stays)),
-        rows=tuple(
-            (player, *(fmean(seats[player]) if player in seats else None for seats in stays.values()))
-            for player in sorted({player for seats in stays.values() for player in seats})
-        ),
-    )
+        for members in groups.values():
+            for series in members:
+                for player, share in _shares_staying(series, feedback):
+                    stays[size, feedback][player].append(share)
+                    players.add(player)
+
+    rows = []
+    for player in sorted(players):
+        means = [fmean(seats[player]) if player in seats else None for seats in stays.values()]
+        rows.append((player, *means))
+    headings = [f"{size}, {feedback}" for size, feedback in stays]
+    yield Table(title="Probability of staying", columns=("Player", *headings), rows=tuple(rows))
     yield Plot(
         title="Probability of staying",
         caption="Its distribution over seats: one value for each seat in each series.",
-        figures={
-            f"{size} groups, {feedback} feedback": {
-                "data": [{"type": "box", "name": player, "y": values} for player, values in seats.items()],
-                "layout": {
-                    "showlegend": False,
-                    "yaxis": {"title": {"text": "Probability of staying"}, "range": [-0.02, 1.02]},
-                },
-            }
-            for (size, feedback), seats in stays.items()
-        },
+        figures={f"{size} groups, {feedback} feedback": _boxes(seats) for (size, feedback), seats in stays.items()},
     )
 
 
+def _shares_staying(series: Series, feedback: str) -> Iterator[tuple[str, float]]:
+    """Each seat's player, and how often it kept its number. There are none if no game had a second round."""
+    by_round: list[list[bool]] = []
+    for game in series.outcome.games:
+        if game.feedback == feedback:
+            by_round.extend(switches(game))
+    by_seat = zip(*by_round, strict=True)
+    for player, switched in zip(series.players, by_seat, strict=False):
+        yield player, round(1 - fmean(switched), STAYING_DECIMALS)
+
+
+def _boxes(shares: Mapping[str, list[float]]) -> dict[str, Any]:
+    return {
+        "data": [{"type": "box", "name": player, "y": values} for player, values in shares.items()],
+        "layout": {
+            "showlegend": False,
+            "yaxis": {"title": {"text": "Probability of staying"}, "range": [-0.02, 1.02]},
+        },
+    }
+
+
+def _rounds_taken(series: Outcome, number: int, game: Search) -> list[tuple[float, float]]:
+    return [(number, series.rounds(game))]
+
+
 def _binned_reactions(series: Outcome, number: int, game: Search) -> Iterator[tuple[float, float]]:
-    return ((5 * round(error / 5), change) for error, change in reactions(game))
+    for error, change in reactions(game):
+        yield ERROR_BIN * round(error / ERROR_BIN), change
+
+
+def _shares_switching(series: Outcome, number: int, game: Search) -> Iterator[tuple[float, float]]:
+    for round_number, switched in enumerate(switches(game), FIRST_SWITCHING_ROUND):
+        yield round_number, fmean(switched)
 
 
 def _spread(series: Outcome, number: int, game: Search) -> list[tuple[float, float]]:
@@ -127,48 +175,69 @@ def _spread(series: Outcome, number: int, game: Search) -> list[tuple[float, flo
     return [(number, total / rounds)] if rounds else []
 
 
-def _curves(slices: Slices, points: Points, across: str, up: str) -> dict[str, dict[str, Any]]:
-    layout = {"xaxis": {"title": {"text": across}}, "yaxis": {"title": {"text": up}, "rangemode": "tozero"}}
-    return {
-        f"{size} groups, {feedback} feedback": {
-            "data": [{"name": group, **_curve(members, feedback, points)} for group, members in groups.items()],
-            "layout": layout,
-        }
-        for (size, feedback), groups in slices.items()
+def _reaction_curves(slices: Slices) -> dict[str, dict[str, Any]]:
+    ideal = {
+        "name": "ideal",
+        "x": [-IDEAL_REACH, IDEAL_REACH],
+        "y": [IDEAL_REACH, -IDEAL_REACH],
+        "mode": "lines",
+        "line": {"dash": "dash", "color": "#000"},
     }
+    figures = _curves(slices, _binned_reactions, "Last error: sum less target", "Change in the sum")
+    for figure in figures.values():
+        figure["data"].append(ideal)
+    return figures
+
+
+def _curves(slices: Slices, points: Points, across: str, up: str) -> dict[str, dict[str, Any]]:
+    """A figure for each slice, with a curve for each group."""
+    layout = {"xaxis": {"title": {"text": across}}, "yaxis": {"title": {"text": up}, "rangemode": "tozero"}}
+    figures = {}
+    for (size, feedback), groups in slices.items():
+        curves = [{"name": group, **_curve(members, feedback, points)} for group, members in groups.items()]
+        figures[f"{size} groups, {feedback} feedback"] = {"data": curves, "layout": layout}
+    return figures
 
 
 def _curve(members: Sequence[Series], feedback: str, points: Points) -> dict[str, Any]:
+    """The mean y at each x, over the games with this feedback."""
     values: defaultdict[float, list[float]] = defaultdict(list)
     for series in members:
         for number, game in enumerate(series.outcome.games, 1):
-            for x, y in points(series.outcome, number, game) if game.feedback == feedback else ():
+            if game.feedback != feedback:
+                continue
+            for x, y in points(series.outcome, number, game):
                 values[x].append(y)
-    return {"x": sorted(values), "y": [round(fmean(values[x]), 3) for x in sorted(values)], "mode": "lines+markers"}
+    xs = sorted(values)
+    means = [round(fmean(values[x]), CURVE_DECIMALS) for x in xs]
+    return {"x": xs, "y": means, "mode": "lines+markers"}
 
 
 def _trace(series: Series) -> dict[str, Any]:
     """The games side by side, with a gap after each."""
+    styles: dict[str, dict[str, Any]] = {"target": {"dash": "dot", "color": "#000"}, "sum": {"width": 3}}
+    for seat, player in enumerate(series.players):
+        styles[f"{player} (seat {seat})"] = {"width": 1}
+
     rows: list[Sequence[int | None]] = []
-    starts = []
-    for game in series.outcome.games:
+    gap = [None] * len(styles)
+    starts, labels = [], []
+    for number, game in enumerate(series.outcome.games, 1):
         starts.append(len(rows))
-        rows += [(game.target, sum(numbers), *numbers) for numbers in game.numbers]
-        rows.append([None] * (2 + len(series.players)))
-    names = ["target", "sum", *(f"{player} (seat {seat})" for seat, player in enumerate(series.players))]
-    lines = [{"dash": "dot", "color": "#000"}, {"width": 3}, *[{"width": 1}] * len(series.players)]
-    data = [
-        {"name": name, "y": list(values), "mode": "lines+markers", "marker": {"size": 3}, "line": line}
-        for name, values, line in zip(names, zip(*rows, strict=True), lines, strict=True)
-    ]
-    ticks = {
-        "tickvals": starts,
-        "ticktext": [f"{n} {game.feedback[:3]}." for n, game in enumerate(series.outcome.games, 1)],
+        labels.append(f"{number} {game.feedback[:3]}.")
+        for numbers in game.numbers:
+            rows.append((game.target, sum(numbers), *numbers))
+        rows.append(gap)
+
+    data = []
+    columns = zip(*rows, strict=True)
+    for (name, style), values in zip(styles.items(), columns, strict=True):
+        data.append({"name": name, "y": list(values), "mode": "lines+markers", "marker": {"size": 3}, "line": style})
+    layout = {
+        "xaxis": {"title": {"text": "Game"}, "tickvals": starts, "ticktext": labels},
+        "yaxis": {"title": {"text": "Number"}},
     }
-    return {
-        "data": data,
-        "layout": {"xaxis": {"title": {"text": "Game"}, **ticks}, "yaxis": {"title": {"text": "Number"}}},
-    }
+    return {"data": data, "layout": layout}
 
 
 ANALYSES = [

@@ -11,6 +11,7 @@ from .prompts import HIGHEST, TARGETS, PlayerView
 
 
 def random(view: PlayerView, rng: Random) -> str:
+    """Any number."""
     return str(rng.randint(0, HIGHEST))
 
 

@@ -32,6 +32,7 @@ class Round(NamedTuple):
 
     @property
     def verdict(self) -> str:
+        """The feedback in words."""
         words = ("just right", "too high", "too low")[self.sign]
         return f"{words} by {self.size}" if self.size else words
 
@@ -41,6 +42,8 @@ class Round(NamedTuple):
 
 
 class PlayerView(View):
+    """One's own numbers and the feedback on them, in this game and the last."""
+
     setup: Setup
     game: int
     feedback: Feedback
@@ -49,6 +52,7 @@ class PlayerView(View):
     last_game: SkipValidation[tuple[Round, ...]]
 
     def prompt(self) -> str:
+        """What is new since the seat's last move, and the question."""
         cot = 'Think step by step, then end with "Answer:" and your number.'
         question = (
             f"This is round {len(self.rounds) + 1}. What is your number, between 0 and {HIGHEST}? "
@@ -80,6 +84,7 @@ You never see the others' numbers, and they get the same feedback as you. A game
         return f"Game {self.game} of {self.setup.games} begins. {feedback}"
 
     def screen(self) -> Screen:
+        """This game's rounds as a table."""
         news = f"{self._last_result()} " if self.game > 1 and not self.rounds else ""
         return Screen(
             title=f"Game {self.game} of {self.setup.games}, round {len(self.rounds) + 1} of {self.setup.max_rounds}",

@@ -18,6 +18,8 @@ read_choice = partial(read_number, low=0, high=HIGHEST)
 
 
 class Settings(coopbench.Settings):
+    """The group, the series and what players are told."""
+
     group_size: int = Field(default=3, ge=2, le=50, description="players in the group")
     games: int = Field(default=10, ge=1, le=30, description="games in a series")
     max_rounds: int = Field(default=15, ge=1, le=50, description="rounds before a game is lost")
@@ -42,6 +44,8 @@ class Settings(coopbench.Settings):
 
 
 class Deal(Instance):
+    """The target and the kind of feedback of each game in a series."""
+
     setup: Setup
     targets: tuple[int, ...]
     feedback: tuple[Feedback, ...]
@@ -58,6 +62,8 @@ class Search(Frozen):
 
 
 class Outcome(coopbench.Outcome):
+    """Every game of the series."""
+
     ending: Literal["all_solved", "some_solved", "none_solved"]
     max_rounds: int
     games: tuple[Search, ...]
@@ -67,12 +73,14 @@ class Outcome(coopbench.Outcome):
         return len(game.numbers) if game.ending == "solved" else self.max_rounds
 
     def describe(self) -> str:
+        """How the last game and the series went."""
         solved = sum(game.ending == "solved" for game in self.games)
         last = "solved" if self.games[-1].ending == "solved" else "not solved"
         return f"The last game was {last}. Your group solved {solved} of {len(self.games)}."
 
 
 def deal(settings: Settings, rng: Random) -> Deal:
+    """Draw the targets, unless the settings give them."""
     targets = settings.targets or tuple(rng.choice(TARGETS) for _ in range(settings.games))
     kinds: list[Feedback] = ["directional", "numerical"] if settings.feedback == "alternating" else [settings.feedback]
     setup = Setup(**settings.model_dump(include=set(Setup.model_fields)))
@@ -80,6 +88,7 @@ def deal(settings: Settings, rng: Random) -> Deal:
 
 
 def play(deal: Deal) -> Play[Outcome]:
+    """Each game of the series in turn. A forfeit loses only the game that it is in."""
     setup, seats = deal.setup, range(deal.setup.group_size)
     games: list[Search] = []
     heard: list[tuple[Round, ...]] = [() for _ in seats]

@@ -1,6 +1,7 @@
 """Hugging Face models in this process: transformers as players, and sentence-transformers as embedders."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -8,6 +9,12 @@ from coopbench import Backend, Embed, Embedder, Options, Player, UsageError, hoo
 
 
 class ModelOptions(Options):
+    """What may follow `hf/MODEL`.
+
+    `batch` is the most replies that are written at once. `cache_mb` bounds the keys and values kept between moves.
+    Without `device`, a GPU is used if there is one. Without `dtype`, a CPU uses float32 and a GPU the model's own.
+    """
+
     operational = Options.operational | {"device", "batch", "cache_mb"}
 
     max_tokens: int = Field(default=256, ge=1)
@@ -20,6 +27,10 @@ class ModelOptions(Options):
 
 
 def connect(model: str, options: ModelOptions) -> Player:
+    """A player for a model on the Hub or in a folder. The weights load at its first move.
+
+    Raises `UsageError` if the extra is missing, or if there is no tokenizer with a chat template.
+    """
     require_extra("hf", "torch", "transformers")
     from .player import ModelPlayer
 
@@ -27,6 +38,7 @@ def connect(model: str, options: ModelOptions) -> Player:
 
 
 def connect_embedder(model: str) -> Embed:
+    """Load a sentence-transformers model, or raise `UsageError`. It has a vector for every word."""
     require_extra("hf", "sentence_transformers")
     from sentence_transformers import SentenceTransformer
 
@@ -34,16 +46,23 @@ def connect_embedder(model: str) -> Embed:
         encoder = SentenceTransformer(model)
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot load the embedder {model}: {str(error).splitlines()[0]}") from None
-    return lambda words: dict(zip(words, encoder.encode(list(words), show_progress_bar=False), strict=True))
+
+    def embed(words: Sequence[str]) -> dict[str, Any]:
+        vectors = encoder.encode(list(words), show_progress_bar=False)
+        return dict(zip(words, vectors, strict=True))
+
+    return embed
 
 
 @hookimpl
 def coopbench_backends() -> list[Backend]:
+    """Serve the players written `hf/MODEL`."""
     summary = "transformers in this process: hf/ORG/MODEL or hf/./FOLDER (needs the hf extra)"
     return [Backend(name="hf", summary=summary, connect=connect, options=ModelOptions, in_process=True)]
 
 
 @hookimpl
 def coopbench_embedders() -> list[Embedder]:
+    """Serve `--embedder hf/MODEL` and `--embedder sentence-transformers/MODEL`."""
     summary = "any sentence-transformers model, such as hf/all-MiniLM-L6-v2 (needs the hf extra)"
     return [Embedder(name="hf", summary=summary, connect=connect_embedder, prefixes=lambda: ["sentence-transformers"])]

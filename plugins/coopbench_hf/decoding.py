@@ -10,12 +10,17 @@ import torch
 from torch import Tensor
 from transformers.cache_utils import Cache, DynamicLayer
 
-from .prefixes import Past, length
+from .prefixes import TENSORS_A_LAYER, Past, length
 
 
 @dataclass(eq=False)
 class Row:
-    """One reply in the making. `past` covers some of `tokens`, from the start."""
+    """One reply in the making.
+
+    `tokens` is the prompt and then the reply so far. It grows to a length of `limit` at most.
+    `past` covers some of `tokens`, from the start. `owner` names the conversation.
+    `cut_off` is done once the reply has ended, failed or been cancelled.
+    """
 
     owner: Hashable
     tokens: list[int]
@@ -28,18 +33,25 @@ class Row:
 
     @property
     def unread(self) -> int:
+        """How many tokens `past` does not cover."""
         return len(self.tokens) - length(self.past)
 
     def sample(self, logits: Tensor) -> int:
-        """Seeded by move and position, and by Gumbel's trick, so batching and rounding seldom change the draw."""
+        """Draw the next token. At temperature 0 it is the likeliest one.
+
+        The draw is seeded by move and position, and uses Gumbel's trick. So batching and rounding seldom change it.
+        """
         if self.temperature == 0:
             return int(logits.argmax())
         odds = (logits.float() / self.temperature).softmax(-1)
         if self.top_p < 1:
             ranked, order = odds.sort(descending=True)
-            odds[order[ranked.cumsum(-1) - ranked >= self.top_p]] = 0
-        generator = torch.Generator(odds.device).manual_seed(hash((self.seed, len(self.tokens))))
-        return int((odds / torch.empty_like(odds).exponential_(generator=generator)).argmax())
+            likelier_mass = ranked.cumsum(-1) - ranked
+            odds[order[likelier_mass >= self.top_p]] = 0
+        seed = hash((self.seed, len(self.tokens)))
+        generator = torch.Generator(odds.device).manual_seed(seed)
+        noise = torch.empty_like(odds).exponential_(generator=generator)
+        return int((odds / noise).argmax())
 
 
 class RoomyLayer(DynamicLayer):  # type: ignore[misc]
@@ -53,16 +65,20 @@ class RoomyLayer(DynamicLayer):  # type: ignore[misc]
         super().__init__()
         self._places = places
         self._rooms: list[Tensor] = []
-        if like := next((past for past, _ in pasts if past), None):
-            self._set_aside(len(pasts), *like)
-            for row, (past, span) in enumerate(pasts):
-                for number, room in enumerate(self._rooms):
-                    room[row, :, : span.start] = 0  # masked, but a NaN left in memory would still spread
-                    if past:
-                        room[row, :, span] = past[number][:, : span.stop - span.start]
-            self._show(pasts[0][1].stop)
+        example = next((past for past, _ in pasts if past), None)
+        if example is None:
+            return
+        self._set_aside(len(pasts), *example)
+        for row, (past, span) in enumerate(pasts):
+            for number, room in enumerate(self._rooms):
+                room[row, :, : span.start] = 0  # masked, but a NaN left in memory would still spread
+                if past:
+                    room[row, :, span] = past[number][:, : span.stop - span.start]
+        _, first_span = pasts[0]  # all spans end at the same place
+        self._show(first_span.stop)
 
     def update(self, keys: Tensor, values: Tensor, *_: Any, **__: Any) -> tuple[Tensor, Tensor]:
+        """Append the keys and values of new tokens. Returns those of all tokens so far."""
         if not self._rooms:
             self._set_aside(len(keys), keys[0], values[0])
         used = self.get_seq_length()
@@ -72,12 +88,17 @@ class RoomyLayer(DynamicLayer):  # type: ignore[misc]
         return self.keys, self.values
 
     def batch_select_indices(self, indices: Tensor) -> None:
+        """Keep only the rows at `indices`."""
         self._rooms = [room[indices] for room in self._rooms]
         self._show(self.get_seq_length())
 
     def _set_aside(self, rows: int, keys: Tensor, values: Tensor) -> None:
         self.lazy_initialization(keys[None], values[None])
-        self._rooms = [like.new_empty(rows, like.shape[0], self._places, like.shape[2]) for like in (keys, values)]
+        rooms = []
+        for example in (keys, values):
+            heads, _, features = example.shape
+            rooms.append(example.new_empty(rows, heads, self._places, features))
+        self._rooms = rooms
 
     def _show(self, used: int) -> None:
         self.keys, self.values = (room[:, :, :used] for room in self._rooms)
@@ -90,46 +111,62 @@ class Batch:
     """
 
     def __init__(self, model: Any, rows: Sequence[Row], steps: int) -> None:
-        self._model, self.rows = model, list(rows)
+        self.rows = list(rows)
+        self._model = model
         self._width = max(len(row.tokens) for row in rows)
         self._unread = max(row.unread for row in rows)
-        known = self._width - self._unread
-        spans = [slice(min(known, self._width - len(row.tokens)), known) for row in rows]
-        layers = [
-            RoomyLayer(
-                self._width + steps, [(row.past[at : at + 2], span) for row, span in zip(rows, spans, strict=True)]
-            )
-            for at in range(0, max(len(row.past) for row in rows), 2)
-        ]
-        self._cache: Any = (
-            Cache(layers) if layers else Cache(layer_class_to_replicate=partial(RoomyLayer, self._width + steps))
-        )
+        self._cache = self._cache_of_pasts(places=self._width + steps)
 
     def step(self) -> None:
         """Add a token to each row."""
         device, unread = self._model.device, self._unread
-        starts = torch.tensor([self._width - len(row.tokens) for row in self.rows], device=device)
-        places = torch.arange(self._width, device=device) - starts[:, None]
+        inputs = []
+        for row in self.rows:
+            tokens = row.tokens[-unread:]
+            padding = [0] * (unread - len(tokens))
+            inputs.append(padding + tokens)
+        starts = torch.tensor([self._start(row) for row in self.rows], device=device)
+        positions = torch.arange(self._width, device=device) - starts[:, None]  # negative in the padding
         logits = self._model(
-            input_ids=torch.tensor(
-                [([0] * unread + row.tokens[-unread:])[-unread:] for row in self.rows], device=device
-            ),
-            attention_mask=(places >= 0).long(),
-            position_ids=places[:, -unread:].clamp(min=0),
+            input_ids=torch.tensor(inputs, device=device),
+            attention_mask=(positions >= 0).long(),
+            position_ids=positions[:, -unread:].clamp(min=0),
             cache=self._cache,
             use_cache=True,
             logits_to_keep=1,
         ).logits[:, -1]
-        for row, own in zip(self.rows, logits, strict=True):
-            row.tokens.append(row.sample(own))
-        self._width, self._unread = self._width + 1, 1
+        for row, row_logits in zip(self.rows, logits, strict=True):
+            row.tokens.append(row.sample(row_logits))
+        self._width += 1
+        self._unread = 1
 
     def release(self, leaving: Sequence[Row]) -> None:
         """Give rows their own pasts, up to their last token, and go on without them."""
-        tensors = [tensor for layer in self._cache.layers for tensor in (layer.keys, layer.values)]
+        tensors: list[Tensor] = []
+        for layer in self._cache.layers:
+            tensors += [layer.keys, layer.values]
         for row in leaving:
-            row.past = [tensor[self.rows.index(row), :, 1 - len(row.tokens) :].clone() for tensor in tensors]
+            place = self.rows.index(row)
+            read = len(row.tokens) - 1  # the last token was written, but has not been read
+            row.past = [tensor[place, :, -read:].clone() for tensor in tensors]
         staying = [place for place, row in enumerate(self.rows) if row not in leaving]
         if staying:
             self._cache.batch_select_indices(torch.tensor(staying, device=self._model.device))
         self.rows = [self.rows[place] for place in staying]
+
+    def _start(self, row: Row) -> int:
+        """The place of a row's first token, after its padding."""
+        return self._width - len(row.tokens)
+
+    def _cache_of_pasts(self, places: int) -> Any:
+        """A cache with room for `places` tokens a row. It holds the rows' pasts, up to where reading starts."""
+        tensor_count = max(len(row.past) for row in self.rows)
+        if not tensor_count:
+            return Cache(layer_class_to_replicate=partial(RoomyLayer, places))
+        known = self._width - self._unread
+        spans = [slice(min(known, self._start(row)), known) for row in self.rows]
+        layers = []
+        for first in range(0, tensor_count, TENSORS_A_LAYER):
+            pasts = [row.past[first : first + TENSORS_A_LAYER] for row in self.rows]
+            layers.append(RoomyLayer(places, list(zip(pasts, spans, strict=True))))
+        return Cache(layers)

@@ -23,15 +23,31 @@ from .prefixes import Prefixes, length, shared
 WORTH_SHARING = 32
 """Rows with this many unread tokens in common have them read once."""
 TOKENS_A_PASS = 4096
+"""The most tokens that a group of rows reads at once, with its padding. A single row may read more."""
+ALIKE_RATIO = 1.2
+ALIKE_SLACK = 8
+"""A row joins a group if it has at most ALIKE_RATIO times as much to read as the first, plus this many tokens."""
 MOST_STEPS = 64
+"""A batch sets aside room for this many new tokens a row."""
 STEPS_A_SHIFT = 8
 """Waiting rows join after at most this many tokens, so one long reply holds up no others."""
+GATHERING_SECONDS = 0.02
+"""An idle engine waits this long, while the other moves of a round are tokenized."""
+UNLIMITED_CONTEXT = 2**31
+BYTES_A_MB = 2**20
 
 
 class Engine:
+    """Writes replies in batches, on a thread of its own. The weights load when the first row arrives.
+
+    A row waits until the batch has room. It is then active until its reply ends.
+    """
+
     def __init__(self, name: str, options: ModelOptions, end_token: int | None) -> None:
-        self.prefixes = Prefixes(options.cache_mb * 2**20)
-        self._name, self._options, self._batch = name, options, options.batch
+        self.prefixes = Prefixes(options.cache_mb * BYTES_A_MB)
+        self._name = name
+        self._options = options
+        self._batch = options.batch
         self._ends = {end_token}
         self._model: Any = None
         self._waiting: deque[Row] = deque()
@@ -39,7 +55,7 @@ class Engine:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="coopbench-hf")
 
     def submit(self, row: Row) -> Future[bool]:
-        """Extend `row.tokens` with a reply. The result is whether it was cut off."""
+        """Extend `row.tokens` with a reply. The result is whether it was cut off, or a `ProviderError`."""
         self._waiting.append(row)
         self._thread.submit(self._drain)
         return row.cut_off
@@ -53,36 +69,38 @@ class Engine:
                 self._recover(error)
 
     def _shift(self) -> None:
+        """Admit waiting rows while there is room, and write some tokens."""
         if self._model is None:
             self._load()
         if not self._active:
-            time.sleep(0.02)  # the other moves of a round are being tokenized
+            time.sleep(GATHERING_SECONDS)
         while self._waiting and len(self._active) < self._batch:
             row = self._waiting.popleft()
             if len(row.tokens) >= self._context:
                 self._overflow(row)
             else:
                 self._active.append(row)
-        self._active = [row for row in self._active if not row.cut_off.done()]
+        self._active = self._unfinished()
         if self._active and self._batchable:
             self._advance()
         elif self._active:
             self._generate(self._active[0])
-        self._active = [row for row in self._active if not row.cut_off.done()]
+        self._active = self._unfinished()
+
+    def _unfinished(self) -> list[Row]:
+        return [row for row in self._active if not row.cut_off.done()]
 
     def _has_room_for_more(self) -> bool:
-        return bool(self._waiting) and sum(not row.cut_off.done() for row in self._active) < self._batch
+        return bool(self._waiting) and len(self._unfinished()) < self._batch
 
     def _load(self) -> None:
         transformers.logging.disable_progress_bar()
-        device = self._options.device or (
-            "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
-        )
+        device = self._options.device or _best_device()
         dtype = self._options.dtype or ("float32" if device == "cpu" else "auto")
         model: Any = transformers.AutoModelForCausalLM.from_pretrained(self._name, dtype=dtype)
         ends = model.generation_config.eos_token_id
         self._ends |= set(ends) if isinstance(ends, list) else {ends}
-        self._context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 2**31
+        self._context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or UNLIMITED_CONTEXT
         # A recurrent layer's state cannot be cut back to a prefix, or padded.
         layers = {type(layer) for layer in transformers.DynamicCache(config=model.config).layers}
         self._batchable = layers <= {DynamicLayer, DynamicSlidingWindowLayer} and _takes_past(model)
@@ -94,23 +112,26 @@ class Engine:
         """Rows with much to read go in groups of their own for a token, and after that all go together."""
         fresh = [row for row in self._active if not row.past]
         for number, row in enumerate(fresh):
-            row.past = self.prefixes.longest(row.tokens[:-1])
+            row.past = self.prefixes.longest(row.tokens[:-1])  # the last token must be read, for its logits
             enough = length(row.past) + WORTH_SHARING
             if any(shared(row.tokens, later.tokens) >= enough for later in fresh[number + 1 :]):
-                self._write([row], 1)
+                self._write([row], steps=1)
                 self.prefixes.keep(row.owner, row.tokens, row.past)
-        groups = list(_alike([row for row in self._active if not row.cut_off.done()]))
+        groups = list(_alike(self._unfinished()))
         if len(groups) == 1:
-            self._write(groups[0], MOST_STEPS)
+            self._write(groups[0], steps=MOST_STEPS)
         else:
-            for group in (group for group in groups if group[-1].unread > 1):
-                self._write(group, 1)
+            for group in groups:
+                most_unread = group[-1].unread
+                if most_unread > 1:
+                    self._write(group, steps=1)
 
     def _write(self, rows: list[Row], steps: int) -> None:
         batch = Batch(self._model, rows, steps)
         for step in range(1, steps + 1):
             batch.step()
-            if ended := [row for row in batch.rows if self._ended(row) or row.cut_off.done()]:
+            ended = [row for row in batch.rows if self._ended(row) or row.cut_off.done()]
+            if ended:
                 batch.release(ended)
             for row in ended:
                 self.prefixes.keep(row.owner, row.tokens, row.past)
@@ -148,8 +169,10 @@ class Engine:
         _fail(row, ProviderError(f"the conversation overflows the context of {self._context} tokens", "stop_episode"))
 
     def _recover(self, error: Exception) -> None:
-        rows, self._active = [row for row in self._active if not row.cut_off.done()], []
-        if self._model is None or not (isinstance(error, torch.OutOfMemoryError) or "allocate" in str(error)):
+        """Go on with half the batch if memory ran out. Any other error fails every row, and stops the player."""
+        rows = self._unfinished()
+        self._active = []
+        if self._model is None or not _is_out_of_memory(error):
             while self._waiting:
                 rows.append(self._waiting.popleft())
             for row in rows:
@@ -169,6 +192,19 @@ class Engine:
                 self._waiting.appendleft(row)
 
 
+def _best_device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    if torch.mps.is_available():
+        return "mps"
+    return "cpu"
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    # A CPU's allocator raises a plain RuntimeError.
+    return isinstance(error, torch.OutOfMemoryError) or "allocate" in str(error)
+
+
 def _takes_past(model: Any) -> bool:
     return {"cache", "position_ids"} <= inspect.signature(model.forward).parameters.keys()
 
@@ -182,9 +218,16 @@ def _alike(rows: list[Row]) -> Iterator[list[Row]]:
     """Groups with about as much to read, so that little is spent on padding."""
     group: list[Row] = []
     for row in sorted(rows, key=lambda row: row.unread):
-        if group and (row.unread > 1.2 * group[0].unread + 8 or row.unread * (len(group) + 1) > TOKENS_A_PASS):
+        if group and not _fits(row, group):
             yield group
             group = []
         group.append(row)
     if group:
         yield group
+
+
+def _fits(row: Row, group: list[Row]) -> bool:
+    """Whether a row can join a group whose rows have no more to read than it has."""
+    alike = row.unread <= ALIKE_RATIO * group[0].unread + ALIKE_SLACK
+    padded_tokens = row.unread * (len(group) + 1)
+    return alike and padded_tokens <= TOKENS_A_PASS

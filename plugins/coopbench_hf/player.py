@@ -14,11 +14,17 @@ from . import ModelOptions
 from .decoding import Row
 from .engine import Engine
 
+SLICE_BYTES = 4096
+SLICES_A_FILE = 1024
+FINGERPRINT_DIGITS = 12
+
 _engines: WeakValueDictionary[tuple[object, ...], Engine] = WeakValueDictionary()
 """Players that differ only in their sampling share the weights."""
 
 
 class ModelPlayer(Player):
+    """A chat model in this process. A model in a folder is identified by its weights, and not by its path."""
+
     price = (0.0, 0.0)
 
     def __init__(self, model: str, options: ModelOptions) -> None:
@@ -33,9 +39,11 @@ class ModelPlayer(Player):
         self._options = options
         self.revision = _fingerprint(Path(model)) if Path(model).is_dir() else None
         engine = Engine(model, options, self._tokenizer.eos_token_id)
-        self._engine = _engines.setdefault((self.revision or model, options.device, options.dtype), engine)
+        weights = (self.revision or model, options.device, options.dtype)
+        self._engine = _engines.setdefault(weights, engine)
 
     async def reply(self, request: Request) -> Reply:
+        """Continue the conversation, in a batch with the other waiting moves. The default temperature is 1."""
         text = self._tokenizer.apply_chat_template(request.messages, add_generation_prompt=True, tokenize=False)
         prompt = self._tokenizer.encode(text, add_special_tokens=False, verbose=False)
         row = Row(
@@ -55,7 +63,7 @@ class ModelPlayer(Player):
         )
 
     def finished(self, record: Record, verdict: str) -> None:
-        # The last conversation in each seat stays, since the next one starts with the same rules.
+        """Keep only the last finished conversation in each seat. The next one starts with the same rules."""
         for seat in range(len(record.players)):
             self._engine.prefixes.rename((record.id, seat), (record.protocol, seat))
 
@@ -65,8 +73,10 @@ def _fingerprint(folder: Path) -> str:
     found = hashlib.sha256()
     for path in sorted(folder.iterdir()):
         if path.suffix in (".safetensors", ".bin", ".jinja") or path.name == "config.json":
+            size = path.stat().st_size
+            stride = max(SLICE_BYTES, size // SLICES_A_FILE)
             with path.open("rb") as file:
-                for start in range(0, path.stat().st_size, max(4096, path.stat().st_size // 1024)):
+                for start in range(0, size, stride):
                     file.seek(start)
-                    found.update(file.read(4096))
-    return f"weights {found.hexdigest()[:12]}"
+                    found.update(file.read(SLICE_BYTES))
+    return f"weights {found.hexdigest()[:FINGERPRINT_DIGITS]}"

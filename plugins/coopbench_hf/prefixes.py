@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,16 +10,28 @@ from torch import Tensor
 
 Past = list[Tensor]
 """Each layer's keys and then its values, as heads × tokens × features."""
+TENSORS_A_LAYER = 2
 
 
 def length(past: Past) -> int:
+    """How many tokens a past covers."""
     return past[0].shape[1] if past else 0
 
 
 def shared(one: Sequence[int] | NDArray[np.int64], other: Sequence[int] | NDArray[np.int64]) -> int:
     """How many tokens two sequences start with in common."""
     size = min(len(one), len(other))
-    return int(np.append(np.not_equal(one[:size], other[:size]), True).argmax())
+    differs = np.not_equal(one[:size], other[:size])
+    # The extra True stands for the end, where the sequences agree throughout.
+    return int(np.append(differs, True).argmax())
+
+
+class _Entry(NamedTuple):
+    """A past, the tokens that it covers and the memory that it takes."""
+
+    tokens: NDArray[np.int64]
+    past: Past
+    bytes: int
 
 
 class Prefixes:
@@ -26,34 +39,40 @@ class Prefixes:
 
     def __init__(self, most_bytes: int) -> None:
         self._most_bytes = most_bytes
-        self._entries: dict[Hashable, tuple[NDArray[np.int64], Past, int]] = {}
+        self._entries: dict[Hashable, _Entry] = {}
         self._lock = threading.Lock()
 
     @property
     def bytes(self) -> int:
-        return sum(size for _, _, size in self._entries.values())
+        """The memory that the kept keys and values take."""
+        return sum(entry.bytes for entry in self._entries.values())
 
     def longest(self, tokens: Sequence[int]) -> Past:
         """The past of as many of `tokens` as any entry starts with."""
         wanted = np.array(tokens)
         with self._lock:
-            matches = [(shared(wanted, held), past) for held, past, _ in self._entries.values()]
+            matches = [(shared(wanted, entry.tokens), entry.past) for entry in self._entries.values()]
         size, past = max(matches, key=lambda match: match[0], default=(0, []))
         return [tensor[:, :size] for tensor in past] if size else []
 
     def keep(self, owner: Hashable, tokens: Sequence[int], past: Past) -> None:
+        """Replace the entry of `owner`. Then drop the oldest entries, even this one, until the rest fit."""
         with self._lock:
-            self._entries.pop(owner, None)
-            self._entries[owner] = (np.array(tokens[: length(past)]), past, sum(tensor.nbytes for tensor in past))
+            self._entries.pop(owner, None)  # so that the new entry goes last
+            covered = np.array(tokens[: length(past)])
+            self._entries[owner] = _Entry(covered, past, sum(tensor.nbytes for tensor in past))
             while self.bytes > self._most_bytes:
-                del self._entries[next(iter(self._entries))]
+                oldest = next(iter(self._entries))
+                del self._entries[oldest]
 
     def rename(self, owner: Hashable, heir: Hashable) -> None:
+        """Pass the entry of `owner`, if it has one, to `heir`. It replaces the heir's, and counts as the newest."""
         with self._lock:
             if owner in self._entries:
                 self._entries.pop(heir, None)
                 self._entries[heir] = self._entries.pop(owner)
 
     def clear(self) -> None:
+        """Drop every entry."""
         with self._lock:
             self._entries.clear()

@@ -6,10 +6,13 @@ from coopbench import Backend, Options, Player, hookimpl
 
 
 class PersonOptions(Options):
+    """A person has no time limit unless one is set."""
+
     timeout: float | None = Field(default=None, gt=0)
 
 
 def connect(label: str, options: PersonOptions) -> Player:
+    """The person at this terminal."""
     from .terminal import Person
 
     return Person(label)
@@ -17,5 +20,6 @@ def connect(label: str, options: PersonOptions) -> Player:
 
 @hookimpl
 def coopbench_backends() -> list[Backend]:
+    """`human`."""
     summary = "a person at this terminal: human, or human/LABEL"
     return [Backend(name="human", summary=summary, connect=connect, options=PersonOptions, kind="human")]

@@ -3,8 +3,6 @@
 import asyncio
 import os
 import sys
-import threading
-from concurrent.futures import Future
 from weakref import WeakKeyDictionary
 
 from rich import box
@@ -12,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from coopbench import Illegal, Player, ProviderError, Record, Reply, Request, Screen, printable
+from coopbench import Illegal, Player, ProviderError, Record, Reply, Request, Screen, in_thread, printable
 
 CARDS_A_ROW = 5
 _keyboards: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
@@ -20,6 +18,8 @@ _keyboards: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKey
 
 
 class Person(Player):
+    """Whoever is at the keyboard."""
+
     price = (0.0, 0.0)
 
     def __init__(self, label: str) -> None:
@@ -28,6 +28,7 @@ class Person(Player):
         self._console = Console(stderr=True, highlight=False)
 
     async def reply(self, request: Request) -> Reply:
+        """Show the view, and read lines until one is a legal move."""
         async with _keyboards.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
             screen = request.view.screen() or Screen(
                 title=request.role.capitalize(), text=request.messages[-1]["content"]
@@ -35,7 +36,8 @@ class Person(Player):
             self._show(screen)
             while True:
                 self._console.print(_text(f"{screen.label}: ", "bold"), end="")
-                if (line := await _next_line()) is None:
+                line = await in_thread(_read_line)
+                if line is None:
                     self._console.print()
                     raise ProviderError("the input ended", "stop_player")
                 try:
@@ -46,6 +48,7 @@ class Person(Player):
                     return Reply(text=line)
 
     def finished(self, record: Record, verdict: str) -> None:
+        """Show the result."""
         self._console.print(_text(f"\n{verdict} Score: {record.score:.2f}\n", "bold"))
 
     def _show(self, screen: Screen) -> None:
@@ -75,21 +78,17 @@ def _text(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-async def _next_line() -> str | None:
-    """A line of input, or None at its end. The thread is a daemon, so that Ctrl-C need not wait for Enter."""
-    line: Future[str | None] = Future()
-    line.set_running_or_notify_cancel()
-    threading.Thread(target=lambda: line.set_result(_read_line()), daemon=True).start()
-    return await asyncio.wrap_future(line)
-
-
 def _read_line() -> str | None:
+    """A line of input, or None at its end."""
     try:
         if "ipykernel" in sys.modules:
             return input()
         # Python aborts at exit if a daemon thread is still inside sys.stdin's buffer, so go beneath it.
         typed = b""
-        while not typed.endswith(b"\n") and (byte := os.read(sys.stdin.fileno(), 1)):
+        while not typed.endswith(b"\n"):
+            byte = os.read(sys.stdin.fileno(), 1)
+            if not byte:
+                break
             typed += byte
     except (EOFError, OSError, ValueError):
         return None

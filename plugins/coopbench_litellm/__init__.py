@@ -4,18 +4,21 @@ from coopbench import Backend, Embed, Embedder, Player, ServerOptions, hookimpl
 
 
 def providers() -> list[str]:
+    """The prefixes that litellm serves."""
     from . import client
 
     return client.PROVIDERS
 
 
 def connect(model: str, options: ServerOptions) -> Player:
+    """A hosted model. Raises `UsageError` if its key is missing."""
     from . import client
 
     return client.HostedPlayer(model, options)
 
 
 def connect_embedder(model: str) -> Embed:
+    """A hosted embedder. Raises `UsageError` if its key is missing."""
     from . import client
 
     return client.embedder(model)
@@ -23,11 +26,13 @@ def connect_embedder(model: str) -> Embed:
 
 @hookimpl
 def coopbench_backends() -> list[Backend]:
+    """One back end for all of litellm's providers."""
     summary = "hosted models: openai/MODEL, anthropic/MODEL, gemini/MODEL, ollama/MODEL and litellm's other providers"
     return [Backend(name="litellm", summary=summary, connect=connect, options=ServerOptions, prefixes=providers)]
 
 
 @hookimpl
 def coopbench_embedders() -> list[Embedder]:
+    """One embedder for all of litellm's providers."""
     summary = "hosted embeddings, such as openai/text-embedding-3-small"
     return [Embedder(name="litellm", summary=summary, connect=connect_embedder, prefixes=providers)]

@@ -24,6 +24,8 @@ PROVIDERS = [str(getattr(provider, "value", provider)) for provider in litellm.p
 
 
 class HostedPlayer(Player):
+    """A model of one of litellm's providers, at its listed price."""
+
     def __init__(self, model: str, options: ServerOptions) -> None:
         self._arguments: dict[str, Any] = {"model": model, "max_retries": 0, **options.sampling()}
         given = {"api_base": options.base_url, "api_key": options.key(), "timeout": options.timeout}
@@ -33,6 +35,7 @@ class HostedPlayer(Player):
         self.price = _price(model)
 
     async def reply(self, request: Request) -> Reply:
+        """One call."""
         try:
             response = await litellm.acompletion(
                 messages=request.messages, temperature=request.temperature, **self._arguments
@@ -49,7 +52,7 @@ class HostedPlayer(Player):
                 input_tokens=usage.prompt_tokens,
                 output_tokens=usage.completion_tokens,
                 reasoning_tokens=getattr(usage.completion_tokens_details, "reasoning_tokens", None),
-                cost=response._hidden_params.get("response_cost") if self.price else None,
+                cost=response._hidden_params.get("response_cost") if self.price else None,  # noqa: SLF001
                 model=response.model,
             )
         elif choice.message.content is None and choice.finish_reason != "length":
@@ -65,6 +68,7 @@ class HostedPlayer(Player):
 
 
 def embedder(model: str) -> Embed:
+    """A function that embeds a batch of words in one call."""
     _require_keys(model, None)
 
     def embed(words: Sequence[str]) -> dict[str, Any]:

@@ -12,6 +12,8 @@ LARGEST_BODY = 16_000_000
 
 
 class LocalPlayer(Player):
+    """A model on an OpenAI-compatible server."""
+
     def __init__(self, model: str, options: ServerOptions) -> None:
         self._url = f"{options.base_url}/chat/completions"
         self._body = {"model": model, **options.sampling(), **options.extra}
@@ -21,6 +23,7 @@ class LocalPlayer(Player):
         self._takes_seed = True
 
     async def reply(self, request: Request) -> Reply:
+        """One call, and a second without the seed if the server refuses seeds."""
         body = {"messages": request.messages, **self._body}
         if request.temperature is not None:
             body["temperature"] = request.temperature
@@ -59,6 +62,7 @@ class LocalPlayer(Player):
             raise ProviderError(f"the connection failed: {error}") from None
 
     async def close(self) -> None:
+        """Close the connections."""
         if self._session:
             await self._session.close()
 

@@ -20,6 +20,7 @@ ONE = 256**2
 
 @cache
 def space(name: str) -> "Space":
+    """The table `minilm` or `mpnet`, which is loaded once."""
     from .geometry import Space
 
     return Space(name)
@@ -38,5 +39,6 @@ def _connect(name: str) -> Embed:
 
 @hookimpl
 def coopbench_embedders() -> list[Embedder]:
+    """`table`, which is the default."""
     summary = "the shipped tables: table/minilm (the default) and table/mpnet"
     return [Embedder(name="table", summary=summary, connect=_connect, default="minilm", cached=False)]

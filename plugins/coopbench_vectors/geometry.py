@@ -23,6 +23,7 @@ class Space:
         return np.asarray(parts.sum(axis=0, dtype=np.int32) // max(1, len(parts)), np.float32)
 
     def similarities(self, word: str, others: Sequence[str]) -> list[float]:
+        """The similarity of `word` to each of `others`; 0 where either is unknown."""
         vector = self.vector(word)
         return [float(vector @ self.vector(other)) for other in others]
 

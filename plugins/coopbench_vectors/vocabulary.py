@@ -16,6 +16,7 @@ def spoken() -> list[str]:
 
 @cache
 def rows() -> dict[str, int]:
+    """Each word's row in the tables."""
     return {word: row for row, word in enumerate([*spoken(), *(HERE / "understood.txt").read_text().split()])}
 
 

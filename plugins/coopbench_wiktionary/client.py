@@ -4,11 +4,9 @@ import json
 import logging
 import os
 import re
-import sqlite3
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import closing
 from http.client import HTTPException
 from importlib.metadata import version
 from typing import Any
@@ -16,9 +14,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
-from platformdirs import user_cache_path
-
-from coopbench import ProviderError, UsageError
+from coopbench import ProviderError, UsageError, WordCache
 
 URL = "https://en.wiktionary.org/w/api.php"
 LANGUAGES = {
@@ -35,9 +31,11 @@ _NO_TITLE = re.compile(r"[#<>\[\]|{}:\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Wiktionary:
+    """One language's words. Threads can share it."""
+
     # The rate limit is on the operator, so all of a process's look-ups take turns.
     _turn = threading.Lock()
-    _next_request = 0.0
+    next_request = 0.0
 
     def __init__(self, language: str) -> None:
         if language not in LANGUAGES:
@@ -55,21 +53,26 @@ class Wiktionary:
         self._agent = f"coopbench/{version('coopbench')} ({contact or 'no contact given'})"
         self._pause = 60 / (200 if contact else 10)
         self._categories = [f"Category:{LANGUAGES[language]} {kind}" for kind in ("lemmas", "non-lemma forms")]
-        self._source = f"{self._url} {language}"
+        self._cache = WordCache("wiktionary", "verdicts", f"{self._url} {language}")
         self._wanted: set[str] = set()
 
     def rejected(self, words: Sequence[str]) -> list[str]:
+        """Those of `words` that have no entry in the language. An outage raises `ProviderError`."""
         askable = {word for word in words if word and not _NO_TITLE.search(word) and len(word.encode()) <= 250}
-        while missing := askable - (verdicts := self._cached(askable)).keys():
+        while True:
+            verdicts = self._cache.get(askable)
+            missing = askable - verdicts.keys()
+            if not missing:
+                return [word for word in words if not verdicts.get(word)]
             self._wanted |= missing
             # Whoever has the turn asks for the words of all who wait.
             with self._turn:
-                if own := sorted(missing & self._wanted):
+                own = sorted(missing & self._wanted)
+                if own:
                     self._wait()
                     batch = list(dict.fromkeys([*own, *self._wanted.copy()]))[:WORDS_A_REQUEST]
-                    self._store(self._look_up(batch))
+                    self._cache.put(self._look_up(batch))
                     self._wanted.difference_update(batch)
-        return [word for word in words if not verdicts.get(word)]
 
     def _look_up(self, words: list[str]) -> dict[str, bool]:
         spellings = {word: list(dict.fromkeys([word, word.capitalize()])) for word in words}
@@ -91,7 +94,8 @@ class Wiktionary:
                 for page in found.get("pages", []):
                     listed = any(category["title"] in self._categories for category in page.get("categories", []))
                     pages[page["title"]] = pages.get(page["title"], False) or (listed and page["ns"] == 0)
-                if not (rest := data.get("continue", {})):
+                rest = data.get("continue", {})
+                if not rest:
                     # A title that the answer passes over has no verdict, which the KeyError turns into a retry.
                     return {
                         word: max(pages[_follow(title, moved)] for title in titles)
@@ -103,7 +107,7 @@ class Wiktionary:
 
     def _get(self, query: dict[str, Any]) -> Any:
         self._wait()
-        Wiktionary._next_request = time.monotonic() + self._pause
+        Wiktionary.next_request = time.monotonic() + self._pause
         request = Request(f"{self._url}?{urlencode(query)}", headers={"User-Agent": self._agent})
         try:
             with urlopen(request, timeout=30) as response:
@@ -123,27 +127,10 @@ class Wiktionary:
         return data
 
     def _wait(self) -> None:
-        time.sleep(max(0, Wiktionary._next_request - time.monotonic()))
-
-    def _cached(self, words: set[str]) -> dict[str, bool]:
-        with closing(_cache()) as cache:
-            query = f"SELECT word, verdict FROM verdicts WHERE source = ? AND word IN ({','.join('?' * len(words))})"
-            return dict(cache.execute(query, [self._source, *words]))
-
-    def _store(self, verdicts: dict[str, bool]) -> None:
-        with closing(_cache()) as cache, cache:
-            cache.executemany(
-                "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", [(self._source, *each) for each in verdicts.items()]
-            )
+        time.sleep(max(0, Wiktionary.next_request - time.monotonic()))
 
 
 def _follow(title: str, moved: dict[str, str]) -> str:
     for _ in moved:
         title = moved.get(title, title)
     return title
-
-
-def _cache() -> sqlite3.Connection:
-    cache = sqlite3.connect(user_cache_path("coopbench", ensure_exists=True) / "wiktionary.sqlite", timeout=30)
-    cache.execute("CREATE TABLE IF NOT EXISTS verdicts (source, word, verdict, PRIMARY KEY (source, word))")
-    return cache

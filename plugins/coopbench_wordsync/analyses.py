@@ -6,6 +6,7 @@ from coopbench import Analysis, Embed, Plot, Record, Table
 
 
 def words(records: Iterable[Record], embed: Embed) -> Iterable[Table | Plot]:
+    """Results by pair. If `embed` knows any of the words, also convergence, strategies and single games."""
     from .figures import analyse
 
     return analyse(records, embed)

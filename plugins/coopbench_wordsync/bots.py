@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def random(view: PlayerView, rng: Random) -> str:
+    """Any unused word."""
     while (word := rng.choice(spoken())) in view.used:
         pass
     return word

@@ -16,10 +16,18 @@ from .strategy import Vectors, against_shuffled, distances
 
 LAST_ROUNDS = 5
 MOST_GAMES_DRAWN = 200
+FEWEST_WORDS_DRAWN = 3
+"""A game is drawn only if this many different words of it have vectors."""
+LONG_GAME = 8
+"""Games of at least this many rounds count as equally long."""
+FIRST_ANSWERING_ROUND = 2
+DECIMALS = 4
 
 
 @dataclass(frozen=True)
 class Game:
+    """One episode: its id, its players by seat and its outcome. `vectors` is shared by all games."""
+
     name: str
     players: tuple[str, ...]
     outcome: Outcome
@@ -27,20 +35,24 @@ class Game:
 
     @property
     def won(self) -> bool:
+        """Whether both players said the same word."""
         return self.outcome.ending == "matched"
 
     def path(self, seat: int) -> Vectors:
         """A seat's words as vectors. An unknown word is NaN, and drops out of every mean."""
         unknown = np.full_like(next(iter(self.vectors.values())), np.nan)
-        return np.array([self.vectors.get(pair[seat], unknown) for pair in self.outcome.words]).reshape(
-            -1, len(unknown)
-        )
+        rows = [self.vectors.get(pair[seat], unknown) for pair in self.outcome.words]
+        return np.array(rows).reshape(-1, len(unknown))  # a game without words still needs two axes
 
 
 def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
+    """Results by pair. If `embed` knows any of the words, also convergence, strategies and single games."""
     vectors: dict[str, Vectors] = {}
     games = [Game(record.id, record.players, Outcome.model_validate(record.outcome), vectors) for record in records]
-    vectors |= embed([word for game in games for pair in game.outcome.words for word in pair])
+    words = []
+    for game in games:
+        words += _words(game)
+    vectors.update(embed(words))  # in place, since the games hold this dictionary
     pairs: defaultdict[str, list[Game]] = defaultdict(list)
     for game in sorted(games, key=lambda game: sorted(game.players)):
         pairs[" + ".join(sorted(game.players))].append(game)
@@ -51,15 +63,23 @@ def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
         yield from _single_games(games, vectors)
 
 
+def _words(game: Game) -> list[str]:
+    words: list[str] = []
+    for pair in game.outcome.words:
+        words += pair
+    return words
+
+
 def _results(pairs: Mapping[str, list[Game]]) -> Table:
-    wins = {pair: [game.outcome.rounds for game in games if game.won] for pair, games in pairs.items()}
+    rows = []
+    for pair, games in pairs.items():
+        rounds_to_win = [game.outcome.rounds for game in games if game.won]
+        rows.append((pair, len(games), len(rounds_to_win) / len(games), _mean(rounds_to_win)))
     return Table(
         title="Results by pair",
         caption="Both seat orders pooled. Rounds are over won games only.",
         columns=("Pair", "Games", "Success", "Rounds to win"),
-        rows=tuple(
-            (pair, len(games), len(wins[pair]) / len(games), _mean(wins[pair])) for pair, games in pairs.items()
-        ),
+        rows=tuple(rows),
     )
 
 
@@ -68,17 +88,22 @@ def _convergence(pairs: Mapping[str, list[Game]]) -> Iterator[Table | Plot]:
     for pair, games in pairs.items():
         gaps = [np.linalg.norm(game.path(0) - game.path(1), axis=1) for game in games]
         won = [gap for gap, game in zip(gaps, games, strict=True) if game.won]
-        by_round[pair] = {n + 1: _mean([gap[n] for gap in gaps if len(gap) > n]) for n in range(max(map(len, gaps)))}
+        longest = max(len(gap) for gap in gaps)
+        by_round[pair] = {index + 1: _mean_at(gaps, index) for index in range(longest)}
         if won:
-            from_end[pair] = {
-                -n: _mean([gap[-1 - n] for gap in won if len(gap) > n]) for n in range(LAST_ROUNDS, -1, -1)
-            }
+            backwards = [gap[::-1] for gap in won]
+            from_end[pair] = {-before: _mean_at(backwards, before) for before in range(LAST_ROUNDS, -1, -1)}
     if from_end:
+        rounds_before = range(LAST_ROUNDS, 0, -1)
+        rows = []
+        for pair, means in from_end.items():
+            cells = [means[-before] for before in rounds_before]
+            rows.append((pair, *cells))
         yield Table(
             title="Convergence",
             caption="The distance between the two words, in the rounds before a match.",
-            columns=("Pair", *(f"{n} before" for n in range(LAST_ROUNDS, 0, -1))),
-            rows=tuple((pair, *list(means.values())[:-1]) for pair, means in from_end.items()),
+            columns=("Pair", *(f"{before} before" for before in rounds_before)),
+            rows=tuple(rows),
         )
     figures = {
         "By round, all games": _lines(by_round, "Round"),
@@ -87,17 +112,32 @@ def _convergence(pairs: Mapping[str, list[Game]]) -> Iterator[Table | Plot]:
     yield Plot(title="Convergence", caption="The mean distance between the two players' words.", figures=figures)
 
 
+def _mean_at(gaps: Sequence[Vectors], index: int) -> float | None:
+    """The mean at one index, over the games that are long enough to have it."""
+    return _mean([gap[index] for gap in gaps if len(gap) > index])
+
+
 def _strategies(games: Sequence[Game]) -> Iterator[Table]:
+    seats: defaultdict[str, list[tuple[Game, int]]] = defaultdict(list)
+    for game in games:
+        for seat, player in enumerate(game.players):
+            seats[player].append((game, seat))
     paper, ours = [], []
-    for player in sorted({name for game in games for name in game.players}):
-        seats = [(game, seat) for game in games for seat in (0, 1) if game.players[seat] == player]
-        paths = [(game.won, game.path(seat), game.path(1 - seat)) for game, seat in seats]
-        means = [[_mean(each) for each in distances(mine, theirs)] for won, mine, theirs in paths if won]
-        if known := [each for each in means if None not in each]:
-            mean, spread = np.mean(known, axis=0).tolist(), np.std(known, axis=0).tolist()  # type: ignore[arg-type]
-            paper.append((player, len(known), mean[0], spread[0], mean[1], spread[1]))
-        moves = np.concatenate([np.stack([mine[1:], theirs[:-1], mine[:-1]], axis=1) for _, mine, theirs in paths])
-        if found := against_shuffled(moves):
+    for player in sorted(seats):
+        moves, seat_means = [], []
+        for game, seat in seats[player]:
+            mine, theirs = game.path(seat), game.path(1 - seat)
+            moves.append(np.stack([mine[1:], theirs[:-1], mine[:-1]], axis=1))
+            if game.won:
+                to_previous, to_midpoint = (_mean(each) for each in distances(mine, theirs))
+                if to_previous is not None and to_midpoint is not None:
+                    seat_means.append((to_previous, to_midpoint))
+        if seat_means:
+            previous_mean, midpoint_mean = np.mean(seat_means, axis=0).tolist()
+            previous_sd, midpoint_sd = np.std(seat_means, axis=0).tolist()
+            paper.append((player, len(seat_means), previous_mean, previous_sd, midpoint_mean, midpoint_sd))
+        found = against_shuffled(np.concatenate(moves))
+        if found:
             ours.append((player, found.moves, found.partner, found.own, found.p, found.verdict))
     if paper:
         yield Table(
@@ -118,38 +158,49 @@ def _strategies(games: Sequence[Game]) -> Iterator[Table]:
 
 
 def _single_games(games: Sequence[Game], vectors: dict[str, Vectors]) -> Iterator[Plot]:
-    drawable = [
-        game for game in games if len({word for pair in game.outcome.words for word in pair} & vectors.keys()) > 2
-    ]
+    drawable = []
+    for game in games:
+        known = {word for word in _words(game) if word in vectors}
+        if len(known) >= FEWEST_WORDS_DRAWN:
+            drawable.append(game)
     # Long games that were won come first, since they have the most to show.
-    drawn = sorted(drawable[:MOST_GAMES_DRAWN], key=lambda game: (not game.won, -min(8, game.outcome.rounds)))
-    named = {
-        f"{' + '.join(game.players)}: {game.outcome.ending} in {game.outcome.rounds} ({game.name})": game
-        for game in drawn
-    }
+    drawn = sorted(drawable[:MOST_GAMES_DRAWN], key=lambda game: (not game.won, -min(LONG_GAME, game.outcome.rounds)))
+    if not drawn:
+        return
+    named = {_label(game): game for game in drawn}
     sample = f" Drawn for {len(drawn)} of {len(games)} games."
-    if named:
-        yield Plot(
-            title="Trajectories",
-            caption="One game's words on their first three principal components. Drag to turn it." + sample,
-            figures={
-                name: trajectory.figure(g.players, list(g.outcome.words), vectors, g.won) for name, g in named.items()
-            },
-        )
-        yield Plot(
-            title="Strategy in one game",
-            caption="Each word's distance to the partner's previous word, and to the midpoint of both." + sample,
-            figures={name: _both_distances(game) for name, game in named.items()},
-        )
+    trajectories = {}
+    for name, game in named.items():
+        trajectories[name] = trajectory.figure(game.players, list(game.outcome.words), vectors, game.won)
+    yield Plot(
+        title="Trajectories",
+        caption="One game's words on their first three principal components. Drag to turn it." + sample,
+        figures=trajectories,
+    )
+    yield Plot(
+        title="Strategy in one game",
+        caption="Each word's distance to the partner's previous word, and to the midpoint of both." + sample,
+        figures={name: _both_distances(game) for name, game in named.items()},
+    )
+
+
+def _label(game: Game) -> str:
+    team = " + ".join(game.players)
+    return f"{team}: {game.outcome.ending} in {game.outcome.rounds} ({game.name})"
 
 
 def _both_distances(game: Game) -> dict[str, Any]:
-    lines = {
-        f"{player} (seat {seat}) to {goal}": {round: _mean([value]) for round, value in enumerate(values, 2)}
-        for seat, player in enumerate(game.players)
-        for goal, values in zip(("previous", "midpoint"), distances(game.path(seat), game.path(1 - seat)), strict=True)
-    }
+    lines = {}
+    for seat, player in enumerate(game.players):
+        to_previous, to_midpoint = distances(game.path(seat), game.path(1 - seat))
+        lines[f"{player} (seat {seat}) to previous"] = _by_round(to_previous)
+        lines[f"{player} (seat {seat}) to midpoint"] = _by_round(to_midpoint)
     return _lines(lines, "Round")
+
+
+def _by_round(values: Vectors) -> dict[int, float | None]:
+    # The mean of one value rounds it, and turns NaN into None.
+    return {number: _mean([value]) for number, value in enumerate(values, FIRST_ANSWERING_ROUND)}
 
 
 def _lines(lines: Mapping[str, Mapping[int, float | None]], across: str) -> dict[str, Any]:
@@ -166,5 +217,6 @@ def _lines(lines: Mapping[str, Mapping[int, float | None]], across: str) -> dict
 
 
 def _mean(values: Iterable[Any]) -> float | None:
+    """The rounded mean of the values that are not NaN. None if there are none."""
     known = [float(value) for value in values if not np.isnan(value)]
-    return round(fmean(known), 4) if known else None
+    return round(fmean(known), DECIMALS) if known else None

@@ -19,6 +19,7 @@ MAX_ROUNDS = 20
 
 
 def read(path: Path) -> Iterator[Imported]:
+    """A game for each row. A row that contradicts itself raises `UsageError`."""
     for where, row in read_csv(path, COLUMNS):
         try:
             yield _game(row)

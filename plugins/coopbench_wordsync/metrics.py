@@ -9,17 +9,24 @@ from .rules import Outcome
 
 
 def ended(ending: str, record: Record) -> bool:
+    """Whether the game had this ending."""
     return record.ending == ending
 
 
 def rounds_to_win(record: Record) -> int | None:
+    """The round of the match. None for a lost game."""
     return Outcome.model_validate(record.outcome).rounds if record.ending == "matched" else None
 
 
 def anchor_unknown_rate(record: Record) -> tuple[int, int]:
+    """Words that an anchor did not know, over words said to it. The last pair gets no answer, and is left out."""
     anchors = [seat for seat, player in enumerate(record.team) if player.model.startswith("bot/anchor-")]
     answered = Outcome.model_validate(record.outcome).words[:-1]
-    return unknown_share([pair[1 - seat] for pair in answered for seat in anchors])
+    heard = []
+    for pair in answered:
+        for seat in anchors:
+            heard.append(pair[1 - seat])
+    return unknown_share(heard)
 
 
 METRICS = [

@@ -6,6 +6,8 @@ QUESTION = "What is your word? Answer with a single word."
 
 
 class PlayerView(View):
+    """All words said so far."""
+
     round: int
     max_rounds: int
     language: str
@@ -14,9 +16,11 @@ class PlayerView(View):
 
     @property
     def used(self) -> list[str]:
+        """The words that may not be said again."""
         return [word for pair in self.history for word in pair]
 
     def prompt(self) -> str:
+        """The last round and the question; at first, the rules too."""
         parts = [self._rules()] if self.round == 1 else []
         if not self.history:
             return f"{parts[0]}\n\nThis is the first round, so any word will do. {QUESTION}"
@@ -40,6 +44,7 @@ of you says a word that anyone has already used, or a word that does not exist i
 no match after {self.max_rounds} rounds."""
 
     def screen(self) -> Screen:
+        """The rounds so far as a table."""
         return Screen(
             title=f"Round {self.round} of {self.max_rounds}",
             text="Say the same word as your partner. A word that either of you has said before loses the game.",

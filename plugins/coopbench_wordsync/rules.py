@@ -16,6 +16,8 @@ Ending = Literal["matched", "repeated", "not_a_word", "out_of_rounds", "forfeit"
 
 
 class Settings(WordSettings):
+    """The length of a game, its opening, and what counts as a word."""
+
     validator: str = Field(default="dictionary", description="what decides whether a word exists")
     max_rounds: int = Field(default=20, ge=1, le=500, description="rounds before the game is lost")
     opening: Literal["free", "dealt"] = Field(default="free", description="free, or dealt: two random words")
@@ -28,12 +30,16 @@ class Settings(WordSettings):
 
 
 class Deal(Instance):
+    """The limits of a game, and each seat's opening word if those are dealt."""
+
     max_rounds: int
     language: str
     opening: Pair | None
 
 
 class Outcome(coopbench.Outcome):
+    """The words said, and the one that lost the game, if one did."""
+
     ending: Ending
     rounds: int
     words: tuple[Pair, ...]
@@ -42,6 +48,7 @@ class Outcome(coopbench.Outcome):
     offending_word: str | None = None
 
     def describe(self) -> str:
+        """The match, or what went wrong."""
         return {
             "matched": f"You both said “{self.words[-1][0] if self.words else ''}”, in round {self.rounds}. You win!",
             "repeated": f"“{self.offending_word}” had been said before, so the game is lost.",
@@ -52,12 +59,14 @@ class Outcome(coopbench.Outcome):
 
 
 def deal(settings: Settings, rng: Random) -> Deal:
+    """Draw two common words, which count only if the opening is dealt."""
     first, second = rng.sample(spoken()[:3000], 2)
     opening = (first, second) if settings.opening == "dealt" else None
     return Deal(max_rounds=settings.max_rounds, language=settings.language, opening=opening)
 
 
 def play(deal: Deal) -> Play[Outcome]:
+    """Rounds of two words at once, until they match or one is foul."""
     said = [deal.opening] if deal.opening else []
 
     def end(ending: Ending, rounds: int, seat: int | None = None, word: str | None = None) -> Outcome:
@@ -84,9 +93,11 @@ def play(deal: Deal) -> Play[Outcome]:
 
 
 def score(rounds: int, max_rounds: int) -> float:
+    """For a match: 1 in the first round, and a step less for each further one."""
     return (max_rounds + 1 - rounds) / max_rounds
 
 
 def view(deal: Deal, round: int, said: list[Pair], seat: int) -> PlayerView:
+    """What a seat knows, with its own words first."""
     history = tuple((pair[seat], pair[1 - seat]) for pair in said)
     return PlayerView(round=round, max_rounds=deal.max_rounds, language=deal.language, history=history)

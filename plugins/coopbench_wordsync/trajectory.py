@@ -1,5 +1,6 @@
 """One game's words in three dimensions."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,54 +8,64 @@ import numpy as np
 from .strategy import Vectors
 
 THEME_COLOURS = ("#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#777777")
+WORDS_A_THEME = 5
+AXES = "xyz"
+DECIMALS = 3
 
 
 def figure(
     players: tuple[str, ...], words: list[tuple[str, str]], vectors: dict[str, Vectors], won: bool
 ) -> dict[str, Any]:
     """A path for each player, the words coloured by theme, and the match marked."""
-    known = list(dict.fromkeys(word for pair in words for word in pair if word in vectors))
+    said: list[str] = []
+    for pair in words:
+        said += pair
+    known = [word for word in dict.fromkeys(said) if word in vectors]
     matrix = np.array([vectors[word] for word in known])
-    left, sizes, _ = np.linalg.svd(matrix - matrix.mean(axis=0), full_matrices=False)
-    place = dict(zip(known, np.pad(left * sizes, ((0, 0), (0, 3)))[:, :3].astype(float).round(3).tolist(), strict=True))
+    place = dict(zip(known, _principal_components(matrix), strict=True))
 
     def trace(name: str, shown: list[str], **style: Any) -> dict[str, Any]:
-        axes = {axis: [place[word][number] for word in shown] for number, axis in enumerate("xyz")}
-        return {"type": "scatter3d", "name": name, "text": shown, "hoverinfo": "text+name", **axes, **style}
+        coordinates = {}
+        for number, axis in enumerate(AXES):
+            coordinates[axis] = [place[word][number] for word in shown]
+        return {"type": "scatter3d", "name": name, "text": shown, "hoverinfo": "text+name", **coordinates, **style}
 
-    paths = [
-        trace(
-            f"{player} (seat {seat})",
-            [pair[seat] for pair in words if pair[seat] in place],
-            mode="lines",
-            line={"width": 4},
-        )
-        for seat, player in enumerate(players)
-    ]
-    groups = [
-        trace(f"theme: {name}", members, mode="markers+text", marker={"size": 4, "color": colour})
-        for (name, members), colour in zip(themes(known, matrix).items(), THEME_COLOURS, strict=False)
-    ]
-    marker = {"size": 8, "symbol": "diamond-open", "color": "#000"}
-    match = [trace("match", [words[-1][0]], mode="markers", marker=marker)] if won and words[-1][0] in place else []
-    scene = {
-        f"{axis}axis": {"title": {"text": f"PC {number}"}, "showticklabels": False}
-        for number, axis in enumerate("xyz", 1)
-    }
-    return {
-        "data": [*paths, *groups, *match],
-        "layout": {"scene": scene | {"aspectmode": "cube"}, "height": 560, "margin": {"l": 0, "t": 0, "b": 0}},
-    }
+    data = []
+    for seat, player in enumerate(players):
+        path = [pair[seat] for pair in words if pair[seat] in place]
+        data.append(trace(f"{player} (seat {seat})", path, mode="lines", line={"width": 4}))
+    for (name, members), colour in zip(themes(known, matrix).items(), THEME_COLOURS, strict=False):
+        data.append(trace(f"theme: {name}", members, mode="markers+text", marker={"size": 4, "color": colour}))
+    last_word = words[-1][0]
+    if won and last_word in place:
+        marker = {"size": 8, "symbol": "diamond-open", "color": "#000"}
+        data.append(trace("match", [last_word], mode="markers", marker=marker))
+
+    scene: dict[str, Any] = {}
+    for number, axis in enumerate(AXES, 1):
+        scene[f"{axis}axis"] = {"title": {"text": f"PC {number}"}, "showticklabels": False}
+    scene["aspectmode"] = "cube"
+    return {"data": data, "layout": {"scene": scene, "height": 560, "margin": {"l": 0, "t": 0, "b": 0}}}
 
 
 def themes(words: list[str], matrix: Vectors) -> dict[str, list[str]]:
     """Ward's clusters, about five words each, named for the word nearest their centre."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    count = min(len(THEME_COLOURS), -(-len(words) // 5))
+    count = min(len(THEME_COLOURS), math.ceil(len(words) / WORDS_A_THEME))
     cluster = fcluster(linkage(matrix, "ward"), count, "maxclust")
-    groups = [np.flatnonzero(cluster == number) for number in np.unique(cluster)]
-    return {
-        words[rows[np.argmax(matrix[rows] @ matrix[rows].mean(axis=0))]]: [words[row] for row in rows]
-        for rows in groups
-    }
+    named = {}
+    for number in np.unique(cluster):
+        rows = np.flatnonzero(cluster == number)
+        centre = matrix[rows].mean(axis=0)
+        nearest = rows[np.argmax(matrix[rows] @ centre)]
+        named[words[nearest]] = [words[row] for row in rows]
+    return named
+
+
+def _principal_components(matrix: Vectors) -> list[list[float]]:
+    """Each row's coordinates, one for each axis. They are 0 on the axes for which there is no component."""
+    left, sizes, _ = np.linalg.svd(matrix - matrix.mean(axis=0), full_matrices=False)
+    padded = np.pad(left * sizes, ((0, 0), (0, len(AXES))))
+    coordinates: list[list[float]] = padded[:, : len(AXES)].astype(float).round(DECIMALS).tolist()
+    return coordinates

@@ -1,34 +1,17 @@
 import json
-import runpy
 import shutil
 from pathlib import Path
 
-import jsonschema
 import pytest
 
 import coopbench
-from coopbench.contracts.data import digest
-from coopbench.records.schemas import generate
-from stock import ROOT, edit_record, schema
+from coopbench.frozen import digest
+from stock import edit_record
 
 
 @pytest.fixture
 def copy(bots_run):
     return shutil.copytree(bots_run, Path("copy"))
-
-
-def test_the_committed_schemas_are_those_of_the_models():
-    for name, model in runpy.run_path(ROOT / "scripts/write_schemas.py")["MODELS"].items():
-        assert schema(name) == generate(model), "run scripts/write_schemas.py"
-
-
-def test_all_that_is_written_validates_with_plain_jsonschema(bots_run):
-    validator = jsonschema.Draft202012Validator(schema("episode"))
-    for line in (bots_run / "episodes.jsonl").read_bytes().splitlines():
-        validator.validate(json.loads(line))
-    jsonschema.validate(json.loads((bots_run / "run.json").read_bytes()), schema("run"))
-    jsonschema.validate(json.loads(coopbench.render(bots_run, format="json", analyses=True)), schema("leaderboard"))
-    assert not validator.is_valid(json.loads(line) | {"score": 2})
 
 
 def forge_reply(record):
@@ -70,6 +53,6 @@ def test_missing_and_duplicated_episodes_make_the_command_fail(copy, cli):
 
 
 def test_a_newer_format_asks_for_an_upgrade(copy):
-    edit_record(copy, 2, lambda record: record.update(schema_version=2, novelty=1))
-    with pytest.raises(coopbench.UsageError, match="line 3 is in format 2, from a newer coopbench; upgrade"):
+    edit_record(copy, 2, lambda record: record.update(schema_version=3, novelty=1))
+    with pytest.raises(coopbench.UsageError, match="line 3 is in format 3, from a newer coopbench; upgrade"):
         coopbench.leaderboard(copy)

@@ -1,4 +1,5 @@
 import json
+import shutil
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +8,7 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import coopbench
-from stock import played, standing
+from stock import ROOT, played, standing
 
 
 class Visitor:
@@ -157,3 +158,19 @@ def test_clues_from_a_study_serve_as_recorded_partners_on_the_models_instances(s
     (board,) = coopbench.leaderboard(run).boards
     assert (standing(board, "bot/anchor-a").finished, standing(board, "bot/anchor-b").finished) == (2, 2)
     assert coopbench.verify(run).replayed == 4
+
+
+def test_a_study_of_the_first_release_goes_on_with_its_people_and_its_game(serve):
+    data = ROOT / "tests/data/release-1"
+    expected = json.loads((data / "expected.json").read_text())["study"]
+    shutil.copytree(data / "study", "out")
+    site = serve(*expected["command"].split()[1:])
+    done, _, moved, waited_for = visitors = [Visitor(site, join=False) for _ in range(4)]
+    for visitor, token in zip(visitors, expected["tokens"], strict=True):
+        visitor.token = token
+    assert "You win" in done.until("result")["verdict"]
+    waited_for.move("bank")
+    assert "You both said “bank”, in round 2" in moved.until("result")["verdict"]
+    site.stop()
+    assert coopbench.verify("out").ok
+    assert {record.terms.version for record in coopbench.load("out")} == {1}

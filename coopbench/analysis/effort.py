@@ -1,0 +1,88 @@
+"""What a player's replies were like, and what they used."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..format.record import Move
+
+AMOUNTS = ("input_tokens", "output_tokens", "cost", "seconds")
+
+
+class Sums(dict[str, float]):
+    """Running totals by name, each starting at 0."""
+
+    def __missing__(self, name: str) -> float:
+        return 0
+
+    @classmethod
+    def of(cls, parts: Iterable["Sums"]) -> "Sums":
+        """The totals of several."""
+        total = cls()
+        for part in parts:
+            for name, amount in part.items():
+                total[name] += amount
+        return total
+
+
+@dataclass
+class Effort:
+    """One player's replies in some episodes."""
+
+    episodes: int = 0
+    forfeits: int = 0
+    """Episodes in which it forfeited."""
+    statuses: Counter[str] = field(default_factory=Counter)
+    amounts: Sums = field(default_factory=Sums)
+    reported: Counter[str] = field(default_factory=Counter)
+    """For each amount, how many replies said what it was."""
+
+    def add_episode(self, moves: Iterable[Move]) -> None:
+        """Count an episode, given the player's own moves in it."""
+        forfeited = False
+        for move in moves:
+            self.statuses[move.status] += 1
+            forfeited |= move.forfeit
+            if move.usage:
+                for name in AMOUNTS:
+                    amount = getattr(move.usage, name)
+                    if amount is not None:
+                        self.amounts[name] += amount
+                        self.reported[name] += 1
+        self.episodes += 1
+        self.forfeits += forfeited
+
+    @classmethod
+    def of(cls, parts: Iterable["Effort"]) -> "Effort":
+        """The effort in several teams together."""
+        total = cls()
+        for part in parts:
+            total.episodes += part.episodes
+            total.forfeits += part.forfeits
+            total.statuses += part.statuses
+            total.amounts = Sums.of([total.amounts, part.amounts])
+            total.reported += part.reported
+        return total
+
+    def figures(self) -> dict[str, Any]:
+        """The fields of a `Standing` that are about replies."""
+        replies = self.statuses.total()
+        return {
+            "replies": replies,
+            "input_tokens": self._total("input_tokens"),
+            "output_tokens": self._total("output_tokens"),
+            "cost": self._total("cost"),
+            "forfeit_rate": _ratio(self.forfeits, self.episodes),
+            "unreadable_rate": _ratio(self.statuses["unreadable"], replies),
+            "cut_off_rate": _ratio(self.statuses["cut_off"], replies),
+            "latency": _ratio(self.amounts["seconds"], self.reported["seconds"]),
+        }
+
+    def _total(self, name: str) -> float | None:
+        """Unknown unless every reply reported it, since a part would pass for the whole."""
+        return self.amounts[name] if 0 < self.reported[name] == self.statuses.total() else None
+
+
+def _ratio(top: float, bottom: float) -> float | None:
+    return top / bottom if bottom else None

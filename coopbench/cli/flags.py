@@ -1,0 +1,238 @@
+"""The commands and their flags."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import coopbench
+
+from ..play.limits import CONCURRENCY
+from .console import Commands, deliver, progress_bar, tell
+from .listing import dry_run, listing
+
+
+def _pairs(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    pairs = {}
+    for pair in values:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"write {pair!r} as KEY=VALUE")
+        pairs[key.strip()] = value.strip()
+    return pairs
+
+
+FORMATS = ("table", "json", "csv", "md", "html")
+PATH = click.Path(path_type=Path)
+folders = click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH)
+output = click.option("-o", "--output", metavar="FILE", type=PATH, help="Write to this file, not to stdout.")
+out = click.option(
+    "--out", metavar="DIR", type=PATH, help="The run folder.  [default: one in runs/, named for the protocols]"
+)
+seed = click.option("--seed", type=int, metavar="N", help="Fixes the instances.  [default: 0]")
+role = click.option("--role", metavar="ROLE", help="Play this role only, not each in turn.")
+settings = click.option(
+    "--set",
+    "settings",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_pairs,
+    help="A game's setting; GAME.KEY is for one game.",
+)
+max_cost = click.option(
+    "--max-cost", type=float, metavar="USD", help="Stop calling once the folder's calls have cost this."
+)
+concurrency = click.option(
+    "--concurrency", metavar="N", default=CONCURRENCY, show_default=True, help="Model calls in flight."
+)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="coopbench")
+def main() -> None:
+    """Measure how well language models cooperate, by having them play games."""
+
+
+@main.command()
+@click.argument("games", metavar="[GAME]...", nargs=-1)
+@click.option(
+    "-p", "--player", "players", metavar="PLAYER", multiple=True, help="A player to rank.  [default: the bots]"
+)
+@click.option(
+    "--with", "partners", metavar="WHO", multiple=True, help="panel, each-other, self or a PLAYER.  [default: panel]"
+)
+@click.option("--seat", "seats", metavar="PLAYER", multiple=True, help="Seat exactly one team, in order.")
+@role
+@click.option("--episodes", type=int, metavar="N", help="Episodes a team.  [default: the game's own]")
+@seed
+@settings
+@click.option("--suite", metavar="FILE.toml", type=PATH, help="Take games, players and settings from a file.")
+@click.option("--recorded", metavar="DIR", type=PATH, help="Play with the people recorded in this run folder.")
+@concurrency
+@max_cost
+@click.option("--ray", metavar="ADDRESS", help="Run the models on a Ray cluster.")
+@click.option("--dry-run", is_flag=True, help="Print the teams, episodes and most calls, and play nothing.")
+@out
+def run(ray: str | None, **arguments: Any) -> None:
+    """Play games and print the leaderboard. The same command resumes.
+
+    GAME is NAME, or NAME@VERSION for an older one.
+    PLAYER is BACKEND/MODEL[,key=value...], like openai/gpt-4o-mini,temperature=0. See `coopbench list`.
+    """
+    people = any(spec.startswith("human") for flag in ("players", "partners", "seats") for spec in arguments[flag])
+
+    def start() -> coopbench.Run:
+        with progress_bar(not people) as progress:
+            return coopbench.run(**arguments, executor=ray and f"ray/{ray}", progress=progress)
+
+    result = _resumable(start)
+    if arguments["dry_run"]:
+        deliver(dry_run(result))
+    else:
+        deliver([coopbench.render(result, brief=True)])
+        _conclude(result)
+
+
+def _resumable(start: Callable[[], coopbench.Run]) -> coopbench.Run:
+    try:
+        return start()
+    except KeyboardInterrupt:
+        tell("\nStopped. Every reply so far is saved: run the same command to go on.")
+    except OSError as error:
+        tell(f"Error: {error}. Once that is mended, run the same command to go on.")
+    sys.exit(1)
+
+
+def _conclude(result: coopbench.Run) -> None:
+    if not result.complete:
+        tell(f"{result.folder} is incomplete. Every reply is saved: mend the cause, and run the same command.")
+        sys.exit(1)
+    tell(f"\nSaved in {result.folder}. For more, run: coopbench leaderboard {result.folder}")
+
+
+@main.command()
+@folders
+@click.option("--format", type=click.Choice(FORMATS), help="[default: that of FILE's suffix, or table]")
+@output
+@click.option("--analyses", is_flag=True, help="Add the games' own analyses. html and --embedder imply it.")
+@click.option("--embedder", metavar="SPEC", help="Word vectors for the analyses.  [default: table/minilm]")
+def leaderboard(folders: tuple[Path, ...], format: Any, output: Path | None, **arguments: Any) -> None:
+    """Rank the players of run folders."""
+    suffix = output.suffix[1:].lower() if output else ""
+    format = format or (suffix if suffix in FORMATS else "table")
+    deliver([coopbench.render(*folders, format=format, **arguments)], output)
+
+
+@main.command()
+@folders
+def verify(folders: tuple[Path, ...]) -> None:
+    """Check records against the schemas, and replay them offline."""
+    result = coopbench.verify(*folders)
+    lines = [*result.problems, f"{result.replayed} episodes replayed, {len(result.problems)} problems."]
+    if result.imported:
+        lines.append(f"{result.imported} imported episodes cannot be replayed; only their form was checked.")
+    deliver(f"{coopbench.printable(line)}\n" for line in lines)
+    sys.exit(0 if result.ok else 1)
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.argument("episode", required=False)
+def show(folder: Path, episode: str | None) -> None:
+    """List a folder's episodes, or show one by its id or number."""
+    deliver(f"{line}\n" for line in coopbench.show(folder, episode))
+
+
+@main.command("list")
+def list_parts() -> None:
+    """Show the games, back ends and other plugins."""
+    deliver(listing(coopbench.Registry()))
+
+
+@main.command("import")
+@click.argument("format")
+@click.argument("path", type=PATH)
+@click.option("--out", metavar="DIR", type=PATH, required=True, help="The run folder.")
+def import_episodes(format: str, path: Path, out: Path) -> None:
+    """Bring in episodes that were played elsewhere."""
+    tell(f"Imported {coopbench.import_episodes(format, path, out)} episodes into {out}.")
+    deliver([coopbench.render(out, brief=True)])
+
+
+@main.command()
+@folders
+@click.option("--format", type=click.Choice(["csv", "chat"]), required=True, help="A row an episode, or a line a seat.")
+@output
+def export(folders: tuple[Path, ...], format: Any, output: Path | None) -> None:
+    """Write episodes for statistics or fine-tuning."""
+    deliver(coopbench.export(*folders, format=format), output)
+
+
+@main.command()
+@click.argument("game")
+@click.option("--with", "partner", metavar="PLAYER", required=True, help="Your partner, or panel.")
+@role
+@seed
+@settings
+@out
+def play(**arguments: Any) -> None:
+    """Play one episode yourself, in the terminal."""
+    _conclude(_resumable(lambda: coopbench.play_game(**arguments)))
+
+
+@main.command()
+@click.argument("game")
+@click.option(
+    "--with", "partners", metavar="WHO", multiple=True, help="panel or a PLAYER; repeat for several.  [default: panel]"
+)
+@click.option(
+    "--seat", "seats", metavar="PLAYER", multiple=True, help="Seat one team instead; each `human` is a participant."
+)
+@role
+@click.option("--episodes", metavar="N", default=1, show_default=True, help="Episodes a participant.")
+@click.option(
+    "--instances", type=int, metavar="N", help="Instances to spread participants over.  [default: the game's episodes]"
+)
+@seed
+@settings
+@click.option("--participants", metavar="N", default=200, show_default=True, help="The most who may join.")
+@click.option("--consent", metavar="FILE", type=PATH, help="A text that participants must accept.")
+@click.option("--completion-code", metavar="CODE", help="Shown to participants when they finish.")
+@click.option("--hide-partner", is_flag=True, help="Do not tell participants whom they play with.")
+@click.option(
+    "--patience", metavar="SECONDS", default=180.0, show_default=True, help="How long others wait for a move."
+)
+@max_cost
+@concurrency
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=8400, show_default=True, help="0 takes a free one.")
+@out
+def serve(**arguments: Any) -> None:
+    """Run a study in the browser, until Ctrl-C. The same command resumes."""
+    try:
+        coopbench.serve(**arguments, ready=lambda link: deliver([f"{link}\n"]))
+    except KeyboardInterrupt:
+        tell("\nStopped. Every move is saved: the same command goes on with the same games and link.")
+
+
+@main.command("new-game")
+@click.argument("name")
+def new_game(name: str) -> None:
+    """Write a package with a small game to start from."""
+    folder = coopbench.new_game(name)
+    deliver([f"Wrote {folder}. Next:\n  pip install -e ./{folder}\n  coopbench check {name}\n  coopbench run {name}\n"])
+
+
+@main.command()
+@click.argument("game")
+@settings
+@click.option("--record", is_flag=True, help="Write the golden transcript, if this version of the game has none.")
+def check(game: str, settings: dict[str, str], record: bool) -> None:
+    """Test that a game keeps its contract."""
+    from ..testing import faults
+
+    found = faults(game, settings=settings, record=record)
+    deliver(f"{coopbench.printable(line)}\n" for line in found or [f"{game} passes every check."])
+    sys.exit(1 if found else 0)

@@ -1,0 +1,65 @@
+"""`import_episodes`: bring in episodes that were played elsewhere."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from ..contracts.sources import Imported
+from ..errors import UsageError
+from ..files.text import Location
+from ..format.identity import Kind, PlayerIdentity
+from ..format.manifest import Contest
+from ..format.record import Move
+from ..frozen import digest
+from ..plan.dealer import Dealer
+from ..plan.plan import Plan
+from ..plan.players import PERSON, Connector, PlannedPlayer, checked_name
+from ..play.episode import make_record
+from ..records.folder import Folder
+from ..records.writer import writing
+from ..registry import Registry
+
+
+def import_episodes(format: str, path: Location, out: Location, *, registry: Registry | None = None) -> int:
+    """Import a data set into a run folder, under a protocol of its own. Returns how many episodes it has.
+
+    `format` names an importer. Importing the same data again adds nothing.
+    """
+    connector = Connector(registry or Registry())
+    importer = connector.registry.importers[format]
+    # In order of their hashes, so that neither the protocol nor the numbering depends on the order of rows.
+    episodes = sorted(importer.read(Path(path)), key=_digest)
+    if not episodes:
+        raise UsageError(f"{path} holds no episodes")
+    source = f"{importer.name} {digest([_digest(episode) for episode in episodes])}"
+    by_team: defaultdict[tuple[str, ...], list[Imported]] = defaultdict(list)
+    for episode in episodes:
+        by_team[tuple(episode.players)].append(episode)
+
+    plan = Plan(connector, Folder(out).manifest_or_empty())
+    dealer = Dealer(plan.versions.game(importer.game), importer.settings(), 0, source)
+    plan.dealers[dealer.protocol.id] = dealer
+    for team, own in by_team.items():
+        plan.add_team(dealer, team, len(own))
+        plan.players |= {name: _player(name) for name in team}
+    names = tuple(sorted(plan.players))
+    plan.contests.append(Contest(protocol=dealer.protocol.id, players=names, partners=names, role=importer.role))
+
+    with writing(out) as writer:
+        writer.adopt(plan)
+        for team, own in by_team.items():
+            identities = [plan.players[name].identity for name in team]
+            for index, episode in enumerate(own):
+                moves = [Move(seat=seat, prompt="", reply=reply) for seat, reply in episode.replies]
+                writer.copy_in(
+                    make_record(dealer.protocol, index, identities, episode.instance, episode.outcome, moves, True)
+                )
+    return len(episodes)
+
+
+def _player(name: str) -> PlannedPlayer:
+    kind: Kind = "human" if name.partition("/")[0] == PERSON else "model"
+    return PlannedPlayer(PlayerIdentity(name=checked_name(name), kind=kind, model=name))
+
+
+def _digest(episode: Imported) -> str:
+    return digest([episode.players, episode.instance.model_dump_json(), episode.outcome.model_dump_json()])

@@ -1,0 +1,35 @@
+"""Reading and replacing whole text files."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import UsageError
+
+Location = str | os.PathLike[str]
+LARGEST_FILE = 50_000_000
+
+
+def read_text(path: str | Path) -> str:
+    """Read a UTF-8 file that a user wrote, of at most 50 MB, or raise `UsageError`."""
+    try:
+        if Path(path).stat().st_size > LARGEST_FILE:
+            raise UsageError(f"{path} is larger than the limit of 50 MB")
+        return Path(path).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def replace_text(path: Path, parts: Iterable[str]) -> None:
+    """Give `path` a new content. After a crash or an error, it has all of the old one or all of the new."""
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines(parts)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

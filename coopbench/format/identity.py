@@ -1,0 +1,94 @@
+"""What identifies a protocol, a player, a team and an episode. Stored ids depend on every detail here."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from ..frozen import digest
+from .stored import Stored
+
+Kind = Literal["model", "bot", "human"]
+LONGEST_LIST = 20
+SELF = "self"
+"""As a partner: each player with a copy of itself."""
+PEOPLE = "people"
+"""The one name under which all people appear on a board."""
+
+
+class Protocol(Stored):
+    """All that makes two scores comparable."""
+
+    game: str
+    version: int
+    roles: tuple[str, ...] = Field(min_length=1, description="The role of each seat.")
+    settings: dict[str, JsonValue]
+    seed: int
+    source: str | None = Field(default=None, description="The data set that the instances were imported from.")
+
+    @cached_property
+    def brief(self) -> "Protocol":
+        """The same protocol, with each long list replaced by its length and hash."""
+        settings = dict(self.settings)
+        for key, value in self.settings.items():
+            if isinstance(value, list) and len(value) > LONGEST_LIST:
+                settings[key] = f"{len(value)} entries, hash {digest(value)}"
+        return Protocol(**self.model_dump(exclude={"settings"}), settings=settings)
+
+    @cached_property
+    def id(self) -> str:
+        """A hash of all the fields, the same for the protocol and its `brief`."""
+        return digest(self.brief.model_dump())
+
+    @cached_property
+    def facts(self) -> dict[str, JsonValue]:
+        """What two protocols of one game can differ in."""
+        source = {"source": self.source} if self.source else {}
+        return {"version": self.version, "seed": self.seed, **source, **self.brief.settings}
+
+
+class PlayerIdentity(Stored):
+    """Who a player is: all that can change its replies."""
+
+    name: str
+    kind: Kind
+    model: str
+    revision: str | None = None
+    options: dict[str, JsonValue] = {}
+
+    @cached_property
+    def facts(self) -> dict[str, JsonValue]:
+        """What two players of one name can differ in."""
+        return {"model": self.revision or self.model, **self.options}
+
+    @cached_property
+    def id(self) -> str:
+        """A hash of the name and the facts."""
+        return digest([self.name, self.facts])
+
+
+def team_id(protocol: Protocol, team: Sequence[PlayerIdentity]) -> str:
+    """A hash of the protocol and of the players in seat order."""
+    return digest([protocol.id, [player.id for player in team]])
+
+
+def episode_id(protocol: Protocol, index: int, team: Sequence[PlayerIdentity]) -> str:
+    """The team's id, a hyphen, and the number of the instance."""
+    return f"{team_id(protocol, team)}-{index}"
+
+
+def team_of(episode: str) -> str:
+    """The team's id, from an episode's."""
+    return episode.partition("-")[0]
+
+
+def names_game(name: str | None, protocol: Protocol) -> bool:
+    """Whether `name` covers the protocol's game: None covers all games, `GAME` all its versions, `GAME@N` one."""
+    return name in (None, protocol.game, f"{protocol.game}@{protocol.version}")
+
+
+def differences(old: Mapping[str, JsonValue], new: Mapping[str, JsonValue]) -> str:
+    """Say in words how two sets of facts differ."""
+    changed = [key for key in {**old, **new} if old.get(key) != new.get(key)]
+    return "; ".join(f"{key} is {new.get(key, 'unset')}, not {old.get(key, 'unset')}" for key in changed)

@@ -1,0 +1,51 @@
+"""journal.jsonl: what has happened in the episodes that are not finished."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from .record import Usage
+from .stored import Stored, Versioned
+
+
+class Said(Stored):
+    """A reply as it arrived, before the game read it."""
+
+    text: str
+    reasoning: str = ""
+    cut_off: bool = False
+    usage: Usage | None = None
+
+
+class _Entry(Versioned):
+    episode: str
+    step: int = Field(ge=0, description="How many replies and look-ups the episode had before this entry.")
+
+
+class Replied(_Entry):
+    """A seat has replied."""
+
+    kind: Literal["reply"] = "reply"
+    seat: int = Field(ge=0)
+    move: int | None = Field(ge=0, description="How many replies the seat had given. Null if format 1 wrote it.")
+    reply: Said
+
+
+class LookedUp(_Entry):
+    """The word validator has answered."""
+
+    kind: Literal["lookup"] = "lookup"
+    rejected: tuple[str, ...]
+
+
+class Stopped(_Entry):
+    """The episode was left unfinished. A later command can go on with it."""
+
+    kind: Literal["stop"] = "stop"
+    reason: str
+    player: str | None = Field(default=None, description="The player that could make no more calls, if that is why.")
+
+
+Step = Replied | LookedUp
+JournalEntry = Step | Stopped
+JournalLine: Any = Annotated[JournalEntry, Field(discriminator="kind")]

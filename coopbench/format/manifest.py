@@ -1,0 +1,100 @@
+"""run.json: what a folder is to hold."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from .identity import SELF, PlayerIdentity, Protocol, episode_id, team_id
+from .stored import Stored, Versioned
+
+
+class StoredPlayer(Stored):
+    """A player, and what the folder has learnt of how it is called."""
+
+    identity: PlayerIdentity
+    sent: dict[str, dict[str, JsonValue]] = Field(
+        default={}, description="By game, the sampling settings that were really sent."
+    )
+    refuses_temperature: bool = False
+
+    def without_temperature(self) -> "StoredPlayer":
+        """The same player, once it has refused the games' temperature."""
+        sent = {game: {**settings, "temperature": None} for game, settings in self.sent.items()}
+        return StoredPlayer(identity=self.identity, sent=sent, refuses_temperature=True)
+
+
+class Team(Stored):
+    """The episodes that one team is to play under one protocol."""
+
+    protocol: str
+    players: tuple[str, ...] = Field(description="Names, in seat order.")
+    instances: int | tuple[int, ...] = Field(description="How many, from 0 on; or their numbers.")
+    command: str | None = Field(default=None, description="What plays them, once --out is added.")
+
+    @property
+    def key(self) -> "TeamKey":
+        """What is the same each time that this team is planned."""
+        return self.protocol, self.players
+
+    @property
+    def indices(self) -> Sequence[int]:
+        """The numbers of its instances."""
+        return range(self.instances) if isinstance(self.instances, int) else self.instances
+
+    def joined(self, later: "Team") -> "Team":
+        """The same team, planned twice."""
+        if isinstance(self.instances, int) and isinstance(later.instances, int):
+            return later if later.instances >= self.instances else self
+        return later.model_copy(update={"instances": tuple(sorted({*self.indices, *later.indices}))})
+
+
+TeamKey = tuple[str, tuple[str, ...]]
+"""A protocol's id, and the players' names in seat order."""
+
+
+class Contest(Stored):
+    """Players to be ranked by how they do with the same partners. Each contest asks for a board."""
+
+    protocol: str
+    players: tuple[str, ...]
+    partners: tuple[str, ...] = Field(description='Names; "self" is each player with itself.')
+    role: str | None = Field(default=None, description="The one role that the players take; null is all.")
+
+
+class Manifest(Versioned):
+    """The plan of a run."""
+
+    versions: dict[str, str] = Field(default={}, description="The packages that last wrote to the folder.")
+    every_game: tuple[str, ...] | None = Field(
+        default=None, description="What a command that names no game plays here. Null until there has been one."
+    )
+    players: dict[str, StoredPlayer] = {}
+    contests: tuple[Contest, ...] = ()
+    teams: tuple[Team, ...] = ()
+    protocols: dict[str, Protocol] = {}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for key, protocol in self.protocols.items():
+            if key != protocol.id:
+                raise ValueError(f"the protocol {key} does not match its settings")
+        named = [(team.protocol, team.players) for team in self.teams]
+        named += [(contest.protocol, contest.players + contest.partners) for contest in self.contests]
+        listed = {SELF, *self.players}
+        for key, names in named:
+            if key not in self.protocols or not listed.issuperset(names):
+                raise ValueError("a team or contest names a protocol or player that is not listed")
+        return self
+
+    def identities(self, team: Team) -> list[PlayerIdentity]:
+        """A team's players, in seat order."""
+        return [self.players[name].identity for name in team.players]
+
+    def teams_by_id(self) -> dict[str, Team]:
+        """The teams, by the id with which their episodes' ids start."""
+        return {team_id(self.protocols[team.protocol], self.identities(team)): team for team in self.teams}
+
+    def episode_id(self, team: Team, index: int) -> str:
+        """The id of a team's episode on one instance."""
+        return episode_id(self.protocols[team.protocol], index, self.identities(team))

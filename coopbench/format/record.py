@@ -1,0 +1,86 @@
+"""episodes.jsonl: the record of each finished episode."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from ..frozen import digest
+from ..text import Text
+from .identity import PlayerIdentity, Protocol
+from .stored import Stored, Versioned
+
+Status = Literal["ok", "unreadable", "cut_off"]
+
+
+class Usage(Stored):
+    """What one call used. Null is unknown, which is not zero."""
+
+    input_tokens: int | None = Field(default=None, ge=0)
+    output_tokens: int | None = Field(default=None, ge=0)
+    reasoning_tokens: int | None = Field(default=None, ge=0, description="The part of the output spent on reasoning.")
+    cost: float | None = Field(default=None, ge=0, description="US dollars.")
+    seconds: float | None = None
+    temperature: float | None = Field(default=None, description="As sent; null if none was.")
+    model: Text | None = Field(default=None, description="The model that answered, as its provider names it.")
+    day: str | None = Field(default=None, description="When a model answered, in UTC, as YYYY-MM-DD.")
+
+
+class Move(Stored):
+    """One message to a seat, and its reply."""
+
+    kind: Literal["move"] = "move"
+    seat: int = Field(ge=0)
+    prompt: str
+    reply: str
+    reasoning: str = ""
+    status: Status = "ok"
+    forfeit: bool = Field(default=False, description="Whether this was the seat's last try, and failed.")
+    usage: Usage | None = None
+
+
+class Lookup(Stored):
+    """One question to the word validator, and its answer."""
+
+    kind: Literal["lookup"] = "lookup"
+    words: tuple[str, ...]
+    rejected: tuple[str, ...]
+
+
+Event = Annotated[Move | Lookup, Field(discriminator="kind")]
+
+
+class Record(Versioned):
+    """A finished episode."""
+
+    id: str = Field(description="A hash of the protocol and the team, then the index.")
+    game: str
+    protocol: str = Field(description="A hash of the terms.")
+    index: int = Field(ge=0, description="The number of the instance.")
+    players: tuple[str, ...] = Field(description="Names, in seat order.")
+    ending: str
+    score: float = Field(ge=0, le=1)
+    imported: bool = Field(default=False, description="Whether it was played outside coopbench.")
+    checksum: str = Field(description="A hash of the replies, to catch edits that leave the moves the same.")
+    terms: Protocol
+    team: tuple[PlayerIdentity, ...]
+    instance: dict[str, JsonValue]
+    outcome: dict[str, JsonValue]
+    events: tuple[Event, ...]
+
+    @model_validator(mode="after")
+    def _seats_exist(self) -> Self:
+        seats = len(self.terms.roles)
+        if not len(self.players) == len(self.team) == seats or any(move.seat >= seats for move in self.moves):
+            raise ValueError(f"the players, the team and the moves must fit the {seats} seats")
+        return self
+
+    @property
+    def moves(self) -> list[Move]:
+        """The events that are replies."""
+        return [event for event in self.events if event.kind == "move"]
+
+
+def checksum(events: Iterable[Event]) -> str:
+    """A hash of what each seat said and thought."""
+    return digest([(event.seat, event.reply, event.reasoning) for event in events if event.kind == "move"])

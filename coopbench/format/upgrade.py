@@ -1,0 +1,47 @@
+"""Upgrades from format 1. They change JSON in memory, before it is validated, and never a file.
+
+An upgrade may assume that its input is sound: whatever it raises is reported as damage.
+"""
+
+import shlex
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+Json = dict[str, Any]
+Upgrade = Callable[[Json], Json]
+
+
+def unchanged(old: Json) -> Json:
+    """For records and a study's entries, whose new fields all have defaults."""
+    return old
+
+
+def manifest(old: Json) -> Json:
+    """Format 1 kept only the commands, so they must tell whether one of them asked for every game."""
+    commands = {team.get("command") for team in old.get("teams", ())}
+    if not any(_names_no_game(command) for command in commands if command):
+        return old
+    played = [protocol["game"] for protocol in old["protocols"].values() if not protocol.get("source")]
+    return old | {"every_game": list(dict.fromkeys(played))}
+
+
+def _names_no_game(command: str) -> bool:
+    arguments = shlex.split(command)[2:]  # after "coopbench run", the games came first
+    return "--recorded" not in arguments and (not arguments or arguments[0].startswith("-"))
+
+
+class Journal:
+    """Numbers the entries of one journal, which in format 1 had only their order. Give it each line in turn."""
+
+    def __init__(self) -> None:
+        self._steps: Counter[str] = Counter()
+
+    def __call__(self, old: Json) -> Json:
+        """The next line, upgraded."""
+        new = old | {"step": self._steps[old["episode"]]}
+        if old["kind"] == "stop":
+            name, stopped, _ = old["reason"].partition(" stopped: ")
+            return new | {"player": name if stopped else None}
+        self._steps[old["episode"]] += 1
+        return new | {"move": None} if old["kind"] == "reply" else new

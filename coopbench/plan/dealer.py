@@ -1,0 +1,72 @@
+"""Dealing: from a game, its settings and a seed to numbered instances."""
+
+import json
+from collections.abc import Mapping
+from random import Random
+from typing import Any, Self, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from ..contracts.game import Game, Instance
+from ..contracts.settings import Settings, WordSettings
+from ..contracts.sources import Reject, Validator
+from ..errors import validated
+from ..format.identity import Protocol
+from ..format.record import Record
+from ..frozen import seed_of
+from ..registry import Registry
+
+
+class Dealer:
+    """A protocol together with the game that plays it."""
+
+    def __init__(self, game: Game, settings: Settings, seed: int, source: str | None = None) -> None:
+        self.game, self.settings = game, settings
+        self.protocol = Protocol(
+            game=game.name,
+            version=game.version,
+            roles=tuple(game.roles(settings) if callable(game.roles) else game.roles),
+            settings=settings.model_dump(mode="json"),
+            seed=seed,
+            source=source,
+        )
+
+    @classmethod
+    def typed(cls, game: Game, values: Mapping[str, Any], seed: int) -> Self:
+        """From settings as a user typed them, where a list is written 1,2,3."""
+        parsed = dict(values)
+        for name, field in game.settings.model_fields.items():
+            if isinstance(values.get(name), str) and _is_list(field):
+                parsed[name] = values[name].strip("[]").replace(",", " ").split()
+        return cls(game, validated(game.settings, parsed, f"{game.name} setting"), seed)
+
+    @classmethod
+    def stored(cls, protocol: Protocol, registry: Registry) -> Self:
+        """From a protocol in run.json. Raises `UsageError` if that version of the game is not installed."""
+        game = registry.games[f"{protocol.game}@{protocol.version}"]
+        return cls(game, validated(game.settings, protocol.settings, "setting"), protocol.seed, protocol.source)
+
+    def instance(self, index: int) -> Instance:
+        """The instance of that number, which is the same for every team."""
+        return self.game.deal(self.settings, Random(seed_of(self.protocol.seed, self.game.name, index)))
+
+    def instance_of(self, record: Record) -> Instance:
+        """Deal a record's instance again. An imported one was never dealt, so it is taken as recorded."""
+        if self.protocol.source:
+            return self.game.instance.model_validate_json(json.dumps(record.instance))
+        return self.instance(record.index)
+
+    def validator(self, registry: Registry) -> tuple[Validator, Reject] | None:
+        """The word validator that the settings name, connected; None if this is no word game."""
+        if not isinstance(self.settings, WordSettings):
+            return None
+        validator = registry.validators[self.settings.validator]
+        return validator, validator.connect(self.settings.language)
+
+
+def _is_list(field: FieldInfo) -> bool:
+    # A field with a validator of its own, such as a WordList, takes the text as it is.
+    if any(hasattr(constraint, "func") for constraint in field.metadata):
+        return False
+    types = (field.annotation, *get_args(field.annotation))
+    return any(get_origin(kind) in (tuple, list) for kind in types)

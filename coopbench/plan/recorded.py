@@ -1,0 +1,73 @@
+"""Recorded people as partners: a player takes over one role of their episodes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from ..errors import UsageError, unknown
+from ..format.identity import names_game
+from ..format.manifest import Contest, Manifest
+from ..format.record import Record
+from .dealer import Dealer
+from .order import Order
+from .plan import Plan, bot_specs
+from .players import PlannedPlayer
+
+
+def add_recorded(plan: Plan, order: Order, manifest: Manifest, records: Iterable[Record]) -> None:
+    """Plan the players in place of `order.role`, by default the last, in the episodes of another folder."""
+    if order.partners or order.seats or order.settings or order.seed:
+        raise UsageError("--recorded fixes the partners, the settings and the seed; leave those flags out")
+    usable: defaultdict[tuple[str, str], list[Record]] = defaultdict(list)
+    for record in records:
+        if order.games and not any(names_game(name, record.terms) for name in order.games):
+            continue
+        role = order.role or record.terms.roles[-1]
+        if role not in record.terms.roles:
+            raise unknown(f"{record.game} role", role, set(record.terms.roles))
+        if _people_move_first(record, role):
+            usable[record.protocol, role].append(record)
+    if not usable:
+        raise UsageError(
+            "the --recorded folder has no episode in which people make all their moves before the --role does, "
+            "as a spymaster does before the guesser"
+        )
+    for (protocol, role), own in usable.items():
+        dealer = plan.dealers.setdefault(protocol, Dealer.stored(manifest.protocols[protocol], plan.registry))
+        own.sort(key=lambda record: (record.index, record.id))
+        _take_over(plan, order, dealer, role, own[: order.episodes])
+
+
+def _take_over(plan: Plan, order: Order, dealer: Dealer, role: str, records: list[Record]) -> None:
+    """Plan the recorded teams too, so that one board ranks the players beside whoever had the role then."""
+    game, protocol = dealer.game, dealer.protocol
+    players = plan.add_players(order.players or bot_specs(game, game.bots), game, order)
+    indices: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
+    for record in records:
+        for identity in record.team:
+            plan.players.setdefault(identity.name, PlannedPlayer(identity))
+        indices[record.players].add(record.index)
+        for player in players:
+            seats = zip(protocol.roles, record.players, strict=True)
+            team = tuple(player if held == role else name for held, name in seats)
+            plan.recorded[(protocol.id, team), record.index] = record
+            indices[team].add(record.index)
+
+    ranked: set[str] = set()
+    partners: set[str] = set()
+    for team, own in indices.items():
+        plan.add_team(dealer, team, tuple(sorted(own)))
+        for held, name in zip(protocol.roles, team, strict=True):
+            (ranked if held == role else partners).add(name)
+    plan.contests.append(
+        Contest(protocol=protocol.id, players=tuple(sorted(ranked)), partners=tuple(sorted(partners)), role=role)
+    )
+
+
+def _people_move_first(record: Record, role: str) -> bool:
+    """Whether the other seats are people who said nothing after the role began, so a new player changes nothing."""
+    roles = record.terms.roles
+    others = [player for held, player in zip(roles, record.team, strict=True) if held != role]
+    if not others or any(player.kind != "human" for player in others):
+        return False
+    by_role = [roles[move.seat] == role for move in record.moves]
+    return any(by_role) and by_role == sorted(by_role)

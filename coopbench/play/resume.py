@@ -1,0 +1,60 @@
+"""Bringing an episode to where its journal left it."""
+
+from random import Random
+
+from ..contracts.player import Reply, Request
+from ..errors import UsageError
+from ..format.journal import Replied, Step
+from ..plan.plan import Job
+from ..providers.faults import ProviderError
+from .episode import Episode
+from .ledger import Ledger
+
+
+class OutOfStep(UsageError):
+    """A journal's entry answers a question that the game did not ask."""
+
+
+def resumed(job: Job, ledger: Ledger) -> Episode:
+    """The job's episode, after the steps that the ledger recalls. Raises `OutOfStep` if one does not fit."""
+    instance = job.dealer.instance_of(job.recorded) if job.recorded else None
+    episode = Episode(job.dealer, job.index, job.team, instance)
+    for step in ledger.recall(episode.id):
+        if not _fits(job, episode, step):
+            raise OutOfStep(
+                f"{ledger.locate(step)} is not the next move of episode {episode.id}: a line was added, lost or "
+                "moved. Restore the file, or delete that episode's lines to play it again"
+            )
+        if step.kind == "reply":
+            episode.submit(step.seat, Reply(**dict(step.reply)))
+        else:
+            episode.judge(step.rejected)
+    return episode
+
+
+def free_reply(job: Job, request: Request) -> str | None:
+    """The reply of a recorded person or a bot, which needs no call; None for any other player."""
+    player = job.team[request.seat]
+    if job.recorded and job.recorded.team[request.seat] == player:
+        replies = [move.reply for move in job.recorded.moves if move.seat == request.seat]
+        if request.move >= len(replies):
+            raise ProviderError(f"the recording has no further reply by {player.name}", "stop_episode")
+        return replies[request.move]
+    if player.kind == "bot":
+        return job.dealer.game.bots[player.model.removeprefix("bot/")](request.view, Random(request.seed))
+    return None
+
+
+def _fits(job: Job, episode: Episode, step: Step) -> bool:
+    if step.kind == "lookup":
+        return episode.pending_words is not None
+    return any(_answers(job, request, step) for request in episode.pending)
+
+
+def _answers(job: Job, request: Request, step: Replied) -> bool:
+    if step.seat != request.seat:
+        return False
+    if step.move is not None:
+        return step.move == request.move
+    # Format 1 did not name the move. But a bot that would now say something else shows that play has gone astray.
+    return free_reply(job, request) in (None, step.reply.text)

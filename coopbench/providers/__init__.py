@@ -1,0 +1,1 @@
+"""What providers send back, turned into replies and faults."""

@@ -1,0 +1,62 @@
+"""Reading a journal that a merge or an editor may have disturbed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ..errors import UsageError
+from ..format import upgrade
+from ..format.journal import JournalEntry, JournalLine, Replied, Step
+from ..format.parsing import parse
+from .lines import Line
+
+REMEDY = "Restore the file, or delete that episode's lines to play it again"
+
+
+class Journal:
+    """Each episode's entries in the order of play, whatever the order of the lines. A doubled line counts once."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        self._places: dict[JournalEntry, str] = {}
+        upgrader = upgrade.Journal()
+        for line in lines:
+            self._places.setdefault(parse(JournalLine, line.data, line, upgrader), str(line))
+        self.episodes: dict[str, list[JournalEntry]] = {}
+        for entry in self._places:
+            self.episodes.setdefault(entry.episode, []).append(entry)
+        for entries in self.episodes.values():
+            # A stop has the number of the step that did not happen then, and so comes before that step.
+            entries.sort(key=lambda entry: (entry.step, entry.kind != "stop"))
+
+    def place(self, entry: JournalEntry) -> str:
+        """The file and line of an entry."""
+        return self._places[entry]
+
+    def require_whole(self, episode: str) -> None:
+        """Raise `UsageError` if one of an episode's steps is missing, or is there in two forms."""
+        steps: list[Step] = []
+        for entry in self.episodes[episode]:
+            if entry.step > len(steps):
+                raise UsageError(f"{self.place(entry)} follows a step of episode {episode} that is missing. {REMEDY}")
+            if entry.step < len(steps):
+                other = self.place(steps[entry.step])
+                raise UsageError(f"{self.place(entry)} and {other} differ on one step of episode {episode}. {REMEDY}")
+            if entry.kind != "stop":
+                steps.append(entry)
+        for repeat in _repeats_in_format_1(steps):
+            raise UsageError(f"{self.place(repeat)} repeats an earlier line of episode {episode}; delete it")
+
+
+def _repeats_in_format_1(steps: list[Step]) -> Iterator[Replied]:
+    """Format 1 numbered nothing. But a conversation grows, so where input tokens are counted no call equals another."""
+    by_seat: defaultdict[int, list[Replied]] = defaultdict(list)
+    for step in steps:
+        if step.kind == "reply" and step.move is None:
+            by_seat[step.seat].append(step)
+    for own in by_seat.values():
+        counts = {step.reply.usage.input_tokens for step in own if step.reply.usage}
+        if len(counts) > 1:
+            seen = set()
+            for step in own:
+                if step.reply in seen:
+                    yield step
+                seen.add(step.reply)

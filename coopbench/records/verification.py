@@ -1,0 +1,145 @@
+"""Is a run folder consistent with itself, the schemas and the rules?"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..errors import UsageError
+from ..format import schemas
+from ..format.identity import episode_id
+from ..format.manifest import Manifest
+from ..format.parsing import parse, version_of
+from ..format.record import Record, checksum
+from ..format.schemas import Schema
+from ..plan.dealer import Dealer
+from ..registry import Registry
+from .folder import Folder
+from .lines import Line, lines
+from .replay import mismatch
+
+
+@dataclass
+class Verification:
+    """What `verify` found. Each problem names its file, and its line or episode."""
+
+    replayed: int = 0
+    imported: int = 0
+    """Episodes that were played elsewhere. They are checked against the schemas, but cannot be replayed."""
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        """Whether there are no problems."""
+        return not self.problems
+
+
+def verify_folder(folder: Folder, registry: Registry, result: Verification) -> None:
+    """Add a folder's counts and problems to `result`. Raises `UsageError` only if it is no run folder at all."""
+    try:
+        manifest = folder.manifest()
+    except UsageError as error:
+        if not folder.manifest_path.is_file():
+            raise
+        result.problems.append(str(error))
+    else:
+        result.problems += _Verifier(folder, manifest, result).problems(registry)
+
+
+class _Verifier:
+    def __init__(self, folder: Folder, manifest: Manifest, result: Verification) -> None:
+        self._folder, self._manifest, self._result = folder, manifest, result
+        self._schemas: dict[tuple[str, object], Schema] = {}
+        self._rules: dict[str, tuple[Dealer, Schema]] = {}
+        """By protocol, its dealer and the schema of its outcomes."""
+        self._line_of: dict[str, int | None] = {
+            manifest.episode_id(team, index): None for team in manifest.teams for index in team.indices
+        }
+        """For each planned episode, where it has been found."""
+
+    def problems(self, registry: Registry) -> Iterator[str]:
+        fault = self._schema_fault("run", self._folder.manifest_path.read_bytes())
+        if fault:
+            yield f"{self._folder.manifest_path} breaks its schema at {fault}"
+        for key, protocol in self._manifest.protocols.items():
+            try:
+                dealer = Dealer.stored(protocol, registry)
+                self._rules[key] = dealer, Schema(schemas.generate(dealer.game.outcome))
+            except UsageError as error:
+                yield f"{self._folder.path}: protocol {key} cannot be replayed: {error}"
+        yield from self._record_problems()
+        yield from self._journal_problems()
+        for episode, number in self._line_of.items():
+            if number is None:
+                yield f"{self._folder.path}: episode {episode} is planned, but missing (unfinished, or deleted)"
+
+    def _record_problems(self) -> Iterator[str]:
+        path, end = self._folder.episodes_path, 0
+        for line in lines(path):
+            end = line.offset + len(line.data)
+            try:
+                record = parse(Record, line.data, line)
+            except UsageError as error:
+                yield str(error)
+                continue
+            fault = self._place_fault(record, line) or self._form_fault(record, line) or self._play_fault(record)
+            if fault:
+                yield f"{line}: episode {record.id}: {fault}"
+        if path.exists() and path.stat().st_size > end + len("\r\n"):
+            yield f"{path} ends in a torn line; run the same command again to mend it"
+
+    def _journal_problems(self) -> Iterator[str]:
+        try:
+            journal = self._folder.journal()
+            for episode in journal.episodes:
+                if not self._line_of.get(episode):
+                    journal.require_whole(episode)
+        except UsageError as error:
+            yield str(error)
+
+    def _schema_fault(self, name: str, data: bytes) -> str | None:
+        """Each file and line is held to the schema of the format that it was written in."""
+        value = json.loads(data)
+        key = name, version_of(value)
+        if key not in self._schemas:
+            self._schemas[key] = Schema(schemas.published(*key))
+        return self._schemas[key].fault(value)
+
+    def _place_fault(self, record: Record, line: Line) -> str | None:
+        if record.id not in self._line_of:
+            return "run.json does not plan it"
+        if self._line_of[record.id]:
+            return f"it is a duplicate of line {self._line_of[record.id]}"
+        self._line_of[record.id] = line.number
+        return None
+
+    def _form_fault(self, record: Record, line: Line) -> str | None:
+        fault = self._schema_fault("episode", line.data)
+        if fault:
+            return f"it breaks the episode schema at {fault}"
+        names = tuple(player.name for player in record.team)
+        derived = (episode_id(record.terms, record.index, record.team), record.terms.id, record.terms.game, names)
+        if derived != (record.id, record.protocol, record.game, record.players):
+            return "its id, protocol, game and players do not belong together"
+        if checksum(record.events) != record.checksum:
+            return "a reply was changed: the checksum does not match"
+        return None
+
+    def _play_fault(self, record: Record) -> str | None:
+        if record.protocol not in self._rules:
+            return None  # said once, for the whole protocol
+        dealer, outcome_schema = self._rules[record.protocol]
+        uncaught_forfeit = record.outcome == {"ending": "forfeit", "score": 0}
+        fault = None if uncaught_forfeit else outcome_schema.fault(record.outcome)
+        if fault:
+            return f"its outcome breaks the game's schema at {fault}"
+        if record.imported:
+            self._result.imported += 1
+            if not record.terms.source:
+                return "it is marked as imported, but its protocol is not"
+            same = (record.ending, record.score) == (record.outcome["ending"], record.outcome["score"])
+            return None if same else "its ending or score is not that of its outcome"
+        self._result.replayed += 1
+        try:
+            return mismatch(dealer, record)
+        except Exception as error:
+            return f"its replay raised {type(error).__name__}: {error}"

@@ -1,0 +1,71 @@
+"""Standings and episodes as files for other programs."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from ..analysis.boards import Leaderboard
+from ..analysis.metrics import Measurer
+from ..errors import log
+from ..files.spreadsheets import csv_line
+from ..format.record import Record
+from ..play.episode import assistant
+
+_FIELDS = ("id", "game", "protocol", "index", "ending", "score", "imported")
+_COUNTS = ("replies", "unreadable", "cut_off", "forfeits")
+_USAGE = ("input_tokens", "output_tokens", "cost")
+
+
+def standings_csv(results: Leaderboard) -> str:
+    """A row for each player on each board."""
+    rows = results.rows()
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    return csv_line(columns) + "".join(csv_line(map(row.get, columns)) for row in rows)
+
+
+def chats(records: Iterable[Record]) -> Iterator[str]:
+    """A JSON line for each seat that was asked for a move."""
+    imported = 0
+    for record in records:
+        if record.imported:
+            imported += 1
+            continue
+        for seat, player in enumerate(record.players):
+            messages: list[object] = []
+            for move in record.moves:
+                if move.seat == seat:
+                    messages += [{"role": "user", "content": move.prompt}, assistant(move.reply)]
+            about = {"episode": record.id, "game": record.game, "seat": seat, "role": record.terms.roles[seat]}
+            if messages:
+                yield json.dumps({"messages": messages, "score": record.score, "player": player, **about}) + "\n"
+    if imported:
+        log.warning("%d imported episodes are left out: their prompts were not recorded", imported)
+
+
+def episodes_csv(records: Iterable[Record], seats: int, measurer: Measurer) -> Iterator[str]:
+    """A header, and a row for each episode. `seats` is the most that any of them has."""
+    metrics = list(dict.fromkeys(metric.name for metric in measurer.metrics))
+    yield csv_line([*_FIELDS, *(f"player_{seat}" for seat in range(seats)), *_COUNTS, *_USAGE, *metrics])
+    for record in records:
+        row: list[object] = [getattr(record, name) for name in _FIELDS]
+        row += [*record.players, *[None] * (seats - len(record.players))]
+        row += _counts(record)
+        row += [_used(record, name) for name in _USAGE]
+        fractions = measurer.measure(record)
+        for name in metrics:
+            top, bottom = fractions.get(name, (0, 0))
+            row.append(top / bottom if bottom else None)
+        yield csv_line(row)
+    for note in measurer.notes():
+        log.warning("%s", note)
+
+
+def _counts(record: Record) -> list[int]:
+    statuses = Counter(move.status for move in record.moves)
+    return [statuses.total(), statuses["unreadable"], statuses["cut_off"], sum(move.forfeit for move in record.moves)]
+
+
+def _used(record: Record, name: str) -> float | None:
+    """An amount summed over the models' calls; unknown if any of them did not report it."""
+    amounts = [getattr(move.usage, name, None) for move in record.moves if record.team[move.seat].kind == "model"]
+    return None if None in amounts else sum(filter(None, amounts))

@@ -1,0 +1,35 @@
+"""Making text from users, models and providers safe to store and to show."""
+
+import os
+import re
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+LONGEST_MESSAGE = 400
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
+_SHORTEST_SECRET = 6
+
+
+def encodable(text: str) -> str:
+    """Replace lone surrogates, which JSON can carry in but UTF-8 cannot carry out."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a terminal shows them and does not obey them."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def safe_message(text: str) -> str:
+    """One short, printable line, with each key from the environment replaced by its variable's name."""
+    for name, value in os.environ.items():
+        if len(value.strip()) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
+            text = text.replace(value.strip(), f"${name}")
+    return printable(" ".join(text.split()))[:LONGEST_MESSAGE]
+
+
+Text = Annotated[str, BeforeValidator(lambda text: encodable(text) if isinstance(text, str) else text)]
+"""A field that can always be written as UTF-8."""

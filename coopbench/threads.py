@@ -1,0 +1,67 @@
+"""Crossing between threads and the event loop."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def _start(work: Callable[[], T]) -> Future[T]:
+    """Start `work` in a daemon thread, which never keeps the process from ending."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def target() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=target, daemon=True).start()
+    return future
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """Await blocking work. Unlike `asyncio.to_thread`, work that is still stuck does not hold up Ctrl-C."""
+    return await asyncio.wrap_future(_start(work))
+
+
+def run_blocking(main: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine on a loop of its own, so that a notebook's running loop is no obstacle.
+
+    Ctrl-C cancels it, waits for it to clean up, and is then raised.
+    """
+    running: Future[Callable[[], object]] = Future()
+
+    async def cancellable() -> T:
+        loop = asyncio.get_running_loop()
+        (task,) = asyncio.all_tasks()
+        running.set_result(lambda: loop.call_soon_threadsafe(task.cancel))
+        return await main
+
+    result = _start(lambda: asyncio.run(cancellable()))
+    try:
+        while not result.done():
+            wait([result], timeout=0.1)  # Windows delivers Ctrl-C only between waits
+            if _caller_is_cancelled():
+                raise asyncio.CancelledError
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        cancel = running.result()
+        with suppress(RuntimeError):  # the loop may have closed just now
+            cancel()
+        wait([result])
+        raise
+    return result.result()
+
+
+def _caller_is_cancelled() -> bool:
+    """Under `asyncio.run`, Ctrl-C raises nothing: it cancels the task, which is blocked here."""
+    try:
+        task = asyncio.current_task()
+    except RuntimeError:  # no loop is running
+        return False
+    return task is not None and task.cancelling() > 0
