@@ -1,1 +1,1 @@
-"""The public functions, a file for each command. They wire the layers below together."""
+"""The public functions, which wire the layers below together."""

@@ -17,8 +17,8 @@ from ..plan.recorded import add_recorded
 from ..play.limits import CONCURRENCY, Limits
 from ..play.resume import OutOfStep, resumed
 from ..play.runner import Runner
+from ..records.extending import require_compatible
 from ..records.folder import Folder
-from ..records.manifests import require_compatible
 from ..records.progress import Progress
 from ..records.writer import Writer, writing
 from ..registry import Registry, registry_for_play

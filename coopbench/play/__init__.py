@@ -1,1 +1,1 @@
-"""From a plan to finished episodes: the stepper, the runner, and the calls to players."""
+"""From a plan to finished episodes: stepping one, running many, and the calls to players."""

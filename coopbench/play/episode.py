@@ -1,4 +1,4 @@
-"""The stepper. The runner, the terminal, the browser, resume, verify and training loops all drive it."""
+"""One episode, stepped by hand. The runner, the terminal, the browser, resume, verify and training loops all drive it."""
 
 from collections.abc import Collection, Sequence
 from typing import Any

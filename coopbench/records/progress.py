@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ..format.identity import team_of
 from ..format.journal import JournalEntry
+from .extending import without_players
 from .folder import Folder
-from .manifests import without_players
 
 
 class Progress:

@@ -13,9 +13,9 @@ from ..format.record import Record
 from ..format.stored import Stored
 from ..format.study import StudyEntry
 from ..plan.plan import Plan
+from .extending import extended, require_compatible
 from .folder import Folder
 from .lines import as_line, open_mended
-from .manifests import extended, require_compatible
 from .progress import Progress
 
 DEAD_LINES = 20_000

@@ -126,7 +126,7 @@ def _replays_elsewhere(dealer: Dealer) -> str | None:
     records = [record.model_dump_json() for record, _ in sample.by_bots(dealer, 3)]
     for seed in "1", "2":
         environment = os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": os.pathsep.join(sys.path)}
-        command = [sys.executable, "-m", f"{__package__}.elsewhere"]
+        command = [sys.executable, "-m", f"{__package__}.replay_process"]
         done = subprocess.run(command, input=cloudpickle.dumps((dealer, records)), capture_output=True, env=environment)
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
