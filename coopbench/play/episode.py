@@ -1,4 +1,4 @@
-"""One episode, stepped by hand. The runner, the terminal, the browser, resume, verify and training loops all drive it."""
+"""One episode, a reply at a time. The runner, the browser, resume, verify and training loops all drive it."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
