@@ -17,8 +17,9 @@ from .contracts.game import Bot, Game, Instance, Outcome
 from .contracts.hooks import hookimpl
 from .contracts.measures import Analysis, Embed, Embedder, Metric, Plot, Table
 from .contracts.player import Backend, Executor, Options, Player, Reply, Request, ServerOptions
-from .contracts.settings import Settings, WordList, WordSettings
+from .contracts.settings import Settings, WordSettings
 from .contracts.sources import Imported, Importer, Validator
+from .contracts.word_lists import Vocabulary, WordList
 from .errors import UsageError, require_extra
 from .files.cache import WordCache
 from .files.spreadsheets import read_csv
@@ -26,10 +27,12 @@ from .format.record import Move, Record, Usage
 from .frozen import Frozen
 from .play.episode import Episode
 from .providers.faults import ProviderError
+from .readers.answer import read_answer
+from .readers.forms import answer_choices, answer_number, answer_word, answer_word_and_number
 from .readers.released import read_choices, read_number, read_word, read_word_and_number
 from .records.verification import Verification
 from .registry import Registry
-from .text import printable
+from .text import caseless, printable
 from .threads import in_thread
 
 __all__ = [  # noqa: RUF022
@@ -38,9 +41,11 @@ __all__ = [  # noqa: RUF022
     "serve", "new_game", "deal",
     "Run", "Leaderboard", "Board", "Standing", "Verification", "Record", "Move", "Episode", "Registry", "UsageError",
     # Writing a game
-    "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "WordList", "Instance", "Outcome", "View", "Screen",
+    "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "Vocabulary", "Instance", "Outcome", "View", "Screen",
     "Bot", "Play", "Ask", "ask", "ask_all", "non_words", "Illegal", "Forfeit",
-    "read_word", "read_number", "read_word_and_number", "read_choices",
+    "answer_word", "answer_number", "answer_word_and_number", "answer_choices", "read_answer", "caseless",
+    # Kept for the games that were released with them
+    "read_word", "read_number", "read_word_and_number", "read_choices", "WordList",
     # Writing other plugins
     "Backend", "Options", "ServerOptions", "Player", "Request", "Reply", "Usage", "ProviderError", "Executor",
     "Metric", "Analysis", "Table", "Plot", "Embedder", "Embed", "Validator", "Importer", "Imported",

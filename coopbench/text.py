@@ -1,7 +1,8 @@
-"""Making text from users, models and providers safe to store and to show."""
+"""Text from users, models and providers: comparing it, and making it safe to store and to show."""
 
 import os
 import re
+import unicodedata
 from typing import Annotated
 
 from pydantic import BeforeValidator
@@ -21,6 +22,14 @@ def encodable(text: str) -> str:
 def printable(text: str) -> str:
     """Spell out control characters, so that a terminal shows them and does not obey them."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def caseless(text: str) -> str:
+    """A form in which two spellings are equal if they differ only in letter case, in any language.
+
+    Turkish pairs I with ı and İ with i, and other languages pair I with i. So all four count as one letter.
+    """
+    return unicodedata.normalize("NFKC", text).casefold().replace("ı", "i").replace("i\u0307", "i")
 
 
 def safe_message(text: str) -> str:

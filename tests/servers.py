@@ -97,14 +97,14 @@ def legal_move(request):
     """A legal move in any of the three games, which depends only on the request."""
     messages = request["messages"]
     rng = Random(json.dumps([request["model"], messages, request.get("seed")]))
-    rules, last = messages[0]["content"], messages[-1]["content"]
+    rules = messages[0]["content"]
     if "You are the spymaster" in rules:
         return f"{rng.choice(['ANIMAL', 'MUSIC', 'WEATHER', 'KITCHEN'])} 2"
     if "You are the guesser" in rules:
-        return ", ".join(rng.sample(re.search(r"board are: (.*)\.", rules)[1].split(", "), 2))
+        return ", ".join(rng.sample(re.search(r"(?:Board|board are): ([^.\n]*)", rules)[1].split(", "), 2))
     if "number game" in rules:
         return str(rng.randint(15, 35))
-    return rng.choice([word for word in WORDS if word not in last] or WORDS)
+    return rng.choice([word for word in WORDS if word not in json.dumps(messages)] or WORDS)
 
 
 class ChatServer(Server):

@@ -1,8 +1,10 @@
 """Small games and short cuts that many tests use."""
 
 import json
+import tempfile
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 import coopbench
 from coopbench import Game, Instance, Outcome, View, ask, read_number
@@ -80,3 +82,14 @@ def edit_record(folder, number, change):
     change(records[number])
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return records[number]["id"]
+
+
+def panel_score(game, bot, episodes, role=None, **settings):
+    """What a bot of the test's own scores with a game's panel."""
+    real = coopbench.Registry().games[game]
+    registry = coopbench.Registry(replace(real, name="tried", bots={**real.bots, "it": bot}, references={}))
+    with tempfile.TemporaryDirectory() as out:
+        coopbench.run(
+            "tried", players="bot/it", role=role, episodes=episodes, settings=settings, registry=registry, out=out
+        )
+        return fmean(record.score for record in coopbench.load(out))

@@ -55,6 +55,15 @@ class Difference(Frozen):
     instances: int
 
 
+class Reference(Frozen):
+    """What a bot scores with the panel. It is no ranked player: it shows what the players' scores are worth."""
+
+    name: str
+    summary: str
+    score: float
+    instances: int = Field(description="How many of the board's instances it played, from the first on.")
+
+
 class Board(Frozen):
     """One protocol and one set of partners."""
 
@@ -67,6 +76,7 @@ class Board(Frozen):
     players: tuple[Standing, ...]
     teams: tuple[TeamScore, ...]
     differences: tuple[Difference, ...]
+    references: tuple[Reference, ...] = ()
     notes: tuple[str, ...]
 
 
@@ -83,7 +93,7 @@ class OverallStanding(Frozen):
 class Overall(Frozen):
     """The mean over games, for the players that are ranked in all of them."""
 
-    partners: tuple[str, ...]
+    partners: tuple[str, ...] = Field(description='Names, or "panel" where each game has a panel of its own.')
     protocols: dict[str, str] = Field(description="By game.")
     players: tuple[OverallStanding, ...]
 

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ..format.identity import SELF
-from ..format.manifest import Contest
+from ..format.identity import PEOPLE, SELF
+from ..format.manifest import Contest, Seatings
 from ..plan.seating import seatings
 from .tally import Tally, TeamTally
 
@@ -23,6 +23,8 @@ class Pairing:
     teams: tuple[TeamTally, ...]
     seats: int = 1
     """How many the player holds."""
+    partner: str | None = None
+    """None for a team that was seated by hand."""
 
 
 Pairings = dict[object, Pairing]
@@ -38,10 +40,14 @@ class Layout:
     role: str | None
     seated: bool
     players: dict[str, Pairings]
+    """The pairings that each player's score is made of."""
+    beside: dict[str, Pairings] = field(default_factory=dict)
+    """Each player's pairings with itself, which are shown but not scored."""
 
     def teams(self) -> list[TeamTally]:
         """The teams of all its players, each once."""
-        return teams_of([pairing for own in self.players.values() for pairing in own.values()])
+        everyones = [*self.players.values(), *self.beside.values()]
+        return teams_of([pairing for own in everyones for pairing in own.values()])
 
 
 def teams_of(pairings: Sequence[Pairing]) -> list[TeamTally]:
@@ -67,23 +73,35 @@ def _contest_layouts(
     played: defaultdict[RolesHeld, list[TeamTally]] = defaultdict(list)
     for team in teams:
         played[_roles_held(roles, team.players)].append(team)
-    # Contests with the same partners and role share a board, whichever commands or folders they came from.
-    entered: defaultdict[tuple[tuple[str, ...], str | None], set[str]] = defaultdict(set)
+    # Contests that set the same tasks share a board, whichever commands or folders they came from.
+    entered: defaultdict[Contest, set[str]] = defaultdict(set)
     for contest in contests:
-        entered[contest.partners, contest.role].update(contest.players)
+        others = tuple(partner for partner in contest.partners if partner != SELF)
+        entered[contest.model_copy(update={"players": (), "partners": others or (SELF,)})].update(contest.players)
 
     names = sorted({name for team in teams for name in team.players})
-    for (partners, role), asked in entered.items():
-        pairings = {name: _pairings(roles, name, partners, role, played) for name in names}
+    for contest, asked in entered.items():
+        partners, role, chosen = contest.partners, contest.role, contest.seatings
+        pairings = {name: _pairings(roles, name, partners, role, chosen, played) for name in names}
         tasks = {task for name in names if name in asked for task in pairings[name]}
         if not tasks:
             continue
-        players = {}
-        for name, own in pairings.items():
-            # A player that was run for another board joins this one too, if it has played all that this asks.
-            if own and (name in asked or tasks <= own.keys()):
-                players[name] = {task: pairing for task, pairing in own.items() if task in tasks}
-        yield Layout(protocol, partners, role, False, players)
+        # A player that was run for another board joins this one too, if it has played all that this asks.
+        on_board = [name for name, own in pairings.items() if own and (name in asked or tasks <= own.keys())]
+        players = {name: {task: pairings[name][task] for task in pairings[name] if task in tasks} for name in on_board}
+        with_others = {name: _with_others(name, own) for name, own in players.items()}
+        if any(with_others.values()):
+            beside = {name: _pairings(roles, name, [SELF], None, None, played) for name in on_board if name != PEOPLE}
+            yield Layout(protocol, partners, role, False, with_others, beside)
+        else:
+            yield Layout(protocol, partners, role, False, players)
+
+
+def _with_others(name: str, pairings: Pairings) -> Pairings:
+    """Copies of one model can agree on a code that nobody else knows, so only play with others is a score."""
+    if name == PEOPLE:  # they share a name, but are not copies
+        return pairings
+    return {task: pairing for task, pairing in pairings.items() if set(pairing.teams[0].players) != {name}}
 
 
 def _pairings(
@@ -91,15 +109,17 @@ def _pairings(
     player: str,
     partners: Sequence[str],
     only: str | None,
+    chosen: Seatings | None,
     played: dict[RolesHeld, list[TeamTally]],
 ) -> Pairings:
     pairings: Pairings = {}
     for partner in partners:
-        for role, pattern in seatings(roles, PLAYER, partner, only):
+        for role, pattern in seatings(roles, PLAYER, partner, only, chosen):
             team = [player if name in (PLAYER, SELF) else name for name in pattern]
             found = played.get(_roles_held(roles, team))
             if found:
-                pairings[_roles_held(roles, pattern)] = Pairing(frozenset([role]), tuple(found), pattern.count(PLAYER))
+                pairing = Pairing(frozenset([role]), tuple(found), pattern.count(PLAYER), partner)
+                pairings[_roles_held(roles, pattern)] = pairing
     return pairings
 
 

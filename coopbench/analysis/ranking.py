@@ -9,7 +9,7 @@ from typing import SupportsFloat
 import numpy as np
 
 from ..format.identity import PEOPLE, differences
-from .boards import Board, Difference, Standing, TeamScore
+from .boards import Board, Difference, Reference, Standing, TeamScore
 from .effort import Effort, Sums
 from .pairings import Layout, Pairing, teams_of
 from .statistics import Contrast, Scores, by_instance, ranks, score_interval
@@ -25,8 +25,8 @@ class Ranking:
         self.tally, self.layout = tally, layout
         self.terms = tally.protocols[layout.protocol].brief
         self._teams = {name: teams_of(list(own.values())) for name, own in layout.players.items()}
-        self._seats = {task: pairing.seats for own in layout.players.values() for task, pairing in own.items()}
-        """For each of the board's tasks, how many seats the player holds in it."""
+        self._tasks = {task: pairing for own in layout.players.values() for task, pairing in own.items()}
+        """Each of the board's tasks, with some player's pairing in it."""
         width = 1 + max(max(team.indices, default=0) for team in layout.teams())
         self._matrix = {name: self._tasks_by_instance(name, width) for name in layout.players}
         self.values = {name: by_instance(matrix) for name, matrix in self._matrix.items()}
@@ -43,7 +43,11 @@ class Ranking:
         paired = by_instance(self._matrix[one] - self._matrix[other])
         return Contrast.of(paired) if len(paired) else None
 
-    def board(self) -> Board:
+    def instances(self) -> list[int]:
+        """The numbers of the instances that anyone has a score on."""
+        return sorted({index for teams in self._teams.values() for team in teams for index in team.indices})
+
+    def board(self, references: Sequence[Reference] = (), notes: Sequence[str] = ()) -> Board:
         """The board, as it is published."""
         return Board(
             game=self.terms.game,
@@ -55,23 +59,29 @@ class Ranking:
             players=tuple(map(self._standing, self.order)),
             teams=tuple(map(self._team_score, self.layout.teams())),
             differences=() if self.layout.seated else tuple(self._differences()),
-            notes=tuple(self._notes()),
+            references=tuple(references),
+            notes=(*self._notes(), *notes),
         )
 
     def _tasks_by_instance(self, name: str, width: int) -> Scores:
         own = self.layout.players[name]
-        return np.array([_means(own[task].teams if task in own else (), width) for task in self._seats])
+        return np.array([_means(own[task].teams if task in own else (), width) for task in self._tasks])
 
     def _lack(self, name: str) -> str | None:
         """Why a player has no rank, if it has none."""
+        if not self._teams[name]:
+            return "it has played only with itself, and a score is play with others"
         # People cannot be called back, so episodes that they left cost nobody a rank.
         missing = sum(team.planned - team.finished for team in self._teams[name] if PEOPLE not in team.players)
         if missing:
             return f"{missing} of its episodes are unfinished"
         instances = len(self.values[name])
-        unplayed = [task for task, row in zip(self._seats, self._matrix[name], strict=True) if np.isnan(row).all()]
+        rows = zip(self._tasks.values(), self._matrix[name], strict=True)
+        unplayed = [task for task, row in rows if np.isnan(row).all()]
         if name == PEOPLE:  # a person never holds two seats
-            unplayed = [task for task in unplayed if self._seats[task] == 1]
+            unplayed = [task for task in unplayed if task.seats == 1]
+        else:
+            unplayed = [task for task in unplayed if task.partner != name]
         if not instances or unplayed:
             return "it has not played with every partner in every role"
         # Nobody can be separated from a player on so few instances, so ranking it would merge all the ranks.
@@ -86,6 +96,7 @@ class Ranking:
         alone = None if name == PEOPLE else self.tally.teams.get((self.layout.protocol, copies))
         self_play = _score([alone]) if alone else None
         cross_play = _mean(pairing for pairing in pairings if alone not in pairing.teams)
+        paid_for = self._all_teams(name)
         roles = [role for role in dict.fromkeys(self.terms.roles) if any(role in each.roles for each in pairings)]
         return Standing(
             name=name,
@@ -100,8 +111,12 @@ class Ranking:
             metrics=self._metrics(teams),
             planned=sum(team.planned for team in teams),
             finished=sum(team.finished for team in teams),
-            **Effort.of(team.effort[name] for team in teams).figures(),
+            **Effort.of(team.effort[name] for team in paid_for).figures(),
         )
+
+    def _all_teams(self, name: str) -> list[TeamTally]:
+        """The teams of its score, and its self-play."""
+        return teams_of([*self.layout.players[name].values(), *self.layout.beside.get(name, {}).values()])
 
     def _team_score(self, team: TeamTally) -> TeamScore:
         return TeamScore(
@@ -131,16 +146,26 @@ class Ranking:
             yield f"Not comparable with protocol {first.id}: here {differences(first.facts, self.terms.facts)}."
         if self.terms.source:
             yield f"The instances were imported ({self.terms.source}), not dealt from the seed."
+        partners = [name for name in self.order if name in self.layout.partners and name in self.layout.beside]
+        partners = [name for name in partners if name in self.scores]
+        if partners and len(partners) < len(self.order):
+            yield (
+                f"{', '.join(partners)}: a partner's own score leaves out its play with itself, so it is a mean over "
+                "other partners than the rest have."
+            )
         commands: dict[str, None] = {}
         for name in self.order:
-            short = [team for team in self._teams[name] if team.finished < team.planned]
+            short = [team for team in self._all_teams(name) if team.finished < team.planned]
             missing = sum(team.planned - team.finished for team in short)
             if name not in self.ranks:
                 yield f"{name} has no rank: {self._lacks[name]}."
                 commands |= {command: None for team in short for command in team.commands}
+            elif any(PEOPLE not in team.players for team in short):
+                yield f"{name}: {missing} episodes with itself are unfinished, so Self and Gap are not final."
+                commands |= {command: None for team in short for command in team.commands}
             elif missing:
                 yield f"{name}: {missing} episodes with people are unfinished, and count for nothing."
-            if any(team.effort[name].statuses["cut_off"] for team in self._teams[name]):
+            if any(team.effort[name].statuses["cut_off"] for team in self._all_teams(name)):
                 yield f"{name} had replies cut off by the token limit; raise its max_tokens."
         stops = sum((team.stops for team in self.layout.teams()), Counter[str]())
         for reason, count in stops.most_common(MOST_REASONS):

@@ -55,6 +55,7 @@ def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Regis
     from ..analysis.analyses import findings
     from ..analysis.overall import overall
     from ..analysis.ranking import Ranking
+    from ..analysis.references import references
     from ..analysis.vectors import Vectors
 
     found: list[Findings] = []
@@ -65,8 +66,8 @@ def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Regis
     rankings = [Ranking(tally, layout) for layout in layouts(tally)]
     absent = sorted({terms.game for terms in tally.protocols.values() if terms.game not in registry.games})
     return Leaderboard(
-        boards=tuple(ranking.board() for ranking in rankings),
-        overall=tuple(overall(rankings)),
+        boards=tuple(ranking.board(*references(ranking, registry)) for ranking in rankings),
+        overall=tuple(overall(rankings, registry)),
         analyses=tuple(found),
         notes=(
             *tally.notes,

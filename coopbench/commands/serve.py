@@ -130,7 +130,14 @@ def _seatings(plan: Plan, dealer: Dealer, order: Order) -> list[Seating]:
         teams = plan.teams_of(contest)
         others = [role for role in dict.fromkeys(roles) if role != order.role]
         role = others[0] if order.role and len(others) == 1 else None
-        plan.contests.append(Contest(protocol=protocol, players=contest.partners, partners=(PERSON,), role=role))
+        other_seats = None
+        if contest.seatings:
+            other_seats = tuple(
+                tuple(seat for seat in range(len(roles)) if seat not in held) for held in contest.seatings
+            )
+        plan.contests.append(
+            Contest(protocol=protocol, players=contest.partners, partners=(PERSON,), role=role, seatings=other_seats)
+        )
     if len(teams[0]) != len(roles) or plan.people([name for team in teams for name in team]) != [PERSON]:
         raise UsageError(f"{game.name} has {len(roles)} seats; give --seat for each, and write people as plain `human`")
     return [tuple(None if name == PERSON else name for name in team) for team in teams]

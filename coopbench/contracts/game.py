@@ -58,6 +58,18 @@ class Game:
     """Suggested to models; a player's own option overrides it."""
     max_moves: Callable[[Any], int] | None = None
     """From the settings to the most times that one seat is asked, retries aside. For `--dry-run`."""
+    seatings: Callable[[Any], Sequence[Sequence[int]]] | None = None
+    """From the settings to the seats that the scored player holds, in each of its teams with a partner.
+
+    `lambda settings: [[0]]` seats it once, among copies of the partner. By default it takes each role in turn.
+    """
+    references: Mapping[str, str] = field(default_factory=dict)
+    """Bots that show what a score with the panel is worth, by name, each with a few words on what it is.
+
+    They are played whenever a board is made, and are not among the default players.
+    """
+    panel_problem: Callable[[Any], str | None] | None = None
+    """From the settings to why the panel cannot play them, such as another language; or to None, if it can."""
 
     @property
     def panel(self) -> tuple[str, ...]:

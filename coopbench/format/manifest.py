@@ -53,6 +53,9 @@ TeamKey = tuple[str, tuple[str, ...]]
 """A protocol's id, and the players' names in seat order."""
 
 
+Seatings = tuple[tuple[int, ...], ...]
+
+
 class Contest(Stored):
     """Players to be ranked by how they do with the same partners. Each contest asks for a board."""
 
@@ -60,6 +63,9 @@ class Contest(Stored):
     players: tuple[str, ...]
     partners: tuple[str, ...] = Field(description='Names; "self" is each player with itself.')
     role: str | None = Field(default=None, description="The one role that the players take; null is all.")
+    seatings: Seatings | None = Field(
+        default=None, description="The seats that a player holds in each of its teams, if the game chooses them."
+    )
 
 
 class Manifest(Versioned):

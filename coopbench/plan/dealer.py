@@ -10,8 +10,9 @@ from pydantic.fields import FieldInfo
 from ..contracts.game import Game, Instance
 from ..contracts.settings import Settings, WordSettings
 from ..contracts.sources import Reject, Validator
-from ..errors import validated
+from ..errors import UsageError, validated
 from ..format.identity import Protocol
+from ..format.manifest import Seatings
 from ..format.record import Record
 from ..frozen import seed_of
 from ..registry import Registry
@@ -30,6 +31,12 @@ class Dealer:
             seed=seed,
             source=source,
         )
+        self.seatings: Seatings | None = None
+        if game.seatings:
+            self.seatings = tuple(tuple(held) for held in game.seatings(settings))
+            seats = set(range(len(self.protocol.roles)))
+            if not self.seatings or not all(held and seats.issuperset(held) for held in self.seatings):
+                raise UsageError(f"{game.name}: seatings must give lists of seats, from 0 to {len(seats) - 1}")
 
     @classmethod
     def typed(cls, game: Game, values: Mapping[str, Any], seed: int) -> Self:

@@ -6,7 +6,7 @@ from itertools import groupby, zip_longest
 
 from ..contracts.game import Game
 from ..contracts.sources import Reject, Validator
-from ..errors import UsageError, unknown
+from ..errors import UsageError, log, unknown
 from ..format.identity import SELF, PlayerIdentity, differences, episode_id
 from ..format.manifest import Contest, Manifest, Team, TeamKey
 from ..format.record import Record
@@ -92,13 +92,20 @@ class Plan:
         game, roles = dealer.game, dealer.protocol.roles
         if order.role and order.role not in roles:
             raise unknown(f"{game.name} role", order.role, set(roles))
-        players = self.add_players(order.players or bot_specs(game, game.bots), game, order)
+        players = self.add_players(order.players or default_players(game), game, order)
         partners = self._add_partners(players, game, order)
+        problem = self._panel_problem(dealer, partners)
+        if problem:
+            raise UsageError(
+                f"the panel of {game.name} cannot play these settings: {problem}. Pair the players with each other "
+                "(--with each-other), or with a model that can (--with BACKEND/MODEL)"
+            )
         contest = Contest(
             protocol=dealer.protocol.id,
             players=tuple(dict.fromkeys(players)),
             partners=tuple(sorted(set(partners))),
             role=order.role if len(set(roles)) > 1 else None,
+            seatings=dealer.seatings,
         )
         # In the order given, and not the contest's, since it decides which instances a person's teams get.
         teams: list[tuple[str, ...]] = []
@@ -150,7 +157,18 @@ class Plan:
         team = tuple(self.add_players(order.seats, dealer.game, order))
         if any(team.count(person) > 1 for person in self.people(team)):
             raise UsageError("a person can hold one seat only; tell people apart with human/LABEL")
+        problem = self._panel_problem(dealer, team)
+        if problem:
+            log.warning("the anchors of %s cannot play these settings: %s", dealer.game.name, problem)
         return team
+
+    def _panel_problem(self, dealer: Dealer, names: Sequence[str]) -> str | None:
+        """Why the anchors among these players cannot play, if there are any and they cannot."""
+        game = dealer.game
+        models = {self.players[name].identity.model for name in names if name != SELF}
+        if game.panel_problem and any(f"bot/{name}" in models for name in game.panel):
+            return game.panel_problem(dealer.settings)
+        return None
 
     def _add_partners(self, players: list[str], game: Game, order: Order) -> list[str]:
         partners: list[str] = []
@@ -169,7 +187,7 @@ class Plan:
 
     def _teams_of_pair(self, dealer: Dealer, player: str, partner: str, role: str | None) -> Iterator[tuple[str, ...]]:
         roles = dealer.protocol.roles
-        for _, team in seatings(roles, player, partner, role):
+        for _, team in seatings(roles, player, partner, role, dealer.seatings):
             people = self.people(team)
             if len(people) == 2 and len(roles) > 2:
                 raise UsageError(f"two people cannot fill {len(roles)} seats; use --seat")
@@ -186,6 +204,11 @@ class Plan:
             how = differences(old.identity.facts, new.facts) or "their options differ"
             raise UsageError(f"two players are named {new.name!r} ({how}); give one another with name=")
         return new.name
+
+
+def default_players(game: Game) -> list[str]:
+    """Who is ranked when the user names nobody: the game's bots, but for its references."""
+    return bot_specs(game, [name for name in game.bots if name not in game.references])
 
 
 def bot_specs(game: Game, names: Iterable[str]) -> list[str]:

@@ -9,7 +9,7 @@ from ..format.manifest import Contest, Manifest
 from ..format.record import Record
 from .dealer import Dealer
 from .order import Order
-from .plan import Plan, bot_specs
+from .plan import Plan, default_players
 from .players import PlannedPlayer
 
 
@@ -40,7 +40,7 @@ def add_recorded(plan: Plan, order: Order, manifest: Manifest, records: Iterable
 def _take_over(plan: Plan, order: Order, dealer: Dealer, role: str, records: list[Record]) -> None:
     """Plan the recorded teams too, so that one board ranks the players beside whoever had the role then."""
     game, protocol = dealer.game, dealer.protocol
-    players = plan.add_players(order.players or bot_specs(game, game.bots), game, order)
+    players = plan.add_players(order.players or default_players(game), game, order)
     indices: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
     for record in records:
         for identity in record.team:

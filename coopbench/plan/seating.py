@@ -2,21 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..format.manifest import Seatings
+
 
 def seatings(
-    roles: Sequence[str], player: str, partner: str, only: str | None = None
+    roles: Sequence[str], player: str, partner: str, only: str | None = None, chosen: Seatings | None = None
 ) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The player's role and the team, for each way in which two players fill the seats.
 
-    Where all seats have one role, the two alternate, in both orders. Otherwise the player takes all the seats of
-    each role in turn, or of the role `only`.
+    `only` keeps those in which the player has that role. `chosen` are the game's own seatings, if it has any.
     """
+    for held in chosen or _usual(roles):
+        role = roles[held[0]] if held else roles[0]
+        if only in (None, role):
+            yield role, tuple(player if seat in held else partner for seat in range(len(roles)))
+
+
+def _usual(roles: Sequence[str]) -> Seatings:
+    """All the seats of each role in turn. Where there is only one role, the even seats and then the odd ones."""
+    seats = range(len(roles))
     if len(set(roles)) == 1:
-        for pair in (player, partner), (partner, player):
-            yield roles[0], tuple(pair[seat % 2] for seat in range(len(roles)))
-    else:
-        for role in [only] if only else dict.fromkeys(roles):
-            yield role, tuple(player if held == role else partner for held in roles)
+        return tuple(seats[::2]), tuple(seats[1::2])
+    return tuple(tuple(seat for seat in seats if roles[seat] == role) for role in dict.fromkeys(roles))
 
 
 def one_seat(team: tuple[str, ...], person: str) -> tuple[str, ...] | None:

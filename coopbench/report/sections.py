@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..analysis.boards import Board, Findings, Interval, Leaderboard, Overall, Standing
 from ..contracts.measures import Table
 from ..format.identity import SELF, Protocol
+from ..plan.players import PANEL
 
 Cell = str | int | float | None
 
@@ -40,7 +41,6 @@ def board_section(board: Board, brief: bool = False) -> Section:
             "Score": [player.score for player in players],
             "95% interval": [span(player.interval) for player in players],
             "Self": [player.self_play for player in players],
-            "Cross": [player.cross_play for player in players],
             "Gap": [player.gap for player in players],
             "Episodes": [f"{player.finished}/{player.planned}" for player in players],
         },
@@ -62,7 +62,7 @@ def board_section(board: Board, brief: bool = False) -> Section:
             **{name: [player.metrics.get(name) for player in players] for name in names if "." in name},
         },
     )
-    tables = [standings, metrics]
+    tables = [standings, _references(board), metrics]
     if not brief:
         tables += [parts, _effort(board), team_matrix(board), _differences(board)]
     elif any(player.kind != "bot" for player in players):
@@ -124,6 +124,14 @@ def team_matrix(board: Board) -> Table:
     )
 
 
+def _references(board: Board) -> Table:
+    return Table(
+        title="For reference",
+        columns=("Bot", "Score", "What it is"),
+        rows=tuple((each.name, each.score, each.summary) for each in board.references),
+    )
+
+
 def _effort(board: Board) -> Table:
     players = board.players
     return _table(
@@ -163,7 +171,8 @@ def _table(title: str, columns: Mapping[str, Sequence[Cell]]) -> Table:
 
 
 def _partners(partners: Sequence[str]) -> str:
-    return ", ".join("itself" if name == SELF else name for name in partners)
+    words = {SELF: "itself", PANEL: "each game's panel"}
+    return ", ".join(words.get(name, name) for name in partners)
 
 
 def _percent(rate: float | None) -> str | None:

@@ -26,6 +26,8 @@ def all_faults(dealer: Dealer, metrics: list[Metric], record: bool) -> list[str]
     """The faults of the first stage that has any, since later stages would only echo them."""
     if "random" not in dealer.game.bots:
         return ['Bots: the game has no bot/random; add bots={"random": ...}, which makes legal moves']
+    for name in dealer.game.references.keys() - dealer.game.bots.keys():
+        return [f"Bots: the reference {name!r} is not among the game's bots"]
     stages: list[dict[str, Check]] = [
         {"Dealing": _deals_alike, "Instance": _instance_survives},
         {"Play": _bots_play},

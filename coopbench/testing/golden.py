@@ -10,6 +10,7 @@ from typing import Any
 from ..format.record import Record
 from ..frozen import digest
 from ..plan.dealer import Dealer
+from ..play.bots import Policy, bot_policy
 from . import sample
 
 SHOWN_MOVES = 12
@@ -23,7 +24,7 @@ WORDY = "wordy replies"
 def transcript(dealer: Dealer) -> dict[str, Any]:
     """Random play, the panel's play, and play with illegal and wordy replies, on a few instances each."""
     names = dict.fromkeys(["random", *dealer.game.panel])
-    policies = {f"bot/{name}": sample.bot(dealer, name) for name in names}
+    policies = {f"bot/{name}": bot_policy(dealer.game, name) for name in names}
     policies["careless"] = sample.with_garbage(dealer, 0.4, [""])
     episodes = {name: _played(dealer, name, policy, EPISODES) for name, policy in policies.items()}
     wordy = _played(dealer, "wordy", sample.wordy(dealer), WORDY_EPISODES)
@@ -72,7 +73,7 @@ def _path(dealer: Dealer, has_defaults: bool) -> Path | None:
     return Path(inspect.getfile(game.instance)).parent / "golden" / f"{game.name}-v{game.version}{suffix}.json"
 
 
-def _played(dealer: Dealer, name: str, policy: sample.Policy, episodes: int) -> list[Record]:
+def _played(dealer: Dealer, name: str, policy: Policy, episodes: int) -> list[Record]:
     return [sample.play(dealer, index, name, policy)[0] for index in range(episodes)]
 
 

@@ -1,6 +1,6 @@
 """The episodes that a game is checked on."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from ..contracts.game import Outcome
@@ -8,6 +8,7 @@ from ..contracts.player import Request
 from ..format.identity import PlayerIdentity
 from ..format.record import Record
 from ..plan.dealer import Dealer
+from ..play.bots import Policy, bot_policy
 from ..play.episode import Episode, GameError
 
 MOST_MOVES = 20_000
@@ -30,7 +31,6 @@ WORDY = (
     "\\boxed{{{move}}}",
 )
 """Ways in which models wrap a move, some of them beyond reading. Golden transcripts hold these: never change them."""
-Policy = Callable[[Request], str]
 
 
 def play(dealer: Dealer, index: int, name: str, reply: Policy) -> tuple[Record, Outcome]:
@@ -49,17 +49,12 @@ def play(dealer: Dealer, index: int, name: str, reply: Policy) -> tuple[Record, 
     raise GameError(f"the game does not end within {MOST_MOVES:,} moves; give play a limit on its rounds")
 
 
-def bot(dealer: Dealer, name: str) -> Policy:
-    """One of the game's bots, seeded as in a run."""
-    return lambda request: dealer.game.bots[name](request.view, Random(request.seed))
-
-
 def with_garbage(dealer: Dealer, share: float, garbage: Sequence[str] = GARBAGE) -> Policy:
     """`bot/random`, with garbage in place of a `share` of its replies."""
 
     def reply(request: Request) -> str:
         rng = Random(request.seed + 1)
-        return rng.choice(garbage) if rng.random() < share else bot(dealer, "random")(request)
+        return rng.choice(garbage) if rng.random() < share else bot_policy(dealer.game, "random")(request)
 
     return reply
 
@@ -79,4 +74,4 @@ def by_bots(dealer: Dealer, each: int) -> Iterator[tuple[Record, Outcome]]:
     """Each bot with copies of itself, on the first `each` instances."""
     for name in dealer.game.bots:
         for index in range(each):
-            yield play(dealer, index, f"bot/{name}", bot(dealer, name))
+            yield play(dealer, index, f"bot/{name}", bot_policy(dealer.game, name))

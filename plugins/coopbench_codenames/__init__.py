@@ -3,10 +3,11 @@
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
 from . import analyses, bots, importer, metrics, rules
+from .v1 import version_1
 
 GAME = Game(
     name="codenames",
-    version=1,
+    version=2,
     summary="A spymaster sees which words on a board are targets, and gives a one-word clue and a number. "
     "A guesser, who sees only the board and the clue, names the words that it points to.",
     roles=("spymaster", "guesser"),
@@ -16,6 +17,8 @@ GAME = Game(
     deal=rules.deal,
     play=rules.play,
     bots=bots.BOTS,
+    references=bots.REFERENCES,
+    panel_problem=bots.panel_problem,
     episodes=100,
     temperature=0.0,
     max_moves=lambda settings: 1,
@@ -25,7 +28,7 @@ GAME = Game(
 @hookimpl
 def coopbench_games() -> list[Game]:
     """Every released version of the game."""
-    return [GAME]
+    return [GAME, version_1(GAME)]
 
 
 @hookimpl

@@ -1,52 +1,60 @@
-"""The bots. The anchors differ only in their word vectors, which is enough to misunderstand each other."""
+"""The bots. The anchors think in different ways, which is enough for them to misunderstand each other."""
 
 from functools import partial
 from random import Random
 
 from coopbench import Bot
-from coopbench_vectors import ONE, space, spoken
+from coopbench_vectors import listed, spoken
 
-from .inflection import gives_away
+from .clues import objection
 from .prompts import GuesserView, SpymasterView
+from .rules import Settings
+from .spelling import plain
 
-SAFE = ONE * 12 // 5
-"""The least merit at which an anchor gives a clue for more than one target."""
+ANCHORS = ("anchor-a", "anchor-b", "anchor-c")
 
 
 def random(view: SpymasterView | GuesserView, rng: Random) -> str:
     """Any legal clue, or any guesses."""
     if isinstance(view, GuesserView):
         return ", ".join(rng.sample(view.board, view.number))
-    while gives_away(clue := rng.choice(spoken()), view.board):
-        pass
-    return f"{clue.upper()} {view.max_clue}"
+    clue = rng.choice(spoken())
+    while objection(clue, view.board):
+        clue = rng.choice(spoken())
+    return f"{clue} {view.max_clue}"
 
 
-def anchor(table: str, view: SpymasterView | GuesserView, rng: Random) -> str:
-    """Play either role by the vectors in `table`."""
-    return _guess(table, view, rng) if isinstance(view, GuesserView) else _clue(table, view)
+def thinking_as(minds: tuple[str, ...], view: SpymasterView | GuesserView, rng: Random) -> str:
+    """Play as one anchor, or with the minds of all. The number is always the highest, since a miss costs nothing."""
+    from . import anchors  # it needs numpy, which listing the games should not load
+
+    if isinstance(view, GuesserView):
+        shuffled = rng.sample(view.board, len(view.board))  # so that an unknown clue gets a random guess
+        return ", ".join(anchors.best_guesses(minds, view.clue, shuffled)[: view.number])
+    if len(minds) > 1:
+        clue = anchors.clue_for_the_panel(view)
+    elif minds == ("anchor-c",):
+        clue = anchors.associated_clue(view)
+    else:
+        clue = anchors.nearest_clue(minds[0], view)
+    return f"{clue} {view.max_clue}"
 
 
-def _guess(table: str, view: GuesserView, rng: Random) -> str:
-    """The nearest words. The shuffle makes the guess a random one when the clue is unknown."""
-    board = rng.sample(view.board, len(view.board))
-    nearness = dict(zip(board, space(table).similarities(view.clue, board), strict=True))
-    return ", ".join(sorted(board, key=nearness.__getitem__, reverse=True)[: view.number])
+def panel_problem(settings: Settings) -> str | None:
+    """The anchors guess at random among words that they do not know."""
+    unknown = [card for card in settings.words if not all(listed(word, "minilm") for word in plain(card).split())]
+    if len(unknown) > len(settings.words) / 2:
+        return f"its anchors know only English, and not {len(unknown)} of these {len(settings.words)} words"
+    return None
 
 
-def _clue(table: str, view: SpymasterView) -> str:
-    """The safe clue for the most targets. Its merit is its nearness to them, less that to the two nearest others."""
-    vectors = space(table)
-    others = [word for word in view.board if word not in view.targets]
-    nearness, danger = (vectors.to_spoken(words, broad=True) for words in (view.targets, others))
-    nearness.sort(axis=0)
-    danger.sort(axis=0)
-    for number in range(view.max_clue, 0, -1):
-        clues = vectors.best_first(5 * nearness[-number] + nearness[-1] - 2 * danger[-2:].sum(axis=0))
-        clue, merit = next(each for each in clues if not gives_away(each[0], view.board))
-        if merit >= SAFE:
-            break
-    return f"{clue.upper()} {number}"
-
-
-BOTS: dict[str, Bot] = {"random": random, "anchor-a": partial(anchor, "minilm"), "anchor-b": partial(anchor, "mpnet")}
+BOTS: dict[str, Bot] = {
+    "random": random,
+    **{name: partial(thinking_as, (name,)) for name in ANCHORS},
+    "blind": random,
+    "expert": partial(thinking_as, ANCHORS),
+}
+REFERENCES = {
+    "blind": "ignores its partner, and so can only play at random",
+    "expert": "the best bot known; it knows how each anchor thinks",
+}

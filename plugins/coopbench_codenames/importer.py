@@ -4,13 +4,21 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from coopbench import Imported, Importer, UsageError, read_csv
+from coopbench import Imported, Importer, Instance, UsageError, read_csv
 
-from .rules import GUESSER, SPYMASTER, Deal, Outcome, Settings
+from .rules import GUESSER, SPYMASTER, Outcome, Settings
 
 CLUES, GUESSES = "clue_generation_task", "generate_guess_task"
 MOST = 3
 BLANK = "(BLANK)"
+
+
+class Turn(Instance):
+    """What the data set has of a deal. Every version of the game can take it as its own."""
+
+    board: tuple[str, ...]
+    targets: tuple[str, ...]
+    max_clue: int
 
 
 def read(folder: Path) -> Iterator[Imported]:
@@ -29,7 +37,7 @@ def read(folder: Path) -> Iterator[Imported]:
             if not guess_row["base_text"].lower().endswith(f"hint: {clue}"):
                 raise UsageError(f"{guess_at} is not about the clue {clue!r} of {clue_at}; keep the rows in order")
             board, targets = _listed("remaining", guess_row, guess_at), _listed("targets", clue_row, clue_at)
-            yield _turn(Deal(board=board, targets=targets, max_clue=min(MOST, len(targets))), clue, guess_row["output"])
+            yield _turn(Turn(board=board, targets=targets, max_clue=min(MOST, len(targets))), clue, guess_row["output"])
 
 
 def _listed(label: str, row: dict[str, str], where: str) -> tuple[str, ...]:
@@ -39,7 +47,7 @@ def _listed(label: str, row: dict[str, str], where: str) -> tuple[str, ...]:
     return tuple(word.strip(" '\"").upper() for word in found[1].split(","))
 
 
-def _turn(deal: Deal, clue: str, said: str) -> Imported:
+def _turn(deal: Turn, clue: str, said: str) -> Imported:
     # A turn with no guess on file counts as one wrong guess, so that a blank cannot raise the people's accuracy.
     guesses = tuple(dict.fromkeys(word.strip(" .'\"").upper() or BLANK for word in said.split(",")))[: deal.max_clue]
     hits = tuple(word for word in guesses if word in deal.targets)

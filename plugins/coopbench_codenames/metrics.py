@@ -28,7 +28,11 @@ def anchor_unknown_rate(record: Record) -> tuple[int, int] | None:
     clue = Outcome.model_validate(record.outcome).clue
     if not clue or not record.team[GUESSER].model.startswith("bot/anchor-"):
         return None
-    return unknown_share([clue])
+    if record.terms.version == 1:  # its anchors took unknown words apart
+        return unknown_share([clue])
+    from .minds import understood_as
+
+    return int(understood_as(record.team[GUESSER].model.removeprefix("bot/"), clue) is None), 1
 
 
 METRICS = [

@@ -1,8 +1,8 @@
 """What each seat knows, and how it is told."""
 
-from collections.abc import Sequence
-
 from coopbench import Screen, View
+
+PARTNER = "Your partner may be a person, a language model or a simple program"
 
 
 class SpymasterView(View):
@@ -13,31 +13,34 @@ class SpymasterView(View):
     max_clue: int
 
     def prompt(self) -> str:
-        """The rules, and the words to point to and to avoid."""
+        """The rules, the payoff, and the words to point to and to avoid."""
         others = [word for word in self.board if word not in self.targets]
+        most = self.max_clue
         return f"""\
-You are the spymaster in a cooperative word game. Your partner sees a board of words, but does not know \
-which are the targets. You give one clue: a single word, and the number of targets that it points to, from 1 \
-to {self.max_clue}. For example, the reply "animal 2" would point to dog and horse. Your partner then guesses that \
-many words, and you both score for each target found.
+You are the spymaster in a cooperative word game. Your partner sees a board of words, but not which are the \
+targets. You give a clue: one word, and a number from 1 to {most}. Your partner then guesses that many words.
 
-The clue may be a synonym, a rhyme or any other association. It may not be a word on the board, a form of \
-one, or part of a phrase there. It should not suggest the other words. A safe clue beats a bold one.
+You both score a point for each target guessed, out of {most}. A wrong guess costs nothing, so a number below \
+{most} only gives up points. Look for a clue that fits {most} of the targets better than it fits any other word.
 
-Words to avoid: {_listed(others)}
-Your targets: {_listed(self.targets)}
+{PARTNER}, so use a real word or name whose meaning plainly links to those targets. The clue may not be a word on \
+the board or be built from one, as a compound, with another ending or in another spelling.
 
-What is your clue? Answer with just your own new word and its number, in the same form as "animal 2"."""
+Other words: {", ".join(others)}
+Targets: {", ".join(self.targets)}
+
+You may think first. End your reply with a line that has "Answer:", your clue and its number."""
 
     def screen(self) -> Screen:
         """The board, with the targets marked."""
         return Screen(
             title="You are the spymaster",
             text=f"Give one word that points to up to {self.max_clue} of the marked targets and to no other card, "
-            "then how many. It may not be a word on the board or a form of one. A safe clue beats a bold one.",
+            "then how many. It may not be a word on the board or be built from one. Each target that your partner "
+            "finds scores, and a wrong guess costs nothing.",
             cards=self.board,
             marked=self.targets,
-            label="Your clue and number, like BIRD 2",
+            label=f"Your clue and number, like BIRD {self.max_clue}",
         )
 
 
@@ -49,30 +52,27 @@ class GuesserView(View):
     number: int
 
     def prompt(self) -> str:
-        """The rules, the clue and the board."""
-        wanted = "the board word that best fits" if self.number == 1 else f"the {self.number} board words that best fit"
+        """The rules, the payoff, the clue and the board."""
+        guesses = "one guess" if self.number == 1 else f"{self.number} guesses"
+        answer = "the word" if self.number == 1 else f"the {self.number} words, with commas between them"
         return f"""\
-You are the guesser in a cooperative word game. Your partner knows which words on the board are the \
-targets, and has given you a clue: a word, and the number of targets that it points to. You may guess up to \
-that many, and you both score for each target that you find. For example, for the clue "animal 2" you might \
-answer: dog, horse
+You are the guesser in a cooperative word game. Your partner knows which words on the board are the targets, and \
+has given you a one-word clue to them. {PARTNER}.
 
-Your clue is "{self.clue}", and the number is {self.number}.
-The words on the board are: {_listed(self.board)}.
+You have {guesses}. You both score a point for each target guessed, and a wrong guess costs nothing.
 
-Pick {wanted} the clue. Answer with just {"that word" if self.number == 1 else "those words"}."""
+Board: {", ".join(self.board)}
+Clue: {self.clue}
+
+Which board words fit the clue best? You may think first. End your reply with a line that has "Answer:" and {answer}."""
 
     def screen(self) -> Screen:
         """The board, to pick from."""
         return Screen(
-            title=f"Your clue is {self.clue.upper()} {self.number}",
-            text=f"You are the guesser. Choose up to {self.number} of the cards that the clue points to.",
+            title=f"Your clue is “{self.clue}”, for {self.number}",
+            text=f"You are the guesser. Choose up to {self.number} of the cards that the clue points to. "
+            "A wrong guess costs nothing.",
             cards=self.board,
             pick=self.number,
             label="Your guesses",
         )
-
-
-def _listed(words: Sequence[str]) -> str:
-    # Capitals are split into more tokens, which costs money and confuses small models.
-    return ", ".join(words).lower()

@@ -1,5 +1,6 @@
 """The rules: one clue, then the guesses."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -8,9 +9,9 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 import coopbench
-from coopbench import Forfeit, Illegal, Instance, Play, WordList, ask, read_choices, read_word_and_number
+from coopbench import Forfeit, Illegal, Instance, Play, Vocabulary, answer_choices, answer_word_and_number, ask
 
-from .inflection import gives_away
+from .clues import objection
 from .prompts import GuesserView, SpymasterView
 
 SPYMASTER, GUESSER = 0, 1
@@ -23,7 +24,7 @@ class Settings(coopbench.Settings):
     board_size: int = Field(default=15, ge=2, le=200, description="words on a board")
     targets: int = Field(default=5, ge=1, description="how many of them are targets")
     max_clue: int = Field(default=2, ge=1, description="the highest number that a clue may have")
-    words: WordList = Field(default=WORDS, description="a file of words to draw from, one a line")
+    words: Vocabulary = Field(default=WORDS, description="a file of words to draw from, one a line")
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
@@ -40,6 +41,8 @@ class Deal(Instance):
     board: tuple[str, ...]
     targets: tuple[str, ...]
     max_clue: int
+    checks_clue: bool = False
+    """False for an imported turn, whose clue a person gave under other rules."""
 
 
 class Outcome(coopbench.Outcome):
@@ -57,37 +60,45 @@ class Outcome(coopbench.Outcome):
         if self.ending == "forfeit":
             return "The turn ended without a legal move."
         guesses = ", ".join(f"{word} ({'a target' if word in self.hits else 'no target'})" for word in self.guesses)
-        return f"The clue was {str(self.clue).upper()} {self.number}. Guessed: {guesses}."
+        return f"The clue was “{self.clue}”, for {self.number}. Guessed: {guesses}."
 
 
 def deal(settings: Settings, rng: Random) -> Deal:
     """Draw a board, and its targets."""
-    board = [word.upper() for word in rng.sample(settings.words, settings.board_size)]
+    board = rng.sample(settings.words, settings.board_size)
     targets = rng.sample(board, settings.targets)
-    return Deal(board=tuple(board), targets=tuple(targets), max_clue=settings.max_clue)
+    return Deal(board=tuple(board), targets=tuple(targets), max_clue=settings.max_clue, checks_clue=True)
 
 
 def play(deal: Deal) -> Play[Outcome]:
-    """One clue, and then up to that many guesses."""
+    """The game is a single turn."""
+    secret = SpymasterView(board=deal.board, targets=deal.targets, max_clue=deal.max_clue)
+    return turn(secret, partial(read_clue, board=deal.board if deal.checks_clue else ()), GuesserView, answer_choices)
+
+
+def turn(
+    secret: SpymasterView,
+    clue_reader: Callable[[str], tuple[str, int]],
+    guesser_view: type[GuesserView],
+    guess_reader: Callable[..., list[str]],
+) -> Play[Outcome]:
+    """One clue, and then up to that many guesses. The score is the targets found, out of `max_clue`."""
     try:
-        secret = SpymasterView(board=deal.board, targets=deal.targets, max_clue=deal.max_clue)
-        clue, wanted = yield from ask(SPYMASTER, secret, partial(read_clue, board=deal.board))
+        clue, wanted = yield from ask(SPYMASTER, secret, clue_reader)
     except Forfeit:
         return Outcome(ending="forfeit", score=0)
 
-    number = min(wanted, deal.max_clue)
+    number = min(wanted, secret.max_clue)
+    view = guesser_view(board=secret.board, clue=clue, number=number)
     try:
-        view = GuesserView(board=deal.board, clue=clue, number=number)
-        guesses = yield from ask(
-            GUESSER, view, partial(read_choices, options=deal.board, most=number, labels=["guesser"])
-        )
+        guesses = yield from ask(GUESSER, view, partial(guess_reader, options=secret.board, most=number))
     except Forfeit:
         guesses = []
 
-    hits = tuple(word for word in guesses if word in deal.targets)
+    hits = tuple(word for word in guesses if word in secret.targets)
     return Outcome(
         ending="guessed" if guesses else "forfeit",
-        score=len(hits) / deal.max_clue,
+        score=len(hits) / secret.max_clue,
         clue=clue,
         number=number,
         clamped=wanted > number,
@@ -96,14 +107,12 @@ def play(deal: Deal) -> Play[Outcome]:
     )
 
 
-def read_clue(reply: str, board: tuple[str, ...]) -> tuple[str, int]:
-    """A word that gives no card away, and a number of at least 1."""
-    try:
-        clue, number = read_word_and_number(reply, labels=["clue", "hint", "spymaster"])
-    except Illegal:
-        raise Illegal("A clue is one word that is not on the board, and then a number, like: animal 2.") from None
+def read_clue(reply: str, board: Sequence[str]) -> tuple[str, int]:
+    """A word that is not built from a card, and a number of at least 1."""
+    clue, number = answer_word_and_number(reply)
     if number < 1:
         raise Illegal("The number must be at least 1.")
-    if entry := gives_away(clue, board):
-        raise Illegal(f"{clue.upper()} is not allowed, because {entry} is on the board. Choose a different word.")
+    reason = objection(clue, board)
+    if reason:
+        raise Illegal(f'The clue "{clue}" is not allowed: {reason}. Choose a different word.')
     return clue, number

@@ -3,10 +3,11 @@
 from coopbench import Analysis, Game, Metric, hookimpl
 
 from . import analyses, bots, metrics, rules
+from .v1 import version_1
 
 GAME = Game(
     name="gbs",
-    version=1,
+    version=2,
     summary="Each member of a group chooses a number from 0 to 50, without talking. The group wins when the sum "
     "equals a hidden target, and after each round hears whether it was too high or too low.",
     roles=lambda settings: ("player",) * settings.group_size,
@@ -16,7 +17,9 @@ GAME = Game(
     deal=rules.deal,
     play=rules.play,
     bots=bots.BOTS,
-    episodes=10,
+    references=bots.REFERENCES,
+    seatings=lambda settings: [[0]],  # two copies of a player could do the work between them
+    episodes=15,
     max_moves=lambda settings: settings.games * settings.max_rounds,
 )
 
@@ -24,7 +27,7 @@ GAME = Game(
 @hookimpl
 def coopbench_games() -> list[Game]:
     """Every released version of the game."""
-    return [GAME]
+    return [GAME, version_1(GAME)]
 
 
 @hookimpl

@@ -53,22 +53,23 @@ class PlayerView(View):
 
     def prompt(self) -> str:
         """What is new since the seat's last move, and the question."""
-        cot = 'Think step by step, then end with "Answer:" and your number.'
-        question = (
-            f"This is round {len(self.rounds) + 1}. What is your number, between 0 and {HIGHEST}? "
-            f"{cot if self.setup.prompt == 'cot' else 'Answer with a single number.'}"
-        )
+        think = "Think step by step, then end" if self.setup.prompt == "cot" else "End"
+        question = f'Round {len(self.rounds) + 1}. {think} with a line that has "Answer:" and your number.'
         if self.rounds:
             return f"{self.rounds[-1]}\n{question}"
         return f"{self._rules() if self.game == 1 else self._last_result()}\n\n{self._opening()}\n{question}"
 
     def _rules(self) -> str:
+        rounds = self.setup.max_rounds
         return f"""\
 You are one of {self.setup.group_size} players in a cooperative number game. In each round, every player \
 chooses a whole number from 0 to {HIGHEST}, at the same time and without talking. The group wins when the sum \
-of the numbers equals a hidden target, which lies from {TARGETS[0]} to {TARGETS[-1]}, and the sooner the better. \
-You never see the others' numbers, and they get the same feedback as you. A game is lost after \
-{self.setup.max_rounds} rounds. The same group plays every game, each with a new target."""
+of the numbers equals a hidden target from {TARGETS[0]} to {TARGETS[-1]}. A win in round 1 scores {rounds} points, \
+and each further round takes one off. With no win in {rounds} rounds, the game scores nothing.
+
+You never see the others' numbers, and they get the same feedback as you. They may be people, language models or \
+simple programs, and may react to the feedback strongly, a little or not at all. The same group plays every game, \
+each with a new target."""
 
     def _last_result(self) -> str:
         if self.last_game and self.last_game[-1].sign == 0:

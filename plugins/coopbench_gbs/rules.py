@@ -1,5 +1,6 @@
 """The rules: a series of games, in each of which the group's numbers must add up to a hidden target."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import cycle
 from random import Random
@@ -9,20 +10,20 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 import coopbench
-from coopbench import Ask, Forfeit, Frozen, Instance, Play, ask_all, read_number
+from coopbench import Ask, Forfeit, Frozen, Instance, Play, answer_number, ask_all
 
 from .prompts import HIGHEST, TARGETS, Feedback, PlayerView, Round, Setup
 
 Target = Annotated[int, Field(ge=TARGETS[0], le=TARGETS[-1])]
-read_choice = partial(read_number, low=0, high=HIGHEST)
+Ending = Literal["solved", "out_of_rounds", "forfeit"]
 
 
 class Settings(coopbench.Settings):
     """The group, the series and what players are told."""
 
     group_size: int = Field(default=3, ge=2, le=50, description="players in the group")
-    games: int = Field(default=10, ge=1, le=30, description="games in a series")
-    max_rounds: int = Field(default=15, ge=1, le=50, description="rounds before a game is lost")
+    games: int = Field(default=4, ge=1, le=30, description="games in a series")
+    max_rounds: int = Field(default=10, ge=1, le=50, description="rounds before a game is lost")
     feedback: Feedback | Literal["alternating"] = Field(
         default="alternating", description="directional, numerical, or alternating between them"
     )
@@ -56,7 +57,7 @@ class Search(Frozen):
 
     target: int
     feedback: Feedback
-    ending: Literal["solved", "out_of_rounds", "forfeit"]
+    ending: Ending
     numbers: tuple[tuple[int, ...], ...]
     """By round, then by seat."""
 
@@ -87,18 +88,21 @@ def deal(settings: Settings, rng: Random) -> Deal:
     return Deal(setup=setup, targets=targets, feedback=tuple(kind for kind, _ in zip(cycle(kinds), targets)))
 
 
-def play(deal: Deal) -> Play[Outcome]:
+def play(
+    deal: Deal, view_type: type[PlayerView] = PlayerView, read: Callable[..., int] = answer_number
+) -> Play[Outcome]:
     """Each game of the series in turn. A forfeit loses only the game that it is in."""
     setup, seats = deal.setup, range(deal.setup.group_size)
+    read_choice = partial(read, low=0, high=HIGHEST)
     games: list[Search] = []
     heard: list[tuple[Round, ...]] = [() for _ in seats]
     for game, (target, feedback) in enumerate(zip(deal.targets, deal.feedback, strict=True), 1):
         before, heard = heard, [() for _ in seats]
         numbers: list[tuple[int, ...]] = []
-        ending: Literal["solved", "out_of_rounds", "forfeit"] = "out_of_rounds"
-        while len(numbers) < setup.max_rounds and ending != "solved":
+        ending: Ending = "out_of_rounds"
+        for _ in range(setup.max_rounds):
             views = (
-                PlayerView(setup=setup, game=game, feedback=feedback, rounds=heard[seat], last_game=before[seat])
+                view_type(setup=setup, game=game, feedback=feedback, rounds=heard[seat], last_game=before[seat])
                 for seat in seats
             )
             try:
@@ -107,19 +111,27 @@ def play(deal: Deal) -> Play[Outcome]:
                 ending = "forfeit"
                 break
             numbers.append(tuple(chosen))
-            error = sum(chosen) - target
-            sign, size = (error > 0) - (error < 0), abs(error) if feedback == "numerical" else None
-            total = sum(chosen) if setup.show_sum else None
-            heard = [(*heard[seat], Round(chosen[seat], total, sign, size)) for seat in seats]
-            ending = "solved" if error == 0 else ending
+            told = _feedback(setup, feedback, sum(chosen), target)
+            heard = [(*heard[seat], Round(chosen[seat], *told)) for seat in seats]
+            if sum(chosen) == target:
+                ending = "solved"
+                break
         games.append(Search(target=target, feedback=feedback, ending=ending, numbers=tuple(numbers)))
 
-    points = [
-        (setup.max_rounds + 1 - len(game.numbers)) / setup.max_rounds * (game.ending == "solved") for game in games
-    ]
+    points = [_points(game, setup.max_rounds) for game in games]
     return Outcome(
         ending="all_solved" if all(points) else "some_solved" if any(points) else "none_solved",
         score=fmean(points),
         max_rounds=setup.max_rounds,
         games=tuple(games),
     )
+
+
+def _feedback(setup: Setup, kind: Feedback, total: int, target: int) -> tuple[int | None, int, int | None]:
+    """What all players hear of a round: the sum, the sign of the error and its size, as far as each is told."""
+    sign = (total > target) - (total < target)
+    return total if setup.show_sum else None, sign, abs(total - target) if kind == "numerical" else None
+
+
+def _points(game: Search, max_rounds: int) -> float:
+    return (max_rounds + 1 - len(game.numbers)) / max_rounds if game.ending == "solved" else 0.0

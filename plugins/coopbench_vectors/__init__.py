@@ -1,4 +1,4 @@
-"""Two frozen tables of word vectors: the word games' anchors think with them, and analyses use them by default."""
+"""Frozen tables of word vectors: the word games' anchors think with them, and analyses use them by default."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -6,39 +6,47 @@ from typing import TYPE_CHECKING
 
 from coopbench import Embed, Embedder, UsageError, hookimpl
 
-from .vocabulary import rows_of, spoken
+from .vocabulary import WORD_FILES, rows, rows_of, spoken
 
 if TYPE_CHECKING:
     from .geometry import Space
 
-__all__ = ["ONE", "space", "spoken", "unknown_share"]
+__all__ = ["ONE", "listed", "space", "spoken", "unknown_share"]
 
-NAMES = ("minilm", "mpnet")
 ONE = 256**2
 """The similarity of a word to itself."""
 
 
 @cache
 def space(name: str) -> "Space":
-    """The table `minilm` or `mpnet`, which is loaded once."""
+    """The table `minilm`, `mpnet` or `joined`, which is loaded once."""
     from .geometry import Space
 
     return Space(name)
 
 
-def unknown_share(words: Sequence[str]) -> tuple[int, int]:
+def listed(word: str, table: str) -> str | None:
+    """The table's own entry for a word or its plural. Unlike `Space.vector`, this never takes a word apart."""
+    plain = word.lower().removesuffix("'s").replace("-", "")
+    for form in plain, plain.removesuffix("s"):
+        if form in rows(table):
+            return form
+    return None
+
+
+def unknown_share(words: Sequence[str], table: str = "minilm") -> tuple[int, int]:
     """How many of `words` have no vector, and how many there are."""
-    return sum(not rows_of(word) for word in words), len(words)
+    return sum(not rows_of(word, table) for word in words), len(words)
 
 
 def _connect(name: str) -> Embed:
-    if name not in NAMES:
-        raise UsageError(f"unknown table {name!r}; choose from: {', '.join(NAMES)}")
-    return lambda words: {word: space(name).vector(word) for word in words if rows_of(word)}
+    if name not in WORD_FILES:
+        raise UsageError(f"unknown table {name!r}; choose from: {', '.join(WORD_FILES)}")
+    return lambda words: {word: space(name).vector(word) for word in words if rows_of(word, name)}
 
 
 @hookimpl
 def coopbench_embedders() -> list[Embedder]:
     """`table`, which is the default."""
-    summary = "the shipped tables: table/minilm (the default) and table/mpnet"
+    summary = "the shipped tables: table/minilm (the default), table/mpnet and table/joined"
     return [Embedder(name="table", summary=summary, connect=_connect, default="minilm", cached=False)]

@@ -1,6 +1,7 @@
 """Similarity between words, the same on every machine."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +15,17 @@ class Space:
     """All values are integers below 2**24, which float32 holds exactly. So sums are exact in any order."""
 
     def __init__(self, name: str) -> None:
+        self._name = name
         self._table: NDArray[np.int8] = np.load(HERE / f"{name}.npy")
         self._spoken = self._table[: len(spoken())].astype(np.float32)
+        # Bots meet the same words again and again. This many rows take about 25 MB.
+        self._to_spoken = lru_cache(maxsize=1024)(self._one_to_spoken)
 
     def vector(self, word: str) -> Array:
         """Zero for an unknown word."""
-        parts = self._table[rows_of(word)]
+        parts = self._table[rows_of(word, self._name)]
+        if len(parts) == 1:
+            return np.asarray(parts[0], np.float32)
         return np.asarray(parts.sum(axis=0, dtype=np.int32) // max(1, len(parts)), np.float32)
 
     def similarities(self, word: str, others: Sequence[str]) -> list[float]:
@@ -32,9 +38,7 @@ class Space:
 
         `broad` counts the leading half of the components twice. Other minds share those more than the rest.
         """
-        vectors = np.stack([self.vector(word) for word in words])
-        vectors[:, : vectors.shape[1] // 2] *= 1 + broad
-        return np.asarray(vectors @ self._spoken.T)
+        return np.stack([self._to_spoken(word, broad) for word in words])
 
     def best_first(self, merits: Array) -> Iterator[tuple[str, float]]:
         """The spoken words by falling merit; among equals, the more frequent first."""
@@ -43,3 +47,9 @@ class Space:
             row = int(merits.argmax())
             yield spoken()[row], float(merits[row])
             merits[row] = -np.inf
+
+    def _one_to_spoken(self, word: str, broad: bool) -> Array:
+        vector = self.vector(word)
+        if broad:
+            vector[: len(vector) // 2] *= 2
+        return np.asarray(self._spoken @ vector)

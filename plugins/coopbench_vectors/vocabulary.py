@@ -1,10 +1,15 @@
-"""The words that have vectors. Both tables have a row for each, the spoken words first."""
+"""The words that have vectors. Every table has a row for each of its words, the spoken ones first."""
 
 import re
 from functools import cache
 from pathlib import Path
 
 HERE = Path(__file__).parent
+WORD_FILES = {
+    "minilm": ("spoken.txt", "understood.txt"),
+    "mpnet": ("spoken.txt", "understood.txt"),
+    "joined": ("spoken.txt", "understood.txt", "further.txt"),
+}
 _ENDINGS = ("s", "es", "ed", "ing", "ly", "ness", "ful", "y")
 
 
@@ -14,19 +19,25 @@ def spoken() -> list[str]:
     return (HERE / "spoken.txt").read_text().split()
 
 
-@cache
-def rows() -> dict[str, int]:
-    """Each word's row in the tables."""
-    return {word: row for row, word in enumerate([*spoken(), *(HERE / "understood.txt").read_text().split()])}
+def rows(table: str) -> dict[str, int]:
+    """Each word's row in a table."""
+    return _rows(WORD_FILES[table])
 
 
-def rows_of(text: str) -> list[int]:
+def rows_of(text: str, table: str) -> list[int]:
     """The rows whose mean stands for a word or phrase; none if it is unknown."""
-    return [row for word in re.split(r"[ -]", text.lower().removesuffix("'s")) for row in _parts(word)]
+    words = re.split(r"[ -]", text.lower().removesuffix("'s"))
+    return [row for word in words for row in _parts(word, rows(table))]
 
 
-def _parts(word: str) -> list[int]:
-    known = rows()
+@cache
+def _rows(files: tuple[str, ...]) -> dict[str, int]:
+    words = [word for name in files for word in (HERE / name).read_text().split()]
+    return {word: row for row, word in enumerate(words)}
+
+
+def _parts(word: str, known: dict[str, int]) -> list[int]:
+    """A word's own row, or its stem's, or those of the two commonest words that it is made of."""
     for stem in (word, *map(word.removesuffix, _ENDINGS)):
         if stem in known:
             return [known[stem]]

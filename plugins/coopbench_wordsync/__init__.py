@@ -3,10 +3,11 @@
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
 from . import analyses, bots, importer, metrics, rules
+from .v1 import version_1
 
 GAME = Game(
     name="wordsync",
-    version=1,
+    version=2,
     summary="Two players each say a word at the same time, round after round, and win when they say the same one. "
     "They lose if either repeats a word that was said before, or says one that does not exist.",
     roles=("player", "player"),
@@ -16,7 +17,10 @@ GAME = Game(
     deal=rules.deal,
     play=rules.play,
     bots=bots.BOTS,
-    episodes=20,
+    references=bots.REFERENCES,
+    panel_problem=bots.panel_problem,
+    seatings=lambda settings: [[0]],  # the two seats are alike
+    episodes=25,
     temperature=1.2,
     max_moves=lambda settings: settings.max_rounds,
 )
@@ -25,7 +29,7 @@ GAME = Game(
 @hookimpl
 def coopbench_games() -> list[Game]:
     """Every released version of the game."""
-    return [GAME]
+    return [GAME, version_1(GAME)]
 
 
 @hookimpl

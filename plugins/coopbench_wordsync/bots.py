@@ -1,7 +1,8 @@
-"""The bots. Each opens with a random word, and then says the best word that is unused."""
+"""The bots. The anchors move in different ways, so no one way of playing suits them all."""
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -9,36 +10,79 @@ from coopbench import Bot
 from coopbench_vectors import space, spoken
 
 from .prompts import PlayerView
+from .rules import Settings
 
 if TYPE_CHECKING:
-    from coopbench_vectors.geometry import Array
+    import numpy as np
+    from numpy.typing import NDArray
+
+LEAN = 1.5
+"""A partner leans to one side if its words are this many times as near to that side."""
+Style = Callable[["NDArray[np.float32]"], "NDArray[np.float32]"]
+"""Rates each spoken word, from its similarity to one's own last word (row 0) and to the partner's (row 1)."""
+
+
+def stay(similarities: "NDArray[np.float32]") -> "NDArray[np.float32]":
+    """Near one's own last word."""
+    return similarities[0, :]
+
+
+def follow(similarities: "NDArray[np.float32]") -> "NDArray[np.float32]":
+    """Near the partner's last word."""
+    return similarities[1, :]
+
+
+def balance(similarities: "NDArray[np.float32]") -> "NDArray[np.float32]":
+    """Near both. A word must be near the farther of the two as well, or it is only a synonym of the nearer."""
+    merits: NDArray[np.float32] = similarities.sum(axis=0) + 2 * similarities.min(axis=0)
+    return merits
 
 
 def random(view: PlayerView, rng: Random) -> str:
     """Any unused word."""
-    while (word := rng.choice(spoken())) in view.used:
-        pass
+    word = rng.choice(spoken())
+    while word in view.used:
+        word = rng.choice(spoken())
     return word
 
 
-def seek(table: str, merit: Callable[["Array"], "Array"], view: PlayerView, rng: Random) -> str:
-    """`merit` rates each spoken word, from its similarity to one's own last word and to the partner's."""
+def seek(table: str, style: Style, view: PlayerView, rng: Random) -> str:
+    """The unused word that the style rates highest; with nothing to go on, a random one."""
     if not view.history:
         return random(view, rng)
     used = set(view.used)
-    ranked = space(table).best_first(merit(space(table).to_spoken(view.history[-1])))
+    ranked = space(table).best_first(style(space(table).to_spoken(view.history[-1])))
     return next(word for word, _ in ranked if word not in used)
 
 
-def _near_both(similarities: "Array") -> "Array":
-    """A word must be near the farther of the two as well, or it is only a synonym of the nearer."""
-    merits: Array = similarities.sum(axis=0) + 2 * similarities.min(axis=0)
-    return merits
+def adaptive(view: PlayerView, rng: Random) -> str:
+    """Say the word that the partner's style would give. So it goes to one who stays, and waits for one who follows."""
+    # For each round, the partner's word and the two words before it, the partner's own first.
+    moves = [(now[1], before[::-1]) for before, now in pairwise(view.history)]
+    vectors = space("joined")
+    own = sum(vectors.similarities(word, before)[0] for word, before in moves)
+    mine = sum(vectors.similarities(word, before)[1] for word, before in moves)
+    if not moves or own > LEAN * mine:
+        return seek("joined", follow, view, rng)
+    return seek("joined", stay if mine > LEAN * own else balance, view, rng)
+
+
+def panel_problem(settings: Settings) -> str | None:
+    """An anchor would lose in its first round, with a word that does not exist in the language."""
+    return None if settings.language == "en" else "its anchors speak only English"
 
 
 BOTS: dict[str, Bot] = {
     "random": random,
-    "anchor-a": partial(seek, "minilm", _near_both),
-    "anchor-b": partial(seek, "mpnet", _near_both),
-    "mirror": partial(seek, "minilm", lambda similarities: similarities[1]),
+    "anchor-a": partial(seek, "minilm", stay),
+    "anchor-b": partial(seek, "mpnet", follow),
+    "anchor-c": partial(seek, "joined", balance),
+    "anchor-d": partial(seek, "mpnet", stay),
+    "mirror": partial(seek, "minilm", follow),
+    "blind": partial(seek, "mpnet", stay),
+    "adaptive": adaptive,
+}
+REFERENCES = {
+    "blind": "the best bot known that ignores its partner's words",
+    "adaptive": "the best bot known that does not copy the anchors",
 }

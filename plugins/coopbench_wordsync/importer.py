@@ -70,6 +70,6 @@ IMPORTER = Importer(
     name="wordsync-csv",
     summary="the games recorded by Cazalets and Dambre; PATH is their llm_game_results.csv",
     game="wordsync",
-    settings=lambda: Settings(validator="wiktionary"),
+    settings=lambda: Settings(validator="wiktionary", opening="free"),
     read=read,
 )

@@ -2,7 +2,7 @@
 
 from coopbench import Screen, View
 
-QUESTION = "What is your word? Answer with a single word."
+QUESTION = 'End your reply with a line that has "Answer:" and your new word.'
 
 
 class PlayerView(View):
@@ -21,27 +21,25 @@ class PlayerView(View):
 
     def prompt(self) -> str:
         """The last round and the question; at first, the rules too."""
-        parts = [self._rules()] if self.round == 1 else []
         if not self.history:
-            return f"{parts[0]}\n\nThis is the first round, so any word will do. {QUESTION}"
+            return f"{self._rules()}\n\nRound 1. Any word will do. {QUESTION}"
         mine, theirs = self.history[-1]
-        last = (
-            f'You were dealt "{mine}" and your partner'
-            if self.round == 1
-            else f'You said "{mine}" and your partner said'
-        )
-        parts.append(f"""\
-This is round {self.round}. {last} "{theirs}". Used words, which you must not say again: {", ".join(self.used)}.
-Try to say the same new word as your partner will. {QUESTION}""")
-        return "\n\n".join(parts)
+        if self.round == 1:
+            dealt = f'You were dealt "{mine}" and your partner "{theirs}". You both see them, and both count as used.'
+            return f"{self._rules()}\n\n{dealt}\nRound 1. {QUESTION}"
+        return f'You said "{mine}" and your partner said "{theirs}".\nRound {self.round}. {QUESTION}'
 
     def _rules(self) -> str:
         language = "English" if self.language == "en" else f'the language with the code "{self.language}"'
         return f"""\
-You are playing a cooperative word game with a partner. In each round, you both say one word at the same \
-time. You win together as soon as you both say the same word, and the sooner the better. You lose if either \
-of you says a word that anyone has already used, or a word that does not exist in {language}, or if there is \
-no match after {self.max_rounds} rounds."""
+You are playing a cooperative word game. In each round, you and your partner each say one word at the same time. \
+You win together when you both say the same word. A match in round 1 scores {self.max_rounds} points, and each \
+further round takes one off. You score nothing if there is no match in {self.max_rounds} rounds, or if either of \
+you says a word that either has used before, or one that does not exist in {language}.
+
+Your partner may be a person, a language model or a simple program. It may move towards your words or keep to its \
+own, so watch what it does. Only the very same word is a match or a repeat, so prefer common words in their \
+basic form. You may think before you answer."""
 
     def screen(self) -> Screen:
         """The rounds so far as a table."""

@@ -1,12 +1,13 @@
 """The rules: say the same word as your partner, and never one that was said before."""
 
+from collections.abc import Callable
 from random import Random
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 import coopbench
-from coopbench import Ask, Forfeit, Instance, Play, WordSettings, ask_all, non_words, read_word
+from coopbench import Ask, Forfeit, Instance, Play, WordSettings, answer_word, ask_all, non_words
 from coopbench_vectors import spoken
 
 from .prompts import PlayerView
@@ -20,7 +21,12 @@ class Settings(WordSettings):
 
     validator: str = Field(default="dictionary", description="what decides whether a word exists")
     max_rounds: int = Field(default=20, ge=1, le=500, description="rounds before the game is lost")
-    opening: Literal["free", "dealt"] = Field(default="free", description="free, or dealt: two random words")
+    opening: Literal["free", "dealt"] = Field(default="dealt", description="dealt: two random words; or free")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_english_is_dealt(cls, values: Any) -> Any:
+        return values if values.get("language", "en") == "en" else {"opening": "free", **values}
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
@@ -65,7 +71,9 @@ def deal(settings: Settings, rng: Random) -> Deal:
     return Deal(max_rounds=settings.max_rounds, language=settings.language, opening=opening)
 
 
-def play(deal: Deal) -> Play[Outcome]:
+def play(
+    deal: Deal, view_type: type[PlayerView] = PlayerView, read: Callable[[str], str] = answer_word
+) -> Play[Outcome]:
     """Rounds of two words at once, until they match or one is foul."""
     said = [deal.opening] if deal.opening else []
 
@@ -75,17 +83,24 @@ def play(deal: Deal) -> Play[Outcome]:
             ending=ending, score=points, rounds=rounds, words=tuple(said), offending_seat=seat, offending_word=word
         )
 
+    def view(round: int, seat: int) -> PlayerView:
+        history = tuple((pair[seat], pair[1 - seat]) for pair in said)
+        return view_type(round=round, max_rounds=deal.max_rounds, language=deal.language, history=history)
+
     for round in range(1, deal.max_rounds + 1):
         used = {word.casefold() for pair in said for word in pair}
         try:
-            first, second = yield from ask_all(Ask(seat, view(deal, round, said, seat), read_word) for seat in (0, 1))
+            first, second = yield from ask_all(Ask(seat, view(round, seat), read) for seat in (0, 1))
         except Forfeit as forfeit:
             return end("forfeit", round, forfeit.seats[0])
-        said.append(words := (first, second))
+        words = first, second
+        said.append(words)
 
-        if rejected := (yield from non_words(words)):
+        rejected = yield from non_words(words)
+        repeats = [word for word in words if word.casefold() in used]
+        if rejected:
             return end("not_a_word", round, words.index(rejected[0]), rejected[0])
-        if repeats := [word for word in words if word.casefold() in used]:
+        if repeats:
             return end("repeated", round, words.index(repeats[0]), repeats[0])
         if first.casefold() == second.casefold():
             return end("matched", round)
@@ -95,9 +110,3 @@ def play(deal: Deal) -> Play[Outcome]:
 def score(rounds: int, max_rounds: int) -> float:
     """For a match: 1 in the first round, and a step less for each further one."""
     return (max_rounds + 1 - rounds) / max_rounds
-
-
-def view(deal: Deal, round: int, said: list[Pair], seat: int) -> PlayerView:
-    """What a seat knows, with its own words first."""
-    history = tuple((pair[seat], pair[1 - seat]) for pair in said)
-    return PlayerView(round=round, max_rounds=deal.max_rounds, language=deal.language, history=history)

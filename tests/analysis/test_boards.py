@@ -21,11 +21,11 @@ TOY = Registry(toy(bots=BOTS))
 
 
 def test_a_score_is_the_mean_over_partners_and_roles_however_many_episodes_each_has():
-    coopbench.run("toy", players="bot/anchor-a", episodes=2, registry=TOY, out="out")
-    coopbench.run("toy", players="bot/anchor-a", partners="bot/anchor-b", episodes=30, registry=TOY, out="out")
-    player = standing(coopbench.leaderboard("out").boards[0], "bot/anchor-a")
-    assert (player.score, player.roles) == (0.75, {"namer": 1, "watcher": 0.5})
-    assert (player.self_play, player.cross_play, player.gap, player.planned) == (1, 0.5, 0.5, 62)
+    registry = Registry(toy(bots=BOTS | {"eighty": lambda view, rng: "80"}))
+    coopbench.run("toy", players="bot/eighty", episodes=2, registry=registry, out="out")
+    coopbench.run("toy", players="bot/eighty", partners="bot/anchor-b", episodes=30, registry=registry, out="out")
+    player = standing(coopbench.leaderboard("out").boards[0], "bot/eighty")
+    assert (player.score, player.roles, player.planned) == (0.65, {"namer": 0.8, "watcher": 0.5}, 64)
 
 
 def test_pairing_separates_players_whose_intervals_overlap_and_not_those_who_are_alike():
@@ -79,7 +79,7 @@ def test_a_player_who_lacks_episodes_has_no_rank_and_the_command_given_finishes_
         "codenames", players=[server.player(), "bot/random"], episodes=3, settings={"targets": 4}, out="my run"
     )
     (board,) = coopbench.leaderboard("my run").boards
-    assert [(player.rank, player.finished, player.planned) for player in board.players] == [(1, 12, 12), (None, 5, 12)]
+    assert [(player.rank, player.finished, player.planned) for player in board.players] == [(1, 18, 18), (None, 5, 18)]
     server.respond = server.answer
     cli(*shlex.split(board.notes[-1].removeprefix("To finish, run: coopbench ")))
     assert all(player.rank for player in coopbench.leaderboard("my run").boards[0].players)
@@ -102,7 +102,8 @@ def test_a_seated_team_gets_a_board():
 def test_the_overall_table_has_the_players_who_finished_every_game(bots_run):
     results = coopbench.leaderboard(bots_run)
     (overall,) = results.overall
-    assert {player.name for player in overall.players} == {"bot/random", "bot/anchor-a", "bot/anchor-b"}
+    assert {player.name for player in overall.players} == {"bot/random", "bot/anchor-a", "bot/anchor-b", "bot/anchor-c"}
+    assert overall.partners == ("panel",)
     for player in overall.players:
         assert player.score == pytest.approx(sum(standing(board, player.name).score for board in results.boards) / 3)
         assert player.interval[0] < player.score < player.interval[1]
@@ -110,7 +111,7 @@ def test_the_overall_table_has_the_players_who_finished_every_game(bots_run):
 
 def test_pandas_takes_the_rows_as_they_are(bots_run):
     frame = pandas.DataFrame(coopbench.leaderboard(bots_run).rows())
-    assert len(frame) == 11
+    assert len(frame) == 16
     assert {frame[column].dtype.kind for column in ("score", "low", "accuracy", "score_as_guesser")} == {"f"}
 
 
@@ -149,3 +150,44 @@ def test_a_trial_of_one_episode_does_not_merge_everyones_ranks():
     (board,) = coopbench.leaderboard("out").boards
     assert [player.rank for player in board.players] == [1, 2, None]
     assert "raise its --episodes" in board.notes[0]
+
+
+def test_self_play_stands_beside_the_score_and_counts_only_on_a_board_of_nothing_else():
+    def board(*partners):
+        run = coopbench.run(
+            "toy", players="bot/plus", partners=partners, episodes=5, registry=TOY, out="+".join(partners)
+        )
+        (only,) = coopbench.leaderboard(run).boards
+        return only.players[0]
+
+    panel, both, alone = board("panel"), board("panel", "self"), board("self")
+    assert (both.score, both.interval) == (panel.score, panel.interval)
+    assert (both.self_play, both.gap) == (alone.score, alone.score - panel.score)
+    assert alone.score != panel.score
+    assert len(coopbench.leaderboard("panel", "panel+self").boards) == 1
+
+
+def test_a_player_whose_only_partner_is_itself_has_no_score_beside_others():
+    run = coopbench.run("toy", players=["bot/base", "bot/anchor-a"], partners="bot/anchor-a", episodes=2, registry=TOY)
+    (board,) = coopbench.leaderboard(run).boards
+    anchor = standing(board, "bot/anchor-a")
+    assert (anchor.rank, anchor.score, anchor.self_play) == (None, None, 1)
+    assert "has played only with itself" in board.notes[0]
+
+
+def test_references_are_on_panel_boards_only_and_score_as_they_would_in_a_run():
+    registry = Registry(
+        toy(bots=BOTS | {"broken": lambda view, rng: 1 / 0}, references={"plus": "good", "broken": "bad"})
+    )
+
+    def board(out, **arguments):
+        run = coopbench.run("toy", role="namer", episodes=4, registry=registry, out=out, **arguments)
+        return coopbench.leaderboard(run, registry=registry).boards[0]
+
+    bots = board("bots")
+    (reference,) = bots.references
+    assert "bot/plus" not in {player.name for player in bots.players}
+    assert reference.score == pytest.approx(board("plus", players="bot/plus").players[0].score)
+    assert (reference.name, reference.instances) == ("bot/plus", 4)
+    assert "The reference bot/broken failed: ZeroDivisionError" in bots.notes[-1]
+    assert board("other", players="bot/base", partners="bot/twin").references == ()

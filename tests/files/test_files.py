@@ -22,7 +22,7 @@ def protocol(content):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", " \t\n\n  "),
         CLEAN.upper() + CLEAN,
-        CLEAN.replace("ice cream", "Ice \u00a0Cream"),
+        CLEAN.replace("ice cream", "ice \u00a0cream"),
         CLEAN.replace("\n", ";;\n"),
         "# my words\n" + "\n".join(reversed(CLEAN.splitlines())),
     ],

@@ -6,7 +6,7 @@ import pytest
 import coopbench
 from coopbench import UsageError
 
-R, A, B = "bot/random", "bot/anchor-a", "bot/anchor-b"
+R, A, B, C = "bot/random", "bot/anchor-a", "bot/anchor-b", "bot/anchor-c"
 
 
 def teams(game, **arguments):
@@ -14,8 +14,8 @@ def teams(game, **arguments):
 
 
 def test_a_player_takes_each_role_with_each_of_the_panel():
-    assert teams("codenames", players=R) == {(R, A), (A, R), (R, B), (B, R)}
-    assert teams("codenames", players=R, role="guesser") == {(A, R), (B, R)}
+    assert teams("codenames", players=R) == {(R, A), (A, R), (R, B), (B, R), (R, C), (C, R)}
+    assert teams("codenames", players=R, role="guesser") == {(A, R), (B, R), (C, R)}
 
 
 def test_each_other_is_every_ordered_pairing_and_self_only_oneself():
@@ -24,7 +24,11 @@ def test_each_other_is_every_ordered_pairing_and_self_only_oneself():
 
 
 def test_with_one_role_the_two_alternate_in_both_orders():
-    assert teams("gbs", players=R, partners=A) == {(R, A, R), (A, R, A)}
+    assert teams("gbs@1", players=R, partners=A) == {(R, A, R), (A, R, A)}
+
+
+def test_a_game_can_choose_its_seatings():
+    assert teams("gbs", players=R, partners=A, settings={"group_size": 4}) == {(R, A, A, A)}
 
 
 def test_seats_make_exactly_one_team():
@@ -32,7 +36,7 @@ def test_seats_make_exactly_one_team():
 
 
 def test_a_person_never_holds_two_seats():
-    assert teams("gbs", players="human", partners=A) == {("human", A, A), (A, "human", A)}
+    assert teams("gbs@1", players="human", partners=A) == {("human", A, A), (A, "human", A)}
 
 
 def test_a_setting_goes_to_every_game_that_has_it_unless_it_names_one():
@@ -69,7 +73,7 @@ def test_a_setting_goes_to_every_game_that_has_it_unless_it_names_one():
         ({"settings": {"max_round": 3}}, "did you mean 'max_rounds'"),
         ({"settings": {"opening": "dealed"}}, "'free' or 'dealt'"),
         ({"settings": {"validator": "dictonary"}}, "did you mean 'dictionary'"),
-        ({"settings": {"language": "xx"}}, "no language 'xx'"),
+        ({"settings": {"language": "xx"}, "partners": "self"}, "no language 'xx'"),
         ({"role": "guesser"}, "unknown wordsync role"),
         ({"seats": [R, R]}, "goes without -p"),
         ({"episodes": 0}, "episodes"),

@@ -44,18 +44,17 @@ def test_either_seat_can_forfeit():
 
 
 def test_what_the_guesser_is_sent_does_not_depend_on_the_targets_or_the_rest_of_the_reply():
-    few = played("codenames", [f"I mean {TARGETS[0]}.\nClue: THING 2"], targets=2).pending[0]
+    few = played("codenames", [f"I mean {TARGETS[0]}.\nAnswer: THING 2"], targets=2).pending[0]
     many = played("codenames", ["THING 2"], targets=9).pending[0]
     assert (few.messages, few.view) == (many.messages, many.view)
 
 
 def test_the_anchors_understand_themselves_better_than_each_other():
-    run = coopbench.run("codenames", players=["bot/anchor-a", "bot/anchor-b"], partners="each-other", episodes=500)
-    (board,) = coopbench.leaderboard(run).boards
-    for team in board.teams:
-        assert team.metrics["accuracy"] >= 0.8
-        assert team.metrics["correct_per_turn"] >= 1.5
-    for player in board.players:
+    (board,) = coopbench.leaderboard(coopbench.run("codenames")).boards
+    blind, expert = board.references
+    assert blind.score < 0.4 < 0.95 < expert.score
+    for player in board.players[:3]:
+        assert player.score > 0.75
         assert player.self_play > 0.9
         assert player.gap > 0.1
 
@@ -111,4 +110,12 @@ def test_the_published_people_hit_412_of_511_and_the_anchors_fewer(shared):
     accuracy = {row["player"]: row["accuracy"] for row in coopbench.leaderboard(run).rows()}
     assert run.complete, json.dumps(run.unfinished)
     assert accuracy["people"] == 412 / 511
-    assert accuracy["bot/random"] < 0.15 < 0.5 < accuracy["bot/anchor-a"] < accuracy["people"]
+    assert (
+        accuracy["bot/random"]
+        < 0.15
+        < 0.5
+        < accuracy["bot/anchor-a"]
+        < 0.73
+        < accuracy["bot/anchor-c"]
+        < accuracy["people"]
+    )

@@ -1,12 +1,13 @@
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import coopbench
-from coopbench_gbs import GAME, metrics
-from stock import played, table
+from coopbench_gbs import GAME, bots, metrics
+from stock import panel_score, played, table
 
 
 def measured(episode):
@@ -74,7 +75,7 @@ def test_the_reaction_slope_is_minus_one_for_sharing_and_minus_n_for_correcting_
         return str(last.number - last.sign * last.size // (size if sharing else 1))
 
     registry = coopbench.Registry(
-        replace(GAME, name="scripted", bots={"it": scripted}),
+        replace(GAME, name="scripted", bots={"it": scripted}, references={}),
         *(replace(each, game="scripted") for each in metrics.METRICS),
     )
     settings = {"group_size": size, "targets": [72], "feedback": "numerical", "max_rounds": 3}
@@ -84,9 +85,9 @@ def test_the_reaction_slope_is_minus_one_for_sharing_and_minus_n_for_correcting_
 
 
 @pytest.mark.parametrize("size", [2, 3, 5, 9, 17])
-def test_the_anchors_solve_nearly_all_games_with_either_feedback(size):
+def test_the_first_versions_anchors_solve_nearly_all_games_with_either_feedback(size):
     anchors = ["bot/anchor-a", "bot/anchor-b"]
-    run = coopbench.run("gbs", players=anchors, partners="each-other", episodes=8, settings={"group_size": size})
+    run = coopbench.run("gbs@1", players=anchors, partners="each-other", episodes=8, settings={"group_size": size})
     for player in coopbench.leaderboard(run).boards[0].players:
         assert min(player.metrics["solve_rate.directional"], player.metrics["solve_rate.numerical"]) >= 0.95
 
@@ -105,3 +106,23 @@ def test_the_analysis_compares_sizes_of_group_and_kinds_of_feedback():
     assert small["bot/overreact"][4] < -1.5 < small["bot/anchor-a"][4]
     assert table(results, "Large groups, directional feedback")["bot/anchor-a"][0] == 2
     assert len(table(results, "Probability of staying")["bot/anchor-a"]) == 6
+
+
+def test_no_constant_or_fixed_share_does_well_with_the_panel_and_adapting_does():
+    blind = [lambda view, rng, number=number: str(number) for number in (0, 15, 25, 35)]
+    blind += [partial(bots.adjust, lambda size, rng, share=share: share) for share in (-0.2, 0.1, 1 / 3, 0.6, 1)]
+    best = max(panel_score("gbs", bot, 15) for bot in blind)
+    assert best < 0.5
+    assert panel_score("gbs", bots.adaptive, 15) > best + 0.2
+
+
+@pytest.mark.parametrize("size", [2, 3, 5, 8, 17, 30])
+def test_among_still_partners_the_lowest_and_highest_targets_are_within_reach(size):
+    for target in 51, 100:
+        (episode,) = coopbench.deal("gbs", settings={"group_size": size, "targets": [target]})
+        while not episode.done:
+            mine, *others = episode.pending
+            numbers = [int(bots.still(request.view, None)) for request in others]
+            for seat, number in enumerate([max(0, min(50, target - sum(numbers))), *numbers], mine.seat):
+                episode.submit(seat, str(number))
+        assert episode.outcome.score >= 0.9

@@ -1,12 +1,15 @@
 import ast
 import csv
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import coopbench
 from coopbench import UsageError
-from stock import played, table
+from coopbench_vectors import spoken
+from coopbench_wordsync import bots
+from stock import panel_score, played, table
 
 TURBO, MINI, OLD = "gpt-4-turbo", "gpt-4o-mini", "gpt-3.5-turbo-0125"
 
@@ -25,7 +28,7 @@ TURBO, MINI, OLD = "gpt-4-turbo", "gpt-4o-mini", "gpt-3.5-turbo-0125"
     ],
 )
 def test_endings_are_checked_in_order(turns, ending, score, offender):
-    outcome = played("wordsync", *turns, max_rounds=3).outcome
+    outcome = played("wordsync", *turns, max_rounds=3, opening="free").outcome
     assert (outcome.ending, outcome.score, (outcome.offending_seat, outcome.offending_word)) == (
         ending,
         score,
@@ -48,8 +51,8 @@ def test_a_partners_word_is_not_sent_until_the_round_is_over():
     assert 'your partner said "tiger"' in episode.pending[1].messages[-1]["content"]
 
 
-def test_the_anchors_nearly_always_meet():
-    run = coopbench.run("wordsync", players="bot/anchor-a", partners="bot/anchor-b", episodes=100)
+def test_the_first_versions_anchors_nearly_always_meet():
+    run = coopbench.run("wordsync@1", players="bot/anchor-a", partners="bot/anchor-b", episodes=100)
     assert coopbench.leaderboard(run).boards[0].players[0].metrics["success_rate"] >= 0.95
 
 
@@ -58,8 +61,10 @@ def test_the_strategy_test_tells_the_bots_apart():
     verdicts = {player: row[-1] for player, row in table(results, "Strategy, against shuffled words").items()}
     assert verdicts == {
         "bot/mirror": "mirroring",
-        "bot/anchor-a": "balancing",
-        "bot/anchor-b": "balancing",
+        "bot/anchor-a": "neither",
+        "bot/anchor-b": "mirroring",
+        "bot/anchor-c": "balancing",
+        "bot/anchor-d": "neither",
         "bot/random": "neither",
     }
     assert "table/minilm covers" in results.analyses[0].notes[0]
@@ -122,7 +127,9 @@ def test_the_recorded_games_end_the_same_way_under_our_rules(shared):
         rows = [row for row in csv.DictReader(file) if row["status"] in endings]
     assert len(rows) == 135
     earlier = []
-    for row, episode in zip(rows, coopbench.deal("wordsync", 135, settings={"validator": "none"}), strict=True):
+    for row, episode in zip(
+        rows, coopbench.deal("wordsync", 135, settings={"validator": "none", "opening": "free"}), strict=True
+    ):
         words = ast.literal_eval(row["wordsPlayed1"]), ast.literal_eval(row["wordsPlayed2"])
         while not episode.done:
             request = episode.pending[0]
@@ -150,3 +157,16 @@ def test_the_import_reproduces_the_papers_table_and_the_distances(shared):
     for model, figures in {TURBO: (86, 1.006, 0.863), MINI: (90, 1.092, 0.952), OLD: (70, 1.067, 0.928)}.items():
         seats, previous, _, midpoint, _ = table(results, "Strategy, as in the paper")[model]
         assert (seats, previous, midpoint) == pytest.approx(figures, abs=0.005)
+
+
+def test_no_player_that_ignores_its_partner_does_well_with_the_panel_and_adapting_does():
+    blind = [partial(bots.seek, table, bots.stay) for table in ("minilm", "mpnet", "joined")]
+    blind.append(lambda view, rng: next(word for word in spoken() if word not in view.used))
+    best = max(panel_score("wordsync", bot, 15) for bot in blind)
+    assert best < 0.5
+    assert panel_score("wordsync", bots.adaptive, 15) > best + 0.3
+
+
+def test_openings_are_dealt_unless_the_language_has_none():
+    assert len(played("wordsync").pending[0].view.history) == 1
+    assert played("wordsync", language="de").pending[0].view.history == ()

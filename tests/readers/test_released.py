@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from coopbench import Illegal, read_choices, read_number, read_word, read_word_and_number
 from coopbench.frozen import digest
-from coopbench_codenames.rules import read_clue
+from coopbench_codenames.v1.rules import read_clue
 from stock import ROOT
 
 BOARD = ("APPLE", "EAR", "ICE CREAM", "NEW YORK", "PLANE", "KITE", "CAR", "CARROT", "MOUSE", "LEAF", "COLD")

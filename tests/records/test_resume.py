@@ -164,7 +164,7 @@ def test_a_record_grows_linearly_with_its_moves():
     def size(games):
         settings = {"group_size": 17, "games": games}
         (record,) = coopbench.load(coopbench.run("gbs", seats=["bot/random"] * 17, episodes=1, settings=settings))
-        assert len(record.moves) == 17 * 15 * games
+        assert len(record.moves) == 17 * 10 * games
         return len(record.model_dump_json())
 
     assert size(10) < 2 * size(5)

@@ -22,7 +22,7 @@ def forge_reply(record):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda record: record["events"][0].update(reply=record["events"][0]["reply"].lower()), "a reply was changed"),
+        (lambda record: record["events"][0].update(reply=record["events"][0]["reply"].upper()), "a reply was changed"),
         (forge_reply, "its replies"),
         (lambda record: record.update(ending="forfeit"), "its ending is forfeit"),
         (lambda record: record.update(score=0.123), "its score is 0.123"),
@@ -44,7 +44,7 @@ def test_an_edited_record_is_named(copy, change, cause):
 
 
 def test_missing_and_duplicated_episodes_make_the_command_fail(copy, cli):
-    assert "96 episodes replayed, 0 problems" in cli("verify", copy).stdout
+    assert "189 episodes replayed, 0 problems" in cli("verify", copy).stdout
     first, second, *rest = (copy / "episodes.jsonl").read_bytes().splitlines(keepends=True)
     (copy / "episodes.jsonl").write_bytes(b"".join([second, second, *rest]))
     said = cli("verify", copy, status=1).stdout

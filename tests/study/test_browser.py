@@ -101,7 +101,7 @@ def test_wordsync_with_a_bot(serve, visit):
 
 
 def test_two_people_play_through_a_reload_and_a_restart_of_the_server(serve, visit):
-    site = serve("wordsync", "--with", "human")
+    site = serve("wordsync", "--with", "human", "--set", "opening=free")
     one = visit(site)
     expect(one.locator("main")).to_contain_text("1 of 2 are here")
     other = visit(site)

@@ -11,14 +11,33 @@ import cloudpickle
 import pytest
 
 import coopbench
-from coopbench import Instance, Outcome, ask, read_word
-from coopbench.testing import check, faults
+from coopbench import Ask, Instance, Outcome, ask, ask_all, read_word
+from coopbench.plan.dealer import Dealer
+from coopbench.testing import cheats, check, faults
 from stock import GAMES, ROOT, Draw, Told, toy
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_our_games_pass(game):
+def test_our_games_pass_and_no_cheat_comes_close(game, caplog):
     assert faults(game) == []
+    assert caplog.text == ""
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_their_first_versions_play_as_they_did(game, caplog):
+    assert faults(f"{game}@1") == []
+    assert ("a player that always says" in caplog.text) == (game == "gbs")
+
+
+def test_a_game_in_which_the_partner_does_not_matter_gets_a_warning():
+    def solitaire(draw):
+        named = yield from ask_all(Ask(seat, Told(luck=draw.luck), float) for seat in (0, 1))
+        return Outcome(ending="named", score=named.count(draw.luck) / 2)
+
+    bots = {"random": lambda view, rng: "7", "anchor-a": lambda view, rng: str(view.luck)}
+    game = toy(roles=("namer", "namer"), play=solitaire, bots=bots)
+    (warning,) = cheats.warnings(Dealer.typed(game, {}, 0))
+    assert warning.startswith("a player that ignores its partner (bot/anchor-a, deaf) scores 1.00")
 
 
 class Loose(Instance):
@@ -89,12 +108,17 @@ def test_a_new_game_passes_until_it_changes_without_a_new_version(cli, install, 
     install("demo-entry", "from coopbench_my_demo import coopbench_games")
     monkeypatch.setenv("PYTHONPATH", str(Path("coopbench-my-demo").resolve()), prepend=os.pathsep)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    assert "passes every check" in cli("check", "my-demo").stdout
+    checked = cli("check", "my-demo")
+    assert (checked.stdout, checked.stderr) == ("my-demo passes every check.\n", "")
     assert "bot/anchor-a" in cli("run", "my-demo").stdout
 
     source = Path("coopbench-my-demo/coopbench_my_demo/__init__.py")
     original = source.read_text()
-    for old, new in ("score=first == second", "score=first != second"), ("Reply with one word", "Answer"):
+    for old, new in (
+        ("score=guess ==", "score=guess !="),
+        ("Name one thing", "Name a thing"),
+        ("answer_word", "read_word"),
+    ):
         source.write_text(original.replace(old, new))
         assert "raise Game.version" in cli("check", "my-demo", "--record", status=1).stdout
     source.write_text(source.read_text().replace("version=1", "version=2"))
@@ -111,8 +135,8 @@ def test_the_example_package_passes_its_own_tests_and_ranks(monkeypatch):
 
     registry = coopbench.Registry(example.GAME, *example.coopbench_metrics())
     run = coopbench.run("oneclue", settings={"writers": 4}, registry=registry)
-    best, worst = coopbench.leaderboard(run, registry=registry).boards[0].players
-    assert (best.name, worst.rank, list(best.roles)) == ("bot/anchor-a", 2, ["writer", "guesser"])
+    best, *_, worst = coopbench.leaderboard(run, registry=registry).boards[0].players
+    assert (worst.name, worst.rank, list(best.roles)) == ("bot/random", 3, ["writer", "guesser"])
     assert coopbench.verify(run, registry=registry).ok
 
 

@@ -1,12 +1,13 @@
 """One Clue: several players each write a clue to a secret word, equal clues cancel, and a guesser sees the rest."""
 
+from collections.abc import Callable
 from functools import partial
 from random import Random
 
 from pydantic import Field
 
 import coopbench
-from coopbench import Ask, Game, Illegal, Metric, Play, Record, Screen, View, ask, ask_all, hookimpl, read_word
+from coopbench import Ask, Game, Illegal, Metric, Play, Record, Screen, View, answer_word, ask, ask_all, hookimpl
 
 ASSOCIATIONS = {
     "beach": ["sand", "waves", "summer", "shell", "coast"],
@@ -24,7 +25,7 @@ ASSOCIATIONS = {
 
 class Settings(coopbench.Settings):
     writers: int = Field(default=3, ge=2, le=10, description="players who write clues")
-    words: coopbench.WordList = Field(default=tuple(ASSOCIATIONS), min_length=1, description="a file of secret words")
+    words: coopbench.Vocabulary = Field(default=tuple(ASSOCIATIONS), min_length=1, description="a file of secret words")
 
 
 class Deal(coopbench.Instance):
@@ -46,7 +47,7 @@ class WriterView(View):
         return (
             f'You are one of {self.writers} players who each write a one-word clue to the secret word "{self.secret}". '
             "Clues that are the same cancel each other, and a guesser sees the rest. You all win on a right guess. "
-            "Reply with your clue, and nothing else."
+            'End your reply with a line that has "Answer:" and your clue.'
         )
 
 
@@ -55,7 +56,10 @@ class GuesserView(View):
 
     def prompt(self) -> str:
         clues = ", ".join(self.clues) or "none, since they all cancelled"
-        return f"Your partners wrote clues to a secret word. The clues are: {clues}. Reply with that one word."
+        return (
+            f"Your partners wrote clues to a secret word. The clues are: {clues}. "
+            'End your reply with a line that has "Answer:" and that one word.'
+        )
 
     def screen(self) -> Screen:
         return Screen(title="Guess the secret word", text="These clues point to it.", cards=tuple(self.clues))
@@ -65,17 +69,23 @@ def deal(settings: Settings, rng: Random) -> Deal:
     return Deal(secret=rng.choice(settings.words), writers=settings.writers)
 
 
-def play(deal: Deal) -> Play[Outcome]:
-    view, read = WriterView(secret=deal.secret, writers=deal.writers), partial(read_clue, deal.secret)
-    clues = yield from ask_all(Ask(seat, view, read) for seat in range(deal.writers))
+def play(
+    deal: Deal,
+    writer_view: type[WriterView] = WriterView,
+    guesser_view: type[GuesserView] = GuesserView,
+    read: Callable[[str], str] = answer_word,
+) -> Play[Outcome]:
+    view, parse = writer_view(secret=deal.secret, writers=deal.writers), partial(read_clue, read, deal.secret)
+    clues = yield from ask_all(Ask(seat, view, parse) for seat in range(deal.writers))
     shown = [clue for clue in clues if clues.count(clue) == 1]
-    guess = yield from ask(deal.writers, GuesserView(clues=shown), read_word)
-    right = guess == deal.secret
+    guess = yield from ask(deal.writers, guesser_view(clues=shown), read)
+    right = guess == deal.secret.lower()
     return Outcome(ending="found" if right else "missed", score=right, clues=clues, shown=shown, guess=guess)
 
 
-def read_clue(secret: str, reply: str) -> str:
-    if secret in (clue := read_word(reply)):
+def read_clue(read: Callable[[str], str], secret: str, reply: str) -> str:
+    clue = read(reply)
+    if secret.lower() in clue:
         raise Illegal("A clue may not contain the secret word.")
     return clue
 
@@ -85,10 +95,11 @@ def random_bot(view: WriterView | GuesserView, rng: Random) -> str:
     return rng.choice([word for word in ASSOCIATIONS if not secret or secret not in word])
 
 
-def anchor(view: WriterView | GuesserView, rng: Random) -> str:
+def anchor(known: slice, view: WriterView | GuesserView, rng: Random) -> str:
+    """`known` says which of each word's associations this anchor has."""
     if isinstance(view, GuesserView):
-        return max(ASSOCIATIONS, key=lambda word: sum(clue in ASSOCIATIONS[word] for clue in view.clues))
-    return rng.choice(ASSOCIATIONS[view.secret]) if view.secret in ASSOCIATIONS else random_bot(view, rng)
+        return max(ASSOCIATIONS, key=lambda word: sum(clue in ASSOCIATIONS[word][known] for clue in view.clues))
+    return rng.choice(ASSOCIATIONS[view.secret][known]) if view.secret in ASSOCIATIONS else random_bot(view, rng)
 
 
 def cancelled_rate(record: Record) -> tuple[int, int] | None:
@@ -100,6 +111,7 @@ def cancelled_rate(record: Record) -> tuple[int, int] | None:
 
 GAME = Game(
     name="oneclue",
+    version=2,
     summary="Writers each give a one-word clue to a secret word. Equal clues cancel, and a guesser sees the rest.",
     roles=lambda settings: ["writer"] * settings.writers + ["guesser"],
     settings=Settings,
@@ -107,14 +119,16 @@ GAME = Game(
     outcome=Outcome,
     deal=deal,
     play=play,
-    bots={"random": random_bot, "anchor-a": anchor},
+    bots={"random": random_bot, "anchor-a": partial(anchor, slice(None)), "anchor-b": partial(anchor, slice(2, None))},
     max_moves=lambda settings: 1,
 )
 
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    return [GAME]
+    from .v1 import GAME as VERSION_1
+
+    return [GAME, VERSION_1]
 
 
 @hookimpl

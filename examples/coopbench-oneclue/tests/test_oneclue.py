@@ -1,4 +1,4 @@
-from coopbench_oneclue import GAME
+from coopbench_oneclue import GAME, v1
 
 import coopbench
 from coopbench.testing import check
@@ -6,6 +6,7 @@ from coopbench.testing import check
 
 def test_the_game_keeps_its_contract() -> None:
     check(GAME)
+    check(v1.GAME)
 
 
 def test_the_guesser_sees_only_the_clues_that_did_not_cancel() -> None:

@@ -1,0 +1,42 @@
+"""Episodes among bots, played on the spot with no runner and no folder."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from random import Random
+
+from ..contracts.game import Game
+from ..contracts.player import Request
+from ..format.identity import PlayerIdentity
+from ..plan.dealer import Dealer
+from ..plan.seating import seatings
+from .episode import Episode
+
+Policy = Callable[[Request], str]
+_ANY_BOT = PlayerIdentity(name="bot", kind="bot", model="bot")
+
+
+def bot_policy(game: Game, name: str) -> Policy:
+    """One of a game's bots, seeded as in a run."""
+    bot = game.bots[name]
+    return lambda request: bot(request.view, Random(request.seed))
+
+
+def play_out(dealer: Dealer, index: int, team: Sequence[Policy]) -> Episode:
+    """A finished episode. Every word counts as existing, since a validator might need a network."""
+    episode = Episode(dealer, index, [_ANY_BOT] * len(team), reject=lambda words: ())
+    while not episode.done:
+        for request in episode.pending:
+            episode.submit(request.seat, team[request.seat](request))
+    return episode
+
+
+def panel_teams(dealer: Dealer, role: str | None = None) -> Iterator[list[str | None]]:
+    """Each team that a player has with the panel: by seat, an anchor's name, or None for the player."""
+    for anchor in dealer.game.panel:
+        for _, team in seatings(dealer.protocol.roles, "", anchor, role, dealer.seatings):
+            yield [name or None for name in team]
+
+
+def scores_with_panel(dealer: Dealer, player: Policy, instances: Iterable[int], role: str | None = None) -> list[float]:
+    """A player's score in each episode that `--with panel` would give it on these instances."""
+    teams = [[bot_policy(dealer.game, name) if name else player for name in team] for team in panel_teams(dealer, role)]
+    return [play_out(dealer, index, team).outcome.score for index in instances for team in teams]

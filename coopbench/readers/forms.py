@@ -1,0 +1,130 @@
+"""Readers for the usual forms of move. Each finds its move by the rules in `answer.py`, or raises `Illegal`."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache, partial
+
+from ..contracts.asking import Illegal
+from ..text import caseless
+from .answer import LONGEST, no_answer, only_candidate, read_answer, stated
+
+LONGEST_WORD = 64
+_DECORATION = " *_`\"'“”‘«»„$<>[]"
+_NUMBER = re.compile(r"([-+]?[0-9]{1,9})(?:\.0+)?")
+_WORD_AND_NUMBER = re.compile(r"(\S+?)(?:[,:;]? (?:[-–—] )?|[,:])[*_]*\(?([^\s()]+?)\)?[*_.]*")
+_BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
+_JOINT = re.compile(r"[\s_-]+")
+
+Words = tuple[str, ...]
+
+
+def answer_word(reply: str) -> str:
+    """One word, in lower case."""
+    return read_answer(reply, _word, "exactly one word")
+
+
+def answer_number(reply: str, low: int, high: int) -> int:
+    """One whole number from `low` to `high`."""
+    is_bare = reply.isascii() and reply.isdigit() and len(reply) < 10  # as bots reply, a great many times
+    number = int(reply) if is_bare else read_answer(reply, _number, f"one whole number from {low} to {high}")
+    if not low <= number <= high:
+        raise Illegal(f"{number} is not between {low} and {high}.")
+    return number
+
+
+def answer_word_and_number(reply: str) -> tuple[str, int]:
+    """One word, in lower case, and then a whole number."""
+    return read_answer(reply, _word_and_number, "exactly one word and a number")
+
+
+def answer_choices(reply: str, options: Sequence[str], most: int) -> list[str]:
+    """The first `most` different `options` named, in order and spelt as in `options`. Letter case does not matter."""
+    index = _index(tuple(options))
+    parse = partial(_choices, index)
+    chosen = stated(reply, parse)
+    if chosen is None:
+        chosen = only_candidate(reply, parse)
+        # Any other option in the prose may be the rest of the choice, as in "Whale is certain. I pick ship."
+        if chosen is None or not _mentioned(reply, index) <= set(chosen):
+            raise no_answer(f"{'one' if most == 1 else f'up to {most}'} of these: {', '.join(options)}")
+    return list(chosen[:most])
+
+
+def _bare(text: str) -> str:
+    """Without the quotes and emphasis around it, or the full stops and emoji after it."""
+    end = len(text)
+    while end and (text[end - 1] in _DECORATION + ".!。" or unicodedata.category(text[end - 1]) == "So"):
+        end -= 1
+    return text[:end].lstrip(_DECORATION)
+
+
+def _word(text: str) -> str | None:
+    word = _bare(text)
+    # Marks belong to words in many scripts, and so do the two joiners.
+    is_spelt = all(unicodedata.category(char)[0] in "LM" or char in "-'\u200c\u200d" for char in word)
+    return word.lower() if is_spelt and word[:1].isalpha() and len(word) <= LONGEST_WORD else None
+
+
+def _number(text: str) -> int | None:
+    match = _NUMBER.fullmatch(_bare(text).replace("−", "-"))
+    return int(match[1]) if match else None
+
+
+def _word_and_number(text: str) -> tuple[str, int] | None:
+    match = _WORD_AND_NUMBER.fullmatch(re.sub(" +", " ", _bare(text)))
+    if not match:
+        return None
+    word, number = _word(match[1]), _number(match[2])
+    return None if word is None or number is None else (word, number)
+
+
+def _words(text: str) -> Words:
+    stripped = (word.strip(f"{_DECORATION}.!") for word in _JOINT.split(text))
+    return tuple(filter(None, stripped))
+
+
+@lru_cache(maxsize=256)
+def _index(options: tuple[str, ...]) -> dict[Words, str]:
+    """Each option by its words. Later entries win, so an exact spelling beats a loose one."""
+    spellings = {option: unicodedata.normalize("NFKC", option).replace("’", "'") for option in options}
+    index: dict[Words, str] = {("".join(_words(caseless(text))),): option for option, text in spellings.items()}
+    index |= {_words(caseless(text)): option for option, text in spellings.items()}
+    return index | {_words(text.casefold()): option for option, text in spellings.items()}
+
+
+def _choices(index: dict[Words, str], text: str) -> tuple[str, ...] | None:
+    lines = _bare(text).split("\n")
+    chosen: list[str] = []
+    for line in lines:
+        bullet = _BULLET.match(line)
+        items = [_in_a_row(index, item) for item in re.split("[,;、]", line[bullet.end() :] if bullet else line)]
+        named = [option for item in items for option in item or ()]
+        # Several lines are a list only if each is one option. Otherwise they may be a draft and its correction.
+        if None in items or (len(lines) > 1 and len(named) != 1):
+            return None
+        chosen += named
+    return tuple(dict.fromkeys(chosen)) or None
+
+
+def _in_a_row(index: dict[Words, str], text: str) -> list[str] | None:
+    """The options that `text` consists of, taking the longest first; None if it holds anything else."""
+    words, found = _words(text.casefold()), []
+    longest = max(map(len, index))
+    while words:
+        for size in range(longest, 0, -1):
+            option = index.get(words[:size]) or index.get(tuple(map(caseless, words[:size])))
+            if option:
+                found.append(option)
+                break
+        else:
+            if words[0] not in ("and", "&"):
+                return None
+        words = words[size:]
+    return found
+
+
+def _mentioned(reply: str, index: dict[Words, str]) -> set[str]:
+    text = " ".join(re.findall(r"[^\s,;:?()/_-]+", caseless(reply[-LONGEST:])))
+    spaced = f" {' '.join(_words(text))} "
+    return {option for words, option in index.items() if f" {' '.join(words)} " in spaced}

@@ -1,0 +1,85 @@
+"""How each anchor rates a clue for a card. All arithmetic is in integers, so every machine agrees."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import OSA
+
+from coopbench_vectors import listed, space, spoken
+
+from .spelling import plain
+
+Merits = NDArray[np.int64]
+"""A row for each card and a column for each clue, in units of similarity."""
+Vectors = NDArray[np.float32]
+
+TABLES = {"anchor-a": "minilm", "anchor-b": "mpnet", "anchor-c": "joined"}
+FADING = 200
+"""The association in place N counts for (FADING - N) / FADING."""
+NEAREST = 4
+STAND_INS = 60
+"""A card without associations gets this many of the nearest common words as clues to choose from."""
+
+
+def merits(anchor: str, cards: Sequence[str], clues: Sequence[str]) -> Merits:
+    """How well each clue fits each card. A clue that the anchor does not know fits none."""
+    table = TABLES[anchor]
+    said = np.stack([_clue_vector(clue, table) for clue in clues])
+    direct = (np.stack([space(table).vector(plain(card)) for card in cards]) @ said.T).astype(np.int64)
+    if anchor != "anchor-c":
+        return direct
+    return np.stack([_with_associations(card, said, own) for card, own in zip(cards, direct, strict=True)])
+
+
+def is_associated(anchor: str, clue: str, card: str) -> bool:
+    """Whether the anchor has this very clue among the card's associations."""
+    return anchor == "anchor-c" and plain(clue) in _associations().get(plain(card), ())
+
+
+def understood_as(anchor: str, clue: str) -> str | None:
+    """The word that an anchor takes a clue for, if any. anchor-c, like a person, sees through one slip of the pen."""
+    word = listed(plain(clue), TABLES[anchor])
+    if word or anchor != "anchor-c":
+        return word
+    return next((word for word in spoken() if OSA.distance(word, plain(clue), score_cutoff=1) == 1), None)
+
+
+def clues_for(card: str) -> Sequence[str]:
+    """The words that anchor-c thinks of for a card."""
+    if plain(card) in _associations():
+        return _associations()[plain(card)]
+    nearest = space("joined").best_first(space("joined").to_spoken([plain(card)])[0])
+    return [next(nearest)[0] for _ in range(STAND_INS)]
+
+
+@lru_cache(maxsize=50_000)
+def _clue_vector(clue: str, table: str) -> Vectors:
+    # Never the mean of an unknown word's parts, or gluing a synonym of each target together would win every board.
+    return space(table).vector(listed(plain(clue), table) or "")
+
+
+def _with_associations(card: str, said: Vectors, direct: Merits) -> Merits:
+    """The mean of three similarities: to the card, to its nearest association, and to its nearest four."""
+    if plain(card) not in _associations():
+        return direct
+    vectors = _association_vectors(plain(card))
+    weights = FADING - np.arange(len(vectors))
+    similarities = (said @ vectors.T).astype(np.int64) * weights
+    nearest = np.partition(similarities, -NEAREST, axis=1)[:, -NEAREST:]
+    total: Merits = NEAREST * (FADING * direct + nearest.max(axis=1)) + nearest.sum(axis=1)
+    return total // (3 * NEAREST * FADING)
+
+
+@cache
+def _association_vectors(card: str) -> Vectors:
+    return np.stack([_clue_vector(word, "joined") for word in _associations()[card]])
+
+
+@cache
+def _associations() -> dict[str, list[str]]:
+    lines = (Path(__file__).parent / "associations.txt").read_text().splitlines()
+    entries = (line.split(": ") for line in lines if not line.startswith("#"))
+    return {card: words.split() for card, words in entries}
