@@ -18,7 +18,7 @@ EVERY = 5
 WORK: dict[str, dict[str, Any]] = {
     "codenames": {"episodes": 50, "partners": "bot/anchor-a", "concurrency": 32},
     # The small model forfeits every game, so it takes more tries to make a series as long as the anchors' are.
-    "gbs": {"episodes": 1, "partners": "self", "settings": {"retries": 3}},
+    "gbs@1": {"episodes": 1, "partners": "self", "settings": {"retries": 3}},
 }
 
 

@@ -27,7 +27,7 @@ def bots() -> Iterator[Row]:
 
 def _record_size(games: int) -> float:
     with tempfile.TemporaryDirectory() as out:
-        settings = {"group_size": LARGE_GROUP, "games": games}
+        settings = {"group_size": LARGE_GROUP, "games": games, "max_rounds": 15}
         coopbench.run("gbs", seats=["bot/random"] * LARGE_GROUP, episodes=1, settings=settings, out=out)
         return Path(out, "episodes.jsonl").stat().st_size / BYTES_A_KB
 

@@ -8,9 +8,10 @@ from .commands.leaderboard import leaderboard, render
 from .commands.load import load
 from .commands.new_game import new_game
 from .commands.play import play_game
-from .commands.run import Run, run
+from .commands.run import run
 from .commands.serve import serve
 from .commands.show import show
+from .commands.summary import Run
 from .commands.verify import verify
 from .contracts.asking import Ask, Forfeit, Illegal, Play, Screen, View, ask, ask_all, non_words
 from .contracts.game import Bot, Game, Instance, Outcome
@@ -26,6 +27,7 @@ from .files.spreadsheets import read_csv
 from .format.record import Move, Record, Usage
 from .frozen import Frozen
 from .play.episode import Episode
+from .providers.completions import read_completion
 from .providers.faults import ProviderError
 from .readers.answer import read_answer
 from .readers.forms import answer_choices, answer_number, answer_word, answer_word_and_number
@@ -48,6 +50,7 @@ __all__ = [  # noqa: RUF022
     "read_word", "read_number", "read_word_and_number", "read_choices", "WordList",
     # Writing other plugins
     "Backend", "Options", "ServerOptions", "Player", "Request", "Reply", "Usage", "ProviderError", "Executor",
+    "read_completion",
     "Metric", "Analysis", "Table", "Plot", "Embedder", "Embed", "Validator", "Importer", "Imported",
     "read_csv", "printable", "require_extra", "in_thread", "WordCache",
 ]  # fmt: skip

@@ -1,17 +1,13 @@
 """Text from users, models and providers: comparing it, and making it safe to store and to show."""
 
-import os
 import re
 import unicodedata
 from typing import Annotated
 
 from pydantic import BeforeValidator
 
-LONGEST_MESSAGE = 400
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
-_SHORTEST_SECRET = 6
 
 
 def encodable(text: str) -> str:
@@ -30,14 +26,6 @@ def caseless(text: str) -> str:
     Turkish pairs I with ı and İ with i, and other languages pair I with i. So all four count as one letter.
     """
     return unicodedata.normalize("NFKC", text).casefold().replace("ı", "i").replace("i\u0307", "i")
-
-
-def safe_message(text: str) -> str:
-    """One short, printable line, with each key from the environment replaced by its variable's name."""
-    for name, value in os.environ.items():
-        if len(value.strip()) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
-            text = text.replace(value.strip(), f"${name}")
-    return printable(" ".join(text.split()))[:LONGEST_MESSAGE]
 
 
 Text = Annotated[str, BeforeValidator(lambda text: encodable(text) if isinstance(text, str) else text)]

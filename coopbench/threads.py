@@ -1,6 +1,7 @@
 """Crossing between threads and the event loop."""
 
 import asyncio
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
@@ -43,7 +44,7 @@ def run_blocking(main: Coroutine[Any, Any, T]) -> T:
         running.set_result(lambda: loop.call_soon_threadsafe(task.cancel))
         return await main
 
-    result = _start(lambda: asyncio.run(cancellable()))
+    result = _start(lambda: _run(cancellable()))
     try:
         while not result.done():
             wait([result], timeout=0.1)  # Windows delivers Ctrl-C only between waits
@@ -56,6 +57,15 @@ def run_blocking(main: Coroutine[Any, Any, T]) -> T:
         wait([result])
         raise
     return result.result()
+
+
+def _run(main: Coroutine[Any, Any, T]) -> T:
+    """On uvloop where there is one, which takes a good part off the CPU that each call costs."""
+    if sys.platform == "win32":
+        return asyncio.run(main)
+    import uvloop
+
+    return uvloop.run(main)
 
 
 def _caller_is_cancelled() -> bool:

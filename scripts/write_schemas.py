@@ -9,8 +9,16 @@ from coopbench.format.manifest import Manifest
 from coopbench.format.schemas import generate
 from coopbench.format.stored import FORMAT
 from coopbench.format.study import StudyLine
+from coopbench.format.waste import Wasted
 
-MODELS = {"episode": Record, "run": Manifest, "journal": JournalLine, "study": StudyLine, "leaderboard": Leaderboard}
+MODELS = {
+    "episode": Record,
+    "run": Manifest,
+    "journal": JournalLine,
+    "study": StudyLine,
+    "waste": Wasted,
+    "leaderboard": Leaderboard,
+}
 
 if __name__ == "__main__":
     for name, model in MODELS.items():

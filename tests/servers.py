@@ -25,6 +25,9 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests, self.headers, self.loads = [], [], []
+        self.paths = []
+        self.listing = None
+        """What it says of its models, if anything."""
         self.delay = 0
         self.in_flight = 0
         self.lock = threading.Lock()
@@ -47,7 +50,10 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        self.serve(dict(parse_qsl(urlsplit(self.path).query)))
+        if self.path.endswith(("/models", "/api/tags")):
+            self.send(*((200, self.server.listing) if self.server.listing else (404, "")))
+        else:
+            self.serve(dict(parse_qsl(urlsplit(self.path).query)))
 
     def do_POST(self):
         self.serve(json.loads(self.rfile.read(int(self.headers["content-length"]))))
@@ -57,6 +63,7 @@ class Handler(BaseHTTPRequestHandler):
         with server.lock:
             server.in_flight += 1
             server.requests.append(request)
+            server.paths.append(self.path)
             server.headers.append(self.headers)
             server.loads.append(server.in_flight)
             response = server.respond(request)
@@ -66,8 +73,10 @@ class Handler(BaseHTTPRequestHandler):
         if response in (DROP, HANG):
             self.close_connection = True
             return
-        status, body, *headers = response
-        data = (body if isinstance(body, str) else json.dumps(body)).encode()
+        self.send(*response)
+
+    def send(self, status, body, *headers):
+        data = body if isinstance(body, bytes) else (body if isinstance(body, str) else json.dumps(body)).encode()
         with suppress(OSError):
             self.send_response(status)
             for name, value in {

@@ -93,3 +93,11 @@ def panel_score(game, bot, episodes, role=None, **settings):
             "tried", players="bot/it", role=role, episodes=episodes, settings=settings, registry=registry, out=out
         )
         return fmean(record.score for record in coopbench.load(out))
+
+
+def one_move(player, out="out"):
+    """A player's only move in a game of gbs, and the record; or two Nones, if the episode did not finish."""
+    settings = {"games": 1, "max_rounds": 1, "retries": 0}
+    coopbench.run("gbs", players=player, partners="bot/anchor-c", episodes=1, settings=settings, out=out)
+    record = next(coopbench.load(out), None)
+    return (record.moves[0], record) if record else (None, None)

@@ -40,6 +40,14 @@ def _places(team: TeamTally) -> Iterator[tuple[int, int]]:
         yield team.places[2 * episode], team.places[2 * episode + 1]
 
 
+def _require_sound(found: Sequence[object]) -> None:
+    for each in found:
+        if not isinstance(each, Table | Plot):
+            raise TypeError(f"it gave a {type(each).__name__}, not a Table or a Plot")
+        if isinstance(each, Table) and (not each.columns or any(len(row) != len(each.columns) for row in each.rows)):
+            raise ValueError(f"each row of the table {each.title!r} must have one cell for each column")
+
+
 def findings(tally: Tally, analysis: Analysis, vectors: Vectors) -> Iterator[Findings]:
     """What an analysis finds in each protocol of its game. If it fails, that is a note and not an error."""
     groups: defaultdict[str, list[TeamTally]] = defaultdict(list)
@@ -53,9 +61,10 @@ def findings(tally: Tally, analysis: Analysis, vectors: Vectors) -> Iterator[Fin
         vectors.asked.clear()
         try:
             found = list(analysis.analyse(sample, vectors))
+            _require_sound(found)
             json.dumps([each.model_dump() for each in found], allow_nan=False)  # or the whole report would fail later
         except Exception as error:
-            found, notes = [], [f"The analysis failed: {type(error).__name__}: {error}"[:600]]
+            found, notes = [], [f"The analysis {analysis.name} failed: {type(error).__name__}: {error}"[:600]]
         if found and vectors.asked:
             notes.append(vectors.coverage())
         if sample.total > sample.most:

@@ -32,6 +32,9 @@ class Standing(Frozen):
     replies: int
     input_tokens: int | None
     output_tokens: int | None
+    reasoning_tokens: int | None = Field(description="The part of the output spent on reasoning.")
+    cached_tokens: int | None = Field(description="The part of the input read from a cache.")
+    models: tuple[str, ...] = Field(description="The models that answered, by their provider's names.")
     cost: float | None = Field(description="US dollars, for the finished episodes.")
     latency: float | None = Field(description="Mean seconds a reply.")
 
@@ -129,6 +132,7 @@ def _row(board: Board, player: Standing) -> dict[str, Any]:
     row |= {"role": board.role, "player": player.name, "rank": player.rank}
     row |= {"score": player.score, "low": low, "high": high}
     row |= player.model_dump(exclude={"name", "interval", "roles", "metrics"})
+    row["models"] = ", ".join(player.models)
     by_role = {f"score_as_{role}": score for role, score in player.roles.items()}
     for name, value in (by_role | player.metrics).items():
         row[f"metric_{name}" if name in row else name] = value

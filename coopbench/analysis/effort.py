@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..format.record import Move
+from ..play.symptoms import reply_kind
 
-AMOUNTS = ("input_tokens", "output_tokens", "cost", "seconds")
+AMOUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cost", "seconds")
 
 
 class Sums(dict[str, float]):
@@ -34,6 +35,8 @@ class Effort:
     forfeits: int = 0
     """Episodes in which it forfeited."""
     statuses: Counter[str] = field(default_factory=Counter)
+    """By `reply_kind`."""
+    models: Counter[str] = field(default_factory=Counter)
     amounts: Sums = field(default_factory=Sums)
     reported: Counter[str] = field(default_factory=Counter)
     """For each amount, how many replies said what it was."""
@@ -42,9 +45,11 @@ class Effort:
         """Count an episode, given the player's own moves in it."""
         forfeited = False
         for move in moves:
-            self.statuses[move.status] += 1
+            self.statuses[reply_kind(move.status, move.reply)] += 1
             forfeited |= move.forfeit
             if move.usage:
+                if move.usage.model:
+                    self.models[move.usage.model] += 1
                 for name in AMOUNTS:
                     amount = getattr(move.usage, name)
                     if amount is not None:
@@ -61,6 +66,7 @@ class Effort:
             total.episodes += part.episodes
             total.forfeits += part.forfeits
             total.statuses += part.statuses
+            total.models += part.models
             total.amounts = Sums.of([total.amounts, part.amounts])
             total.reported += part.reported
         return total
@@ -72,12 +78,19 @@ class Effort:
             "replies": replies,
             "input_tokens": self._total("input_tokens"),
             "output_tokens": self._total("output_tokens"),
+            "reasoning_tokens": self._part("reasoning_tokens"),
+            "cached_tokens": self._part("cached_tokens"),
+            "models": tuple(sorted(self.models)),
             "cost": self._total("cost"),
             "forfeit_rate": _ratio(self.forfeits, self.episodes),
-            "unreadable_rate": _ratio(self.statuses["unreadable"], replies),
+            "unreadable_rate": _ratio(self.statuses["unreadable"] + self.statuses["empty"], replies),
             "cut_off_rate": _ratio(self.statuses["cut_off"], replies),
             "latency": _ratio(self.amounts["seconds"], self.reported["seconds"]),
         }
+
+    def _part(self, name: str) -> float | None:
+        """Providers leave these out of a reply that has none."""
+        return self.amounts[name] if self.reported[name] else None
 
     def _total(self, name: str) -> float | None:
         """Unknown unless every reply reported it, since a part would pass for the whole."""

@@ -9,6 +9,7 @@ from typing import SupportsFloat
 import numpy as np
 
 from ..format.identity import PEOPLE, differences
+from ..play.symptoms import ailment, is_another_model
 from .boards import Board, Difference, Reference, Standing, TeamScore
 from .effort import Effort, Sums
 from .pairings import Layout, Pairing, teams_of
@@ -165,12 +166,22 @@ class Ranking:
                 commands |= {command: None for team in short for command in team.commands}
             elif missing:
                 yield f"{name}: {missing} episodes with people are unfinished, and count for nothing."
-            if any(team.effort[name].statuses["cut_off"] for team in self._all_teams(name)):
-                yield f"{name} had replies cut off by the token limit; raise its max_tokens."
+            yield from _notes_on_replies(name, Effort.of(team.effort[name] for team in self._all_teams(name)))
         stops = sum((team.stops for team in self.layout.teams()), Counter[str]())
         for reason, count in stops.most_common(MOST_REASONS):
             yield f"Unfinished ({count}): {reason}"
         yield from (f"To finish, run: {command}" for command in commands)
+
+
+def _notes_on_replies(name: str, effort: Effort) -> Iterator[str]:
+    cause = ailment(effort.statuses)
+    if cause:
+        yield f"{name}: {cause}."
+    elif effort.statuses["cut_off"]:
+        yield f"{name} had replies cut off by the token limit; raise its max_tokens."
+    if any(is_another_model(model, [min(effort.models)]) for model in effort.models):
+        counts = ", ".join(f"{model} ({count})" for model, count in effort.models.most_common())
+        yield f"{name} mixes the replies of several models: {counts}."
 
 
 def _means(teams: Iterable[TeamTally], width: int = 0) -> Scores:

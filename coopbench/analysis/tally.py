@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 
 from ..errors import UsageError
 from ..files.text import Location
-from ..format.identity import PEOPLE, SELF, Kind, PlayerIdentity, Protocol, differences, team_of
+from ..format.identity import Kind, Protocol, team_of
 from ..format.manifest import Contest, Manifest, Team, TeamKey
 from ..format.parsing import parse
 from ..format.record import Move, Record
 from ..records.folder import Folder
 from ..records.lines import lines
 from .effort import Effort, Sums
+from .labels import labels
 from .metrics import Measurer
 
 
@@ -47,82 +48,68 @@ class Tally:
             raise UsageError("name at least one run folder")
         self.folders = [Folder(path) for path in paths]
         self.measurer = measurer
-        self.notes: list[str] = []
         self.protocols: dict[str, Protocol] = {}
         self.contests: list[Contest] = []
         self.teams: dict[TeamKey, TeamTally] = {}
         self.kinds: dict[str, Kind] = {}
-        self._labels: dict[str, str] = {}
         self._checksums: dict[int, int] = {}
-        self._repeats: set[tuple[str, str]] = set()
+        self._repeats: set[tuple[int, str]] = set()
 
         manifests = [folder.manifest() for folder in self.folders]
-        self._label(player.identity for manifest in manifests for player in manifest.players.values())
-        planned: dict[tuple[str, ...], Team] = {}
-        for folder, manifest in zip(self.folders, manifests, strict=True):
-            self._plan(folder, manifest, planned)
+        self._labels, self.notes = labels(manifests)
+        planned: dict[tuple[TeamKey, str], Team] = {}
+        for number, manifest in enumerate(manifests):
+            self._plan(number, manifest, planned)
         for number, manifest in enumerate(manifests):
             self._read(number, manifest)
-        for folder, manifest in zip(self.folders, manifests, strict=True):
-            self._read_stops(folder, manifest)
+        for number, manifest in enumerate(manifests):
+            self._read_stops(number, manifest)
         if self._repeats:
             self.notes.append(
                 f"{len(self._repeats)} episodes were played again with other replies; "
                 "each counts once, with the mean of its scores."
             )
-
-    def labels(self, team: Iterable[PlayerIdentity]) -> tuple[str, ...]:
-        """The names of players on the boards."""
-        return tuple(self._labels[player.id] for player in team)
+        self.notes += self._waste_notes()
 
     def records(self, places: Iterable[tuple[int, int]]) -> Iterator[Record]:
         """Episodes read again, with their players named as on the boards."""
-        for folder, offset in places:
-            record = self.folders[folder].record_at(offset)
-            yield record.model_copy(update={"players": self.labels(record.team)})
+        for number, offset in places:
+            record = self.folders[number].record_at(offset)
+            yield record.model_copy(update={"players": self._labelled(number, record.players)})
 
-    def _label(self, players: Iterable[PlayerIdentity]) -> None:
-        """Choose each player's name on the boards, which has a suffix if a different player has that name too."""
-        by_name: defaultdict[str, dict[str, PlayerIdentity]] = defaultdict(dict)
-        for player in players:
-            by_name[PEOPLE if player.kind == "human" else player.name][player.id] = player
-        for name, namesakes in by_name.items():
-            clash = len(namesakes) > 1 and name != PEOPLE
-            first, *others = namesakes.values()
-            for key, player in namesakes.items():
-                self._labels[key] = f"{name}#{key[:6]}" if clash else name
-                self.kinds[self._labels[key]] = player.kind
-            for other in others if clash else ():
-                self.notes.append(
-                    f"Two players are named {name}. For {self._labels[other.id]}, "
-                    f"{differences(first.facts, other.facts)} as for {self._labels[first.id]}."
-                )
+    def _labelled(self, number: int, names: Iterable[str]) -> tuple[str, ...]:
+        """The names on the boards of some players of one folder."""
+        return tuple(self._labels[number].get(name, name) for name in names)
 
-    def _plan(self, folder: Folder, manifest: Manifest, planned: dict[tuple[str, ...], Team]) -> None:
+    def _tally_of(self, number: int, team: Team) -> TeamTally:
+        key = team.protocol, self._labelled(number, team.players)
+        if key not in self.teams:
+            self.teams[key] = TeamTally(*key)
+        return self.teams[key]
+
+    def _plan(self, number: int, manifest: Manifest, planned: dict[tuple[TeamKey, str], Team]) -> None:
         self.protocols |= manifest.protocols
-        label = {name: self._labels[player.identity.id] for name, player in manifest.players.items()} | {SELF: SELF}
+        self.kinds |= {self._labels[number][name]: player.identity.kind for name, player in manifest.players.items()}
         for contest in manifest.contests:
-            players = sorted({label[name] for name in contest.players})
-            partners = sorted({label[name] for name in contest.partners})
+            players = sorted(set(self._labelled(number, contest.players)))
+            partners = sorted(set(self._labelled(number, contest.partners)))
             self.contests.append(contest.model_copy(update={"players": tuple(players), "partners": tuple(partners)}))
-        for team in manifest.teams:
-            identities = manifest.identities(team)
-            key = (team.protocol, self.labels(identities))
-            tally = self.teams.setdefault(key, TeamTally(*key))
+        for team_id, team in manifest.teams_by_id().items():
+            tally = self._tally_of(number, team)
             # Two folders may plan the same episode, which counts once. Two people's episodes are not the same.
-            exact = (team.protocol, *(player.id for player in identities))
+            exact = (tally.protocol, tally.players), team_id
             before = planned.get(exact)
             planned[exact] = before.joined(team) if before else team
             tally.planned += len(planned[exact].indices) - (len(before.indices) if before else 0)
             if team.command:
-                tally.commands[f"{team.command} --out {shlex.quote(str(folder.path))}"] = None
+                tally.commands[f"{team.command} --out {shlex.quote(str(self.folders[number].path))}"] = None
 
     def _read(self, number: int, manifest: Manifest) -> None:
         planned: dict[str, range | set[int]] = {}
         tallies: dict[str, TeamTally] = {}
         for key, team in manifest.teams_by_id().items():
             planned[key] = range(team.instances) if isinstance(team.instances, int) else set(team.instances)
-            tallies[key] = self.teams[team.protocol, self.labels(manifest.identities(team))]
+            tallies[key] = self._tally_of(number, team)
         for line in lines(self.folders[number].episodes_path):
             record = parse(Record, line.data, line)
             key = team_of(record.id)
@@ -135,14 +122,14 @@ class Tally:
     def _is_new(self, record: Record, tally: TeamTally) -> bool:
         """Note an episode as seen. It is new unless it has been seen with the very same replies."""
         # Hashes stand in for the strings, which would be most of the memory of a large run.
-        key, checksum = hash(record.id), hash(record.checksum)
+        key, checksum = hash((record.id, tally.players)), hash(record.checksum)
         if key not in self._checksums:
             self._checksums[key] = checksum
             tally.finished += 1
-        elif self._checksums[key] == checksum or (record.id, record.checksum) in self._repeats:
+        elif self._checksums[key] == checksum or (key, record.checksum) in self._repeats:
             return False
         else:
-            self._repeats.add((record.id, record.checksum))
+            self._repeats.add((key, record.checksum))
         return True
 
     def _count(self, record: Record, tally: TeamTally) -> None:
@@ -157,9 +144,22 @@ class Tally:
         for name, own in moves.items():
             tally.effort[name].add_episode(own)
 
-    def _read_stops(self, folder: Folder, manifest: Manifest) -> None:
+    def _read_stops(self, number: int, manifest: Manifest) -> None:
         teams = manifest.teams_by_id()
-        for episode, entries in folder.journal().episodes.items():
+        for episode, entries in self.folders[number].journal().episodes.items():
             team, last = teams.get(team_of(episode)), entries[-1]
-            if team and last.kind == "stop" and hash(episode) not in self._checksums:
-                self.teams[team.protocol, self.labels(manifest.identities(team))].stops[last.reason] += 1
+            if team and last.kind == "stop":
+                tally = self._tally_of(number, team)
+                if hash((episode, tally.players)) not in self._checksums:
+                    tally.stops[last.reason] += 1
+
+    def _waste_notes(self) -> Iterator[str]:
+        costs: defaultdict[str, list[float | None]] = defaultdict(list)
+        for number, folder in enumerate(self.folders):
+            for wasted in folder.waste():
+                costs[self._labelled(number, [wasted.player])[0]].append(wasted.usage.cost)
+        for name, own in costs.items():
+            known = sum(filter(None, own))
+            if known:
+                least = "at least " if None in own else ""
+                yield f"Besides its episodes, {name} cost {least}${known:.4f} in {len(own)} calls that gave no move."

@@ -15,7 +15,8 @@ from ..registry import Registry, serving
 from ..threads import in_thread, run_blocking
 
 Vector = NDArray[np.float32]
-BATCH = 256
+BATCH = 96
+"""Gemini takes at most 100 texts a request, and Cohere 96."""
 
 
 class Vectors:

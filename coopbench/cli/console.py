@@ -20,7 +20,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Exit with 2 for bad input, and with 1 for a fault outside the program."""
-        log.handlers, log.propagate = [_Warnings()], False
+        log.handlers, log.propagate = [_Messages()], False
+        log.setLevel(logging.INFO)
         try:
             return super().invoke(ctx)
         except (UsageError, ProviderError, OSError) as error:
@@ -34,9 +35,9 @@ class Commands(click.Group):
         return list(self.commands)
 
 
-class _Warnings(logging.Handler):
+class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        tell(f"Warning: {record.getMessage()}")
+        tell(f"Warning: {record.getMessage()}" if record.levelno > logging.INFO else record.getMessage())
 
 
 def tell(message: str) -> None:
@@ -51,7 +52,10 @@ def deliver(parts: Iterable[str], path: Path | None = None) -> None:
             sys.stdout.buffer.write(part.encode(errors="replace"))
         sys.stdout.buffer.flush()
         return
-    if path.name in ("run.json", "episodes.jsonl", "journal.jsonl") and path.with_name("run.json").exists():
+    if (
+        path.name in ("run.json", "episodes.jsonl", "journal.jsonl", "waste.jsonl", "study.jsonl")
+        and path.with_name("run.json").exists()
+    ):
         raise UsageError(f"{path} is part of a run; choose another file for -o")
     try:
         if path.exists() and not path.is_file():  # a pipe or a device must be written to, not replaced

@@ -73,7 +73,7 @@ def main() -> None:
 @concurrency
 @max_cost
 @click.option("--ray", metavar="ADDRESS", help="Run the models on a Ray cluster.")
-@click.option("--dry-run", is_flag=True, help="Print the teams, episodes and most calls, and play nothing.")
+@click.option("--dry-run", is_flag=True, help="Estimate the calls, tokens and dollars, and play nothing.")
 @out
 def run(ray: str | None, **arguments: Any) -> None:
     """Play games and print the leaderboard. The same command resumes.

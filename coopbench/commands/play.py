@@ -14,7 +14,8 @@ from ..play.limits import Limits
 from ..records.writer import Writer, writing
 from ..registry import Registry, registry_for_play
 from .choosing_folder import plan_and_folder
-from .run import Run, play_plan
+from .playing import play_plan
+from .summary import Run
 
 
 def play_game(
@@ -41,6 +42,7 @@ def play_game(
 
     plan, path = plan_and_folder(planner, out)
     plan.connect_validators()
+    plan.require_keys()
     (dealer,) = plan.dealers.values()
     with writing(path) as writer:
         team, index = _next_episode(dealer, plan.teams_of(plan.contests[0]), writer)

@@ -21,6 +21,8 @@ from ..registry import Registry, registry_for_play
 from ..study.study import Design, Seating, Study
 from ..threads import run_blocking
 from .choosing_folder import plan_and_folder
+from .identifying import checked_origins
+from .spending import budget_for
 
 MOST_PARTICIPANTS = MOST_INSTANCES = 10_000
 
@@ -97,12 +99,15 @@ def serve(
         hide_partner=hide_partner,
     )
     plan.connect_validators()
-    limits = Limits(concurrency, max_cost)
-    limits.require_usable(plan)
+    plan.require_keys()
+    limits = Limits.for_plan(plan, concurrency, max_cost)
     with _listener(host, port) as listener, writing(path) as writer:
         address = f"[{host}]" if ":" in host else host
         link = f"http://{address}:{listener.getsockname()[1]}/"
-        run_blocking(_serve(design, plan, Runner(plan, writer, limits), writer, listener, lambda: ready(link)))
+        writer.folder.study()  # damage there is refused before anything is written
+        writer.adopt(plan, checked_origins(plan, writer.manifest))
+        runner = Runner(plan, writer, limits.concurrency, budget_for(plan, writer, limits))
+        run_blocking(_serve(design, plan, runner, writer, listener, lambda: ready(link)))
 
 
 def _listener(host: str, port: int) -> socket.socket:

@@ -56,7 +56,7 @@ class Options(Frozen):
     """The `key=value` options of a player. A back end extends them with its own."""
 
     operational: ClassVar[frozenset[str]] = frozenset(
-        {"name", "timeout", "attempts", "concurrency", "price_in", "price_out"}
+        {"name", "timeout", "attempts", "concurrency", "price_in", "price_out", "price_cached", "any_model"}
     )
     """The options that cannot change a reply. All the others identify the player."""
 
@@ -68,6 +68,8 @@ class Options(Frozen):
     concurrency: int | None = Field(default=None, ge=1)
     price_in: float | None = Field(default=None, ge=0)
     price_out: float | None = Field(default=None, ge=0)
+    price_cached: float | None = Field(default=None, ge=0)
+    any_model: bool = False
 
 
 class ServerOptions(Options):
@@ -110,8 +112,21 @@ class Player(ABC):
 
     price: tuple[float, float] | None = None
     """US dollars for a million input and output tokens, if known."""
+    cache_rates: tuple[float, float] = (1, 1)
+    """What input tokens cost when they are read from a cache and put into one, as multiples of their price."""
+    reports_cost: bool = False
+    """Whether each reply's usage has its cost, so that `--max-cost` needs no price."""
+    may_truncate: bool = False
+    """Whether the server may drop the start of a long conversation without a word. The runner then watches for it."""
     revision: str | None = None
     """Identifies the model in place of its name, where the name is only a path."""
+
+    def require_key(self) -> None:  # noqa: B027
+        """Raise `UsageError` if calls could not be made, as for want of a key. A dry run does not ask."""
+
+    async def identify(self) -> str | None:
+        """Any text that changes when other weights are served under this name, if that can be learnt for free."""
+        return None
 
     @abstractmethod
     async def reply(self, request: Request) -> Reply:

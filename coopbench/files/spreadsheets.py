@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -12,6 +13,9 @@ from .text import read_text
 
 SEPARATORS = ",;\t|"
 MOST_TITLE_LINES = 50
+# A spreadsheet takes these characters for the start of a formula, unless an apostrophe comes first. Opened with
+# another separator, it also starts a cell after each semicolon, tab or line end, quoted or not.
+_FORMULA_START = re.compile(r'(?:^|[;\t\n])(?=[\s"]*[=+@-])')
 
 
 def read_csv(path: str | Path, columns: Sequence[str]) -> list[tuple[str, dict[str, str]]]:
@@ -59,6 +63,4 @@ def csv_line(cells: Iterable[object]) -> str:
 def _inert(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
-    # A spreadsheet takes these characters for the start of a formula, unless an apostrophe comes first.
-    is_formula = cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{printable(cell)}" if is_formula else printable(cell)
+    return _FORMULA_START.sub(r"\g<0>'", printable(cell))

@@ -1,5 +1,6 @@
 """Reading and replacing whole text files."""
 
+import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,9 +14,11 @@ LARGEST_FILE = 50_000_000
 def read_text(path: str | Path) -> str:
     """Read a UTF-8 file that a user wrote, of at most 50 MB, or raise `UsageError`."""
     try:
-        if Path(path).stat().st_size > LARGEST_FILE:
+        with Path(path).open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)  # a pipe or a device has no size to ask for
+        if len(content) > LARGEST_FILE:
             raise UsageError(f"{path} is larger than the limit of 50 MB")
-        return Path(path).read_text(encoding="utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:

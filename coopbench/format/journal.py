@@ -43,7 +43,7 @@ class Stopped(_Entry):
 
     kind: Literal["stop"] = "stop"
     reason: str
-    player: str | None = Field(default=None, description="The player that could make no more calls, if that is why.")
+    player: str | None = Field(default=None, description="The player whose call failed, if that is why.")
 
 
 Step = Replied | LookedUp

@@ -1,12 +1,19 @@
 """run.json: what a folder is to hold."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, JsonValue, model_validator
 
 from .identity import SELF, PlayerIdentity, Protocol, episode_id, team_id
 from .stored import Stored, Versioned
+
+
+class Origin(Stored):
+    """Hashes of where a model was first served from. Null is unknown."""
+
+    weights: str | None = None
+    address: str | None = None
 
 
 class StoredPlayer(Stored):
@@ -16,12 +23,23 @@ class StoredPlayer(Stored):
     sent: dict[str, dict[str, JsonValue]] = Field(
         default={}, description="By game, the sampling settings that were really sent."
     )
-    refuses_temperature: bool = False
+    refused_temperatures: tuple[float, ...] = ()
+    refuses_temperature: bool = Field(default=False, description="Whether it gets none at all, as in format 1.")
+    models: tuple[str, ...] = Field(default=(), description="The models that have answered, by their provider's names.")
+    origin: Origin = Origin()
 
-    def without_temperature(self) -> "StoredPlayer":
-        """The same player, once it has refused the games' temperature."""
-        sent = {game: {**settings, "temperature": None} for game, settings in self.sent.items()}
-        return StoredPlayer(identity=self.identity, sent=sent, refuses_temperature=True)
+    def refuses(self, temperature: JsonValue) -> bool:
+        """Whether a game's temperature is not to be sent."""
+        return self.refuses_temperature or temperature in self.refused_temperatures
+
+    def changed(self, **changes: Any) -> "StoredPlayer":
+        """A copy with other fields, whose `sent` has none of the temperatures that it refuses."""
+        new = self.model_copy(update=changes)
+        sent = {
+            game: settings | {"temperature": None} if new.refuses(settings.get("temperature")) else settings
+            for game, settings in new.sent.items()
+        }
+        return new.model_copy(update={"sent": sent})
 
 
 class Team(Stored):

@@ -19,6 +19,8 @@ class Usage(Stored):
     input_tokens: int | None = Field(default=None, ge=0)
     output_tokens: int | None = Field(default=None, ge=0)
     reasoning_tokens: int | None = Field(default=None, ge=0, description="The part of the output spent on reasoning.")
+    cached_tokens: int | None = Field(default=None, ge=0, description="The part of the input read from a cache.")
+    cache_write_tokens: int | None = Field(default=None, ge=0, description="The part of the input put into a cache.")
     cost: float | None = Field(default=None, ge=0, description="US dollars.")
     seconds: float | None = None
     temperature: float | None = Field(default=None, description="As sent; null if none was.")

@@ -12,6 +12,7 @@ from ..errors import UsageError, validated
 from ..files.text import read_text
 from ..frozen import Frozen
 
+DEEPEST = 20
 _FLAGS = {"games": [], "players": ["-p"], "seats": ["--seat"]}
 """The keys whose flag is not `--KEY`."""
 
@@ -87,6 +88,10 @@ def _read_suite(suite: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
         shared = _lower(tomllib.loads(read_text(suite)))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{suite} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise UsageError(f"{suite} is nested too deeply") from None
+    if _depth(shared) > DEEPEST:
+        raise UsageError(f"{suite} is nested more than {DEEPEST} deep")
     if not shared:
         raise UsageError(f"{suite} is empty")
     runs = shared.pop("run", [{}])
@@ -104,6 +109,15 @@ def _drop_scoped_settings(table: dict[str, Any], flags: Mapping[str, Any]) -> No
         if isinstance(scope, dict):
             for key in flags:
                 scope.pop(key, None)
+
+
+def _depth(value: object) -> int:
+    """Level by level, since recursion is what a deep file would break."""
+    depth, level = 0, [value]
+    while level and depth <= DEEPEST:
+        tables = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
+        depth, level = depth + 1, [inner for table in tables for inner in table]
+    return depth
 
 
 def _lower(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -131,6 +131,12 @@ class Plan:
         """Connect each protocol's word validator. Raises `UsageError` for one that lacks the language."""
         self.validators = {key: dealer.validator(self.registry) for key, dealer in self.dealers.items()}
 
+    def require_keys(self) -> None:
+        """Raise `UsageError` for a player that could not be called."""
+        for player in self.players.values():
+            if player.connection:
+                player.connection.require_key()
+
     def jobs(self) -> Iterator[Job]:
         """Instance by instance within each protocol, so that a run stopped early has treated teams alike."""
         for _, teams in groupby(self.teams.values(), lambda team: team.protocol):

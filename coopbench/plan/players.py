@@ -1,23 +1,23 @@
 """Reading `BACKEND/MODEL[,key=value...]`, and connecting that player."""
 
 import json
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from ..contracts.player import Backend, Options, Player
+from ..contracts.player import Backend, Options, Player, ServerOptions
 from ..errors import UsageError, validated
 from ..format.identity import PEOPLE, SELF, PlayerIdentity
+from ..keys import holds_secret
 from ..registry import Registry, serving
+from .prices import Prices
 
 PERSON = "human"
 PANEL = "panel"
 EACH_OTHER = "each-other"
 LONGEST_NAME = 200
 _RESERVED = (PEOPLE, SELF, PANEL, EACH_OTHER)
-_SECRET = re.compile(r"(^|[._-])(api_?key|key|key_id|token|secret|password|authorization|credentials?)$", re.I)
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,17 @@ class PlannedPlayer:
     connection: Player | None = None
 
     @property
-    def price(self) -> tuple[float, float] | None:
-        """US dollars for a million input and output tokens: the user's figures, or else the back end's."""
-        if self.options.price_in is not None and self.options.price_out is not None:
-            return self.options.price_in, self.options.price_out
-        return self.connection.price if self.connection else None
+    def prices(self) -> Prices | None:
+        """What its tokens cost, if that is known."""
+        return Prices.of(self.options, self.connection)
+
+    @property
+    def temperature(self) -> float | None:
+        """The temperature that the user set, as an option or among the `extra` fields."""
+        extra = self.options.extra.get("temperature") if isinstance(self.options, ServerOptions) else None
+        if self.options.temperature is None and isinstance(extra, int | float):
+            return float(extra)
+        return self.options.temperature
 
 
 class Connector:
@@ -62,13 +68,15 @@ class Connector:
             if not rest:
                 raise UsageError(f"name the model too, as in {prefix}/MODEL")
             values = {**defaults, **values}
-        if _holds_secret(values):
+        if holds_secret(values):
             raise UsageError(f"{model}: keys come from the environment; name the variable with api_key_env")
         options = validated(backend.options, values, f"{model} option")
         if (options.price_in is None) != (options.price_out is None):
             raise UsageError(f"{model}: give both price_in and price_out, in US dollars a million tokens")
         connect = partial(backend.connect, name, options)
         connection = connect()
+        if not isinstance(connection, Player):
+            raise UsageError(f"the back end {backend.name} gave a {type(connection).__name__}, not a Player")
         identity = PlayerIdentity(
             name=checked_name(model if options.name is None else options.name),
             kind=backend.kind,
@@ -107,12 +115,6 @@ def _option_values(model: str, pairs: list[str]) -> dict[str, Any]:
                 raise UsageError(f"{model}: {step} is given both as a value and as a table")
         try:
             table[last] = json.loads(text) if path else text
-        except ValueError:
+        except (ValueError, RecursionError):
             table[last] = text
     return values
-
-
-def _holds_secret(value: object) -> bool:
-    if isinstance(value, dict):
-        return any(_SECRET.search(str(key)) or _holds_secret(each) for key, each in value.items())
-    return isinstance(value, list) and any(map(_holds_secret, value))

@@ -1,21 +1,27 @@
-"""One player's calls, with their temperature, time-out and cost."""
+"""One player's calls: their temperature, time-out and cost, and the checks on what comes back."""
 
 import asyncio
 import time
+from collections import Counter
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
+from functools import lru_cache
 
 from ..contracts.player import Player, Reply, Request
 from ..errors import log
+from ..format.journal import Said
 from ..format.record import Record, Usage
+from ..format.waste import Wasted
+from ..keys import redactor, safe_message
 from ..plan.players import PlannedPlayer
+from ..plan.prices import Prices
 from ..providers.faults import ProviderError
-from ..text import safe_message
+from . import symptoms
+from .budget import Budget, Forecast
 from .ledger import Ledger
-from .limits import Budget
 from .retry import Channel
 
-FREE = (0, 0)
+SECONDS_A_DAY = 86_400
 
 
 class PlayerCalls:
@@ -28,92 +34,176 @@ class PlayerCalls:
         ledger: Ledger,
         concurrency: int,
         in_flight: AbstractAsyncContextManager[object],
-        budget: Budget | None,
+        budget: Budget,
     ) -> None:
         self.name, self.connection = player.identity.name, connection
-        self._options, self._ledger = player.options, ledger
+        self._options, self._ledger, self._budget = player.options, ledger, budget
+        self._is_model = player.identity.kind == "model"
         self._channel = Channel(self.name, player.options.attempts, player.options.concurrency or concurrency)
-        self._in_flight = in_flight if player.identity.kind == "model" else nullcontext()
-        self._price = player.price or connection.price
-        self._budget = None if self._price == FREE else budget
-        self._refuses_temperature = player.identity.kind == "human" or ledger.refuses_temperature(self.name)
-        self._told_of_cut_off = False
+        self._channel.has_answered = ledger.has_replied(self.name)
+        self._in_flight = in_flight if self._is_model else nullcontext()
+        self._temperature = player.temperature
+        self._prices = Prices.of(player.options, player.connection or connection)
+        self._limit = budget.limit if self._is_model and not (self._prices and self._prices.is_free) else None
+        self._forecast = Forecast(self._prices, player.options.max_tokens)
+        self._may_truncate = (player.connection or connection).may_truncate
+        self._redact = redactor(spare_words=True)
+        self._replies: Counter[str] = Counter()
+        self._warned: set[str] = set()
 
     @property
     def stopped(self) -> str | None:
         """Why the player makes no more calls, if it has stopped."""
         return self._channel.stopped
 
-    async def reply(self, request: Request) -> Reply:
-        """The player's reply with its usage, after any retries. Raises `ProviderError` if there is to be none."""
-        reply = await self._channel.call(lambda: self._attempt(request))
-        if reply.cut_off and not self._told_of_cut_off:
-            self._told_of_cut_off = True
-            log.warning("%s: a reply was cut off by the token limit; raise its max_tokens", self.name)
-        return reply
+    async def reply(self, request: Request) -> Said:
+        """The player's reply with its usage, after any retries. Raises `PlayerFault` if there is to be none."""
+        return await self._channel.call(lambda: self._attempt(request))
+
+    def note_status(self, status: str, text: str) -> None:
+        """Hear what the game made of a reply, and warn early of a player that is set up wrongly."""
+        self._replies[symptoms.reply_kind(status, text)] += 1
+        if status == "cut_off":
+            self._warn_once("cut off", "a reply was cut off by the token limit; raise its max_tokens")
+        ailment = None if status == "ok" else symptoms.ailment(self._replies)
+        if ailment:
+            self._warn_once("ailment", ailment)
 
     def finished(self, record: Record, verdict: str) -> None:
         """Tell the player that one of its episodes has ended."""
         try:
             self.connection.finished(record, verdict)
         except Exception as error:  # a plugin's fault must not cancel the other calls in flight
-            log.warning("%s: finished() raised %s", self.name, safe_message(repr(error)))
+            self._warn_once("finished", f"its back end's finished() raised {safe_message(repr(error))}")
 
-    async def _attempt(self, request: Request) -> Reply:
-        permit = self._budget.permit(self.name) if self._budget else nullcontext()
-        async with permit, self._in_flight:
-            if self.stopped:  # it may have stopped while this call waited
-                raise ProviderError(self.stopped, "stop_player")
-            if self._options.temperature is not None:
-                return await self._send(replace(request, temperature=self._options.temperature))
-            if request.temperature is not None and not self._refuses_temperature:
-                try:
-                    return await self._send(request)
-                except ProviderError as error:
-                    if error.remedy != "drop_temperature":
-                        raise
-                    self._drop_temperature()
+    async def close(self) -> None:
+        """Close the connection. A fault in that costs nothing that was played."""
+        try:
+            await self.connection.close()
+        except Exception as error:
+            self._warn_once("close", f"its back end's close() raised {safe_message(repr(error))}")
+
+    def _warn_once(self, kind: str, warning: str) -> None:
+        if kind not in self._warned:
+            self._warned.add(kind)
+            log.warning("%s: %s", self.name, warning)
+
+    async def _attempt(self, request: Request) -> Said:
+        async with self._in_flight:
+            if self._limit is None:
+                return await self._at_some_temperature(request)
+            held = await self._budget.set_aside(self._forecast, request, self._limit)
+            try:
+                return await self._at_some_temperature(request)
+            finally:
+                self._budget.release(held)
+
+    async def _at_some_temperature(self, request: Request) -> Said:
+        """The user's temperature; or else the game's, or none if the model refuses that."""
+        if self.stopped:  # it may have stopped while this call waited
+            raise ProviderError(self.stopped, "stop_player")
+        if self._temperature is not None:
+            return await self._send(replace(request, temperature=self._temperature))
+        suggested = request.temperature
+        if suggested is None:
+            return await self._send(request)
+        if not self._is_model or self._ledger.refuses_temperature(self.name, suggested):
             return await self._send(replace(request, temperature=None))
+        try:
+            return await self._send(request)
+        except ProviderError as error:
+            if error.remedy != "drop_temperature":
+                raise
+        said = await self._send(replace(request, temperature=None))
+        # Only now is it plain that the temperature was the trouble.
+        self._ledger.note_refusal(self.name, suggested)
+        self._warn_once(
+            f"temperature {suggested}", f"it refuses the game's temperature of {suggested:g}, so none is sent"
+        )
+        return said
 
-    def _drop_temperature(self) -> None:
-        if not self._refuses_temperature:
-            self._refuses_temperature = True
-            self._ledger.note_refusal(self.name)
-            log.warning("%s refuses the game's temperature, so none is sent from now on", self.name)
-
-    async def _send(self, request: Request) -> Reply:
+    async def _send(self, request: Request) -> Said:
         start = time.perf_counter()
+        usage = None
+        try:
+            reply = await self._call(request)
+            usage = self._billed(reply.usage, request, start)
+            self._require_sound(request, usage)
+        except ProviderError as error:
+            if error.usage:
+                usage = self._billed(error.usage, request, start, failed=True)
+            if usage:
+                self._ledger.note_waste(
+                    Wasted(episode=request.episode, player=self.name, reason=str(error), usage=usage)
+                )
+            raise
+        reasoning = reply.reasoning and self._redact(reply.reasoning)
+        return Said(text=self._redact(reply.text), reasoning=reasoning, cut_off=reply.cut_off, usage=usage)
+
+    async def _call(self, request: Request) -> Reply:
         try:
             async with asyncio.timeout(self._options.timeout):
                 reply = await self.connection.reply(request)
         except TimeoutError:
-            raise ProviderError(f"no reply within the timeout of {self._options.timeout} s") from None
+            # The provider goes on writing, and bills it.
+            usage = Usage() if self._is_model else None
+            raise ProviderError(f"no reply within the timeout of {self._options.timeout} s", usage=usage) from None
         except ProviderError:
             raise
         except Exception as error:
-            raise ProviderError(f"{type(error).__name__}: {error}", "stop_player") from None
-        used = reply.usage or Usage()
-        usage = Usage(
+            raise ProviderError(f"its back end raised {type(error).__name__}: {error}", "stop_player") from None
+        if not isinstance(reply, Reply):
+            raise ProviderError(f"its back end returned a {type(reply).__name__}, not a Reply", "stop_player")
+        return reply
+
+    def _billed(self, used: Usage | None, request: Request, start: float, failed: bool = False) -> Usage:
+        """Count a call against the budget, and complete its usage."""
+        day = _day(int(time.time() // SECONDS_A_DAY)) if used else None  # a person's reply is not dated
+        used = used or Usage()
+        cost = used.cost
+        if self._prices and (cost is None or self._options.price_in is not None):
+            cost = self._prices.cost(used)
+        if cost is not None:
+            self._budget.spent += cost
+            self._forecast.learn(used, cost)
+        elif failed:
+            self._budget.spent += self._forecast.dearest
+        elif self._limit is not None:
+            self._channel.stop("it reports no usage, so --max-cost cannot hold")
+        return Usage(
             input_tokens=used.input_tokens,
             output_tokens=used.output_tokens,
             reasoning_tokens=used.reasoning_tokens,
-            cost=self._cost(used),
+            cached_tokens=used.cached_tokens,
+            cache_write_tokens=used.cache_write_tokens,
+            cost=cost,
             seconds=round(time.perf_counter() - start, 3),
             temperature=request.temperature,
-            model=used.model,
-            day=time.strftime("%Y-%m-%d", time.gmtime()) if reply.usage else None,  # a person's reply is not dated
+            model=used.model and self._redact(used.model),
+            day=day,
         )
-        if self._budget:
-            self._budget.charge(self.name, usage.cost or 0)
-            if usage.cost is None:
-                self._channel.stop("it reports no usage, so --max-cost cannot hold")
-        return Reply(text=reply.text, reasoning=reply.reasoning, cut_off=reply.cut_off, usage=usage)
 
-    def _cost(self, used: Usage) -> float | None:
-        if used.cost is not None and self._options.price_in is None:
-            return used.cost
-        if self._price == FREE:
-            return 0.0
-        if self._price is None or used.input_tokens is None or used.output_tokens is None:
-            return None
-        return (used.input_tokens * self._price[0] + used.output_tokens * self._price[1]) / 1e6
+    def _require_sound(self, request: Request, usage: Usage) -> None:
+        """Raise for a reply that is from another model, or to less than the whole conversation."""
+        known = self._ledger.models_of(self.name)
+        if usage.model and usage.model not in known:
+            if symptoms.is_another_model(usage.model, known) and not self._options.any_model:
+                raise ProviderError(
+                    f"{usage.model} answered, but its replies here are from {', '.join(known)}. Give this model "
+                    "another name= or --out; or add any_model=true to count both as one player",
+                    "stop_player",
+                )
+            self._ledger.note_model(self.name, usage.model)
+        if self._may_truncate and request.move >= 2:
+            counts = [*self._ledger.last_input_tokens(request.episode, request.seat), usage.input_tokens]
+            if symptoms.was_truncated(request, counts):
+                raise ProviderError(
+                    f"the server dropped the start of the conversation, at about {counts[-2]} tokens; "
+                    "enlarge its context",
+                    "stop_episode",
+                )
+
+
+@lru_cache(maxsize=1)
+def _day(number: int) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(number * SECONDS_A_DAY))

@@ -8,6 +8,7 @@ from ..contracts.game import Instance, Outcome
 from ..contracts.player import Message, Reply, Request
 from ..contracts.sources import Reject
 from ..format.identity import PlayerIdentity, Protocol, episode_id
+from ..format.journal import Said
 from ..format.record import Event, Lookup, Move, Record, Status, checksum
 from ..frozen import seed_of
 from ..plan.dealer import Dealer
@@ -80,8 +81,8 @@ class Episode:
         """All that a seat was told and has said."""
         return list(self._conversations[seat])
 
-    def submit(self, seat: int, reply: str | Reply) -> None:
-        """Give a seat's reply. After an illegal one, the seat is pending again or has forfeited."""
+    def submit(self, seat: int, reply: str | Reply | Said) -> Status:
+        """Give a seat's reply, and get its status. After an illegal one, the seat is pending again or has forfeited."""
         if seat not in self._pending:
             raise ValueError(f"seat {seat} is not pending")
         request = self._pending.pop(seat)
@@ -121,6 +122,7 @@ class Episode:
             self._ask(Ask(seat, request.view, request.parse), f"{problem} {AGAIN}")
         elif not self._pending:
             self._end_turn()
+        return status
 
     def judge(self, rejected: Collection[str]) -> None:
         """Say which of the `pending_words` do not exist."""

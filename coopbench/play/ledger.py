@@ -5,14 +5,11 @@ from typing import Protocol
 
 from ..format.journal import JournalEntry, Step
 from ..format.record import Record
+from ..format.waste import Wasted
 
 
 class Ledger(Protocol):
     """Where the runner keeps its work. Once a write has raised `OSError`, all later ones do."""
-
-    @property
-    def spent(self) -> float:
-        """US dollars that earlier commands have spent."""
 
     def recall(self, episode: str) -> Sequence[Step]:
         """An unfinished episode's replies and look-ups, in the order of play."""
@@ -29,8 +26,23 @@ class Ledger(Protocol):
     def finish(self, record: Record) -> None:
         """Write a record down, after which its journal entries may go."""
 
-    def refuses_temperature(self, player: str) -> bool:
-        """Whether the player is known to refuse the games' temperature."""
+    def note_waste(self, wasted: Wasted) -> None:
+        """Write down a call that was billed and gave no move."""
 
-    def note_refusal(self, player: str) -> None:
+    def last_input_tokens(self, episode: str, seat: int) -> Sequence[int | None]:
+        """The input tokens of a seat's last two replies, the earlier first."""
+
+    def has_replied(self, player: str) -> bool:
+        """Whether the player had a reply here before this command."""
+
+    def models_of(self, player: str) -> Sequence[str]:
+        """The models that have answered for the player."""
+
+    def note_model(self, player: str, model: str) -> None:
+        """Remember one more."""
+
+    def refuses_temperature(self, player: str, temperature: float) -> bool:
+        """Whether the player is known to refuse that temperature."""
+
+    def note_refusal(self, player: str, temperature: float) -> None:
         """Remember that it does."""

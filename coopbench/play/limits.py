@@ -1,40 +1,62 @@
-"""Limits on calls in flight and on money."""
+"""What the user allows a run, and how many of its calls are in flight."""
 
 import asyncio
-import math
+import sys
 from collections import deque
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Self
 
-from ..errors import UsageError
+from ..errors import UsageError, log
 from ..plan.plan import Plan
-from ..providers.faults import ProviderError
 
 CONCURRENCY = 16
 MOST_CONCURRENCY = 4096
+SPARE_FILES = 100
+"""Left free of connections, for the folder and for modules that load late."""
 
 
 @dataclass(frozen=True)
 class Limits:
-    """What the user allows a run: model calls in flight, and US dollars."""
+    """Model calls in flight, and US dollars."""
 
     concurrency: int = CONCURRENCY
     max_cost: float | None = None
 
-    def require_usable(self, plan: Plan) -> None:
-        """Raise `UsageError` for a limit that is out of range, or that cannot be kept for these players."""
-        if not 1 <= self.concurrency <= MOST_CONCURRENCY:
+    @classmethod
+    def for_plan(cls, plan: Plan, concurrency: int, max_cost: float | None) -> Self:
+        """Limits that can be kept for these players on this machine. Raises `UsageError` if there are none."""
+        if not 1 <= concurrency <= MOST_CONCURRENCY:
             raise UsageError(f"--concurrency must be from 1 to {MOST_CONCURRENCY}")
-        if self.max_cost is None:
-            return
-        if not self.max_cost >= 0:  # NaN too
+        if max_cost is not None and not max_cost >= 0:  # NaN too
             raise UsageError("--max-cost must be 0 or more")
-        for name, player in plan.players.items():
-            if player.connection and player.price is None:
+        connections = {name: player.connection for name, player in plan.players.items() if player.connection}
+        for name, connection in connections.items():
+            if max_cost is not None and plan.players[name].prices is None and not connection.reports_cost:
                 raise UsageError(
                     f"--max-cost needs the price of {name}; add price_in=USD,price_out=USD (a million tokens) to it"
                 )
+        return cls(_within_open_files(concurrency, len(connections)), max_cost)
+
+
+def _within_open_files(concurrency: int, players: int) -> int:
+    """Each player may keep a connection open for each call in flight, and each connection is an open file."""
+    if sys.platform == "win32" or not players:
+        return concurrency
+    import resource
+
+    wanted = concurrency * players + SPARE_FILES
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if allowed == resource.RLIM_INFINITY or wanted <= allowed:
+        return concurrency
+    with suppress(ValueError, OSError):
+        raised = wanted if most == resource.RLIM_INFINITY else min(wanted, most)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (raised, most))
+        allowed = raised
+    fitting = max(1, (allowed - SPARE_FILES) // players)
+    if fitting < concurrency:
+        log.warning("only %d files may be open (ulimit -n), so %d calls will be in flight", allowed, fitting)
+    return fitting
 
 
 class Gate:
@@ -75,39 +97,3 @@ class Gate:
     def recover(self) -> None:
         """Grow a little, after a call that succeeded."""
         self._size = min(self._most, self._size + 1 / self._size)
-
-
-class Budget:
-    """What a run may spend. Calls in flight are counted at the most that their player has cost so far."""
-
-    def __init__(self, limit: float, spent: float) -> None:
-        self.limit, self.spent = limit, spent
-        self._dearest: dict[str, float] = {}
-        self._flying: list[str] = []
-        self._landed = asyncio.Condition()
-
-    @asynccontextmanager
-    async def permit(self, player: str) -> AsyncIterator[None]:
-        """Wait until a call fits, or can go alone. So the limit is passed by about one call at most."""
-        async with self._landed:
-            await self._landed.wait_for(lambda: not self._flying or self._fits(player))
-        if self.spent >= self.limit:
-            raise ProviderError(
-                f"the run has cost ${self.spent:.4f}, and --max-cost is ${self.limit:g}; raise it to go on",
-                "stop_player",
-            )
-        self._flying.append(player)
-        try:
-            yield
-        finally:
-            self._flying.remove(player)
-            async with self._landed:
-                self._landed.notify_all()
-
-    def charge(self, player: str, cost: float) -> None:
-        """Count a call that has been made."""
-        self.spent += cost
-        self._dearest[player] = max(cost, self._dearest.get(player, 0))
-
-    def _fits(self, player: str) -> bool:
-        return self.spent + sum(self._dearest.get(name, math.inf) for name in (*self._flying, player)) <= self.limit

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from ..contracts.player import Reply, Request
+from ..contracts.player import Request
 from ..errors import UsageError
 from ..format.journal import Replied, Step
 from ..plan.plan import Job
@@ -26,7 +26,7 @@ def resumed(job: Job, ledger: Ledger) -> Episode:
                 "moved. Restore the file, or delete that episode's lines to play it again"
             )
         if step.kind == "reply":
-            episode.submit(step.seat, Reply(**dict(step.reply)))
+            episode.submit(step.seat, step.reply)
         else:
             episode.judge(step.rejected)
     return episode

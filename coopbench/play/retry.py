@@ -4,7 +4,6 @@ import asyncio
 import math
 import random
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -18,13 +17,16 @@ FIRST_WAIT = 0.25
 LONGEST_WAIT = 15.0
 LONGEST_RETRY_AFTER = 600.0
 QUIET_SECONDS = 5.0
+ATTEMPTS_FACTOR = {"retry": 1, "slow_down": 2, "wait": 6}
+"""With the default attempts, that outlasts a limit counted by the minute, and about ten minutes of loading."""
+MOST_REFUSALS = 20
 
 
-class Halted(ProviderError):
-    """The provider `name` can make no more calls in this run."""
+class PlayerFault(ProviderError):
+    """A call to the provider `name` has failed for good, so its episode cannot go on."""
 
     def __init__(self, name: str, reason: str) -> None:
-        super().__init__(reason, "stop_player")
+        super().__init__(reason, "stop_episode")
         self.name = name
 
 
@@ -35,7 +37,9 @@ class Channel:
         self.name = name
         self.stopped: str | None = None
         """Why it makes no more calls, if it has stopped."""
+        self.has_answered = False
         self._attempts = attempts
+        self._refusals = 0
         self._gate = Gate(concurrency)
         self._successes = 0
         self._retries = 0
@@ -43,16 +47,16 @@ class Channel:
 
     async def call(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """The result of `attempt`, or a `ProviderError` that says why the episode cannot go on."""
-        failures: Counter[str] = Counter()
+        failures: dict[str, int] = {}
         successes = self._successes
         while True:
             async with self._gate as era:
                 if self.stopped:
-                    raise Halted(self.name, self.stopped)
+                    raise PlayerFault(self.name, self.stopped)
                 try:
                     result = await attempt()
                 except ProviderError as error:
-                    failures[error.remedy] += 1
+                    failures[error.remedy] = failures.get(error.remedy, 0) + 1
                     wait = self._wait(error, failures[error.remedy], alive=self._successes > successes)
                     if error.remedy == "slow_down":
                         self._gate.ease(era)
@@ -60,27 +64,32 @@ class Channel:
                     await asyncio.sleep(wait)
                 else:
                     self._successes += 1
+                    self.has_answered = True
                     self._gate.recover()
                     return result
 
-    def stop(self, cause: str) -> Halted:
+    def stop(self, cause: str) -> PlayerFault:
         """Make no more calls. Returns the error that they get instead, which keeps the first cause."""
         self.stopped = self.stopped or f"{self.name} stopped: {cause}"
-        return Halted(self.name, self.stopped)
+        return PlayerFault(self.name, self.stopped)
 
     def _wait(self, error: ProviderError, failures: int, alive: bool) -> float:
         """How long to wait before the next attempt. Raises if there is to be none."""
-        if error.remedy == "stop_episode":
-            raise ProviderError(f"{self.name}: {error}", "stop_episode")
-        if error.remedy not in ("retry", "slow_down"):
+        if error.remedy == "refused":
+            # No reason is known. It is this conversation's fault, unless no conversation has ever got through.
+            self._refusals += 1
+            if not self.has_answered and self._refusals >= MOST_REFUSALS:
+                raise self.stop(str(error))
+        if error.remedy in ("stop_episode", "refused"):
+            raise PlayerFault(self.name, f"{self.name}: {error}")
+        if error.remedy not in ATTEMPTS_FACTOR:
             raise self.stop(str(error))
         if (error.retry_after or 0) > LONGEST_RETRY_AFTER:
             raise self.stop(f"it was told to wait {error.retry_after:.0f} s: {error}")
-        # Rate limits get twice the attempts, which outlasts a limit counted by the minute.
-        if failures >= self._attempts * (2 if error.remedy == "slow_down" else 1):
+        if failures >= self._attempts * ATTEMPTS_FACTOR[error.remedy]:
             cause = f"{failures} attempts failed, the last with: {error}"
             if alive:  # other calls have succeeded meanwhile, so the trouble is this conversation's
-                raise ProviderError(f"{self.name}: {cause}", "stop_episode")
+                raise PlayerFault(self.name, f"{self.name}: {cause}")
             raise self.stop(cause)
 
         backoff = min(LONGEST_WAIT, FIRST_WAIT * 2 ** (failures - 1)) * random.uniform(0.75, 1)

@@ -3,33 +3,34 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
 
-from ..contracts.player import Options, Player, Reply, Request
+from ..contracts.player import Player, Request
 from ..format.journal import LookedUp, Replied, Said, Stopped
+from ..keys import safe_message
 from ..plan.plan import Job, Plan
 from ..plan.players import PlannedPlayer
 from ..providers.faults import ProviderError
-from ..text import safe_message
-from ..threads import in_thread
+from ..text import encodable
+from .budget import Budget
 from .calls import PlayerCalls
-from .episode import Episode, GameError
+from .episode import Episode
 from .ledger import Ledger
-from .limits import Budget, Limits
 from .resume import OutOfStep, free_reply, resumed
-from .retry import Channel, Halted
+from .retry import PlayerFault
+from .validators import Validators
 
 
 class Runner:
     """Plays a plan's episodes into a ledger. `placed` are an executor's stand-ins for players, by name."""
 
-    def __init__(self, plan: Plan, ledger: Ledger, limits: Limits, placed: Mapping[str, Player] | None = None) -> None:
+    def __init__(
+        self, plan: Plan, ledger: Ledger, concurrency: int, budget: Budget, placed: Mapping[str, Player] | None = None
+    ) -> None:
         self.unfinished: Counter[str] = Counter()
         """How many episodes were left, by reason."""
-        self._plan, self._ledger, self._concurrency = plan, ledger, limits.concurrency
-        self._in_flight = asyncio.Semaphore(limits.concurrency)
-        self._budget = None if limits.max_cost is None else Budget(limits.max_cost, ledger.spent)
-        self._validators: dict[str, Channel] = {}
+        self._plan, self._ledger, self._concurrency, self._budget = plan, ledger, concurrency, budget
+        self._in_flight = asyncio.Semaphore(concurrency)
+        self._validators = Validators(plan, concurrency)
         self._calls: dict[str, PlayerCalls] = {}
         for name, player in plan.players.items():
             if player.connection:
@@ -43,7 +44,7 @@ class Runner:
     async def close(self) -> None:
         """Close every player's connection."""
         for calls in self._calls.values():
-            await calls.connection.close()
+            await calls.close()
 
     async def play_all(self, jobs: Iterable[Job], on_episode: Callable[[Job, str | None], None]) -> None:
         """Play each job, and tell `on_episode` what `play` returned for it."""
@@ -73,7 +74,7 @@ class Runner:
 
     async def play(self, job: Job) -> str | None:
         """Play an episode from where the journal left it. Returns why it is unfinished, if it is."""
-        reason = self.obstacle(player.name for player in job.team)
+        reason = self.obstacle(player.name for player in job.team) or self._validators.obstacle(job.dealer.protocol.id)
         if reason:
             self.unfinished[reason] += 1
             return reason
@@ -81,7 +82,7 @@ class Runner:
             episode = resumed(job, self._ledger)
             await self._play_out(job, episode)
             record, verdict = episode.record(), episode.outcome.describe()
-        except Halted as error:
+        except PlayerFault as error:
             return self._leave(job, str(error), error.name)
         except (ProviderError, OutOfStep) as error:
             return self._leave(job, str(error))
@@ -102,7 +103,7 @@ class Runner:
         journalled = any(player.kind != "bot" for player in job.team)
         while not episode.done:
             if episode.pending_words is not None:
-                rejected = await self._look_up(job, episode.pending_words)
+                rejected = await self._validators.rejected(job.dealer.protocol.id, episode.pending_words)
                 if journalled:
                     step = self._ledger.next_step(episode.id)
                     self._ledger.note(LookedUp(episode=episode.id, step=step, rejected=rejected))
@@ -114,7 +115,7 @@ class Runner:
                 if text is None:
                     to_call.append(request)
                 elif journalled:
-                    self._submit(episode, request, Reply(text=text))
+                    self._submit(episode, request, Said(text=encodable(text)))
                 else:
                     episode.submit(request.seat, text)
             if len(to_call) == 1:
@@ -130,23 +131,11 @@ class Runner:
                 raise error
 
     async def _call(self, job: Job, episode: Episode, request: Request) -> None:
-        reply = await self._calls[job.team[request.seat].name].reply(request)
-        self._submit(episode, request, reply)
+        calls = self._calls[job.team[request.seat].name]
+        said = await calls.reply(request)
+        calls.note_status(self._submit(episode, request, said), said.text)
 
-    def _submit(self, episode: Episode, request: Request, reply: Reply) -> None:
-        said = Said(text=reply.text, reasoning=reply.reasoning, cut_off=reply.cut_off, usage=reply.usage)
+    def _submit(self, episode: Episode, request: Request, said: Said) -> str:
         step = self._ledger.next_step(episode.id)
         self._ledger.note(Replied(episode=episode.id, step=step, seat=request.seat, move=request.move, reply=said))
-        episode.submit(request.seat, reply)
-
-    async def _look_up(self, job: Job, words: tuple[str, ...]) -> tuple[str, ...]:
-        connected = self._plan.validators[job.dealer.protocol.id]
-        if connected is None:
-            raise GameError("a game that calls non_words needs settings that extend WordSettings")
-        validator, reject = connected
-        if not validator.remote:
-            return tuple(reject(words))
-        if validator.name not in self._validators:
-            name = f"the validator {validator.name}"
-            self._validators[validator.name] = Channel(name, Options().attempts, self._concurrency)
-        return tuple(await self._validators[validator.name].call(partial(in_thread, partial(reject, words))))
+        return episode.submit(request.seat, said)

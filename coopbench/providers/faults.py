@@ -7,26 +7,47 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Literal, Self
 
-from ..text import safe_message
+from ..format.record import Usage
+from ..keys import safe_message
 
-Remedy = Literal["retry", "slow_down", "drop_temperature", "stop_episode", "stop_player"]
+Remedy = Literal["retry", "slow_down", "wait", "drop_temperature", "stop_episode", "refused", "stop_player"]
 
-_QUOTA = re.compile("insufficient_quota|billing_hard_limit|credit balance is too low")
-_OVERFLOW = re.compile(r"context[ _-]?(length|window|size)|prompt is too long|maximum model length")
-_FILTER = re.compile(r"content[ _-]?(filter|policy|management)|invalid_prompt|moderation")
+OVERFLOW = "the conversation overflows the model's context"
+_QUOTA = re.compile("insufficient_quota|billing_hard_limit|credit balance is too low|insufficient (balance|credits)")
+_TOO_LARGE = re.compile("request too large")
+_LOADING = re.compile("loading model|model is (currently )?loading")
+_SHARED_CACHE_FULL = re.compile("context size has been exceeded")
+_OVERFLOW = re.compile(
+    r"context[ _-]?(length|window|size|limit)|(prompt|input) (is )?too long|maximum (model|allowed|prompt) length"
+    r"|input (length|token count).{0,30} exceeds"
+)
+_FILTER = re.compile(r"content[ _-]?(filter|policy|management|exists risk)|invalid_prompt|moderation|data_?inspection")
+_BAD_SAMPLE = re.compile("tool_use_failed|output_parse_failed")
+_BAD_KEY = re.compile("api[ _]key (not valid|invalid|expired)")
+_BAD_PLAYER = re.compile(
+    r"(unsupported|unknown|unrecognized)[ _](parameter|request argument|field|name)|unsupportedparams"
+    r"|invalid model|not a valid model|model[ _]not[ _](found|exist)"
+)
+_ECHOED_TEMPERATURE = re.compile(r"""temperature\\*["']\s*:\s*[\d.]""")
+_COMPLAINT = r"\b(support|unsupported|invalid|must|range|only|deprecated|between|less than|greater than|allowed)"
+_TEMPERATURE = re.compile(f"temperature.{{0,60}}{_COMPLAINT}|{_COMPLAINT}.{{0,30}}temperature")
 
 
 class ProviderError(Exception):
     """A fault of a model's provider or a word validator. It never enters a game and is never a score.
 
-    `remedy` tells the runner what to do, and `retry_after` how many seconds the provider asked it to wait.
+    `remedy` tells the runner what to do, and `retry_after` how many seconds the provider asked it to wait. Give
+    `usage` if the call is billed although it failed; an empty `Usage()` says that the amount is unknown.
     Keys found in the environment are removed from the message.
     """
 
-    def __init__(self, message: str, remedy: Remedy = "retry", retry_after: float | None = None) -> None:
+    def __init__(
+        self, message: str, remedy: Remedy = "retry", retry_after: float | None = None, *, usage: Usage | None = None
+    ) -> None:
         super().__init__(safe_message(message))
         self.remedy: Remedy = remedy
         self.retry_after = retry_after
+        self.usage = usage
 
     @classmethod
     def from_http(cls, status: int, body: str, headers: Mapping[str, str] | None = None) -> Self:
@@ -36,23 +57,30 @@ class ProviderError(Exception):
 
 
 def _diagnose(status: int, body: str) -> tuple[str, Remedy]:
+    """Whose fault it is: the player's, one conversation's, or a passing one."""
     if status == 402 or _QUOTA.search(body):
         return "the quota is spent", "stop_player"
     if status == 429:
+        if _TOO_LARGE.search(body):
+            return "the conversation alone is over the limit of tokens a minute", "stop_episode"
         return "rate limit", "slow_down"
+    if status >= 500 and _LOADING.search(body):
+        return "the server is loading the model", "wait"
+    if status >= 500 and _SHARED_CACHE_FULL.search(body):
+        return "the server's memory for conversations is full", "slow_down"
     if status == 413 or _OVERFLOW.search(body):
-        return "the conversation overflows the model's context", "stop_episode"
-    if status < 500 and _FILTER.search(body):
-        return "a content filter blocked the request", "stop_episode"
-    if status in (401, 403):
-        return "the key or access was refused", "stop_player"
-    if status == 404:
-        return "unknown model or address", "stop_player"
-    if status >= 500 or status in (408, 409, 425):
+        return OVERFLOW, "stop_episode"
+    if status >= 500 or status in (408, 409, 425, 498, 499) or _BAD_SAMPLE.search(body):
         return "server error", "retry"
-    if "temperature" in body:
+    if _FILTER.search(body):
+        return "a content filter blocked the request", "stop_episode"
+    if status in (401, 403) or _BAD_KEY.search(body):
+        return "the key or access was refused", "stop_player"
+    if status in (404, 405) or status < 400:
+        return "unknown model or address", "stop_player"
+    if _TEMPERATURE.search(_ECHOED_TEMPERATURE.sub("", body)):
         return "the temperature was refused", "drop_temperature"
-    return "the request was refused", "stop_player"
+    return "the request was refused", "stop_player" if _BAD_PLAYER.search(body) else "refused"
 
 
 def _seconds(retry_after: str | None) -> float | None:

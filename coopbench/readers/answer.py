@@ -85,11 +85,13 @@ def only_candidate(reply: str, parse: Exact[T]) -> T | None:
 
 def _lines(text: str) -> list[str]:
     """The last lines that hold anything, without code fences, LaTeX or characters that cannot be seen."""
-    text = unicodedata.normalize("NFKC", text[-LONGEST:]).translate(_INVISIBLE).replace("’", "'")
-    for _ in range(2):  # \boxed{\text{…}}
-        text = _WRAPPER.sub(lambda wrapper: wrapper[1] or wrapper[2] or "", text)
-    lines = (line.strip() for line in text.splitlines())
-    return [line for line in lines if line and not _FENCE.fullmatch(line)]
+    text = text[-LONGEST:]
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_INVISIBLE).replace("’", "'")
+    if "\\" in text or "<" in text:
+        for _ in range(2):  # \boxed{\text{…}}
+            text = _WRAPPER.sub(lambda wrapper: wrapper[1] or wrapper[2] or "", text)
+    return [line for line in map(str.strip, text.splitlines()) if line and not _FENCE.fullmatch(line)]
 
 
 def _after_last_label(lines: list[str]) -> str:

@@ -21,12 +21,14 @@ Words = tuple[str, ...]
 
 def answer_word(reply: str) -> str:
     """One word, in lower case."""
+    if reply.isascii() and reply.isalpha() and len(reply) <= LONGEST_WORD:  # as bots reply, a great many times
+        return reply.lower()
     return read_answer(reply, _word, "exactly one word")
 
 
 def answer_number(reply: str, low: int, high: int) -> int:
     """One whole number from `low` to `high`."""
-    is_bare = reply.isascii() and reply.isdigit() and len(reply) < 10  # as bots reply, a great many times
+    is_bare = reply.isascii() and reply.isdigit() and len(reply) < 10
     number = int(reply) if is_bare else read_answer(reply, _number, f"one whole number from {low} to {high}")
     if not low <= number <= high:
         raise Illegal(f"{number} is not between {low} and {high}.")
@@ -62,7 +64,7 @@ def _bare(text: str) -> str:
 def _word(text: str) -> str | None:
     word = _bare(text)
     # Marks belong to words in many scripts, and so do the two joiners.
-    is_spelt = all(unicodedata.category(char)[0] in "LM" or char in "-'\u200c\u200d" for char in word)
+    is_spelt = word.isalpha() or all(unicodedata.category(char)[0] in "LM" or char in "-'\u200c\u200d" for char in word)
     return word.lower() if is_spelt and word[:1].isalpha() and len(word) <= LONGEST_WORD else None
 
 

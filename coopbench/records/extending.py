@@ -77,10 +77,10 @@ def _stored_player(manifest: Manifest, plan: Plan, name: str) -> StoredPlayer:
     if player.identity.kind != "model":
         return old
     given = player.options.model_dump(mode="json", exclude=set(player.options.operational), exclude_none=True)
+    fixed = {} if player.temperature is None else {"temperature": player.temperature}
     games = [plan.dealers[protocol].game for protocol, players in plan.teams if name in players]
-    sent = old.sent | {game.name: {"temperature": game.temperature, **given} for game in games}
-    new = StoredPlayer(identity=old.identity, sent=sent)
-    return new.without_temperature() if old.refuses_temperature else new
+    sent = old.sent | {game.name: {"temperature": game.temperature, **given, **fixed} for game in games}
+    return old.changed(sent=sent)
 
 
 def _outgrown(old: Contest, new: Contest) -> bool:

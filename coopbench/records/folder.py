@@ -10,6 +10,7 @@ from ..format.manifest import Manifest
 from ..format.parsing import parse
 from ..format.record import Record
 from ..format.study import StudyEntry, StudyLine
+from ..format.waste import Wasted
 from .journal import Journal
 from .lines import lines
 
@@ -22,6 +23,7 @@ class Folder:
         self.manifest_path = self.path / "run.json"
         self.episodes_path = self.path / "episodes.jsonl"
         self.journal_path = self.path / "journal.jsonl"
+        self.waste_path = self.path / "waste.jsonl"
         self.study_path = self.path / "study.jsonl"
 
     def manifest(self) -> Manifest:
@@ -49,6 +51,10 @@ class Folder:
     def journal(self) -> Journal:
         """The journal. After a crash, it may still have episodes that have finished."""
         return Journal(lines(self.journal_path))
+
+    def waste(self) -> list[Wasted]:
+        """The calls that were billed and gave no move."""
+        return [parse(Wasted, line.data, line) for line in lines(self.waste_path)]
 
     def study(self) -> list[StudyEntry]:
         """What has happened in the folder's study, if it has one."""

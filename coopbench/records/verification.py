@@ -66,7 +66,10 @@ class _Verifier:
                 self._rules[key] = dealer, Schema(schemas.generate(dealer.game.outcome))
             except UsageError as error:
                 yield f"{self._folder.path}: protocol {key} cannot be replayed: {error}"
-        yield from self._record_problems()
+        try:
+            yield from self._record_problems()
+        except UsageError as error:
+            yield str(error)
         yield from self._journal_problems()
         for episode, number in self._line_of.items():
             if number is None:
@@ -89,6 +92,7 @@ class _Verifier:
 
     def _journal_problems(self) -> Iterator[str]:
         try:
+            self._folder.waste()
             journal = self._folder.journal()
             for episode in journal.episodes:
                 if not self._line_of.get(episode):

@@ -1,21 +1,23 @@
 """Writing a run folder, so that a kill at any moment loses nothing that was paid for."""
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
-from ..errors import UsageError, log
+from ..errors import log
 from ..files.text import Location, replace_text
 from ..format.journal import JournalEntry, Step
+from ..format.manifest import Origin
 from ..format.record import Record
 from ..format.stored import Stored
 from ..format.study import StudyEntry
+from ..format.waste import Wasted
 from ..plan.plan import Plan
 from .extending import extended, require_compatible
 from .folder import Folder
-from .lines import as_line, open_mended
+from .lines import Appender, as_line
+from .locking import locked
 from .progress import Progress
 
 DEAD_LINES = 20_000
@@ -25,18 +27,9 @@ DEAD_LINES = 20_000
 @contextmanager
 def writing(path: Location) -> Iterator["Writer"]:
     """Become a folder's only writer. All that is there is read, and any damage refused, before a byte changes."""
-    from filelock import FileLock, Timeout
-
     folder = Folder(path)
-    with ExitStack() as stack:
-        try:
-            folder.path.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(folder.path / ".lock", timeout=0, thread_local=False))
-        except Timeout:
-            raise UsageError(f"another coopbench is writing to {folder.path}; wait for it") from None
-        except OSError as error:
-            raise UsageError(f"cannot write to {folder.path}: {error.strerror}") from None
-        yield stack.enter_context(closing(Writer(folder, Progress(folder))))
+    with locked(folder.path), closing(Writer(folder, Progress(folder))) as writer:
+        yield writer
 
 
 class Writer:
@@ -46,7 +39,7 @@ class Writer:
         self.folder, self.before = folder, before
         self.manifest = before.manifest
         self._live = before.unfinished
-        self._files: dict[Path, BinaryIO] = {}
+        self._files: dict[Path, Appender] = {}
         self._fault: OSError | None = None
         self._dead = 0
 
@@ -58,10 +51,14 @@ class Writer:
         for file in self._files.values():
             file.close()
 
-    def adopt(self, plan: Plan) -> None:
+    def adopt(self, plan: Plan, origins: Mapping[str, Origin] | None = None) -> None:
         """Add a plan to run.json, and mend torn last lines. Raises `UsageError` if the plan does not fit."""
         require_compatible(self.manifest, plan)
         self.manifest = extended(self.manifest, plan)
+        for name, origin in (origins or {}).items():
+            # Format 1 had the models only in its records.
+            models = dict.fromkeys([*self.models_of(name), *self.before.models[name]])
+            self._change_player(name, origin=origin, models=tuple(models))
         self._save_manifest()
         for name in sorted(self.before.forgotten - plan.players.keys()):
             log.warning("%s never replied, so its episodes are no longer planned", name)
@@ -80,10 +77,6 @@ class Writer:
         self._append(self.folder.study_path, entry)
 
     # The `Ledger`, which states these methods' contracts.
-
-    @property
-    def spent(self) -> float:
-        return self.before.spent
 
     def recall(self, episode: str) -> Sequence[Step]:
         return [entry for entry in self._live.get(episode, ()) if entry.kind != "stop"]
@@ -107,31 +100,54 @@ class Writer:
         if self._dead > DEAD_LINES and self._dead > sum(map(len, self._live.values())):
             self._compact()
 
-    def refuses_temperature(self, player: str) -> bool:
-        return player in self.manifest.players and self.manifest.players[player].refuses_temperature
+    def note_waste(self, wasted: Wasted) -> None:
+        self._append(self.folder.waste_path, wasted)
 
-    def note_refusal(self, player: str) -> None:
-        players = self.manifest.players | {player: self.manifest.players[player].without_temperature()}
-        self.manifest = self.manifest.model_copy(update={"players": players})
+    def last_input_tokens(self, episode: str, seat: int) -> Sequence[int | None]:
+        counts: list[int | None] = []
+        for entry in reversed(self._live.get(episode, ())):
+            if entry.kind == "reply" and entry.seat == seat:
+                counts.insert(0, entry.reply.usage.input_tokens if entry.reply.usage else None)
+                if len(counts) == 2:
+                    break
+        return counts
+
+    def has_replied(self, player: str) -> bool:
+        return player in self.before.heard
+
+    def models_of(self, player: str) -> Sequence[str]:
+        return self.manifest.players[player].models
+
+    def note_model(self, player: str, model: str) -> None:
+        self._change_player(player, models=(*self.models_of(player), model))
         self._save_manifest()
+
+    def refuses_temperature(self, player: str, temperature: float) -> bool:
+        return self.manifest.players[player].refuses(temperature)
+
+    def note_refusal(self, player: str, temperature: float) -> None:
+        refused = {*self.manifest.players[player].refused_temperatures, float(temperature)}
+        self._change_player(player, refused_temperatures=tuple(sorted(refused)))
+        self._save_manifest()
+
+    def _change_player(self, name: str, **changes: Any) -> None:
+        players = self.manifest.players | {name: self.manifest.players[name].changed(**changes)}
+        self.manifest = self.manifest.model_copy(update={"players": players})
 
     def _save_manifest(self) -> None:
         replace_text(self.folder.manifest_path, [as_line(self.manifest.model_dump_json(indent=1))])
 
-    def _file(self, path: Path) -> BinaryIO:
+    def _file(self, path: Path) -> Appender:
         if path not in self._files:
-            self._files[path] = open_mended(path)
+            self._files[path] = Appender(path)
         return self._files[path]
 
     def _append(self, path: Path, value: Stored) -> None:
         # After a failed write, a further line would bury the torn one where it cannot be mended.
         if self._fault:
             raise self._fault
-        data = as_line(value.model_dump_json()).encode()
         try:
-            file = self._file(path)
-            while data:
-                data = data[file.write(data) :]
+            self._file(path).append(value.model_dump_json())
         except OSError as error:
             self._fault = error
             raise
@@ -139,10 +155,8 @@ class Writer:
     def _compact(self) -> None:
         """Drop finished episodes from the journal, once their records are safely on disk."""
         path = self.folder.journal_path
-        os.fsync(self._file(self.folder.episodes_path).fileno())
+        self._file(self.folder.episodes_path).sync()
         self._file(path).close()
-        try:
-            replace_text(path, (as_line(entry.model_dump_json()) for own in self._live.values() for entry in own))
-        finally:
-            self._files[path] = path.open("ab", buffering=0)
+        del self._files[path]
+        replace_text(path, (as_line(entry.model_dump_json()) for own in self._live.values() for entry in own))
         self._dead = 0

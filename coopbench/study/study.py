@@ -56,9 +56,7 @@ class Study:
         self._open: dict[str, Seated] = {}
         self._uses: Counter[tuple[Seating, int]] = Counter()
 
-        entries = writer.folder.study()  # before anything is written, in case it is damaged
-        writer.adopt(plan)
-        for entry in entries:
+        for entry in writer.folder.study():
             self._apply(entry)
         for seated in list(self._open.values()):
             tasks.create_task(self._play(seated))

@@ -17,6 +17,7 @@ GAME = Game(
     deal=rules.deal,
     play=rules.play,
     bots=bots.BOTS,
+    stand_in="adaptive",
     references=bots.REFERENCES,
     seatings=lambda settings: [[0]],  # two copies of a player could do the work between them
     episodes=15,

@@ -57,4 +57,5 @@ def version_1(newest: Game) -> Game:
         episodes=10,
         seatings=None,
         references={},
+        stand_in=None,
     )

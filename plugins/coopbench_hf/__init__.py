@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from coopbench import Backend, Embed, Embedder, Options, Player, UsageError, hookimpl, require_extra
 
@@ -13,6 +13,7 @@ class ModelOptions(Options):
 
     `batch` is the most replies that are written at once. `cache_mb` bounds the keys and values kept between moves.
     Without `device`, a GPU is used if there is one. Without `dtype`, a CPU uses float32 and a GPU the model's own.
+    `device=auto` spreads the model over all GPUs. `template` holds arguments of the chat template.
     """
 
     operational = Options.operational | {"device", "batch", "cache_mb"}
@@ -24,6 +25,7 @@ class ModelOptions(Options):
     device: str | None = None
     batch: int = Field(default=32, ge=1)
     cache_mb: int = Field(default=4096, ge=0)
+    template: dict[str, JsonValue] = {}
 
 
 def connect(model: str, options: ModelOptions) -> Player:

@@ -48,11 +48,22 @@ class Engine:
         self._name = name
         self._options = options
         self._batch = options.batch
+        self._limited: set[str] = set()
         self._ends = {end_token}
         self._model: Any = None
         self._waiting: deque[Row] = deque()
         self._active: list[Row] = []
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="coopbench-hf")
+
+    def keep_within(self, options: ModelOptions) -> None:
+        """Take on a further player. Its `batch` and `cache_mb` are limits, so the lower of any that are set holds."""
+        given = options.model_fields_set
+        if "batch" in given:
+            self._batch = min(self._batch, options.batch) if "batch" in self._limited else options.batch
+        if "cache_mb" in given:
+            size = options.cache_mb * BYTES_A_MB
+            self.prefixes.most_bytes = min(self.prefixes.most_bytes, size) if "cache_mb" in self._limited else size
+        self._limited |= given
 
     def submit(self, row: Row) -> Future[bool]:
         """Extend `row.tokens` with a reply. The result is whether it was cut off, or a `ProviderError`."""
@@ -97,16 +108,21 @@ class Engine:
         transformers.logging.disable_progress_bar()
         device = self._options.device or _best_device()
         dtype = self._options.dtype or ("float32" if device == "cpu" else "auto")
-        model: Any = transformers.AutoModelForCausalLM.from_pretrained(self._name, dtype=dtype)
+        model: Any = transformers.AutoModelForCausalLM.from_pretrained(
+            self._name, dtype=dtype, device_map="auto" if device == "auto" else None
+        )
         ends = model.generation_config.eos_token_id
         self._ends |= set(ends) if isinstance(ends, list) else {ends}
+        # A model's own penalties and cut-offs would reach only the slow way, and all must be sampled by one rule.
+        model.generation_config = transformers.GenerationConfig(pad_token_id=model.generation_config.pad_token_id)
         self._context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or UNLIMITED_CONTEXT
         # A recurrent layer's state cannot be cut back to a prefix, or padded.
         layers = {type(layer) for layer in transformers.DynamicCache(config=model.config).layers}
         self._batchable = layers <= {DynamicLayer, DynamicSlidingWindowLayer} and _takes_past(model)
+        self._batchable &= not _scales_with_length(model)
         if device == "cpu" and model.dtype == torch.float32:
             tune_for_few_rows(model)
-        self._model = model.to(device).eval()
+        self._model = (model if device == "auto" else model.to(device)).eval()
 
     def _advance(self) -> None:
         """Rows with much to read go in groups of their own for a token, and after that all go together."""
@@ -203,6 +219,12 @@ def _best_device() -> str:
 def _is_out_of_memory(error: Exception) -> bool:
     # A CPU's allocator raises a plain RuntimeError.
     return isinstance(error, torch.OutOfMemoryError) or "allocate" in str(error)
+
+
+def _scales_with_length(model: Any) -> bool:
+    """Such positions depend on the longest row of a batch, so a row's reply would depend on its neighbours."""
+    rope = str(getattr(model.config.get_text_config(), "rope_parameters", ""))
+    return "longrope" in rope or "dynamic" in rope
 
 
 def _takes_past(model: Any) -> bool:

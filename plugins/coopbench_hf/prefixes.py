@@ -38,7 +38,7 @@ class Prefixes:
     """The latest past of each conversation, within a bound on memory. The oldest go first."""
 
     def __init__(self, most_bytes: int) -> None:
-        self._most_bytes = most_bytes
+        self.most_bytes = most_bytes
         self._entries: dict[Hashable, _Entry] = {}
         self._lock = threading.Lock()
 
@@ -61,7 +61,7 @@ class Prefixes:
             self._entries.pop(owner, None)  # so that the new entry goes last
             covered = np.array(tokens[: length(past)])
             self._entries[owner] = _Entry(covered, past, sum(tensor.nbytes for tensor in past))
-            while self.bytes > self._most_bytes:
+            while self.bytes > self.most_bytes:
                 oldest = next(iter(self._entries))
                 del self._entries[oldest]
 

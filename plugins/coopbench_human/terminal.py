@@ -81,7 +81,8 @@ def _text(text: str, style: str = "") -> Text:
 def _read_line() -> str | None:
     """A line of input, or None at its end."""
     try:
-        if "ipykernel" in sys.modules:
+        # A Windows console's bytes are in a code page of its own, which only `input` gets right.
+        if "ipykernel" in sys.modules or (sys.platform == "win32" and sys.stdin.isatty()):
             return input()
         # Python aborts at exit if a daemon thread is still inside sys.stdin's buffer, so go beneath it.
         typed = b""

@@ -3,6 +3,14 @@
 from coopbench import Backend, Embed, Embedder, Player, ServerOptions, hookimpl
 
 
+class HostedOptions(ServerOptions):
+    """`cache=false` stops asking for prompt caching, where a provider must be asked."""
+
+    operational = ServerOptions.operational | {"cache"}
+
+    cache: bool = True
+
+
 def providers() -> list[str]:
     """The prefixes that litellm serves."""
     from . import client
@@ -10,8 +18,8 @@ def providers() -> list[str]:
     return client.PROVIDERS
 
 
-def connect(model: str, options: ServerOptions) -> Player:
-    """A hosted model. Raises `UsageError` if its key is missing."""
+def connect(model: str, options: HostedOptions) -> Player:
+    """A hosted model, which needs no key until it is to play."""
     from . import client
 
     return client.HostedPlayer(model, options)
@@ -27,8 +35,10 @@ def connect_embedder(model: str) -> Embed:
 @hookimpl
 def coopbench_backends() -> list[Backend]:
     """One back end for all of litellm's providers."""
-    summary = "hosted models: openai/MODEL, anthropic/MODEL, gemini/MODEL, ollama/MODEL and litellm's other providers"
-    return [Backend(name="litellm", summary=summary, connect=connect, options=ServerOptions, prefixes=providers)]
+    summary = (
+        "hosted models: openai/MODEL, anthropic/MODEL, gemini/MODEL, openrouter/MODEL and litellm's other providers"
+    )
+    return [Backend(name="litellm", summary=summary, connect=connect, options=HostedOptions, prefixes=providers)]
 
 
 @hookimpl

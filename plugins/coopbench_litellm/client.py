@@ -7,6 +7,7 @@ os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
 
+import logging
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -16,55 +17,71 @@ import numpy as np
 import openai
 from litellm.exceptions import ContentPolicyViolationError, ContextWindowExceededError
 
-from coopbench import Embed, Player, ProviderError, Reply, Request, ServerOptions, Usage, UsageError
+from coopbench import Embed, Player, ProviderError, Reply, Request, UsageError, read_completion
+
+from . import HostedOptions
+from .responses import Wire, as_completion
 
 litellm.suppress_debug_info = True
-warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier", module="pydantic")  # about litellm's own types
+# litellm's complaints about responses that we read ourselves, and about its own types.
+logging.getLogger("LiteLLM").addFilter(lambda record: "Unmapped finish_reason" not in str(record.msg))
+warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier|Pydantic serializer warnings", module="pydantic")
 PROVIDERS = [str(getattr(provider, "value", provider)) for provider in litellm.provider_list]
+_OWN_CREDENTIALS = ("bedrock", "sagemaker", "vertex_ai")
+"""Their libraries find credentials in profiles and roles too, which only a call can test."""
+_ASKS_FOR_CACHING = ("anthropic", "bedrock", "vertex_ai", "openrouter")
+_SELF_HOSTED = ("hosted_vllm", "lm_studio", "llamafile")
 
 
 class HostedPlayer(Player):
     """A model of one of litellm's providers, at its listed price."""
 
-    def __init__(self, model: str, options: ServerOptions) -> None:
+    def __init__(self, model: str, options: HostedOptions) -> None:
+        self._model, self._options = model, options
+        provider = model.partition("/")[0]
         self._arguments: dict[str, Any] = {"model": model, "max_retries": 0, **options.sampling()}
-        given = {"api_base": options.base_url, "api_key": options.key(), "timeout": options.timeout}
-        self._arguments |= {name: value for name, value in given.items() if value} | options.extra
-        if not options.api_key_env:
-            _require_keys(model, options.base_url)
-        self.price = _price(model)
+        given = {"api_base": options.base_url, "timeout": options.timeout}
+        self._arguments |= {name: value for name, value in given.items() if value}
+        if provider == "openrouter":
+            self._arguments["transforms"] = []  # or it cuts the middle out of a conversation that is too long
+        self._arguments |= options.extra
+
+        listed = litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2], {})
+        self.price, self.cache_rates = _price(listed), _cache_rates(listed)
+        self.reports_cost = provider == "openrouter"
+        is_redirected = options.base_url or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+        self.may_truncate = provider in _SELF_HOSTED or (provider == "openai" and bool(is_redirected))
+        # Not every Claude on Bedrock can cache, and those refuse a request that asks for it.
+        can_cache = provider != "bedrock" or listed.get("supports_prompt_caching")
+        self._asks_to_cache = options.cache and provider in _ASKS_FOR_CACHING and "claude" in model and can_cache
+
+    def require_key(self) -> None:
+        """The variable that `api_key_env` names must be set, or else the provider's usual one."""
+        if not self._options.key():
+            _require_keys(self._model, self._options.base_url)
 
     async def reply(self, request: Request) -> Reply:
         """One call."""
+        wire = Wire()
+        arguments = self._arguments | {"temperature": request.temperature, "api_key": self._options.key()}
         try:
-            response = await litellm.acompletion(
-                messages=request.messages, temperature=request.temperature, **self._arguments
-            )
+            response = await litellm.acompletion(messages=self._messages(request), logger_fn=wire, **arguments)
         except openai.APIError as error:
-            raise _fault(error) from None
-        if not response.choices:
-            raise ProviderError("malformed reply: it has no choices")
-        choice, usage = response.choices[0], getattr(response, "usage", None)
-        if choice.finish_reason == "content_filter":
-            raise ProviderError("a content filter blocked the reply", "stop_episode")
-        if usage and usage.prompt_tokens:  # litellm fills in zeros for usage that is missing, but unknown is not zero
-            used = Usage(
-                input_tokens=usage.prompt_tokens,
-                output_tokens=usage.completion_tokens,
-                reasoning_tokens=getattr(usage.completion_tokens_details, "reasoning_tokens", None),
-                cost=response._hidden_params.get("response_cost") if self.price else None,  # noqa: SLF001
-                model=response.model,
-            )
-        elif choice.message.content is None and choice.finish_reason != "length":
-            raise ProviderError("malformed reply: it has no content")
-        else:
-            used = Usage(model=response.model)
-        return Reply(
-            text=choice.message.content or "",
-            reasoning=getattr(choice.message, "reasoning_content", None) or "",
-            cut_off=choice.finish_reason == "length",
-            usage=used,
-        )
+            wire.rescue(error)
+            if not wire.body().get("choices"):
+                raise _fault(error) from None
+            response = None  # a reply came, and may have been billed, though litellm could make nothing of it
+        body = wire.body()
+        completion = body if "choices" in body else as_completion(response, body)
+        return read_completion(completion, self._options.max_tokens)
+
+    def _messages(self, request: Request) -> list[Any]:
+        if not self._asks_to_cache:
+            return request.messages
+        # The mark caches all before it, and the seat's next call starts with just that.
+        *earlier, last = request.messages
+        marked = {"type": "text", "text": last["content"], "cache_control": {"type": "ephemeral"}}
+        return [*earlier, {"role": last["role"], "content": [marked]}]
 
 
 def embedder(model: str) -> Embed:
@@ -82,6 +99,12 @@ def embedder(model: str) -> Embed:
 
 
 def _require_keys(model: str, base_url: str | None) -> None:
+    provider = model.partition("/")[0]
+    if provider in _OWN_CREDENTIALS:
+        return
+    if provider == "azure":
+        _require_azure(model, base_url)
+        return
     found = litellm.validate_environment(model, api_base=base_url)
     # An address has a default with most providers; a key never has.
     missing = [name for name in found["missing_keys"] if not name.endswith("_API_BASE")]
@@ -90,20 +113,36 @@ def _require_keys(model: str, base_url: str | None) -> None:
         raise UsageError(f"{model} needs {' or '.join(missing)} in the environment{hint}")
 
 
-def _price(model: str) -> tuple[float, float] | None:
-    listed = litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2], {})
-    prices = listed.get("input_cost_per_token"), listed.get("output_cost_per_token")
-    return None if prices[0] is None or prices[1] is None else (prices[0] * 1e6, prices[1] * 1e6)
+def _require_azure(model: str, base_url: str | None) -> None:
+    if not base_url and not os.environ.get("AZURE_API_BASE"):
+        raise UsageError(f"{model} needs your resource's address: give base_url=URL, or set AZURE_API_BASE")
+    if not any(map(os.environ.get, ("AZURE_API_KEY", "AZURE_OPENAI_API_KEY", "AZURE_AD_TOKEN", "AZURE_CLIENT_ID"))):
+        raise UsageError(f"{model} needs AZURE_API_KEY or AZURE_AD_TOKEN in the environment")
+
+
+def _price(listed: dict[str, Any]) -> tuple[float, float] | None:
+    given, written = listed.get("input_cost_per_token"), listed.get("output_cost_per_token")
+    return None if given is None or written is None else (given * 1e6, written * 1e6)
+
+
+def _cache_rates(listed: dict[str, Any]) -> tuple[float, float]:
+    price = listed.get("input_cost_per_token")
+    if not price:
+        return 1, 1
+    read, write = listed.get("cache_read_input_token_cost"), listed.get("cache_creation_input_token_cost")
+    return (read or price) / price, (write or price) / price
 
 
 def _fault(error: openai.APIError) -> ProviderError:
-    if isinstance(error, ContextWindowExceededError):
-        return ProviderError(f"the conversation overflows the model's context: {error}", "stop_episode")
-    if isinstance(error, ContentPolicyViolationError):
-        return ProviderError(f"a content filter blocked the request: {error}", "stop_episode")
     status = getattr(error, "status_code", None) or 500
     headers = getattr(error, "litellm_response_headers", None)
-    return ProviderError.from_http(status if status >= 300 else 500, f"{error} {_code(error)}", headers)
+    fault = ProviderError.from_http(status if status >= 300 else 500, f"{error} {_code(error)}", headers)
+    # litellm knows more providers' words for these two than we do.
+    if fault.remedy == "refused" and isinstance(error, ContextWindowExceededError):
+        return ProviderError(f"the conversation overflows the model's context: {error}", "stop_episode")
+    if fault.remedy == "refused" and isinstance(error, ContentPolicyViolationError):
+        return ProviderError(f"a content filter blocked the request: {error}", "stop_episode")
+    return fault
 
 
 def _code(error: BaseException | None) -> str:

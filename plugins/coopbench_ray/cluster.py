@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import ray
-from ray.exceptions import RayActorError, RayTaskError
+from ray.exceptions import OutOfMemoryError, RayActorError, RayTaskError
 
 from coopbench import Backend, Player, ProviderError, Record, Reply, Request, UsageError
 
@@ -149,6 +149,9 @@ class StandIn(Player):
         worker = self._cluster.worker_for(request.episode)
         try:
             result: Reply | ProviderError = await worker.reply.remote(self._number, request)
+        except OutOfMemoryError:
+            self._cluster.lost(worker)
+            raise ProviderError("Ray stopped a worker whose node ran out of memory", "slow_down") from None
         except RayTaskError as error:
             raise ProviderError(f"on a Ray worker: {error.cause!r}", "stop_player") from None
         except RayActorError:

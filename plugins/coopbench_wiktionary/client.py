@@ -11,7 +11,7 @@ from http.client import HTTPException
 from importlib.metadata import version
 from typing import Any
 from urllib.error import HTTPError
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 from urllib.request import Request, urlopen
 
 from coopbench import ProviderError, UsageError, WordCache
@@ -89,7 +89,9 @@ class Wiktionary:
                 data = self._get(query | rest)
                 found = data.get("query", {})
                 moved |= {
-                    move["from"]: move["to"] for kind in ("normalized", "redirects") for move in found.get(kind, [])
+                    _sent_title(move): move["to"]
+                    for kind in ("normalized", "redirects")
+                    for move in found.get(kind, [])
                 }
                 for page in found.get("pages", []):
                     listed = any(category["title"] in self._categories for category in page.get("categories", []))
@@ -128,6 +130,11 @@ class Wiktionary:
 
     def _wait(self) -> None:
         time.sleep(max(0, Wiktionary.next_request - time.monotonic()))
+
+
+def _sent_title(move: dict[str, Any]) -> str:
+    """MediaWiki gives back a title that was not in NFC percent-encoded."""
+    return unquote(move["from"]) if move.get("fromencoded") else str(move["from"])
 
 
 def _follow(title: str, moved: dict[str, str]) -> str:

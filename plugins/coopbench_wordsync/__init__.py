@@ -17,6 +17,7 @@ GAME = Game(
     deal=rules.deal,
     play=rules.play,
     bots=bots.BOTS,
+    stand_in="mirror",
     references=bots.REFERENCES,
     panel_problem=bots.panel_problem,
     seatings=lambda settings: [[0]],  # the two seats are alike

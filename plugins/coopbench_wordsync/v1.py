@@ -63,5 +63,6 @@ def version_1(newest: Game) -> Game:
         episodes=20,
         seatings=None,
         references={},
+        stand_in=None,
         panel_problem=None,
     )

@@ -85,6 +85,8 @@ def test_bad_input_exits_with_2_and_a_message(cli, arguments):
         "sk-SECRET",
         "api_key_env=sk-SECRET",
         "base_url=http://me:sk-SECRET@127.0.0.1",
+        "extra.accessToken=sk-SECRET",
+        "extra.headers.X-Custom=Bearer sk-SECRET",
         "extra.headers.Authorization=sk-SECRET",
         'extra.headers={"x-api-key":"sk-SECRET"}',
     ],

@@ -145,7 +145,7 @@ def test_a_refused_temperature_is_dropped_once_unless_the_user_set_it(player, se
     refusal = error(400, "Unsupported value: 'temperature' does not support 0 with this model")
     server.respond = lambda request: refusal if "temperature" in request else server.answer(request)
     assert guess(player(), 8).complete
-    assert caplog.text.count("refuses the game's temperature") == 1
+    assert caplog.text.count("refuses the game's temperature of 0") == 1
     assert {record.moves[1].usage.temperature for record in coopbench.load("out")} == {None}
     assert json.loads(Path("out/run.json").read_text())["players"]["m"]["sent"]["codenames"]["temperature"] is None
 
@@ -188,7 +188,7 @@ def test_max_cost_stops_within_one_call_and_can_be_raised(player, server):
 
 def test_missing_usage_is_unknown_and_ends_a_run_with_a_budget(player, server):
     server.respond = lambda request: completion(legal_move(request), usage=False)
-    run = guess(player("price_in=1,price_out=1"), max_cost=1)
+    run = guess(player("price_in=1,price_out=1"), max_cost=0.1)
     assert "reports no usage" in next(iter(run.unfinished))
     row = coopbench.leaderboard(run).boards[0].players[0]
     assert (row.finished, row.input_tokens, row.cost) == (1, None, None)

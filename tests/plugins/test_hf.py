@@ -18,6 +18,7 @@ ATTENTION = SHAPE | {
     "max_position_embeddings": 400,
     "initializer_range": 0.3,
 }
+LONG_ROPE = {"rope_type": "longrope", "rope_theta": 10000.0, "short_factor": [1.0] * 4, "long_factor": [4.0] * 4}
 RULES = "These rules are long enough to be worth sharing between all of the conversations. " * 3
 
 
@@ -69,8 +70,11 @@ def watch(player):
         transformers.LlamaConfig(**ATTENTION),
         transformers.MistralConfig(**ATTENTION, sliding_window=20),
         transformers.MambaConfig(**SHAPE),
+        transformers.Phi3Config(
+            **ATTENTION, pad_token_id=0, original_max_position_embeddings=100, rope_parameters=LONG_ROPE
+        ),
     ],
-    ids=["full attention", "sliding window", "recurrent"],
+    ids=["full attention", "sliding window", "recurrent", "long rope"],
 )
 def test_greedy_replies_are_those_of_generate_over_several_turns(tiny, config):
     folder, model, tokenizer = tiny(config)
@@ -160,5 +164,63 @@ def test_a_real_small_model_plays_all_three_games():
     assert run.complete
     assert coopbench.verify(run).ok
     for board in coopbench.leaderboard(run).boards:
-        assert (board.players[0].finished, board.players[0].cost) == (2, 0)
+        assert (board.players[0].finished, board.players[0].cost) == (2 if board.game == "codenames" else 1, 0)
         assert board.players[0].output_tokens > 0
+
+
+def test_a_models_own_sampling_settings_reach_no_reply(tiny):
+    folder, model, tokenizer = tiny(transformers.MambaConfig(**SHAPE), seed=7)
+    expected = [generated(model, tokenizer, chat) for chat in conversations(2)]
+    transformers.GenerationConfig(repetition_penalty=50.0, eos_token_id=2).save_pretrained(folder)
+    assert replies(connect(folder, ModelOptions(max_tokens=12)), conversations(2)) == expected
+
+
+def test_a_folders_other_files_identify_it_without_changing_its_stored_id(tiny):
+    folder = tiny(seed=8)[0]
+    before = connect(folder, ModelOptions())
+    identity = asyncio.run(before.identify())
+    transformers.GenerationConfig(eos_token_id=[2, 3]).save_pretrained(folder)
+    after = connect(folder, ModelOptions())
+    assert (after.revision == before.revision, asyncio.run(after.identify()) == identity) == (True, False)
+
+
+def test_a_second_player_on_the_same_weights_has_its_limits_kept(tiny):
+    folder = tiny(seed=9)[0]
+    first, second = connect(folder, ModelOptions(max_tokens=4)), connect(folder, ModelOptions(batch=2, cache_mb=0))
+    shapes = watch(first)
+    replies(first, conversations())
+    assert (max(rows for rows, _ in shapes), second._engine.prefixes.bytes) == (2, 0)
+
+
+def test_template_arguments_go_in_and_mark_up_is_parted_as_for_servers(tiny, monkeypatch):
+    folder, _, tokenizer = tiny(seed=10)
+    tokenizer.add_special_tokens({"additional_special_tokens": ["<|channel|>", "<|message|>", "<|end|>", "<|start|>"]})
+    tokenizer.chat_template = "{{ messages[0].content }}{{ ' quickly' if enable_thinking is false }}"
+    tokenizer.save_pretrained(folder)
+    player, prompts = connect(folder, ModelOptions(template={"enable_thinking": False})), []
+
+    def write(row):
+        prompts.append(tokenizer.decode(row.tokens))
+        said = "<|channel|>analysis<|message|>Or 9.<|end|><|start|>assistant<|channel|>final<|message|>28<|im_end|>"
+        row.tokens += tokenizer.encode(said)
+        row.cut_off.set_result(False)
+        return row.cut_off
+
+    monkeypatch.setattr(player._engine, "submit", write)
+    reply = asyncio.run(player.reply(Request("e", 0, "", 0, [{"role": "user", "content": "Go"}], None, str, 0, 0)))
+    assert (prompts, reply.reasoning, reply.text) == (["Go quickly"], "Or 9.", "28")
+
+
+def test_a_lora_folder_plays_as_its_base_with_the_adapter(tiny, tmp_path):
+    import peft
+
+    base, _, tokenizer = tiny(seed=11)
+    model = transformers.AutoModelForCausalLM.from_pretrained(base)
+    plain = generated(model, tokenizer, conversations(1)[0])
+    adapted = peft.get_peft_model(
+        model, peft.LoraConfig(target_modules=["v_proj"], init_lora_weights=False, lora_alpha=64)
+    )
+    adapted.save_pretrained(tmp_path / "lora")
+    tokenizer.save_pretrained(tmp_path / "lora")
+    (said,) = replies(connect(str(tmp_path / "lora"), ModelOptions(max_tokens=12)), conversations(1))
+    assert said == generated(adapted.eval(), tokenizer, conversations(1)[0]) != plain

@@ -85,3 +85,12 @@ def test_an_outage_leaves_the_episode_unfinished_and_its_replies_are_kept(site, 
     assert len(server.requests) == 2
     site.respond = None
     assert coopbench.verify("out").ok
+
+
+def test_a_title_that_comes_back_percent_encoded_gets_its_verdict(site):
+    word = "İstanbul".lower()  # its capitalised form is not in NFC
+    moved = [{"fromencoded": True, "from": "I%CC%87stanbul", "to": "İstanbul"}]
+    category = {"ns": 14, "title": "Category:English lemmas"}
+    pages = [{"ns": 0, "title": "İstanbul", "categories": [category]}, {"ns": 0, "title": word, "missing": True}]
+    site.respond = lambda request: (200, {"query": {"normalized": moved, "pages": pages}})
+    assert connect()([word]) == []
