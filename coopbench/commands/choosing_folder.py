@@ -39,11 +39,22 @@ def _begun(planner: Planner) -> Iterator[tuple[Plan, Manifest]]:
     for path in sorted(RUNS.glob("*/run.json")):
         try:
             held = Folder(path.parent).manifest()
+        except UsageError as error:
+            _require_unrelated(planner(Manifest()), path.parent, error)
+            continue
+        try:
             plan = planner(held)
         except UsageError:
             continue  # it is another command's, and a mistake in this one comes up again for a new folder
         if default_folder(plan) == path.parent and _goes_on(plan, held):
             yield plan, held
+
+
+def _require_unrelated(plan: Plan, folder: Path, error: UsageError) -> None:
+    """A folder that cannot be read may be this command's own, and starting afresh would pay for it all again."""
+    is_paid = any(player.connection for player in plan.players.values())
+    if is_paid and any(dealer.game.name in folder.name for dealer in plan.dealers.values()):
+        raise UsageError(f"{error}. It may be this command's folder: mend or move it, or give --out") from None
 
 
 def _goes_on(plan: Plan, held: Manifest) -> bool:

@@ -58,8 +58,8 @@ class Game:
     """Suggested to models; a player's own option overrides it."""
     max_moves: Callable[[Any], int] | None = None
     """From the settings to the most times that one seat is asked, retries aside. For `--dry-run`."""
-    stand_in: str | None = None
-    """The bot that plays most like a competent model, from which costs are estimated. By default, the first anchor."""
+    stand_in: Bot | None = None
+    """Plays about as long as a competent model does, so that costs can be estimated. By default, the first anchor."""
     seatings: Callable[[Any], Sequence[Sequence[int]]] | None = None
     """From the settings to the seats that the scored player holds, in each of its teams with a partner.
 

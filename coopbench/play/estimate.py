@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from random import Random
 
 from ..contracts.player import Request
 from ..format.manifest import Team
@@ -86,11 +87,11 @@ def _trial(dealer: Dealer, bots: tuple[str | None, ...], instances: int) -> list
     game = dealer.game
     if not game.bots:
         return None
-    stand_in = bot_policy(game, game.stand_in or game.panel[0])
+    stand_in = game.stand_in or game.bots[game.panel[0]]
     calls, given, written = ([0] * len(bots) for _ in range(3))
 
     def counting(request: Request) -> str:
-        move = stand_in(request)
+        move = stand_in(request.view, Random(request.seed))
         calls[request.seat] += 1
         # The bot's bare moves stay in the conversation, where a model's would have their label.
         labels = request.move * _tokens("Answer:")

@@ -4,7 +4,7 @@ The move is, in this order:
 
 1. what a last line `Answer: …` holds, whatever came before;
 2. the whole reply;
-3. the reply's only candidate, if the reply ends with it, after a lead-in or on a line of its own.
+3. the reply's only candidate, if the reply ends with it, after a lead-in or set off on a line of its own.
 
 Anything else is illegal. No rule looks for signs of doubt or of a recap, since there is no end to those: each
 says what an answer does look like.
@@ -30,14 +30,18 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufe0f\ufeff"))
 _FENCE = re.compile(r"```\w*|</?answer>|\$\$|\\[\[\]]")
 _WRAPPER = re.compile(r"\\(?:boxed|text|textbf|mathrm|mathbf)\{([^{}\n]*)\}|<answer>([^<>\n]*)</answer>", re.I)
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d\d[.!?])\s+")
-_ANSWER = re.compile(r"(?:^|[.!?]\s)[\s*_#>`\"'“-]{0,12}(?:my |the )?(?:final )?answer[*_\s]{0,6}:(.*)", re.I)
+_ANSWER = re.compile(
+    r"(?:^_*|[.!?][\"'”*)]{0,3}\s)\W{0,12}(?:(?:so|therefore),? )?(?:my |the )?(?:final )?answer[*_\s]{0,6}:(.*)", re.I
+)
 _NOUN = r"(?:answer|word|number|clue|guess|guesses|choice|move)"
 _LABEL = re.compile(rf"[\s*_#>`\"'“-]*(?:my )?(?:{_NOUN}|spymaster|guesser)[*_]*:", re.I)
 _LEAD_IN = re.compile(
     r"(?:so,? )?(?:i(?:'ll| will)? (?:choose|pick|guess|say|go with)|(?:my|the) (?:final )?answer is"
-    rf"|my {_NOUN} (?:is|are))\b:?|.*\b(?:so|therefore):",
+    rf"|my {_NOUN} (?:is|are))\b:?",
     re.I,
 )
+_CONCLUSION = re.compile(r".*\b(?:so|therefore):", re.I)
+_SET_OFF = re.compile(r"\*\*[^*:]+\*\*|\d+")
 
 
 def read_answer(reply: str, parse: Callable[[str], T | None], wanted: str) -> T:
@@ -77,10 +81,10 @@ def only_candidate(reply: str, parse: Exact[T]) -> T | None:
     if any(each not in (None, candidates[-1]) for each in candidates):
         return None
     before, last = ["", "", *sentences][-2:]
-    is_led_in = _LEAD_IN.match(last) or _LEAD_IN.fullmatch(before)
-    # Under a heading or a colon it may be a recap, and with a full stop of its own it may be "Thanks."
-    stands_apart = [last] == lines[-1:] and before.endswith((".", "!", "?")) and not last.endswith((".", "!"))
-    return candidates[-1] if is_led_in or (stands_apart and not _LABEL.match(last)) else None
+    is_led_in = _LEAD_IN.match(last) or _LEAD_IN.fullmatch(before) or _CONCLUSION.fullmatch(before)
+    # Under a heading or a colon it may be a recap, and a plain word may be "Thanks".
+    is_set_off = [last] == lines[-1:] and before.endswith((".", "!", "?")) and _SET_OFF.fullmatch(last)
+    return candidates[-1] if is_led_in or is_set_off else None
 
 
 def _lines(text: str) -> list[str]:
@@ -91,6 +95,7 @@ def _lines(text: str) -> list[str]:
     if "\\" in text or "<" in text:
         for _ in range(2):  # \boxed{\text{…}}
             text = _WRAPPER.sub(lambda wrapper: wrapper[1] or wrapper[2] or "", text)
+        text = text.replace("\\(", "").replace("\\)", "")
     return [line for line in map(str.strip, text.splitlines()) if line and not _FENCE.fullmatch(line)]
 
 

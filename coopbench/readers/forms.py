@@ -12,7 +12,7 @@ from .answer import LONGEST, no_answer, only_candidate, read_answer, stated
 LONGEST_WORD = 64
 _DECORATION = " *_`\"'“”‘«»„$<>[]"
 _NUMBER = re.compile(r"([-+]?[0-9]{1,9})(?:\.0+)?")
-_WORD_AND_NUMBER = re.compile(r"(\S+?)(?:[,:;]? (?:[-–—] )?|[,:])[*_]*\(?([^\s()]+?)\)?[*_.]*")
+_WORD_AND_NUMBER = re.compile(r"(\S+?)(?:[,:;]? (?:[-–—] )?|[,:–—])[*_]*\(?([^\s()]+?)\)?[*_.]*")
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
 _JOINT = re.compile(r"[\s_-]+")
 
@@ -74,7 +74,7 @@ def _number(text: str) -> int | None:
 
 
 def _word_and_number(text: str) -> tuple[str, int] | None:
-    match = _WORD_AND_NUMBER.fullmatch(re.sub(" +", " ", _bare(text)))
+    match = _WORD_AND_NUMBER.fullmatch(re.sub(" +", " ", _bare(text).removeprefix("(")))
     if not match:
         return None
     word, number = _word(match[1]), _number(match[2])

@@ -53,8 +53,9 @@ def _repeats_in_format_1(steps: list[Step]) -> Iterator[Replied]:
         if step.kind == "reply" and step.move is None:
             by_seat[step.seat].append(step)
     for own in by_seat.values():
-        counts = {step.reply.usage.input_tokens for step in own if step.reply.usage}
-        if len(counts) > 1:
+        distinct = dict.fromkeys(step.reply for step in own)
+        counts = [said.usage.input_tokens if said.usage else None for said in distinct]
+        if len(counts) > 1 and len(set(counts)) == len(counts):
             seen = set()
             for step in own:
                 if step.reply in seen:

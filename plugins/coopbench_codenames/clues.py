@@ -92,7 +92,7 @@ def _is_spelt_from(said: str, word: str) -> bool:
 
 
 def _glued(said: str, board: Sequence[str]) -> tuple[str, str] | None:
-    """Two cards that the clue consists of. An unknown word may not even consist of their beginnings or ends."""
+    """Two cards that the clue consists of. An unknown word may not even contain two, or their beginnings or ends."""
     whole_cards_only = listed(said, TABLE) is not None
     words = {word: card for card in board for word in pieces(card)}
 
@@ -101,6 +101,9 @@ def _glued(said: str, board: Sequence[str]) -> tuple[str, str] | None:
             return words.get(part)
         return next((card for word, card in words.items() if word.startswith(part) or word.endswith(part)), None)
 
+    inside = list(dict.fromkeys(card for word, card in words.items() if len(word) >= SHORTEST and word in said))
+    if len(inside) > 1 and not whole_cards_only:
+        return inside[0], inside[1]
     for cut in range(1, len(said)):
         first, second = card_of(said[:cut]), card_of(said[cut:])
         if first and second:

@@ -28,7 +28,7 @@ def merits(anchor: str, cards: Sequence[str], clues: Sequence[str]) -> Merits:
     """How well each clue fits each card. A clue that the anchor does not know fits none."""
     table = TABLES[anchor]
     said = np.stack([_clue_vector(clue, table) for clue in clues])
-    direct = (np.stack([space(table).vector(plain(card)) for card in cards]) @ said.T).astype(np.int64)
+    direct = (np.stack([_card_vector(card, table) for card in cards]) @ said.T).astype(np.int64)
     if anchor != "anchor-c":
         return direct
     return np.stack([_with_associations(card, said, own) for card, own in zip(cards, direct, strict=True)])
@@ -53,6 +53,11 @@ def clues_for(card: str) -> Sequence[str]:
         return _associations()[plain(card)]
     nearest = space("joined").best_first(space("joined").to_spoken([plain(card)])[0])
     return [next(nearest)[0] for _ in range(STAND_INS)]
+
+
+@lru_cache(maxsize=10_000)
+def _card_vector(card: str, table: str) -> Vectors:
+    return space(table).vector(plain(card))
 
 
 @lru_cache(maxsize=50_000)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+UNSURE_AMONG = 6
 LEAN = 1.5
 """A partner leans to one side if its words are this many times as near to that side."""
 Style = Callable[["NDArray[np.float32]"], "NDArray[np.float32]"]
@@ -46,16 +47,16 @@ def random(view: PlayerView, rng: Random) -> str:
     return word
 
 
-def seek(table: str, style: Style, view: PlayerView, rng: Random) -> str:
-    """The unused word that the style rates highest; with nothing to go on, a random one."""
+def seek(table: str, style: Style, view: PlayerView, rng: Random, passed_over: int = 0) -> str:
+    """The unused word that the style rates highest, after `passed_over` better ones; at first, a random one."""
     if not view.history:
         return random(view, rng)
     used = set(view.used)
     ranked = space(table).best_first(style(space(table).to_spoken(view.history[-1])))
-    return next(word for word, _ in ranked if word not in used)
+    return next(islice((word for word, _ in ranked if word not in used), passed_over, None))
 
 
-def adaptive(view: PlayerView, rng: Random) -> str:
+def adaptive(view: PlayerView, rng: Random, passed_over: int = 0) -> str:
     """Say the word that the partner's style would give. So it goes to one who stays, and waits for one who follows."""
     # For each round, the partner's word and the two words before it, the partner's own first.
     moves = [(now[1], before[::-1]) for before, now in pairwise(view.history)]
@@ -63,8 +64,13 @@ def adaptive(view: PlayerView, rng: Random) -> str:
     own = sum(vectors.similarities(word, before)[0] for word, before in moves)
     mine = sum(vectors.similarities(word, before)[1] for word, before in moves)
     if not moves or own > LEAN * mine:
-        return seek("joined", follow, view, rng)
-    return seek("joined", stay if mine > LEAN * own else balance, view, rng)
+        return seek("joined", follow, view, rng, passed_over)
+    return seek("joined", stay if mine > LEAN * own else balance, view, rng, passed_over)
+
+
+def unsure(view: PlayerView, rng: Random) -> str:
+    """`adaptive`, but like a model it knows only roughly which word is nearest. Its games are as long as a model's."""
+    return adaptive(view, rng, rng.randrange(UNSURE_AMONG))
 
 
 def panel_problem(settings: Settings) -> str | None:

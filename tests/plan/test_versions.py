@@ -95,3 +95,12 @@ def test_a_package_lists_its_versions_and_no_other_can_add_one(cli, install):
     assert "version 1," in cli("run", "toy@1").stdout
     install("stranger", source.format((3,)))
     assert "is claimed by" in cli("run", "toy", status=2).stderr
+
+
+def test_an_old_folder_that_cannot_be_read_is_not_paid_for_again(server):
+    server.respond = lambda request: completion("50")
+    old = coopbench.run("toy", players=server.player(), registry=BEFORE).folder
+    (old / "run.json").write_text("<<<<<<< HEAD")
+    with pytest.raises(UsageError, match=r"run\.json is damaged.*may be this command's folder"):
+        coopbench.run("toy", players=server.player(), registry=AFTER)
+    assert len(server.requests) == 3

@@ -21,7 +21,7 @@ BOARD = ["orbit", "cup", "ear", "car", "snow", "ice cream", "castle", "pear", "b
     "clue",
     [
         "orbits", "mice", "cream", "icecream", "orbitcup", "orbit-cup", "cup-like", "snowman", "anteater", "orbital", "volcanic",
-        "orbt", "orrbit", "kastl", "cuuup", "o-r-b-i-t", "tibro", "ørbït", "ᴏʀʙɪᴛ", "орбит", "оrbit", "orbitesque", "xxorbitxx", "orbvol",
+        "orbt", "orrbit", "kastl", "cuuup", "o-r-b-i-t", "tibro", "ørbït", "ᴏʀʙɪᴛ", "орбит", "оrbit", "orbitesque", "xxorbitxx", "orbvol", "xcatxbeex",
     ],
 )  # fmt: skip
 def test_a_clue_built_from_a_card_is_refused(clue):

@@ -41,22 +41,22 @@ READ = {
     "word": ("river", [
         "Answer: lake\nAnswer: river", "### Answer:\n**River**", "> Answer: `river`", "Final Answer: “river”.", "ANSWER:river",
         "<answer>river</answer>", "Answer: \\boxed{\\text{river}}", "```\nAnswer: river\n```", '"Answer: river"', "Word: river",
-        "Lake is used. Answer: river", "Both hold water. I'll go with river.", "\u200briver", "Hm.\r\nAnswer: river\r\n\r\n",
+        "Lake is used. Answer: river", "✅ Answer: river", "So, answer: river", 'Not "lake." Answer: river', "It flows.\n**River**", "Both hold water. I'll go with river.", "\u200briver", "Hm.\r\nAnswer: river\r\n\r\n",
     ]),
-    "number": (28, ["Answer: **28**", "$\\boxed{28}$", "25 was 9 short. I choose 28.", "25 was too low.\n\n28", "**Answer: 28**", '{"number": 28}']),
-    "clue": (["ocean", 2], ["Answer: Ocean, 2", "Answer: **ocean** (2)", "Answer: ocean - 2", 'Answer: "ocean" 2.', "ocean 2 🌊"]),
+    "number": (28, ["Answer: **28**", "Answer: \\(\\boxed{28}\\)", "$\\boxed{28}$", "25 was 9 short. I choose 28.", "25 was too low.\n\n28", "**Answer: 28**", '{"number": 28}']),
+    "clue": (["ocean", 2], ["Answer: Ocean, 2", "Answer: (ocean, 2)", "Answer: ocean—2", "Answer: **ocean** (2)", "Answer: ocean - 2", 'Answer: "ocean" 2.', "ocean 2 🌊"]),
     "guesses": (["WHALE", "SHIP"], ["Not moon.\nAnswer: whale, ship", "Answer: **Whale** and **Ship**", "I pick whale & ship.", "Answer:\n1. whale\n2. ship"]),
 }  # fmt: skip
 REFUSED = {
     "word": [
-        "My partner said **pear**.", "Already used:\n\npear", "Avoid these:\n- pear", "River is best.\nThanks!", "Answer: lake or river",
+        "My partner said **pear**.", "Already used:\n\npear", "Avoid these:\n- pear", "River is best.\nThanks!", "River is best.\nCheers 😊", "Answer: lake or river",
         "I choose lake. I choose river.", "Answer: lake\nNo, that was used.", "Previous answer: lake", "Answer: ~~lake~~ river", "Answer:",
         "Last round\nMy word: lake", "I would not say lake.", '{"rejected": "lake"}', "Answer: lake?",
     ],
-    "number": ["Last round I said **25**.", "If I choose 25", "Answer: 25 + 3", "Sum: 25", "The last sum was:\n25", "Last round\n25", "Too low.\nMy number: 25", "Answer: 2,5", "Answer: 25%"],
-    "clue": ['"Answer: 1"', "Number: 2", "Answer: deep sea 2", "Answer: ocean 2 or sea 2", "Answer: ocean", "Rejected:\nmusic 1"],
+    "number": ["Last round I said **25**.", "If I choose 25", "Answer: 25 + 3", "Sum: 25", "I go up to 30. That is more, so: +5", "The last sum was:\n25", "Last round\n25", "Too low.\nMy number: 25", "Answer: 2,5", "Answer: 25%"],
+    "clue": ['"Answer: 1"', "Number: 2", "The clue is ocean.\nCount: 2", "Answer: deep sea 2", "Answer: ocean 2 or sea 2", "Answer: ocean", "Rejected:\nmusic 1"],
     "guesses": [
-        "Whale is certain. I'll go with ship.", "whale, moon\nwhale, ship", "Answer: whale (moon)", "Answer: whale or ship", "Not:\n- moon",
+        "Whale is certain. I'll go with ship.", "whale, moon\nwhale, ship", "Answer: whale (moon)", "Answer: whale or ship", "Not:\n- moon", "Not this one.\nmoon",
         "Answer: ~~moon~~ ship", "Answer: whale, boat", "whale ✅\nmoon ❌", "Answer: whale > ship > not moon",
     ],
 }  # fmt: skip
