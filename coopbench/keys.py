@@ -12,6 +12,7 @@ _SECRET_FIELD = re.compile(
     r"(^|[._-])(api_?key|key|key_id|(access|auth)?token|secret|password|auth|authorization|credentials?|cookie)$"
 )
 _SECRET_VALUE = re.compile(r"(?:Bearer|Basic) \S{8}|sk-[\w-]{16}")
+_ADDRESS = re.compile(r"https?://[\w.:-]+(/v\d)?/?")
 _SHORTEST = 6
 
 
@@ -50,7 +51,8 @@ def holds_secret(value: object) -> bool:
 
 def _keys() -> dict[str, str]:
     values = {name: value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)}
-    return {name: value for name, value in values.items() if len(value) >= _SHORTEST}
+    # A variable such as KEYCLOAK_URL says where keys are, and may equal a base_url.
+    return {name: value for name, value in values.items() if len(value) >= _SHORTEST and not _ADDRESS.fullmatch(value)}
 
 
 def _is_word(value: str) -> bool:

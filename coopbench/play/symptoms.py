@@ -40,7 +40,7 @@ def was_truncated(request: Request, counts: Sequence[int | None]) -> bool:
     """Whether a server has dropped the start of a conversation, from its input tokens for the last three moves.
 
     It has if they grew before, and have now not grown even by the new prompt. A server that never counts properly
-    shows no growth, and one that leaves out its cached tokens shows a collapse.
+    shows no growth, and one that leaves out its cached tokens shows too few for the conversation.
     """
     if len(counts) < 3 or len(request.messages) <= 2 * request.move:
         return False
@@ -48,4 +48,7 @@ def was_truncated(request: Request, counts: Sequence[int | None]) -> bool:
     if earlier is None or last is None or now is None:
         return False
     least_growth = len(request.messages[-1]["content"]) // CHARACTERS_A_TOKEN
-    return earlier < last and last / 3 < now <= last + least_growth
+    if not (earlier < last and last / 3 < now <= last + least_growth):
+        return False
+    prompts = request.messages[:-2:2]
+    return last >= sum(len(prompt["content"]) for prompt in prompts) / CHARACTERS_A_TOKEN

@@ -105,8 +105,12 @@ def _is_context_full(usage: Usage, max_tokens: int | None) -> bool:
     if max_tokens and usage.output_tokens >= max_tokens:
         return False
     well_short = max_tokens is not None and usage.output_tokens < 0.9 * max_tokens - 16
+    if well_short:
+        return True
+    if usage.output_tokens % _CONTEXT_STEP == 0:  # a round length is the server's own limit on replies
+        return False
     total = usage.input_tokens + usage.output_tokens
-    return well_short or (total + 1 >= _CONTEXT_STEP and (total + 1) % _CONTEXT_STEP <= 2)
+    return total + 1 >= _CONTEXT_STEP and (total + 1) % _CONTEXT_STEP <= 2
 
 
 def _message(message: Json) -> tuple[str, str]:

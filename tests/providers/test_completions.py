@@ -95,7 +95,7 @@ def test_usage_is_read_as_servers_write_it(usage, counts):
 
 @pytest.mark.parametrize(
     ("given", "written", "max_tokens", "is_context"),
-    [(4000, 96, None, True), (3000, 96, 1000, True), (4000, 96, 96, False), (3000, 1024, None, False)],
+    [(4000, 96, None, True), (3000, 96, 1000, True), (4000, 96, 96, False), (3072, 1024, None, False)],
 )
 def test_a_full_context_is_told_from_the_token_limit(given, written, max_tokens, is_context):
     body = with_usage({"prompt_tokens": given, "completion_tokens": written}, "length")

@@ -176,3 +176,18 @@ def test_bedrock_is_not_refused_for_its_credentials_and_azure_is_told_what_it_la
         coopbench.run(players=server.player(backend="azure"))
     monkeypatch.setenv("AZURE_API_KEY", "0123456789abcdef")
     assert one_move(server.player(backend="azure"))[0].status == "ok"
+
+
+def test_a_server_that_leaves_cached_tokens_out_of_its_count_is_not_taken_to_truncate(server):
+    def respond(request):
+        status, body = completion("1")
+        body["usage"] = {"prompt_tokens": 30 + len(request["messages"]) % 3, "completion_tokens": 1}
+        return status, body
+
+    server.respond = respond
+    assert coopbench.run("gbs", players=server.player(), partners="bot/anchor-c", episodes=1).complete
+
+
+def test_a_variable_that_only_holds_an_address_is_no_key(server, monkeypatch):
+    monkeypatch.setenv("KEYCLOAK_URL", server.url)
+    assert one_move(server.player())[0].status == "ok"
