@@ -7,7 +7,7 @@ from collections.abc import Callable
 from .text import printable
 
 LONGEST_MESSAGE = 400
-_SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
+_SECRET_VARIABLE = re.compile("KEY|TOKEN(?!IZER)|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
 _SECRET_FIELD = re.compile(
     r"(^|[._-])(api_?key|key|key_id|(access|auth)?token|secret|password|auth|authorization|credentials?|cookie)$"
 )

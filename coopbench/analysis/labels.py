@@ -12,14 +12,19 @@ from ..play.symptoms import is_another_model
 def labels(manifests: Sequence[Manifest]) -> tuple[list[dict[str, str]], list[str]]:
     """For each folder, the label of each of its players' names; and a note on each name that needed a suffix."""
     distinct: defaultdict[str, list[StoredPlayer]] = defaultdict(list)
+    members: defaultdict[tuple[str, int], list[StoredPlayer]] = defaultdict(list)
     matches: list[dict[str, StoredPlayer]] = []
     for manifest in manifests:
         matches.append({})
         for name, player in manifest.players.items():
-            same = [each for each in distinct[name] if not _difference(each, player)]
-            if not same:
+            # Against every member, since one of which little is known would match two that differ.
+            group = 0
+            while any(_difference(each, player) for each in members[name, group]):
+                group += 1
+            if group == len(distinct[name]):
                 distinct[name].append(player)
-            matches[-1][name] = same[0] if same else player
+            members[name, group].append(player)
+            matches[-1][name] = distinct[name][group]
 
     def label(name: str, player: StoredPlayer) -> str:
         if player.identity.kind == "human":
@@ -31,8 +36,8 @@ def labels(manifests: Sequence[Manifest]) -> tuple[list[dict[str, str]], list[st
         return f"{name}#{suffix[:6]}"
 
     notes = [
-        f"Two players are named {name}. "
-        f"For {label(name, other)}, {_difference(first, other)} as for {label(name, first)}."
+        f"Two players are named {name}. For {label(name, other)}, "
+        f"{_difference(first, other) or 'the model is not the same'} as for {label(name, first)}."
         for name, (first, *others) in distinct.items()
         for other in others
         if other.identity.kind != "human"

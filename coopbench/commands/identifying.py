@@ -30,6 +30,10 @@ def checked_origins(plan: Plan, manifest: Manifest) -> dict[str, Origin]:
                 f"{name} is now another model than the one that played in this folder. Give it another name= or "
                 "--out; or add any_model=true to count both as one player"
             )
+        if old.weights and new.weights and old.weights != new.weights:
+            log.warning("%s has other weights than when it played in this folder; both count as one player", name)
+        if name in manifest.players and new.weights and not old.weights:
+            log.warning("%s: the folder does not say which weights played, so today's are taken to be those", name)
         if old.address and old.address != new.address:
             log.warning(
                 "%s has another base_url than when it played in this folder. If it is another model too, these are "

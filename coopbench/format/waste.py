@@ -1,5 +1,7 @@
 """waste.jsonl: the calls that were billed and gave no move."""
 
+from pydantic import Field
+
 from .record import Usage
 from .stored import Versioned
 
@@ -11,3 +13,4 @@ class Wasted(Versioned):
     player: str
     reason: str
     usage: Usage
+    presumed: float = Field(default=0, ge=0, description="US dollars counted against the limit, for an unknown cost.")

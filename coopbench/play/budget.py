@@ -98,6 +98,14 @@ class Forecast:
             amount = min(amount, limit / FEW_CALLS)
         return max(amount, self.dearest)
 
+    def presumed(self, request: Request, limit: float | None) -> float:
+        """What to count for a call of unknown cost. The long ones time out, so those seen so far are no guide."""
+        if self._max_tokens and self._prices:
+            return self.most(request, math.inf)
+        if limit is None:
+            return self.dearest
+        return max(self.dearest, min(self.most(request, limit), limit / FEW_CALLS))
+
     def _likely_longest(self) -> float:
         early = EARLY_REPLY if self._calls < SETTLED else 0
         return max(min(SPREAD * self._shortest, LONGEST_REPLY), self._longest, early)

@@ -133,8 +133,10 @@ class PlayerCalls:
             if error.usage:
                 usage = self._billed(error.usage, request, start, failed=True)
             if usage:
+                presumed = self._forecast.presumed(request, self._limit) if usage.cost is None else 0.0
+                self._budget.spent += presumed
                 self._ledger.note_waste(
-                    Wasted(episode=request.episode, player=self.name, reason=str(error), usage=usage)
+                    Wasted(episode=request.episode, player=self.name, reason=str(error), usage=usage, presumed=presumed)
                 )
             raise
         reasoning = reply.reasoning and self._redact(reply.reasoning)
@@ -166,9 +168,7 @@ class PlayerCalls:
         if cost is not None:
             self._budget.spent += cost
             self._forecast.learn(used, cost)
-        elif failed:
-            self._budget.spent += self._forecast.dearest
-        elif self._limit is not None:
+        elif self._limit is not None and not failed:
             self._channel.stop("it reports no usage, so --max-cost cannot hold")
         return Usage(
             input_tokens=used.input_tokens,

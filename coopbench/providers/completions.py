@@ -72,6 +72,9 @@ def _reply(data: Json, usage: Usage, max_tokens: int | None) -> Reply:
     # Some small servers never name an ending, and then only the content can vouch for the reply.
     if ending not in _COMPLETE and not (ending is None and text):
         raise ProviderError(f"the server did not complete the reply (finish_reason {ending})")
+    is_only_thought = text.lstrip().startswith("<think>") and not text.partition("</think>")[2].strip()
+    if is_only_thought and "</think>" in text:
+        raise ProviderError("the whole reply came as reasoning; check the server's chat template")
     if not text.strip():
         if reasoning:
             raise ProviderError("the whole reply came as reasoning; check the server's reasoning parser")

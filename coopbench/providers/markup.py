@@ -53,4 +53,5 @@ def _split_channels(content: str) -> tuple[str, str]:
 
 def _without_tokens(text: str) -> str:
     """What follows an end token is the model playing both sides, and no part of its turn."""
-    return _OTHER_TOKEN.sub("", _END_OF_TURN.split(text, maxsplit=1)[0])
+    thought, closing, said = text.rpartition("</think>")  # reasoning may quote an end token
+    return _OTHER_TOKEN.sub("", thought + closing + _END_OF_TURN.split(said, maxsplit=1)[0])

@@ -48,7 +48,10 @@ class Progress:
             elif entry.kind == "stop" and entry.player in players:
                 stopped.add(entry.player)
         for wasted in folder.waste():
-            self._count_cost(wasted.player, wasted.usage)
+            if wasted.presumed:
+                self._spent += wasted.presumed
+            else:
+                self._count_cost(wasted.player, wasted.usage)
 
         self.forgotten = {name for name in stopped - self.heard if self.manifest.players[name].identity.kind == "model"}
         """Models that failed before their first reply, as a mistyped one does. They bind no later command."""

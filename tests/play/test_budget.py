@@ -9,7 +9,7 @@ import pytest
 
 import coopbench
 from coopbench import Backend, Player, Registry, Reply, Usage
-from servers import completion, error
+from servers import HANG, completion, error
 from stock import GAMES, toy
 
 SHORT, LONG = 20, 2000
@@ -151,3 +151,10 @@ def test_no_file_or_log_holds_a_key_that_a_server_echoes(server, monkeypatch, ca
     written = caplog.text + "".join(path.read_text() for path in Path("out").iterdir())
     assert written.count("$MY_KEY") >= 6
     assert "0123456789" not in written
+
+
+def test_a_call_that_timed_out_counts_at_its_full_length_after_a_resume_too(server):
+    server.respond = lambda request: HANG
+    for _ in range(2):
+        guess(server, "price_in=0,price_out=100,max_tokens=2000,timeout=0.5", max_cost=0.5)
+        assert len(server.requests) == 3

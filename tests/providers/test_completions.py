@@ -147,3 +147,9 @@ def test_any_json_is_a_reply_or_a_providers_fault(whole, content, usage):
 )
 def test_faults_of_a_conversation_of_the_moment_and_of_the_player_are_told_apart(status, body, remedy):
     assert ProviderError.from_http(status, body).remedy == remedy
+
+
+def test_inline_reasoning_may_quote_an_end_token_but_is_no_reply_by_itself():
+    assert read_completion(completion("<think>not </s></think>25</s>")[1]).text.endswith("</think>25")
+    with pytest.raises(ProviderError, match="came as reasoning"):
+        read_completion(completion("<think>I pick 25</think>")[1])

@@ -59,3 +59,10 @@ def test_merged_folders_keep_different_models_apart(server, differs_in):
     players = results.boards[0].players
     assert [(player.finished, player.planned) for player in players] == [(2, 2)] * (1 if differs_in == "nothing" else 2)
     assert ("Two players are named local/m" in "".join(results.notes)) == (differs_in != "nothing")
+
+
+def test_a_folder_of_unknown_weights_does_not_join_two_checkpoints(server):
+    for out in "unknown", "one", "two":
+        server.listing = None if out == "unknown" else {"data": [{"id": "m", "root": out}]}
+        run(server, out=out)
+    assert len(coopbench.leaderboard("unknown", "one", "two").boards[0].players) == 2
