@@ -13,7 +13,7 @@ from .commands.serve import serve
 from .commands.show import show
 from .commands.summary import Run
 from .commands.verify import verify
-from .contracts.asking import Ask, Forfeit, Illegal, Play, Screen, View, ask, ask_all, non_words
+from .contracts.asking import Ask, Card, Forfeit, Group, Illegal, Play, Screen, View, ask, ask_all, non_words
 from .contracts.game import Bot, Game, Instance, Outcome
 from .contracts.hooks import hookimpl
 from .contracts.measures import Analysis, Embed, Embedder, Metric, Plot, Table
@@ -30,7 +30,14 @@ from .play.episode import Episode
 from .providers.completions import read_completion
 from .providers.faults import ProviderError
 from .readers.answer import read_answer
-from .readers.forms import answer_choices, answer_number, answer_word, answer_word_and_number
+from .readers.forms import (
+    answer_choices,
+    answer_list,
+    answer_number,
+    answer_option,
+    answer_word,
+    answer_word_and_number,
+)
 from .readers.released import read_choices, read_number, read_word, read_word_and_number
 from .records.verification import Verification
 from .registry import Registry
@@ -44,8 +51,9 @@ __all__ = [  # noqa: RUF022
     "Run", "Leaderboard", "Board", "Standing", "Verification", "Record", "Move", "Episode", "Registry", "UsageError",
     # Writing a game
     "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "Vocabulary", "Instance", "Outcome", "View", "Screen",
-    "Bot", "Play", "Ask", "ask", "ask_all", "non_words", "Illegal", "Forfeit",
-    "answer_word", "answer_number", "answer_word_and_number", "answer_choices", "read_answer", "caseless",
+    "Group", "Card", "Bot", "Play", "Ask", "ask", "ask_all", "non_words", "Illegal", "Forfeit",
+    "answer_word", "answer_number", "answer_word_and_number", "answer_choices", "answer_option", "answer_list",
+    "read_answer", "caseless",
     # Kept for the games that were released with them
     "read_word", "read_number", "read_word_and_number", "read_choices", "WordList",
     # Writing other plugins

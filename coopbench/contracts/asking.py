@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import ConfigDict
 
@@ -24,6 +24,27 @@ class Forfeit(Exception):
         self.seats = seats
 
 
+class Card(Frozen):
+    """One card, token or button of a `Screen`."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    text: str
+    tone: Literal["plain", "good", "bad", "muted", "red", "yellow", "green", "blue", "white"] = "plain"
+    """Its colour. Say the same in the text or the note, for those who cannot see colours."""
+    note: str = ""
+    """Small print under the text."""
+    reply: str | None = None
+    """What choosing it says. Without one, it cannot be chosen."""
+
+
+class Group(Frozen):
+    """Cards under a heading, five to a row where they fit."""
+
+    title: str = ""
+    cards: tuple[Card, ...]
+
+
 class Screen(Frozen):
     """A view laid out for a person, in the terminal or the browser."""
 
@@ -31,17 +52,30 @@ class Screen(Frozen):
 
     title: str
     text: str = ""
+    """Its line breaks are kept."""
+    groups: tuple[Group, ...] = ()
     cards: tuple[str, ...] = ()
-    """Words shown as a board."""
+    """Short for a first group of plain words, each of which is its own reply."""
     marked: tuple[str, ...] = ()
-    """The cards to highlight."""
+    """Those of `cards` to show as targets."""
     pick: int = 0
-    """If above 0, the move is up to this many of the cards."""
+    """If above 0, the move is the replies of up to this many cards, in the order chosen, with commas between them."""
     columns: tuple[str, ...] = ()
     rows: tuple[tuple[str, ...], ...] = ()
     """The history so far, as a table under `columns`."""
     label: str = "Your move"
     numeric: bool = False
+
+    def layout(self) -> tuple[Group, ...]:
+        """All the groups to draw, that of `cards` included."""
+        board = []
+        for word in self.cards:
+            reply = word if self.pick else None
+            if word in self.marked:
+                board.append(Card(text=word, tone="good", note="target", reply=reply))
+            else:
+                board.append(Card(text=word, reply=reply))
+        return (Group(cards=tuple(board)), *self.groups) if board else self.groups
 
 
 class View(Frozen):
@@ -49,7 +83,7 @@ class View(Frozen):
 
     @abstractmethod
     def prompt(self) -> str:
-        """The next message in the seat's conversation. The first one should give the rules."""
+        """The next message in the seat's conversation. The first should give the rules; without `history`, each."""
 
     def screen(self) -> Screen | None:
         """The same knowledge laid out for a person. Without it, people read the prompts."""
@@ -63,6 +97,8 @@ class Ask(Generic[T]):
     seat: int
     view: View
     parse: Callable[[str], T]
+    meanwhile: Callable[[int], View] | None = None
+    """From another seat to what a person there is shown while they wait. It is neither recorded nor sent to models."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +112,9 @@ Play = Generator[tuple[Ask[Any], ...] | Words, Any, T]
 """What a game's `play` returns: `Play[MyOutcome]`."""
 
 
-def ask(seat: int, view: View, parse: Callable[[str], T]) -> Play[T]:
-    """Ask one seat: `move = yield from ask(...)`."""
-    moves = yield from ask_all([Ask(seat, view, parse)])
+def ask(seat: int, view: View, parse: Callable[[str], T], meanwhile: Callable[[int], View] | None = None) -> Play[T]:
+    """Ask one seat: `move = yield from ask(...)`. The arguments are those of `Ask`."""
+    moves = yield from ask_all([Ask(seat, view, parse, meanwhile)])
     return moves[0]
 
 

@@ -56,6 +56,8 @@ class Game:
     """The default for `--episodes`."""
     temperature: float | None = None
     """Suggested to models; a player's own option overrides it."""
+    history: bool = True
+    """Whether a seat's calls hold its earlier messages. If not, each view is sent by itself, and must say all."""
     max_moves: Callable[[Any], int] | None = None
     """From the settings to the most times that one seat is asked, retries aside. For `--dry-run`."""
     stand_in: Bot | None = None

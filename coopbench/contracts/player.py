@@ -34,7 +34,7 @@ class Request:
     move: int
     """How many replies this seat has given in the episode."""
     messages: list[Message]
-    """The seat's whole conversation. It alternates, and starts and ends with the user."""
+    """The seat's conversation; in a game without `history`, this turn's. It starts and ends with the user."""
     view: View
     parse: Callable[[str], object]
     """The game's parser, which raises `Illegal`. It lets a person mend a slip before it counts."""
@@ -131,6 +131,9 @@ class Player(ABC):
     @abstractmethod
     async def reply(self, request: Request) -> Reply:
         """Make one attempt, or raise `ProviderError`. The runner owns time-outs and retries."""
+
+    def waits(self, view: View) -> None:  # noqa: B027
+        """For a person: see the table while another seat thinks."""
 
     def finished(self, record: Record, verdict: str) -> None:  # noqa: B027
         """Hear that an episode of this player's has ended; `verdict` says how, in words."""

@@ -34,6 +34,7 @@ class Move(Stored):
     kind: Literal["move"] = "move"
     seat: int = Field(ge=0)
     prompt: str
+    afresh: bool = Field(default=False, description="Whether it was sent by itself, in a game that keeps no history.")
     reply: str
     reasoning: str = ""
     status: Status = "ok"

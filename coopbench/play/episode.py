@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from ..contracts.asking import Ask, Forfeit, Illegal, Words
+from ..contracts.asking import Ask, Forfeit, Illegal, View, Words
 from ..contracts.game import Instance, Outcome
 from ..contracts.player import Message, Reply, Request
 from ..contracts.sources import Reject
@@ -50,6 +50,7 @@ class Episode:
         self._words: tuple[str, ...] | None = None
         self._pending: dict[int, Request] = {}
         # The current turn, by seat. It joins the events whole, so the order of arrival leaves no trace.
+        self._asks: dict[int, Ask[Any]] = {}
         self._attempts: dict[int, list[Move]] = {}
         self._moves: dict[int, Any] = {}
         self._play = self._game.play(self._instance)
@@ -81,6 +82,14 @@ class Episode:
         """All that a seat was told and has said."""
         return list(self._conversations[seat])
 
+    def waiting_view(self, seat: int) -> View | None:
+        """What the game shows a seat that has no move to make now, if anything."""
+        if self._pending and seat not in self._pending:
+            for ask in self._asks.values():
+                if ask.meanwhile:
+                    return ask.meanwhile(seat)
+        return None
+
     def submit(self, seat: int, reply: str | Reply | Said) -> Status:
         """Give a seat's reply, and get its status. After an illegal one, the seat is pending again or has forfeited."""
         if seat not in self._pending:
@@ -111,6 +120,7 @@ class Episode:
             Move(
                 seat=seat,
                 prompt=request.messages[-1]["content"],
+                afresh=not attempts and not self._game.history,
                 reply=said,
                 reasoning=reasoning,
                 status=status,
@@ -119,7 +129,7 @@ class Episode:
             )
         )
         if problem is not None and not forfeit:
-            self._ask(Ask(seat, request.view, request.parse), f"{problem} {AGAIN}")
+            self._ask(self._asks[seat], f"{problem} {AGAIN}")
         elif not self._pending:
             self._end_turn()
         return status
@@ -143,7 +153,7 @@ class Episode:
 
     def _end_turn(self) -> None:
         attempts, moves = self._attempts, self._moves
-        self._attempts, self._moves = {}, {}
+        self._asks, self._attempts, self._moves = {}, {}, {}
         for tries in attempts.values():
             self._events += tries
         if len(moves) < len(attempts):
@@ -177,19 +187,20 @@ class Episode:
         for ask in asks:
             if ask.seat in self._attempts or not 0 <= ask.seat < len(self._team):
                 raise GameError(f"seat {ask.seat} does not exist, or is asked twice at once")
-            self._attempts[ask.seat] = []
+            self._asks[ask.seat], self._attempts[ask.seat] = ask, []
             self._ask(ask, ask.view.prompt())
 
     def _ask(self, ask: Ask[Any], prompt: str) -> None:
         seat, conversation = ask.seat, self._conversations[ask.seat]
         move = len(conversation) // 2
         conversation.append({"role": "user", "content": prompt})
+        first = 0 if self._game.history else 2 * (move - len(self._attempts[seat]))
         self._pending[seat] = Request(
             episode=self.id,
             seat=seat,
             role=self._protocol.roles[seat],
             move=move,
-            messages=conversation.copy(),
+            messages=conversation[first:],
             view=ask.view,
             parse=ask.parse,
             seed=seed_of(self._protocol.seed, self._game.name, self._index, seat, move),

@@ -94,7 +94,7 @@ def _trial(dealer: Dealer, bots: tuple[str | None, ...], instances: int) -> list
         move = stand_in(request.view, Random(request.seed))
         calls[request.seat] += 1
         # The bot's bare moves stay in the conversation, where a model's would have their label.
-        labels = request.move * _tokens("Answer:")
+        labels = len(request.messages) // 2 * _tokens("Answer:")
         given[request.seat] += labels + sum(_tokens(each["content"]) + TOKENS_A_MESSAGE for each in request.messages)
         written[request.seat] += _tokens(f"Answer: {move}")
         return move

@@ -118,10 +118,19 @@ class Runner:
                     self._submit(episode, request, Said(text=encodable(text)))
                 else:
                     episode.submit(request.seat, text)
+            if to_call:
+                self._show_the_waiting(job, episode)
             if len(to_call) == 1:
                 await self._call(job, episode, to_call[0])
             elif to_call:
                 await self._call_together(job, episode, to_call)
+
+    def _show_the_waiting(self, job: Job, episode: Episode) -> None:
+        for seat, player in enumerate(job.team):
+            if player.kind == "human" and player.name in self._calls:  # a recorded person is not there
+                view = episode.waiting_view(seat)
+                if view:
+                    self._calls[player.name].connection.waits(view)
 
     async def _call_together(self, job: Job, episode: Episode, requests: list[Request]) -> None:
         # One seat's fault must not cancel the other seats' calls, which are paid for.

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from ..contracts.asking import Illegal
 from ..text import caseless
-from .answer import LONGEST, no_answer, only_candidate, read_answer, stated
+from .answer import LONGEST, LONGEST_MOVE, no_answer, only_candidate, read_answer, stated
 
 LONGEST_WORD = 64
 _DECORATION = " *_`\"'“”‘«»„$<>[]"
@@ -42,15 +42,46 @@ def answer_word_and_number(reply: str) -> tuple[str, int]:
 
 def answer_choices(reply: str, options: Sequence[str], most: int) -> list[str]:
     """The first `most` different `options` named, in order and spelt as in `options`. Letter case does not matter."""
+    chosen = _named(reply, options)
+    if chosen is None:
+        raise no_answer(f"{'one' if most == 1 else f'up to {most}'} of these: {', '.join(options)}")
+    return list(dict.fromkeys(chosen))[:most]
+
+
+def answer_option(reply: str, options: Sequence[str]) -> str:
+    """Exactly one of `options`, spelt as there. A reply that names a second is illegal."""
+    chosen = _named(reply, options)
+    if chosen is None or len(set(chosen)) > 1:
+        raise no_answer(f"exactly one of these: {', '.join(options)}")
+    return chosen[0]
+
+
+def answer_list(reply: str, options: Sequence[str], fewest: int = 1, most: int | None = None) -> list[str]:
+    """From `fewest` to `most` of `options`, in the order given. A repeat, or one too many, is illegal."""
+    most = len(options) if most is None else most
+    chosen = _named(reply, options)
+    if chosen is None or not fewest <= len(chosen) <= most:
+        count = most if fewest == most else f"{fewest} to {most}"
+        raise no_answer(f"{count} of these, in order and with commas between them: {', '.join(options)}")
+    for option in chosen:
+        if chosen.count(option) > 1:
+            raise Illegal(f'You named "{option}" more than once.')
+    return list(chosen)
+
+
+def _named(reply: str, options: Sequence[str]) -> Words | None:
+    """The options that a reply gives as its answer, repeats included."""
+    bare = (reply,) if reply in options else tuple(reply.split(", "))
+    if len(reply) <= LONGEST_MOVE and all(option in options for option in bare):  # as bots and tapped cards reply
+        return bare
     index = _index(tuple(options))
     parse = partial(_choices, index)
     chosen = stated(reply, parse)
-    if chosen is None:
-        chosen = only_candidate(reply, parse)
-        # Any other option in the prose may be the rest of the choice, as in "Whale is certain. I pick ship."
-        if chosen is None or not _mentioned(reply, index) <= set(chosen):
-            raise no_answer(f"{'one' if most == 1 else f'up to {most}'} of these: {', '.join(options)}")
-    return list(chosen[:most])
+    if chosen is not None:
+        return chosen
+    chosen = only_candidate(reply, parse)
+    # Any other option in the prose may be the rest of the choice, as in "Whale is certain. I pick ship."
+    return chosen if chosen and _mentioned(reply, index) <= set(chosen) else None
 
 
 def _bare(text: str) -> str:
@@ -106,7 +137,7 @@ def _choices(index: dict[Words, str], text: str) -> tuple[str, ...] | None:
         if None in items or (len(lines) > 1 and len(named) != 1):
             return None
         chosen += named
-    return tuple(dict.fromkeys(chosen)) or None
+    return tuple(chosen) or None
 
 
 def _in_a_row(index: dict[Words, str], text: str) -> list[str] | None:

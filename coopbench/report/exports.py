@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ..analysis.boards import Leaderboard
 from ..analysis.metrics import Measurer
+from ..contracts.player import Message
 from ..errors import log
 from ..files.spreadsheets import csv_line
 from ..format.record import Record
@@ -24,19 +25,15 @@ def standings_csv(results: Leaderboard) -> str:
 
 
 def chats(records: Iterable[Record]) -> Iterator[str]:
-    """A JSON line for each seat that was asked for a move."""
+    """A JSON line for each conversation: one for each seat that moved or, in a game without history, each turn."""
     imported = 0
     for record in records:
         if record.imported:
             imported += 1
             continue
         for seat, player in enumerate(record.players):
-            messages: list[object] = []
-            for move in record.moves:
-                if move.seat == seat:
-                    messages += [{"role": "user", "content": move.prompt}, assistant(move.reply)]
             about = {"episode": record.id, "game": record.game, "seat": seat, "role": record.terms.roles[seat]}
-            if messages:
+            for messages in _conversations(record, seat):
                 yield json.dumps({"messages": messages, "score": record.score, "player": player, **about}) + "\n"
     if imported:
         log.warning("%d imported episodes are left out: their prompts were not recorded", imported)
@@ -58,6 +55,16 @@ def episodes_csv(records: Iterable[Record], seats: int, measurer: Measurer) -> I
         yield csv_line(row)
     for note in measurer.notes():
         log.warning("%s", note)
+
+
+def _conversations(record: Record, seat: int) -> list[list[Message]]:
+    conversations: list[list[Message]] = []
+    for move in record.moves:
+        if move.seat == seat:
+            if move.afresh or not conversations:
+                conversations.append([])
+            conversations[-1] += [{"role": "user", "content": move.prompt}, assistant(move.reply)]
+    return conversations
 
 
 def _counts(record: Record) -> list[int]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from ..contracts.asking import View
 from ..contracts.player import Options, Player, Reply, Request
 from ..format.identity import PlayerIdentity
 from ..format.record import Record
@@ -31,6 +32,8 @@ class Participant(Player):
         self.patience: float | None = None
         """Seconds for a move, when other people wait for it."""
         self.request: Request | None = None
+        self.view: View | None = None
+        """What their page shows: the view of their last request, or a newer one while they wait."""
         self.asked_at = self.idle_since = self.last_heard = time.monotonic()
         self.version = time.time_ns() // 1_000_000
         self._answer: asyncio.Future[str] | None = None
@@ -51,7 +54,7 @@ class Participant(Player):
     async def reply(self, request: Request) -> Reply:
         """Wait for `answer`. A person who outlasts `patience` is dismissed."""
         self.request, self._answer = request, asyncio.get_running_loop().create_future()
-        self.asked_at = time.monotonic()
+        self.view, self.asked_at = request.view, time.monotonic()
         self.touch()
         try:
             return Reply(text=await asyncio.wait_for(self._answer, self.patience))
@@ -67,6 +70,11 @@ class Participant(Player):
         self._answer.set_result(text)
         self.touch()
         return True
+
+    def waits(self, view: View) -> None:
+        """Show the table while another seat thinks."""
+        self.view = view
+        self.touch()
 
     def finished(self, record: Record, verdict: str) -> None:
         """Keep the result for their page."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from ..contracts.asking import Screen
 from ..errors import log
 from ..format.study import Closed, Dismissed, Joined, Seated, StudyEntry
 from ..plan.dealer import Dealer
@@ -114,7 +115,7 @@ class Study:
 
     def _seat(self, person: Participant) -> dict[str, Any]:
         request, players = person.request, person.played[-1].players
-        screen = request and request.view.screen()
+        screen = person.view and person.view.screen()
         partners = ["a person" if name in self.people else name for name in players if name != person.name]
         return {
             "phase": "playing",
@@ -122,7 +123,7 @@ class Study:
             "partners": None if self.design.hide_partner else Counter(partners),
             "turn": person.turn,
             "seconds": person.patience and max(0, person.asked_at + person.patience - time.monotonic()),
-            "screen": screen and screen.model_dump(),
+            "screen": screen and _drawn(screen),
             "messages": request.messages[: 1 if screen else None] if request else [],
         }
 
@@ -212,11 +213,16 @@ class Study:
                 person.touch()
         else:
             for person in self._group(self._open.pop(entry.episode)):
-                person.playing, person.verdict, person.request = False, entry.verdict, None
+                person.playing, person.verdict = False, entry.verdict
+                person.request = person.view = None
                 person.touch()
 
     def _group(self, seated: Seated) -> list[Participant]:
         return [self.people[name] for name in seated.players if name in self.people]
+
+
+def _drawn(screen: Screen) -> dict[str, Any]:
+    return screen.model_dump() | {"groups": [group.model_dump() for group in screen.layout()]}
 
 
 def _hash(token: str) -> str:

@@ -44,7 +44,9 @@ def play(dealer: Dealer, index: int, name: str, reply: Policy) -> tuple[Record, 
         request = episode.pending[0]
         if stated is not None and request.move >= stated:
             raise GameError(f"the game does not end within its max_moves; seat {request.seat} is asked more often")
-        request.view.screen()
+        for view in [request.view, *map(episode.waiting_view, range(len(team)))]:
+            if view:
+                view.screen()
         episode.submit(request.seat, reply(request))
     raise GameError(f"the game does not end within {MOST_MOVES:,} moves; give play a limit on its rounds")
 

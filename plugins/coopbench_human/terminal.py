@@ -5,14 +5,14 @@ import os
 import sys
 from weakref import WeakKeyDictionary
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
-from coopbench import Illegal, Player, ProviderError, Record, Reply, Request, Screen, in_thread, printable
+from coopbench import Illegal, Player, ProviderError, Record, Reply, Request, Screen, View, in_thread
 
-CARDS_A_ROW = 5
+from .drawing import drawn, styled
+
+NOTICEABLE_WAIT = 0.3
+"""Seconds. A quicker partner is not worth drawing the table twice for."""
 _keyboards: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
 """People who share the terminal take turns at it."""
 
@@ -26,16 +26,18 @@ class Person(Player):
         self._label = label
         # The game goes to stderr, like all talk with the user, so that stdout holds only results.
         self._console = Console(stderr=True, highlight=False)
+        self._showing: asyncio.TimerHandle | None = None
 
     async def reply(self, request: Request) -> Reply:
         """Show the view, and read lines until one is a legal move."""
-        async with _keyboards.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
+        self._stop_waiting()
+        async with _keyboard():
             screen = request.view.screen() or Screen(
                 title=request.role.capitalize(), text=request.messages[-1]["content"]
             )
-            self._show(screen)
+            self._console.print(drawn(screen, self._label, self._console.width))
             while True:
-                self._console.print(_text(f"{screen.label}: ", "bold"), end="")
+                self._console.print(styled(f"{screen.label}: ", "bold"), end="")
                 line = await in_thread(_read_line)
                 if line is None:
                     self._console.print()
@@ -43,39 +45,33 @@ class Person(Player):
                 try:
                     request.parse(line)
                 except Illegal as slip:
-                    self._console.print(_text(f"{slip} Try again.", "yellow"))
+                    self._console.print(styled(f"{slip} Try again.", "yellow"))
                 else:
                     return Reply(text=line)
 
+    def waits(self, view: View) -> None:
+        """Show the table, if the wait lasts."""
+        self._stop_waiting()
+        screen = view.screen()
+        if screen:
+            self._showing = asyncio.get_running_loop().call_later(NOTICEABLE_WAIT, self._show_if_idle, screen)
+
     def finished(self, record: Record, verdict: str) -> None:
         """Show the result."""
-        self._console.print(_text(f"\n{verdict} Score: {record.score:.2f}\n", "bold"))
+        self._stop_waiting()
+        self._console.print(styled(f"\n{verdict} Score: {record.score:.2f}\n", "bold"))
 
-    def _show(self, screen: Screen) -> None:
-        console = self._console
-        console.print()
-        console.rule(_text(f"{self._label}: {screen.title}" if self._label else screen.title, "bold"), align="left")
-        console.print(_text(screen.text))
-        if screen.cards:
-            cards = [
-                _text(f"[{card}]", "bold green") if card in screen.marked else _text(card) for card in screen.cards
-            ]
-            board = Table(box=box.SQUARE, show_header=False, show_lines=True)
-            across = max(1, min(CARDS_A_ROW, (console.width - 1) // (max(map(len, cards)) + 3)))
-            for start in range(0, len(cards), across):
-                board.add_row(*cards[start : start + across])
-            console.print(board)
-        if screen.rows:
-            history = Table(box=box.SIMPLE_HEAD)
-            for column in screen.columns:
-                history.add_column(_text(column))
-            for row in screen.rows:
-                history.add_row(*map(_text, row))
-            console.print(history)
+    def _stop_waiting(self) -> None:
+        if self._showing:
+            self._showing.cancel()
+
+    def _show_if_idle(self, screen: Screen) -> None:
+        if not _keyboard().locked():  # or someone else is at this terminal, and must not see it
+            self._console.print(drawn(screen, self._label, self._console.width))
 
 
-def _text(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)
+def _keyboard() -> asyncio.Lock:
+    return _keyboards.setdefault(asyncio.get_running_loop(), asyncio.Lock())
 
 
 def _read_line() -> str | None:

@@ -1,5 +1,6 @@
 import itertools
 import json
+from functools import partial
 
 import jsonschema
 import pytest
@@ -7,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import coopbench
-from coopbench import Record, Reply
-from stock import played, schema, toy
+from coopbench import Record, Reply, answer_number
+from stock import Told, played, schema, toy
 
 SCHEMA = schema("episode")
 REGISTRY = coopbench.Registry()
@@ -82,3 +83,40 @@ def test_any_text_makes_a_valid_record(game, text, reasoning):
     line = episode.record().model_dump_json()
     assert Record.model_validate_json(line) == episode.record()
     jsonschema.Draft202012Validator(SCHEMA).validate(json.loads(line))
+
+
+def taking_turns(draw):
+    for turn in range(4):
+        yield from coopbench.ask(
+            turn % 2, Told(luck=turn), partial(answer_number, low=0, high=9), lambda seat: Told(luck=-1 - seat)
+        )
+    return coopbench.Outcome(ending="over", score=1)
+
+
+def test_without_history_a_call_holds_only_its_own_turn_and_so_does_the_chat_export():
+    registry = coopbench.Registry(toy(play=taking_turns, history=False))
+    (episode,) = coopbench.deal("toy", registry=registry)
+    sent = []
+    for reply in "1", "2", "none", "3", "4":
+        (request,) = episode.pending
+        sent.append([message["content"][:4] for message in request.messages])
+        episode.submit(request.seat, reply)
+    assert sent == [["0.0"], ["1.0"], ["2.0"], ["2.0", "none", "Your"], ["3.0"]]
+    assert len(episode.messages(0)) == 6
+
+    registry = coopbench.Registry(toy(play=taking_turns, history=False, bots={"random": lambda view, rng: "1"}))
+    run = coopbench.run("toy", episodes=1, registry=registry)
+    chats = [json.loads(line) for line in coopbench.export(run, format="chat", registry=registry)]
+    assert [[message["content"] for message in chat["messages"]] for chat in chats] == [
+        [luck, "1"] for luck in ("0.0", "2.0", "1.0", "3.0")
+    ]
+    assert coopbench.verify(run, registry=registry).ok
+
+
+def test_a_waiting_seat_has_a_view_that_is_not_recorded():
+    episode = played(toy(play=taking_turns), ["1"], ["none"])
+    assert (episode.waiting_view(0), episode.waiting_view(1)) == (Told(luck=-1), None)
+    for seat in 1, 0, 1:
+        episode.submit(seat, "1")
+    assert episode.waiting_view(0) is None
+    assert not any("-" in move.prompt for move in episode.record().moves)

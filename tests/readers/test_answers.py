@@ -4,7 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coopbench import Illegal, answer_choices, answer_number, answer_word, answer_word_and_number, read_answer
+from coopbench import (
+    Illegal,
+    answer_choices,
+    answer_list,
+    answer_number,
+    answer_option,
+    answer_word,
+    answer_word_and_number,
+    read_answer,
+)
 from coopbench_codenames.rules import read_clue
 from stock import ROOT
 
@@ -129,3 +138,42 @@ def test_a_game_can_bring_its_own_form_of_move():
     assert read_answer("Not A1.\n**Answer:** B2", square, "a square") == "b2"
     with pytest.raises(Illegal, match="and then a square"):
         read_answer("A1 or B2", square, "a square")
+
+
+MOVES = ("play 1", "play 2", "discard 1", "hint P2 red", "hint P2 1")
+
+
+@pytest.mark.parametrize(
+    ("reply", "move"),
+    [
+        ("play 2", "play 2"),
+        ("Slot 1 is junk, but discard 1 can wait.\nAnswer: **Hint p2 RED**.", "hint P2 red"),
+        ("Answer: discard 1\nNo, wait.\nAnswer: play 2", "play 2"),
+        ("discard 1\nplay 2", None),
+        ("Answer: discard 1, play 2", None),
+        ("Answer: play 1 or play 2", None),
+        ("Answer: play 12", None),
+        ("Answer: play 1.2", None),
+        ("Answer: do not play 1", None),
+        ("I choose play 1.\nAnswer: play 5", None),
+    ],
+)
+def test_one_option_is_read_only_where_it_stands_alone(reply, move):
+    if move:
+        assert answer_option(reply, MOVES) == move
+    else:
+        with pytest.raises(Illegal, match="exactly one of these: play 1, "):
+            answer_option(reply, MOVES)
+
+
+@pytest.mark.parametrize("reply", ["4.2.1", "4, 2", "4, 2, 1, 3", "4, 2, 4", "4, 2, 5", "421", "4, 2, 1\n4, 1, 2"])
+def test_a_list_is_never_shortened_or_mended(reply):
+    with pytest.raises(Illegal):
+        answer_list(reply, "1234", fewest=3, most=3)
+
+
+@given(st.lists(st.sampled_from(["whale", "ship", "ice cream", "moon", "7"]), min_size=1, unique=True), st.data())
+def test_a_list_keeps_its_order_however_it_is_written(chosen, data):
+    joint = data.draw(st.sampled_from([", ", "; ", ",", "\n", " and "]))
+    frame = data.draw(st.sampled_from(["{}", "Not the moon first.\nAnswer:\n{}"]))
+    assert answer_list(frame.format(joint.join(chosen).upper()), ["7", "moon", "ice cream", "ship", "whale"]) == chosen

@@ -61,7 +61,7 @@ def test_codenames_with_a_bot_from_consent_to_completion_code(serve, visit):
     expect(page.locator(".text")).to_have_text(f"{MARKUP} is only text.")
     page.get_by_role("checkbox").check()
     page.get_by_role("button", name="Start").click()
-    expect(page.locator(".marked")).to_have_count(5)
+    expect(page.locator(".good")).to_have_count(5)
     say(page, f"{played('codenames').pending[0].view.board[0]} 1", "spymaster")
     expect(page.get_by_role("alert")).to_contain_text("is on the board")
     page.locator("#move").fill("")

@@ -34,8 +34,10 @@ async function api(path, body) {
 }
 
 function show(title, ...content) {
+  // Within a game the table stays where it is on the screen.
+  const preventScroll = Boolean(main.querySelector(".board"));
   main.replaceChildren(el("h1", { tabIndex: -1 }, title), el("div", {}, ...content));
-  (main.querySelector("input[type=text]:enabled") ?? main.querySelector("h1")).focus();
+  (main.querySelector("input[type=text]") ?? main.querySelector("h1")).focus({ preventScroll });
 }
 
 function form(action, ...content) {
@@ -74,21 +76,45 @@ async function welcome() {
   });
 }
 
-function board(screen, open) {
-  const cards = screen.cards.map((word) => {
-    const marked = screen.marked.includes(word);
-    const face = { className: marked ? "card marked" : "card" };
-    if (!screen.pick) return el("div", face, word, marked && el("small", {}, "target"));
-    const card = el("button", { ...face, type: "button", value: word, ariaPressed: "false", disabled: !open }, word);
-    card.onclick = () => {
-      card.ariaPressed = String(card.ariaPressed === "false" && picked().length < screen.pick);
-    };
-    return card;
-  });
-  return el("div", { className: "board" }, cards);
+// The replies of the chosen cards, in the order of choosing.
+class Picks {
+  constructor(most) {
+    this.most = most;
+    this.cards = [];
+    this.echo = el("output", { id: "picked" });
+  }
+
+  toggle(card) {
+    const before = this.cards;
+    // With all picks used, a further one takes the place of the last.
+    this.cards = before.includes(card) ? before.filter((each) => each !== card) : [...before.slice(0, this.most - 1), card];
+    for (const each of [...before, card]) {
+      const place = this.cards.indexOf(each) + 1;
+      each.ariaPressed = String(place > 0);
+      each.dataset.place = place > 0 && this.most > 1 ? place : "";
+    }
+    this.echo.textContent = this.text;
+  }
+
+  get text() {
+    return this.cards.map((card) => card.value).join(", ");
+  }
 }
 
-const picked = () => [...main.querySelectorAll("[aria-pressed=true]")].map((card) => card.value);
+function group({ title, cards }, picks, open) {
+  const faces = cards.map(({ text, tone, note, reply }) => {
+    const content = [el("span", {}, text), note && el("small", {}, note)];
+    const className = `card ${tone}`;
+    if (reply === null || !picks.most) return el("div", { className }, content);
+    const card = el("button", { className, type: "button", value: reply, ariaPressed: "false", disabled: !open }, content);
+    card.onclick = () => picks.toggle(card);
+    return card;
+  });
+  const board = el("div", { className: "board" }, faces);
+  const words = cards.flatMap((card) => card.text.split(" "));
+  board.style.setProperty("--letters", Math.max(...words.map((word) => word.length)));
+  return el("section", {}, title && el("h2", {}, title), board);
+}
 
 function history(screen) {
   const row = (tag) => (cells) => el("tr", {}, cells.map((cell) => el(tag, {}, cell)));
@@ -98,21 +124,22 @@ function history(screen) {
 function playing({ screen, messages, turn, role, partners }) {
   const company = partners && Object.entries(partners).map(([name, count]) => (count > 1 ? `${name} (${count})` : name));
   const said = messages.map((message) => el("div", { className: `text ${message.role}` }, message.content));
-  const input = el("input", { type: "text", id: "move", required: true, maxLength: 500, autocomplete: "off", disabled: !turn });
+  const input = el("input", { type: "text", id: "move", required: true, maxLength: 500, autocomplete: "off" });
   input.inputMode = screen?.numeric ? "numeric" : "text";
+  const picks = new Picks(screen?.pick ?? 0);
   const send = async () => {
-    if (screen?.pick && !picked().length) return { error: "Choose at least one card." };
-    return api("move", { turn, text: screen?.pick ? picked().join(", ") : input.value });
+    if (picks.most && !picks.text) return { error: "Choose a card first." };
+    return api("move", { turn, text: picks.most ? picks.text : input.value });
   };
-  const button = el("button", { id: "send", disabled: !turn }, "Send");
-  const entry = screen?.pick ? button : [el("label", { htmlFor: "move" }, screen?.label ?? "Your move"), el("div", { className: "entry" }, input, button)];
+  const field = picks.most ? picks.echo : input;
+  const label = el("label", { htmlFor: field.id }, screen?.label ?? "Your move");
+  const entry = el("div", { className: "entry" }, field, el("button", { id: "send" }, "Send"));
   show(
     screen?.title ?? `You are the ${role}`,
     company && el("p", { className: "soft" }, `Playing with: ${company.join(", ")}`),
-    screen ? [el("p", {}, screen.text), screen.cards.length > 0 && board(screen, turn), screen.rows.length > 0 && history(screen)] : said,
-    messages.length > 0 && form(send, entry),
-    el("p", { id: "status", className: "soft" }, !turn && "Waiting for the others…"),
-    screen && el("details", {}, el("summary", {}, "The full rules"), said),
+    screen ? [el("p", { className: "lines" }, screen.text), ...screen.groups.map((each) => group(each, picks, turn)), screen.rows.length > 0 && history(screen)] : said,
+    el("footer", {}, turn && form(send, label, entry), el("p", { id: "status", className: "soft" }, !turn && "Waiting for the others…")),
+    screen && said.length > 0 && el("details", {}, el("summary", {}, "The full rules"), said),
   );
 }
 
