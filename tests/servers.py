@@ -103,7 +103,7 @@ def error(status, message, code=None, **headers):
 
 
 def legal_move(request):
-    """A legal move in any of the three games, which depends only on the request."""
+    """A legal move in any of the games, which depends only on the request."""
     messages = request["messages"]
     rng = Random(json.dumps([request["model"], messages, request.get("seed")]))
     rules = messages[0]["content"]
@@ -111,6 +111,11 @@ def legal_move(request):
         return f"{rng.choice(['ANIMAL', 'MUSIC', 'WEATHER', 'KITCHEN'])} 2"
     if "You are the guesser" in rules:
         return ", ".join(rng.sample(re.search(r"(?:Board|board are): ([^.\n]*)", rules)[1].split(", "), 2))
+    if "This is Hanabi" in rules:
+        return rng.choice(re.search("Legal moves: (.*)", rules)[1].split(", "))
+    if "This is Duet" in rules:
+        cards = re.search("Words that you can guess: (.*)", rules)
+        return rng.choice(cards[1].split(", ")) if cards else f"{rng.choice(['ANIMAL', 'MUSIC', 'WEATHER'])} 2"
     if "number game" in rules:
         return str(rng.randint(15, 35))
     return rng.choice([word for word in WORDS if word not in json.dumps(messages)] or WORDS)

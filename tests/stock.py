@@ -4,6 +4,7 @@ import json
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 from statistics import fmean
 
 import coopbench
@@ -11,6 +12,8 @@ from coopbench import Game, Instance, Outcome, View, ask, read_number
 
 ROOT = Path(__file__).parents[1]
 GAMES = ["codenames", "gbs", "wordsync"]
+"""Games with few moves, for the tests of everything else."""
+LONG_GAMES = ["duet", "hanabi"]
 SHORT = {"games": 2, "max_rounds": 4}
 
 
@@ -101,3 +104,23 @@ def one_move(player, out="out"):
     coopbench.run("gbs", players=player, partners="bot/anchor-c", episodes=1, settings=settings, out=out)
     record = next(coopbench.load(out), None)
     return (record.moves[0], record) if record else (None, None)
+
+
+def mean_score(game, bots, episodes, **settings):
+    """What a team of a game's bots, or of functions like them, scores."""
+    registry = coopbench.Registry()
+    team = [registry.games[game].bots.get(bot, bot) for bot in bots]
+    scores = []
+    for episode in coopbench.deal(game, episodes, settings=settings, registry=registry):
+        while not episode.done:
+            request = episode.pending[0]
+            episode.submit(request.seat, team[request.seat](request.view, Random(request.seed)))
+        scores.append(episode.outcome.score)
+    return fmean(scores)
+
+
+def most_tokens(texts):
+    """The longest text's length, by the tokenizer of GPT-4o, which litellm ships."""
+    import litellm
+
+    return max(litellm.token_counter(model="gpt-4o", text=text) for text in texts)

@@ -3,7 +3,12 @@
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
 from . import analyses, bots, importer, metrics, rules
+from .bots import ANCHORS, panel_problem, random_clue
+from .rules import WORDS, read_clue
 from .v1 import version_1
+
+# For other games with clues, as is what `anchors` lists. That module loads numpy, so import it when a bot moves.
+__all__ = ["ANCHORS", "WORDS", "panel_problem", "random_clue", "read_clue"]
 
 GAME = Game(
     name="codenames",
@@ -18,7 +23,7 @@ GAME = Game(
     play=rules.play,
     bots=bots.BOTS,
     references=bots.REFERENCES,
-    panel_problem=bots.panel_problem,
+    panel_problem=lambda settings: panel_problem(settings.words),
     episodes=100,
     temperature=0.0,
     max_moves=lambda settings: 1,

@@ -1,36 +1,59 @@
-"""How the anchors and the expert choose clues and guesses."""
+"""How the anchors and the expert choose clues and guesses. The names in `__all__` are for other games too."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from coopbench_vectors import space
+from coopbench_vectors import ONE, space
 
 from .clues import objection
 from .minds import TABLES, Merits, clues_for, is_associated, merits, understood_as
 from .prompts import SpymasterView
 from .spelling import look_alike, plain
 
+__all__ = ["card_merits", "clue_ideas", "first_fair", "merits"]
 
-def best_guesses(anchors: Sequence[str], clue: str, board: Sequence[str]) -> list[str]:
-    """The cards, the likeliest first. Equal ones keep their order.
+ONLY_SPELT_ALIKE = 4 * ONE
+"""More than any two merits differ by."""
 
-    Word vectors find words alike that are only spelt alike. So such cards come last, which leaves a spymaster
+
+def card_merits(anchors: Sequence[str], clue: str, board: Sequence[str]) -> dict[str, float] | None:
+    """How well a clue fits each card, to the mean of these anchors' minds; None if none of them knows the clue.
+
+    Word vectors find words alike that are only spelt alike. So such cards fit worst, which leaves a spymaster
     nothing to gain from a target's letters, even by a legal clue.
     """
     understood = {anchor: understood_as(anchor, clue) for anchor in anchors}
     known = {anchor: word for anchor, word in understood.items() if word}
-    if not known:  # or a string of letters from all the other cards would leave only the targets
-        return list(board)
-    fits = np.sum([merits(anchor, board, [word])[:, 0] for anchor, word in known.items()], axis=0)
+    if not known:
+        return None
+    fits = np.mean([merits(anchor, board, [word])[:, 0] for anchor, word in known.items()], axis=0)
     fit = dict(zip(board, fits.tolist(), strict=True))
-
-    def is_only_spelt_alike(card: str) -> bool:
+    for card in board:
         is_alike = any(look_alike(word, card) for word in known.values())
-        return is_alike and not any(is_associated(anchor, word, card) for anchor, word in known.items())
+        if is_alike and not any(is_associated(anchor, word, card) for anchor, word in known.items()):
+            fit[card] -= ONLY_SPELT_ALIKE
+    return fit
 
-    return sorted(board, key=lambda card: (is_only_spelt_alike(card), -fit[card]))
+
+def best_guesses(anchors: Sequence[str], clue: str, board: Sequence[str]) -> list[str]:
+    """The cards, the likeliest first. Equal ones keep their order, as all do for an unknown clue."""
+    fit = card_merits(anchors, clue, board)
+    return sorted(board, key=lambda card: -fit[card]) if fit else list(board)
+
+
+def clue_ideas(anchor: str, targets: Sequence[str], each: int | None = None) -> list[str]:
+    """The words that an anchor thinks of for any of these cards, up to `each` a card. Some may be illegal."""
+    return list(dict.fromkeys(clue for card in targets for clue in clues_for(anchor, card)[:each]))
+
+
+def first_fair(clues: Iterable[str], targets: Sequence[str], board: Sequence[str]) -> str | None:
+    """The first clue that is legal, and that no anchor would take for a play on a target's letters."""
+    for clue in clues:
+        if not any(look_alike(clue, card) for card in targets) and not objection(clue, board):
+            return clue
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -68,7 +91,7 @@ def _sides(view: SpymasterView) -> tuple[Sequence[str], Sequence[str]]:
 
 
 def _candidates(view: SpymasterView) -> list[str]:
-    return list(dict.fromkeys(clue for card in view.targets for clue in clues_for(card)))
+    return clue_ideas("anchor-c", view.targets)
 
 
 @lru_cache(maxsize=1024)
@@ -84,8 +107,4 @@ def _best_first(clues: Sequence[str], ratings: Merits) -> list[str]:
 
 
 def _first_fair(clues: Iterable[str], view: SpymasterView) -> str:
-    """The first that is legal, and that no anchor would take for a play on a target's letters."""
-    for clue in clues:
-        if not any(look_alike(clue, card) for card in view.targets) and not objection(clue, view.board):
-            return clue
-    return "anything"
+    return first_fair(clues, view.targets, view.board) or "anything"

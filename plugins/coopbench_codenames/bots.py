@@ -1,5 +1,6 @@
 """The bots. The anchors think in different ways, which is enough for them to misunderstand each other."""
 
+from collections.abc import Sequence
 from functools import partial
 from random import Random
 
@@ -8,7 +9,6 @@ from coopbench_vectors import listed, spoken
 
 from .clues import objection
 from .prompts import GuesserView, SpymasterView
-from .rules import Settings
 from .spelling import plain
 
 ANCHORS = ("anchor-a", "anchor-b", "anchor-c")
@@ -18,10 +18,15 @@ def random(view: SpymasterView | GuesserView, rng: Random) -> str:
     """Any legal clue, or any guesses."""
     if isinstance(view, GuesserView):
         return ", ".join(rng.sample(view.board, view.number))
+    return f"{random_clue(view.board, rng)} {view.max_clue}"
+
+
+def random_clue(board: Sequence[str], rng: Random) -> str:
+    """Any common word that is a legal clue."""
     clue = rng.choice(spoken())
-    while objection(clue, view.board):
+    while objection(clue, board):
         clue = rng.choice(spoken())
-    return f"{clue} {view.max_clue}"
+    return clue
 
 
 def thinking_as(minds: tuple[str, ...], view: SpymasterView | GuesserView, rng: Random) -> str:
@@ -40,11 +45,11 @@ def thinking_as(minds: tuple[str, ...], view: SpymasterView | GuesserView, rng: 
     return f"{clue} {view.max_clue}"
 
 
-def panel_problem(settings: Settings) -> str | None:
-    """The anchors guess at random among words that they do not know."""
-    unknown = [card for card in settings.words if not all(listed(word, "minilm") for word in plain(card).split())]
-    if len(unknown) > len(settings.words) / 2:
-        return f"its anchors know only English, and not {len(unknown)} of these {len(settings.words)} words"
+def panel_problem(words: Sequence[str]) -> str | None:
+    """Why the anchors cannot play with these cards, if they cannot. They guess at random among unknown words."""
+    unknown = [card for card in words if not all(listed(word, "minilm") for word in plain(card).split())]
+    if len(unknown) > len(words) / 2:
+        return f"its anchors know only English, and not {len(unknown)} of these {len(words)} words"
     return None
 
 

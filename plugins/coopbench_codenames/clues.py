@@ -27,6 +27,11 @@ _SUFFIX = re.compile(
 
 def objection(clue: str, board: Sequence[str]) -> str | None:
     """Why a clue is illegal on this board, or None if it is legal."""
+    return _objection(clue, tuple(board))
+
+
+@lru_cache(maxsize=4096)  # a bot tries its clue, and then the rules do
+def _objection(clue: str, board: tuple[str, ...]) -> str | None:
     if board and all(map(is_latin, board)) and not is_latin(plain(clue)):
         return "it is not written in the board's alphabet"
     for card in board:

@@ -27,11 +27,12 @@ STAND_INS = 60
 def merits(anchor: str, cards: Sequence[str], clues: Sequence[str]) -> Merits:
     """How well each clue fits each card. A clue that the anchor does not know fits none."""
     table = TABLES[anchor]
-    said = np.stack([_clue_vector(clue, table) for clue in clues])
-    direct = (np.stack([_card_vector(card, table) for card in cards]) @ said.T).astype(np.int64)
-    if anchor != "anchor-c":
-        return direct
-    return np.stack([_with_associations(card, said, own) for card, own in zip(cards, direct, strict=True)])
+    said = np.array([_clue_vector(clue, table) for clue in clues])
+    direct = (np.array([_card_vector(card, table) for card in cards]) @ said.T).astype(np.int64)
+    associated = [row for row, card in enumerate(cards) if anchor == "anchor-c" and plain(card) in _associations()]
+    if associated:
+        direct[associated] = _with_associations([plain(cards[row]) for row in associated], said, direct[associated])
+    return direct
 
 
 def is_associated(anchor: str, clue: str, card: str) -> bool:
@@ -47,11 +48,13 @@ def understood_as(anchor: str, clue: str) -> str | None:
     return next((word for word in spoken() if OSA.distance(word, plain(clue), score_cutoff=1) == 1), None)
 
 
-def clues_for(card: str) -> Sequence[str]:
-    """The words that anchor-c thinks of for a card."""
-    if plain(card) in _associations():
+@lru_cache(maxsize=10_000)
+def clues_for(anchor: str, card: str) -> Sequence[str]:
+    """The words that an anchor thinks of for a card."""
+    if anchor == "anchor-c" and plain(card) in _associations():
         return _associations()[plain(card)]
-    nearest = space("joined").best_first(space("joined").to_spoken([plain(card)])[0])
+    vectors = space(TABLES[anchor])
+    nearest = vectors.best_first(vectors.to_spoken([plain(card)], broad=anchor != "anchor-c")[0])
     return [next(nearest)[0] for _ in range(STAND_INS)]
 
 
@@ -66,21 +69,19 @@ def _clue_vector(clue: str, table: str) -> Vectors:
     return space(table).vector(listed(plain(clue), table) or "")
 
 
-def _with_associations(card: str, said: Vectors, direct: Merits) -> Merits:
+def _with_associations(cards: Sequence[str], said: Vectors, direct: Merits) -> Merits:
     """The mean of three similarities: to the card, to its nearest association, and to its nearest four."""
-    if plain(card) not in _associations():
-        return direct
-    vectors = _association_vectors(plain(card))
-    weights = FADING - np.arange(len(vectors))
-    similarities = (said @ vectors.T).astype(np.int64) * weights
-    nearest = np.partition(similarities, -NEAREST, axis=1)[:, -NEAREST:]
-    total: Merits = NEAREST * (FADING * direct + nearest.max(axis=1)) + nearest.sum(axis=1)
+    nearest = np.array([np.sort(said @ _faded_associations(card))[:, -NEAREST:] for card in cards], np.int64)
+    total: Merits = NEAREST * (FADING * direct + nearest[:, :, -1]) + nearest.sum(axis=2)
     return total // (3 * NEAREST * FADING)
 
 
 @cache
-def _association_vectors(card: str) -> Vectors:
-    return np.stack([_clue_vector(word, "joined") for word in _associations()[card]])
+def _faded_associations(card: str) -> Vectors:
+    """A column for each. `FADING` times a similarity is still below 2**24, which float32 holds exactly."""
+    vectors = np.array([_clue_vector(word, "joined") for word in _associations()[card]])
+    faded: Vectors = vectors.T * (FADING - np.arange(len(vectors), dtype=np.float32))
+    return faded
 
 
 @cache

@@ -27,6 +27,7 @@ def pieces(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*words, "".join(words)]))
 
 
+@lru_cache(maxsize=20_000)
 def is_latin(text: str) -> bool:
     """Whether all its letters are those of the Latin alphabet, accented or not."""
     return all(unicodedata.name(char, "").startswith("LATIN") for char in text if char.isalpha())

@@ -76,7 +76,8 @@ class HostedPlayer(Player):
         return read_completion(completion, self._options.max_tokens)
 
     def _messages(self, request: Request) -> list[Any]:
-        if not self._asks_to_cache:
+        # In a game without history no later call starts with this one, and writing to the cache costs extra.
+        if not self._asks_to_cache or len(request.messages) <= 2 * request.move:
             return request.messages
         # The mark caches all before it, and the seat's next call starts with just that.
         *earlier, last = request.messages

@@ -17,16 +17,16 @@ class Space:
     def __init__(self, name: str) -> None:
         self._name = name
         self._table: NDArray[np.int8] = np.load(HERE / f"{name}.npy")
-        self._spoken = self._table[: len(spoken())].astype(np.float32)
+        self._spoken = np.ascontiguousarray(self._table[: len(spoken())].T, np.float32)
         # Bots meet the same words again and again. This many rows take about 25 MB.
         self._to_spoken = lru_cache(maxsize=1024)(self._one_to_spoken)
 
     def vector(self, word: str) -> Array:
         """Zero for an unknown word."""
-        parts = self._table[rows_of(word, self._name)]
-        if len(parts) == 1:
-            return np.asarray(parts[0], np.float32)
-        return np.asarray(parts.sum(axis=0, dtype=np.int32) // max(1, len(parts)), np.float32)
+        rows = rows_of(word, self._name)
+        if len(rows) == 1:
+            return np.asarray(self._table[rows[0]], np.float32)
+        return np.asarray(self._table[rows].sum(axis=0, dtype=np.int32) // max(1, len(rows)), np.float32)
 
     def similarities(self, word: str, others: Sequence[str]) -> list[float]:
         """The similarity of `word` to each of `others`; 0 where either is unknown."""
@@ -38,7 +38,7 @@ class Space:
 
         `broad` counts the leading half of the components twice. Other minds share those more than the rest.
         """
-        return np.stack([self._to_spoken(word, broad) for word in words])
+        return np.array([self._to_spoken(word, broad) for word in words])
 
     def best_first(self, merits: Array) -> Iterator[tuple[str, float]]:
         """The spoken words by falling merit; among equals, the more frequent first."""
@@ -52,4 +52,4 @@ class Space:
         vector = self.vector(word)
         if broad:
             vector[: len(vector) // 2] *= 2
-        return np.asarray(self._spoken @ vector)
+        return np.asarray(vector @ self._spoken)

@@ -26,6 +26,8 @@ def rows(table: str) -> dict[str, int]:
 
 def rows_of(text: str, table: str) -> list[int]:
     """The rows whose mean stands for a word or phrase; none if it is unknown."""
+    if text in rows(table) and text.isalpha():
+        return [rows(table)[text]]
     words = re.split(r"[ -]", text.lower().removesuffix("'s"))
     return [row for word in words for row in _parts(word, rows(table))]
 

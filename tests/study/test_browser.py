@@ -135,3 +135,36 @@ def test_a_game_without_screens_works_through_its_prompts_and_markup_stays_text(
     page = visit(serve("toy", "--with", "bot/random", "--role", "namer"))
     say(page, MARKUP, "You are the namer")
     expect(page.locator(".text")).to_have_text(["0.5", MARKUP, "0.5"])
+
+
+def test_hanabi_is_played_by_tapping_and_the_table_stays_in_view_while_the_partner_thinks(serve, visit):
+    site = serve("hanabi", "--with", "human")
+    pages = [visit(site), visit(site)]
+    for page in pages:
+        expect(page.locator("h1")).to_contain_text("Turn 1")
+    mover, waiter = sorted(pages, key=lambda page: "your move" not in page.locator("h1").inner_text())
+    expect(waiter.locator("h1")).to_contain_text("is thinking")
+    expect(waiter.get_by_text("?", exact=True)).to_have_count(5)
+    expect(waiter.get_by_role("button")).to_have_count(0)
+    mover.get_by_role("button", name="play 2").click()
+    hint = mover.locator("button[value^=hint]").first
+    hint.click()  # which takes the place of the first choice
+    move = hint.get_attribute("value")
+    expect(mover.locator("#picked")).to_have_text(move)
+    mover.get_by_role("button", name="Send").click()
+    expect(waiter.locator(".lines")).to_contain_text(f"hinted you {move.split()[-1]}")
+    expect(mover.locator("h1")).to_contain_text("Turn 2")
+    expect(mover.locator("small").filter(has_text="(T1)").first).to_be_visible()
+
+
+def test_duets_guesses_are_sent_in_the_order_of_tapping(serve, visit):
+    page = visit(serve("duet", "--with", "bot/anchor-c"))
+    expect(page.locator("h1")).to_contain_text("Your clue is")
+    cards = page.locator("button.card")
+    for place in 9, 0, 4, 0, 2:
+        cards.nth(place).click()
+    words = [cards.nth(place).get_attribute("value") for place in (9, 4, 2)]
+    expect(cards.nth(4)).to_have_attribute("data-place", "2")
+    with page.expect_request("**/api/move") as sent:
+        page.get_by_role("button", name="Send").click()
+    assert sent.value.post_data_json["text"] == ", ".join(words)

@@ -14,16 +14,16 @@ import coopbench
 from coopbench import Ask, Instance, Outcome, ask, ask_all, read_word
 from coopbench.plan.dealer import Dealer
 from coopbench.testing import cheats, check, faults
-from stock import GAMES, ROOT, Draw, Told, toy
+from stock import GAMES, LONG_GAMES, ROOT, Draw, Told, toy
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", GAMES + LONG_GAMES)
 def test_our_games_pass_and_no_cheat_comes_close(game, caplog):
     assert faults(game) == []
     assert caplog.text == ""
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", GAMES + LONG_GAMES)
 def test_their_first_versions_play_as_they_did(game, caplog):
     assert faults(f"{game}@1") == []
     assert ("a player that always says" in caplog.text) == (game == "gbs")

@@ -34,11 +34,23 @@ async function api(path, body) {
 }
 
 function show(title, ...content) {
-  // Within a game the table stays where it is on the screen.
-  const preventScroll = Boolean(main.querySelector(".board"));
   main.replaceChildren(el("h1", { tabIndex: -1 }, title), el("div", {}, ...content));
-  (main.querySelector("input[type=text]") ?? main.querySelector("h1")).focus({ preventScroll });
+  fitBoards();
+  scrollTo(0, 0);
+  (main.querySelector("input[type=text]") ?? main.querySelector("h1")).focus({ preventScroll: true });
 }
+
+// Five cards to a row, or fewer where a word would otherwise break.
+function fitBoards() {
+  for (const board of main.querySelectorAll(".board")) {
+    for (let across = 5; across > 0; across--) {
+      board.style.setProperty("--across", across);
+      board.classList.toggle("narrow", across === 1);
+      if (board.scrollWidth <= board.clientWidth) break;
+    }
+  }
+}
+addEventListener("resize", fitBoards);
 
 function form(action, ...content) {
   const error = el("p", { id: "error", role: "alert" });
@@ -110,10 +122,7 @@ function group({ title, cards }, picks, open) {
     card.onclick = () => picks.toggle(card);
     return card;
   });
-  const board = el("div", { className: "board" }, faces);
-  const words = cards.flatMap((card) => card.text.split(" "));
-  board.style.setProperty("--letters", Math.max(...words.map((word) => word.length)));
-  return el("section", {}, title && el("h2", {}, title), board);
+  return el("section", {}, title && el("h2", {}, title), el("div", { className: "board" }, faces));
 }
 
 function history(screen) {

@@ -1,0 +1,44 @@
+"""Duet: Codenames for two over many turns, by the rules of Vlaada Chvátil and Scot Eaton's Codenames Duet."""
+
+from coopbench import Analysis, Game, Metric, hookimpl
+from coopbench_codenames import panel_problem
+
+from . import analyses, bots, metrics, rules
+
+GAME = Game(
+    name="duet",
+    summary="Each of you sees which words on a board your partner must find, and which would lose the game. "
+    "You take turns to give a one-word clue and to guess, until you have found all 15 agents or time runs out.",
+    roles=("player", "player"),
+    settings=rules.Settings,
+    instance=rules.Deal,
+    outcome=rules.Outcome,
+    deal=rules.deal,
+    play=rules.play,
+    bots=bots.BOTS,
+    references=bots.REFERENCES,
+    panel_problem=lambda settings: panel_problem(settings.words),
+    seatings=lambda settings: [[0]],
+    history=False,
+    episodes=20,
+    max_moves=lambda settings: settings.turns + 1,
+    stand_in=bots.BOTS["anchor-c"],
+)
+
+
+@hookimpl
+def coopbench_games() -> list[Game]:
+    """Every released version of the game."""
+    return [GAME]
+
+
+@hookimpl
+def coopbench_metrics() -> list[Metric]:
+    """The figures on its boards."""
+    return metrics.METRICS
+
+
+@hookimpl
+def coopbench_analyses() -> list[Analysis]:
+    """Its part of the report."""
+    return analyses.ANALYSES

@@ -1,0 +1,42 @@
+"""Hanabi, Antoine Bauza's card game, in which everyone sees every hand but their own."""
+
+from coopbench import Analysis, Game, Metric, hookimpl
+
+from . import analyses, bots, metrics, rules
+
+GAME = Game(
+    name="hanabi",
+    summary="You see everyone's cards but your own. With a few hints, and three lives, you help each other to play "
+    "the cards of five colours in order, from 1 to 5.",
+    roles=lambda settings: ("player",) * settings.players,
+    settings=rules.Settings,
+    instance=rules.Deal,
+    outcome=rules.Outcome,
+    deal=rules.deal,
+    play=rules.play,
+    bots=bots.BOTS,
+    references=bots.REFERENCES,
+    seatings=lambda settings: [[0]],
+    history=False,
+    episodes=15,
+    max_moves=rules.most_turns,
+    stand_in=bots.BOTS["adaptive"],
+)
+
+
+@hookimpl
+def coopbench_games() -> list[Game]:
+    """Every released version of the game."""
+    return [GAME]
+
+
+@hookimpl
+def coopbench_metrics() -> list[Metric]:
+    """The figures on its boards."""
+    return metrics.METRICS
+
+
+@hookimpl
+def coopbench_analyses() -> list[Analysis]:
+    """Its part of the report."""
+    return analyses.ANALYSES

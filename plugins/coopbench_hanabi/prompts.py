@@ -1,0 +1,101 @@
+"""What a seat knows, and how it is told. Each prompt is sent by itself."""
+
+from functools import cache
+
+from pydantic import SkipValidation
+
+from coopbench import Screen, View
+
+from .cards import COLOURS, PERFECT, TOKENS, Card, Told, Turn, name
+from .deduction import allowed_by, outlook, unseen
+from .screens import screen
+from .telling import by_colour, happened, in_short, slot_line
+
+SHORT_FORM = "\nIn what a card can be, RB12 means a red or blue 1 or 2."
+
+
+class SeatView(View):
+    """The table as one seat sees it. The tuples come straight from the rules, and checking them would be slow."""
+
+    seat: int
+    to_move: int
+    turn: int
+    hands: SkipValidation[tuple[tuple[Card, ...], ...]]
+    """By seat. This seat's own is empty."""
+    told: SkipValidation[tuple[tuple[Told, ...], ...]]
+    fireworks: tuple[int, ...]
+    """In the order of `COLOURS`."""
+    discards: SkipValidation[tuple[Card, ...]]
+    tokens: int
+    lives: int
+    deck: int
+    last_turns: int
+    turns: SkipValidation[tuple[Turn, ...]]
+    """The latest moves, and before them any misplays with the moves that led to them."""
+    moves: tuple[str, ...]
+    keep_fireworks: bool
+    deductions: bool
+
+    @property
+    def others(self) -> list[int]:
+        """The other seats, in the order in which they move after this one."""
+        return [(self.seat + step) % len(self.hands) for step in range(1, len(self.hands))]
+
+    def prompt(self) -> str:
+        """The rules, the table, the latest moves and the legal ones. The rules come first, for servers' caches."""
+        fireworks = ", ".join(f"{colour} {height}" for colour, height in zip(COLOURS, self.fireworks, strict=True))
+        deck = f"{self.deck}" if self.deck else f"empty; turns left, with this one: {self.last_turns}"
+        hands = "\n".join(self._hand(seat) for seat in [*self.others, self.seat])
+        turns = "\n".join([f"T{turn.number} {happened(turn, self.seat)}" for turn in self.turns])
+        return f"""\
+{rules(len(self.hands), self.keep_fireworks)}
+
+You are {name(self.seat)}, on turn T{self.turn}.
+Fireworks: {fireworks}
+Tokens: {self.tokens}. Lives: {self.lives}. Deck: {deck}.
+Discarded or misplayed: {by_colour(self.discards) or "none"}
+{hands}{SHORT_FORM if self.deductions else ""}
+Latest moves, and any earlier misplays, with the slots as they were then:
+{turns or "none"}
+
+Legal moves: {", ".join(self.moves)}
+You may think first. End your reply with a line that has "Answer:" and one legal move."""
+
+    def screen(self) -> Screen:
+        """The table as cards, with a button for each legal move."""
+        return screen(self)
+
+    def possibilities(self, seat: int) -> list[str]:
+        """For each of a seat's cards, what it can be. Of another's hand, only what is open to all is counted."""
+        table = outlook(self.fireworks, self.discards)
+        possible = unseen(table, self.hands)[1] if seat == self.seat else table.in_play
+        return [in_short(allowed_by(told) & possible) for told in self.told[seat]]
+
+    def _hand(self, seat: int) -> str:
+        cards = self.hands[seat] or [None] * len(self.told[seat])
+        lines = [slot_line(slot, *pair) for slot, pair in enumerate(zip(cards, self.told[seat], strict=True))]
+        if self.deductions:
+            lines = [f"{line}; can be {cards}" for line, cards in zip(lines, self.possibilities(seat), strict=True)]
+        return "\n".join(["Your hand:" if seat == self.seat else f"{name(seat)}'s hand:", *lines])
+
+
+@cache
+def rules(players: int, keep_fireworks: bool) -> str:
+    """The part of the prompt that never changes within a game."""
+    loss = "and you keep the points" if keep_fireworks else "with a score of 0"
+    return f"""\
+This is Hanabi, a cooperative card game for {players}. You see every hand but your own. Each of 5 colours has the \
+ranks 1 1 1 2 2 3 3 4 4 5. Together you build a firework of each colour, from 1 up to 5, and score a point for each \
+card on them, out of {PERFECT}.
+
+Make one move a turn:
+- Play a slot. If its card is the next of its colour, it scores, and a 5 returns a token. If not, it is discarded and \
+costs a life.
+- Discard a slot, to regain a token (not with all {TOKENS}).
+- Hint: pay a token to show a player all their cards of one colour or rank.
+Slot 1 is the oldest card. When one leaves, later ones move down and a new one is drawn into the last slot. Once the \
+deck is empty, everyone has one more turn. Losing the last life ends the game, {loss}.
+
+A partner may be a person, a language model or a simple program, and you have agreed on nothing. Some act on what \
+hints prove. Others also take a hint as a signal to play one card, by a rule of their own, and not always a card that \
+it touches. Judge by their moves. A partner who is told nothing for long may play blind."""

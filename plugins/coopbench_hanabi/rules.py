@@ -1,0 +1,150 @@
+"""The rules: the seats play, discard or hint in turn. What each move does is in `table.py`."""
+
+import re
+from functools import partial
+from random import Random
+from typing import Literal
+
+from pydantic import Field
+
+import coopbench
+from coopbench import Forfeit, Frozen, Instance, Play, answer_option, ask
+
+from .cards import DECK, PERFECT, TOKENS, Card, Move
+from .prompts import SeatView
+from .table import Table, hand_size
+
+
+class Settings(coopbench.Settings):
+    """The defaults are the usual game for two, but for the score after the last life."""
+
+    players: int = Field(default=2, ge=2, le=5, description="seats")
+    keep_fireworks: bool = Field(default=True, description="whether the fireworks still score after the last life")
+    deductions: bool = Field(default=False, description="whether prompts list what each card can still be")
+    recent_moves: int = Field(default=8, ge=5, le=200, description="how many of the latest moves a prompt shows")
+
+
+class Deal(Instance):
+    """The deck from the top, of which each seat in order takes its whole hand; and who begins."""
+
+    deck: tuple[Card, ...]
+    first: int
+    settings: Settings
+
+
+class Conduct(Frozen):
+    """How one seat spent its turns. A misplay is not among the `plays`."""
+
+    plays: int
+    misplays: int
+    discards: int
+    needed_discards: int
+    hints: int
+
+
+class Outcome(coopbench.Outcome):
+    """`progress` has the cards on the fireworks after each turn."""
+
+    ending: Literal["perfect", "out_of_cards", "out_of_lives", "forfeit"]
+    fireworks: int
+    progress: tuple[int, ...]
+    seats: tuple[Conduct, ...]
+
+    def describe(self) -> str:
+        """Why the game ended, and the cards played."""
+        why = {
+            "perfect": "Every firework is complete",
+            "out_of_cards": "The cards ran out",
+            "out_of_lives": "The last life was lost",
+            "forfeit": "A player made no legal move",
+        }
+        return f"{why[self.ending]}. Together you played {self.fireworks} of the {PERFECT} cards."
+
+
+def deal(settings: Settings, rng: Random) -> Deal:
+    """Shuffle the deck, and choose who begins."""
+    return Deal(deck=tuple(rng.sample(DECK, len(DECK))), first=rng.randrange(settings.players), settings=settings)
+
+
+def play(deal: Deal) -> Play[Outcome]:
+    """Take turns until the game is over. A forfeit ends it as the last life does."""
+    table = Table(deal.deck, deal.settings.players, deal.first)
+    view = partial(view_of, table, deal.settings)
+    progress, needed_discards = [], [0] * len(table.hands)
+    while not table.is_over:
+        moves = table.legal_moves()
+        try:
+            move = yield from ask(table.seat, view(table.seat, moves), partial(read_move, moves), meanwhile=view)
+        except Forfeit:
+            break
+        if move.kind == "discard" and table.is_needed(table.hands[table.seat][move.slot]):
+            needed_discards[table.seat] += 1
+        table.make(move)
+        progress.append(table.points)
+
+    ending = _ending(table)
+    scores = deal.settings.keep_fireworks or ending in ("perfect", "out_of_cards")
+    return Outcome(
+        ending=ending,
+        score=table.points / PERFECT if scores else 0,
+        fireworks=table.points,
+        progress=tuple(progress),
+        seats=tuple(_conduct(table, seat, needed) for seat, needed in enumerate(needed_discards)),
+    )
+
+
+def view_of(table: Table, settings: Settings, seat: int, moves: dict[str, Move] | None = None) -> SeatView:
+    """All of the table but the deck and the seat's own cards. A seat that waits has no `moves`."""
+    turns, recent = table.turns, settings.recent_moves
+    # A misplay is the best evidence of what a partner means, so it stays, with the move that led to it.
+    kept = {turn.number - back for turn in turns if turn.failed for back in (1, 2)}
+    earlier = [turns[place] for place in sorted(kept) if 0 <= place < len(turns) - recent]
+    return SeatView(
+        seat=seat,
+        to_move=table.seat,
+        turn=len(turns) + 1,
+        hands=tuple(() if holder == seat else tuple(hand) for holder, hand in enumerate(table.hands)),
+        told=tuple(map(tuple, table.told)),
+        fireworks=tuple(table.fireworks.values()),
+        discards=tuple(sorted(table.discards)),
+        tokens=table.tokens,
+        lives=table.lives,
+        deck=len(table.deck),
+        last_turns=table.last_turns,
+        turns=(*earlier, *turns[-recent:]),
+        moves=tuple(moves or ()),
+        keep_fireworks=settings.keep_fireworks,
+        deductions=settings.deductions,
+    )
+
+
+def read_move(moves: dict[str, Move], reply: str) -> Move:
+    """One of the legal moves. "play slot 2" is "play 2"."""
+    if reply not in moves:
+        reply = re.sub(r"(?i)\b(?:slot|card) (?=\d)", "", reply)
+    return moves[answer_option(reply, tuple(moves))]
+
+
+def most_turns(settings: Settings) -> int:
+    """The most turns that one seat can have: each card drawn allows one hint, and so does each first token."""
+    drawn = len(DECK) - settings.players * hand_size(settings.players)
+    return (2 * drawn + TOKENS) // settings.players + 2
+
+
+def _ending(table: Table) -> Literal["perfect", "out_of_cards", "out_of_lives", "forfeit"]:
+    if not table.is_over:
+        return "forfeit"
+    if not table.lives:
+        return "out_of_lives"
+    return "perfect" if table.points == PERFECT else "out_of_cards"
+
+
+def _conduct(table: Table, seat: int, needed_discards: int) -> Conduct:
+    kinds = ["misplay" if turn.failed else turn.move.kind for turn in table.turns if turn.seat == seat]
+    return Conduct(
+        plays=kinds.count("play"),
+        misplays=kinds.count("misplay"),
+        discards=kinds.count("discard"),
+        needed_discards=needed_discards,
+        hints=kinds.count("hint"),
+    )

@@ -1,0 +1,81 @@
+"""The table as a person sees it. The cards of a hand stand in the same columns as the buttons for them."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import coopbench
+from coopbench import Group, Screen
+
+from .cards import COLOURS, LIVES, PERFECT, TOKENS, name
+from .telling import facts, happened, ranks
+
+if TYPE_CHECKING:
+    from .prompts import SeatView
+
+
+def screen(view: "SeatView") -> Screen:
+    """The fireworks, the others' hands and the hints for them, and then the seat's own hand."""
+    news = [happened(turn, view.seat) for turn in view.turns[-len(view.hands) :]]
+    groups = [_fireworks(view), _supplies(view)]
+    for seat in view.others:
+        groups.append(_hand(view, seat, f"{name(seat)}’s hand, and what {name(seat)} has been told"))
+        groups += _hints(view, seat)
+    groups.append(_hand(view, view.seat, "Your hand, from the oldest card to the newest"))
+    groups += _buttons(view)
+    return Screen(
+        title=f"Turn {view.turn}: " + ("your move" if view.moves else f"{name(view.to_move)} is thinking"),
+        text="\n".join(f"{line[0].upper()}{line[1:]}." for line in news)
+        or "Play each colour in order, from 1 to 5. A card that does not fit costs a life.",
+        groups=tuple(groups),
+        pick=1,
+        columns=("Turn", "Earlier moves"),
+        rows=tuple((str(turn.number), happened(turn, view.seat)) for turn in view.turns[: -len(view.hands)]),
+        label="Your move",
+    )
+
+
+def _card(text: str, trait: str = "", **more: Any) -> coopbench.Card:
+    """A card in the tone of `trait`, if that is a colour."""
+    return coopbench.Card.model_validate({"text": text, "tone": trait if trait in COLOURS else "plain", **more})
+
+
+def _fireworks(view: "SeatView") -> Group:
+    cards = []
+    for colour, height in zip(COLOURS, view.fireworks, strict=True):
+        lost = ranks(view.discards, colour)
+        cards.append(_card(f"{colour} {height}", colour, note=f"lost {lost}" if lost else ""))
+    return Group(title=f"Fireworks ({sum(view.fireworks)} of {PERFECT}) and discards", cards=tuple(cards))
+
+
+def _supplies(view: "SeatView") -> Group:
+    deck = (view.deck, "in the deck") if view.deck else (view.last_turns, "turns left")
+    supplies = [(f"{view.tokens} of {TOKENS}", "hint tokens"), (f"{view.lives} of {LIVES}", "lives"), deck]
+    return Group(cards=tuple(_card(str(text), tone="muted", note=note) for text, note in supplies))
+
+
+def _hand(view: "SeatView", seat: int, title: str) -> Group:
+    cards = []
+    deduced = view.possibilities(seat) if view.deductions else None
+    for slot, told in enumerate(view.told[seat]):
+        note = "\n".join([*facts(told), *([deduced[slot]] if deduced else [])])
+        if seat == view.seat:
+            traits = sorted((trait for trait, _ in told.traits), key=str.isdigit)
+            cards.append(_card(" ".join(traits) or "?", traits[0] if traits else "", note=note))
+        else:
+            card = view.hands[seat][slot]
+            cards.append(_card(str(card), card.colour, note=note))
+    return Group(title=title, cards=tuple(cards))
+
+
+def _hints(view: "SeatView", seat: int) -> Iterator[Group]:
+    hints = {move.split()[-1]: move for move in view.moves if move.startswith(f"hint {name(seat)} ")}
+    if hints:
+        cards = tuple(_card(trait, trait, reply=move) for trait, move in hints.items())
+        yield Group(title=f"Hint to {name(seat)}", cards=cards)
+
+
+def _buttons(view: "SeatView") -> Iterator[Group]:
+    for kind in "play", "discard":
+        cards = tuple(_card(move, reply=move) for move in view.moves if move.startswith(kind))
+        if cards:
+            yield Group(title=f"{kind.capitalize()} a card", cards=cards)

@@ -1,0 +1,225 @@
+"""One rule-based player, whose conventions make it each of the bots. It uses the view and nothing else."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .cards import COLOURS, RANKS, TOKENS, Card, Move, Told, touched_by
+from .conventions import Convention
+from .deduction import BIT, Cards, allowed_by, members, narrowed, outlook, unseen
+from .prompts import SeatView
+
+PATIENCE = 6
+"""The rounds for which a bot waits for its first hint."""
+
+
+class Hint(NamedTuple):
+    """A hint that could be given, and what would come of it."""
+
+    move: Move
+    plays: int
+    """How many more cards its receiver would play."""
+    misleads: bool
+    news: int
+    """How much it says about cards that matter."""
+
+
+class Thinker:
+    """One turn of a bot."""
+
+    def __init__(self, view: SeatView, convention: Convention) -> None:
+        self.view, self.convention = view, convention
+        self.table = outlook(view.fireworks, view.discards)
+        self.copies, possible = unseen(self.table, view.hands)
+        self.own = [allowed_by(told) & possible for told in view.told[view.seat]]
+        self.may_hint = convention.hints and view.tokens > 0
+
+    def move(self) -> Move:
+        """The first rule that applies."""
+        rules = self.obey, self.rescue, self.play, self.lose_patience, self.prompt_a_play, self.gamble, self.inform
+        for rule in rules:
+            move = rule()
+            if move:
+                return move
+        return self.discard() if self.view.tokens < TOKENS else self.stall()
+
+    def obey(self) -> Move | None:
+        """Play the card that a hint has asked for. A signal lasts one turn."""
+        slot = self._signalled(self.view.seat)
+        return Move("play", slot) if slot is not None and self.own[slot] & self.table.playable else None
+
+    def rescue(self) -> Move | None:
+        """Keep the next seat from discarding a last copy: by giving it a card to play, or else by a warning."""
+        seat = self.view.others[0]
+        slot = self._next_to_go(self.view.told[seat])
+        if not (self.may_hint and self.convention.warns) or slot is None:
+            return None
+        card, known = self.view.hands[seat][slot], self._known(seat)
+        is_busy = self._signalled(seat) is not None or any(self._fits(each) or self._is_useless(each) for each in known)
+        if is_busy or not BIT[card] & self.table.last:
+            return None
+        hints = [hint for hint in self._hints(seat) if not hint.misleads]
+        plays = [hint for hint in hints if hint.plays]
+        if plays:
+            return _best(plays)
+        return next((hint.move for hint in hints if hint.move.trait == str(card.rank)), None)
+
+    def play(self) -> Move | None:
+        """Play a card that is sure to fit."""
+        for slot, cards in enumerate(self.own):
+            if self._fits(cards):
+                return Move("play", slot)
+        return None
+
+    def lose_patience(self) -> Move | None:
+        """Play blind, once a whole hand has been drawn and several turns have passed without a word about it."""
+        view = self.view
+        is_ignored = view.turn > PATIENCE * len(view.hands) and all(told == Told() for told in view.told[view.seat])
+        if not is_ignored or view.tokens < TOKENS - 2:
+            return None
+        return Move("play", self._likeliest()[0])
+
+    def prompt_a_play(self) -> Move | None:
+        """Hint so that a card is played; or, where one hint cannot do that, begin to spell a card out."""
+        if not self.may_hint:
+            return None
+        for seat in self.view.others:
+            wanted = [slot for slot, card in enumerate(self.view.hands[seat]) if BIT[card] & self.table.playable]
+            if not wanted or self._signalled(seat) is not None:
+                continue
+            hints = [hint for hint in self._hints(seat) if not hint.misleads]
+            plays = [hint for hint in hints if hint.plays]
+            if plays:
+                return _best(plays)
+            known = self._known(seat)
+            unknown = [slot for slot in wanted if not self._fits(known[slot])]
+            steps = [hint for hint in hints if any(self._tells(hint, slot, known) for slot in unknown)]
+            if steps and len(unknown) == len(wanted):
+                return _best(steps)
+        return None
+
+    def gamble(self) -> Move | None:
+        """With a life to spare, play a card that is likely enough to fit; on the last turn, one that might."""
+        least = self.convention.gamble if self.view.deck else 0.01
+        if self.view.lives == 1 or least == 1:
+            return None
+        slot, chance = self._likeliest()
+        return Move("play", slot) if chance >= least else None
+
+    def inform(self) -> Move | None:
+        """Say something useful when tokens are plenty. Near the end, any hint puts off the last draw."""
+        is_near_the_end = self.view.deck <= 2 and any(
+            BIT[card] & ~self.table.useless for hand in self.view.hands for card in hand
+        )
+        if not self.may_hint or not (is_near_the_end or self.view.tokens >= self.convention.plenty):
+            return None
+        hints = [hint for seat in self.view.others for hint in self._hints(seat) if not hint.misleads]
+        useful = [hint for hint in hints if hint.news or is_near_the_end]
+        return _best(useful) if useful else None
+
+    def discard(self) -> Move:
+        """A useless card, or the next to go, or the one least likely to be a last copy."""
+        for slot, cards in enumerate(self.own):
+            if self._is_useless(cards):
+                return Move("discard", slot)
+        to_go = self._next_to_go(self.view.told[self.view.seat])
+        if to_go is not None:
+            return Move("discard", to_go)
+        risks = [self._chance(cards, self.table.last) - self._chance(cards, self.table.useless) for cards in self.own]
+        return Move("discard", risks.index(min(risks)))
+
+    def stall(self) -> Move:
+        """With every token, nothing may be discarded."""
+        if self.may_hint:
+            hints = [hint for seat in self.view.others for hint in self._hints(seat)]
+            return _best([hint for hint in hints if not hint.misleads] or hints)
+        return Move("play", self._likeliest()[0])
+
+    def _likeliest(self) -> tuple[int, float]:
+        """The slot with the best chance to fit, the newest among equals; and that chance."""
+        chance, slot = max((self._chance(cards, self.table.playable), slot) for slot, cards in enumerate(self.own))
+        return slot, chance
+
+    def _hints(self, seat: int) -> Iterator[Hint]:
+        hand, before = self.view.hands[seat], self._known(seat)
+        next_to_go = self._next_to_go(self.view.told[seat])
+        promised = self._promised()
+        for trait in RANKS + COLOURS:
+            touched = touched_by(trait, hand)
+            if not touched:
+                continue
+            after = [narrowed(cards, trait, slot in touched) for slot, cards in enumerate(before)]
+            played = {BIT[hand[slot]] for slot, cards in enumerate(after) if self._fits(cards)}
+            asked = self._asked_for(trait, touched, after, next_to_go)
+            misleads = asked is not None and not BIT[hand[asked]] & self.table.playable & ~promised
+            if asked is not None:
+                played.add(BIT[hand[asked]])
+            news = sum(self._worth(*each) for each in zip(hand, before, after, strict=True) if each[0].has(trait))
+            yield Hint(Move("hint", to=seat, trait=trait), (sum(played) & ~promised).bit_count(), misleads, news)
+
+    def _asked_for(self, trait: str, touched: Sequence[int], known: Sequence[Cards], to_go: int | None) -> int | None:
+        """The slot that a hint asks to be played, beyond what it proves."""
+        if any(self._fits(known[slot]) for slot in touched):
+            return None
+        may_warn = self.convention.warns and trait in RANKS and to_go in touched
+        if may_warn and to_go is not None and known[to_go] & self.table.last & ~self.table.playable:
+            return None
+        hopeful = [slot for slot in touched if known[slot] & self.table.playable]
+        asked = self.convention.signal(trait, touched, hopeful, len(known))
+        return asked if asked is not None and known[asked] & self.table.playable else None
+
+    def _signalled(self, seat: int) -> int | None:
+        """The slot that a hint has asked a seat to play, since that seat last moved."""
+        for turn in reversed(self.view.turns[-len(self.view.hands) :]):
+            if turn.seat == seat:
+                break
+            if turn.move.kind == "hint" and turn.move.to == seat:
+                next_to_go = self._next_to_go(self.view.told[seat], before=turn.number)
+                return self._asked_for(turn.move.trait, turn.touched, self._known(seat), next_to_go)
+        return None
+
+    def _promised(self) -> Cards:
+        """The cards that other seats are about to play."""
+        promised = 0
+        for seat in self.view.others:
+            asked = self._signalled(seat)
+            for slot, cards in enumerate(self._known(seat)):
+                if slot == asked or self._fits(cards):
+                    promised |= BIT[self.view.hands[seat][slot]]
+        return promised
+
+    def _next_to_go(self, hand: Sequence[Told], before: int | None = None) -> int | None:
+        before = before or self.view.turn
+        bare = [slot for slot, told in enumerate(hand) if not told.traits or told.traits[0][1] >= before]
+        return bare[self.convention.discards] if bare else None
+
+    def _known(self, seat: int) -> list[Cards]:
+        """What everyone knows that a seat knows of its cards."""
+        return [allowed_by(told) & self.table.in_play for told in self.view.told[seat]]
+
+    def _tells(self, hint: Hint, slot: int, known: Sequence[Cards]) -> bool:
+        card = self.view.hands[hint.move.to][slot]
+        return card.has(hint.move.trait) and narrowed(known[slot], hint.move.trait, True) != known[slot]
+
+    def _worth(self, card: Card, before: Cards, after: Cards) -> int:
+        if before == after:
+            return 0
+        if BIT[card] & self.table.useless:
+            return 1 if self._is_useless(after) else -1
+        return 2 if BIT[card] & (self.table.last | self.table.playable) else 1
+
+    def _fits(self, cards: Cards) -> bool:
+        return not cards & ~self.table.playable
+
+    def _is_useless(self, cards: Cards) -> bool:
+        return not cards & ~self.table.useless
+
+    def _chance(self, cards: Cards, among: Cards) -> float:
+        if not cards & among:
+            return 0
+        return sum(self.copies[card] for card in members(cards & among)) / sum(
+            self.copies[card] for card in members(cards)
+        )
+
+
+def _best(hints: Sequence[Hint]) -> Move:
+    return max(hints, key=lambda hint: (hint.plays, hint.news)).move

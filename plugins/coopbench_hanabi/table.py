@@ -1,0 +1,100 @@
+"""The whole state of a game, and what each move does to it."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from .cards import COLOURS, COPIES, LIVES, PERFECT, RANKS, TOKENS, Card, Move, Told, Turn, touched_by
+
+
+class Table:
+    """A game in play. It holds every secret, so seats get only views of it."""
+
+    def __init__(self, deck: Sequence[Card], players: int, first: int) -> None:
+        self.deck = list(reversed(deck))
+        self.hands = [[self.deck.pop() for _ in range(hand_size(players))] for _ in range(players)]
+        """The oldest card first."""
+        self.told = [[Told()] * len(hand) for hand in self.hands]
+        self.fireworks = dict.fromkeys(COLOURS, 0)
+        self.discards: list[Card] = []
+        self.tokens, self.lives = TOKENS, LIVES
+        self.seat = first
+        self.turns: list[Turn] = []
+        self.last_turns = players
+        """How many turns are left once the deck is empty."""
+
+    @property
+    def points(self) -> int:
+        """The cards on the fireworks."""
+        return sum(self.fireworks.values())
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the lives, the turns or the fireworks are at an end."""
+        return self.lives == 0 or self.last_turns == 0 or self.points == PERFECT
+
+    def legal_moves(self) -> dict[str, Move]:
+        """The moves of the seat whose turn it is, by the words for each."""
+        moves = dict(_card_moves(len(self.hands[self.seat]), may_discard=self.tokens < TOKENS))
+        for seat, hand in enumerate(self.hands):
+            if self.tokens and seat != self.seat:
+                traits = {card.colour for card in hand} | {RANKS[card.rank - 1] for card in hand}
+                moves.update(pair for pair in _hints(seat) if pair[1].trait in traits)
+        return moves
+
+    def is_needed(self, card: Card) -> bool:
+        """Whether losing this card would lower the best score that can still be reached."""
+        between = [Card(card.colour, rank) for rank in range(self.fireworks[card.colour] + 1, card.rank + 1)]
+        left = [COPIES[each.rank] - self.discards.count(each) for each in between]
+        return bool(left) and all(left) and left[-1] == 1
+
+    def make(self, move: Move) -> None:
+        """Make a legal move for the seat whose turn it is."""
+        if not self.deck:
+            self.last_turns -= 1
+        self.turns.append(self._hint(move) if move.kind == "hint" else self._use_card(move))
+        self.seat = (self.seat + 1) % len(self.hands)
+
+    def _hint(self, move: Move) -> Turn:
+        number, touched = len(self.turns) + 1, touched_by(move.trait, self.hands[move.to])
+        self.tokens -= 1
+        self.told[move.to] = [
+            told.after(move.trait, slot in touched, number) for slot, told in enumerate(self.told[move.to])
+        ]
+        return Turn(number, self.seat, move, touched)
+
+    def _use_card(self, move: Move) -> Turn:
+        card = self.hands[self.seat].pop(move.slot)
+        self.told[self.seat].pop(move.slot)
+        fits = card.rank == self.fireworks[card.colour] + 1
+        if move.kind == "discard":
+            self.discards.append(card)
+            self.tokens += 1
+        elif fits:
+            self.fireworks[card.colour] += 1
+            if card.rank == len(RANKS):
+                self.tokens = min(TOKENS, self.tokens + 1)
+        else:
+            self.discards.append(card)
+            self.lives -= 1
+        if self.deck:
+            self.hands[self.seat].append(self.deck.pop())
+            self.told[self.seat].append(Told())
+        return Turn(len(self.turns) + 1, self.seat, move, card=card, failed=move.kind == "play" and not fits)
+
+
+def hand_size(players: int) -> int:
+    """How many cards each seat holds."""
+    return 5 if players < 4 else 4
+
+
+@cache
+def _card_moves(slots: int, may_discard: bool) -> list[tuple[str, Move]]:
+    plays = [Move("play", slot) for slot in range(slots)]
+    discards = [Move("discard", slot) for slot in range(slots) if may_discard]
+    return [(str(move), move) for move in plays + discards]
+
+
+@cache
+def _hints(seat: int) -> list[tuple[str, Move]]:
+    hints = [Move("hint", to=seat, trait=trait) for trait in COLOURS + RANKS]
+    return [(str(move), move) for move in hints]
