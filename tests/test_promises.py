@@ -11,6 +11,8 @@ from pydantic import BaseModel
 
 import coopbench
 import coopbench.testing
+import coopbench_codenames
+import coopbench_codenames.anchors
 import coopbench_vectors
 from coopbench.cli import main
 from coopbench.contracts.hooks import Hooks
@@ -86,7 +88,7 @@ def view_fields(game):
 
 
 def surface():
-    for module in coopbench, coopbench.testing, coopbench_vectors:
+    for module in coopbench, coopbench.testing, coopbench_vectors, coopbench_codenames, coopbench_codenames.anchors:
         for name in module.__all__:
             yield (full := f"{module.__name__}.{name}")
             value = getattr(module, name)

@@ -98,4 +98,5 @@ deck is empty, everyone has one more turn. Losing the last life ends the game, {
 
 A partner may be a person, a language model or a simple program, and you have agreed on nothing. Some act on what \
 hints prove. Others also take a hint as a signal to play one card, by a rule of their own, and not always a card that \
-it touches. Judge by their moves. A partner who is told nothing for long may play blind."""
+it touches. Not every hint of theirs is one. Judge by their moves. A partner who is told nothing for long may play \
+blind."""
