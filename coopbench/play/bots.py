@@ -1,9 +1,10 @@
 """Episodes among bots, played on the spot with no runner and no folder."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from random import Random
 
-from ..contracts.game import Game
+from ..contracts.game import Bot, Game
 from ..contracts.player import Request
 from ..format.identity import PlayerIdentity
 from ..plan.dealer import Dealer
@@ -16,13 +17,20 @@ _ANY_BOT = PlayerIdentity(name="bot", kind="bot", model="bot")
 
 def bot_policy(game: Game, name: str) -> Policy:
     """One of a game's bots, seeded as in a run."""
-    bot = game.bots[name]
-    return lambda request: bot(request.view, Random(request.seed))
+    return partial(bot_reply, game.bots[name])
 
 
-def play_out(dealer: Dealer, index: int, team: Sequence[Policy]) -> Episode:
-    """A finished episode. Every word counts as existing, since a validator might need a network."""
-    episode = Episode(dealer, index, [_ANY_BOT] * len(team), reject=lambda words: ())
+def bot_reply(bot: Bot, request: Request) -> str:
+    """What a bot says to a request. Its generator depends on the request alone."""
+    return bot(request.view, Random(request.seed))
+
+
+def play_out(dealer: Dealer, index: int, team: Sequence[Policy], prompted: bool = False) -> Episode:
+    """A finished episode, with empty prompts unless `prompted`.
+
+    Every word counts as existing, since a validator might need a network.
+    """
+    episode = Episode(dealer, index, [_ANY_BOT] * len(team), reject=lambda words: (), prompted=prompted)
     while not episode.done:
         for request in episode.pending:
             episode.submit(request.seat, team[request.seat](request))

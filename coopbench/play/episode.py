@@ -37,12 +37,14 @@ class Episode:
         team: Sequence[PlayerIdentity],
         instance: Instance | None = None,
         reject: Reject | None = None,
+        prompted: bool = True,
     ) -> None:
         self.id = episode_id(dealer.protocol, index, team)
         self._game, self._protocol = dealer.game, dealer.protocol
         self._index, self._team = index, tuple(team)
         self._instance = dealer.instance(index) if instance is None else instance
         self._reject = reject
+        self._prompted = prompted  # bots read only views, so an episode that nobody keeps can do without prompts
         self._tries = 1 + dealer.settings.retries
         self._conversations: list[list[Message]] = [[] for _ in team]
         self._events: list[Event] = []
@@ -188,7 +190,7 @@ class Episode:
             if ask.seat in self._attempts or not 0 <= ask.seat < len(self._team):
                 raise GameError(f"seat {ask.seat} does not exist, or is asked twice at once")
             self._asks[ask.seat], self._attempts[ask.seat] = ask, []
-            self._ask(ask, ask.view.prompt())
+            self._ask(ask, ask.view.prompt() if self._prompted else "")
 
     def _ask(self, ask: Ask[Any], prompt: str) -> None:
         seat, conversation = ask.seat, self._conversations[ask.seat]

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from random import Random
 
 from ..contracts.player import Request
 from ..format.manifest import Team
 from ..plan.dealer import Dealer
 from ..plan.plan import Plan
 from ..plan.prices import MILLION
-from .bots import Policy, bot_policy, play_out
+from .bots import Policy, bot_policy, bot_reply, play_out
 
 MOST_INSTANCES = 25
 MOST_CALLS = 500
@@ -91,7 +90,7 @@ def _trial(dealer: Dealer, bots: tuple[str | None, ...], instances: int) -> list
     calls, given, written = ([0] * len(bots) for _ in range(3))
 
     def counting(request: Request) -> str:
-        move = stand_in(request.view, Random(request.seed))
+        move = bot_reply(stand_in, request)
         calls[request.seat] += 1
         # The bot's bare moves stay in the conversation, where a model's would have their label.
         labels = len(request.messages) // 2 * _tokens("Answer:")
@@ -103,7 +102,7 @@ def _trial(dealer: Dealer, bots: tuple[str | None, ...], instances: int) -> list
     played = 0
     while played < min(instances, MOST_INSTANCES) and sum(calls) < MOST_CALLS:
         try:
-            play_out(dealer, played, team)
+            play_out(dealer, played, team, prompted=True)
         except Exception:  # an estimate is never worth a run, which will report the game's fault itself
             return None
         played += 1

@@ -1,12 +1,11 @@
 """Bringing an episode to where its journal left it."""
 
-from random import Random
-
 from ..contracts.player import Request
 from ..errors import UsageError
 from ..format.journal import Replied, Step
 from ..plan.plan import Job
 from ..providers.faults import ProviderError
+from .bots import bot_reply
 from .episode import Episode
 from .ledger import Ledger
 
@@ -41,7 +40,7 @@ def free_reply(job: Job, request: Request) -> str | None:
             raise ProviderError(f"the recording has no further reply by {player.name}", "stop_episode")
         return replies[request.move]
     if player.kind == "bot":
-        return job.dealer.game.bots[player.model.removeprefix("bot/")](request.view, Random(request.seed))
+        return bot_reply(job.dealer.game.bots[player.model.removeprefix("bot/")], request)
     return None
 
 

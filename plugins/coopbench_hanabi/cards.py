@@ -1,6 +1,6 @@
 """Cards, what hints have said of them, and the moves."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 COLOURS = ("red", "yellow", "green", "blue", "white")
@@ -78,6 +78,11 @@ def name(seat: int) -> str:
     return f"P{seat + 1}"
 
 
-def touched_by(trait: str, hand: Sequence[Card]) -> tuple[int, ...]:
-    """The slots that a hint would point to."""
-    return tuple([slot for slot, card in enumerate(hand) if card.has(trait)])
+@lru_cache(maxsize=1024)
+def hints_for(hand: tuple[Card, ...]) -> dict[str, tuple[int, ...]]:
+    """Each trait that can be hinted to a hand, ranks first, with the slots that it would touch."""
+    touched: dict[str, tuple[int, ...]] = dict.fromkeys(RANKS + COLOURS, ())
+    for slot, (colour, rank) in enumerate(hand):
+        touched[colour] += (slot,)
+        touched[str(rank)] += (slot,)
+    return {trait: slots for trait, slots in touched.items() if slots}

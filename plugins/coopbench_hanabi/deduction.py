@@ -1,8 +1,8 @@
 """What follows from hints and from the cards in sight. A set of cards is an int, with a bit for each of `FACES`."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from .cards import COLOURS, COPIES, FACES, RANKS, Card, Told
@@ -30,23 +30,29 @@ class Outlook(NamedTuple):
 @lru_cache(maxsize=1024)
 def outlook(fireworks: tuple[int, ...], discards: tuple[Card, ...]) -> Outlook:
     """The outlook of one position."""
-    lost, left = Counter(discards), {}
-    playable = useless = last = in_play = 0
-    for place, height in enumerate(fireworks):
-        is_blocked = False
-        for card in FACES[place * len(RANKS) : (place + 1) * len(RANKS)]:
-            copies = left[card] = COPIES[card.rank] - lost.get(card, 0) - (card.rank <= height)
-            is_blocked = is_blocked or (card.rank > height and not copies)
-            if copies:
-                in_play |= BIT[card]
-            if card.rank <= height or is_blocked:
-                useless |= BIT[card]
-                continue
-            if card.rank == height + 1:
-                playable |= BIT[card]
-            if copies == 1:
-                last |= BIT[card]
-    return Outlook(playable, useless, last, left, in_play)
+    lost: dict[str, tuple[int, ...]] = dict.fromkeys(COLOURS, ())
+    for colour, rank in discards:
+        lost[colour] += (rank,)
+    playable, useless, last, left, in_play = zip(*map(_of_colour, COLOURS, fireworks, lost.values()), strict=True)
+    copies = {card: count for each in left for card, count in each.items()}
+    return Outlook(sum(playable), sum(useless), sum(last), copies, sum(in_play))
+
+
+@lru_cache(maxsize=10_000)
+def _of_colour(colour: str, height: int, lost: tuple[int, ...]) -> Outlook:
+    left = {Card(colour, rank): copies - lost.count(rank) - (rank <= height) for rank, copies in COPIES.items()}
+    needed = list(takewhile(left.get, list(left)[height:]))
+    return Outlook(
+        playable=_set_of(needed[:1]),
+        useless=_set_of(card for card in left if card not in needed),
+        last=_set_of(card for card in needed if left[card] == 1),
+        left=left,
+        in_play=_set_of(card for card in left if left[card]),
+    )
+
+
+def _set_of(cards: Iterable[Card]) -> Cards:
+    return sum(BIT[card] for card in cards)
 
 
 def unseen(table: Outlook, hands: Iterable[Iterable[Card]]) -> tuple[dict[Card, int], Cards]:
@@ -71,9 +77,10 @@ def allowed_by(told: Told) -> Cards:
     return cards
 
 
-def narrowed(cards: Cards, trait: str, is_touched: bool) -> Cards:
-    """What a card can be after one more hint to its holder."""
-    return cards & _WITH[trait] if is_touched else cards & ~_WITH[trait]
+def narrowed(hand: Sequence[Cards], trait: str, touched: Sequence[int]) -> list[Cards]:
+    """What each card of a hand can be after one more hint."""
+    having = _WITH[trait]
+    return [cards & (having if slot in touched else ~having) for slot, cards in enumerate(hand)]
 
 
 def members(cards: Cards) -> list[Card]:

@@ -1,6 +1,7 @@
 """What a seat knows, and how it is told. Each prompt is sent by itself."""
 
 from functools import cache
+from itertools import count, repeat
 
 from pydantic import SkipValidation
 
@@ -72,8 +73,7 @@ You may think first. End your reply with a line that has "Answer:" and one legal
         return [in_short(allowed_by(told) & possible) for told in self.told[seat]]
 
     def _hand(self, seat: int) -> str:
-        cards = self.hands[seat] or [None] * len(self.told[seat])
-        lines = [slot_line(slot, *pair) for slot, pair in enumerate(zip(cards, self.told[seat], strict=True))]
+        lines = list(map(slot_line, count(), self.hands[seat] or repeat(None), self.told[seat]))
         if self.deductions:
             lines = [f"{line}; can be {cards}" for line, cards in zip(lines, self.possibilities(seat), strict=True)]
         return "\n".join(["Your hand:" if seat == self.seat else f"{name(seat)}'s hand:", *lines])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .cards import COLOURS, RANKS, TOKENS, Card, Move, Told, touched_by
+from .cards import RANKS, TOKENS, Card, Move, Told, hints_for
 from .conventions import Convention
 from .deduction import BIT, Cards, allowed_by, members, narrowed, outlook, unseen
 from .prompts import SeatView
@@ -30,7 +30,11 @@ class Thinker:
         self.view, self.convention = view, convention
         self.table = outlook(view.fireworks, view.discards)
         self.copies, possible = unseen(self.table, view.hands)
-        self.own = [allowed_by(told) & possible for told in view.told[view.seat]]
+        self.known = [[allowed_by(told) & self.table.in_play for told in hand] for hand in view.told]
+        """By seat and slot, what everyone knows that the holder knows."""
+        self.own = [cards & possible for cards in self.known[view.seat]]
+        self.signalled = [self._signalled(seat) for seat in range(len(view.hands))]
+        self.others = view.others
         self.may_hint = convention.hints and view.tokens > 0
 
     def move(self) -> Move:
@@ -44,17 +48,17 @@ class Thinker:
 
     def obey(self) -> Move | None:
         """Play the card that a hint has asked for. A signal lasts one turn."""
-        slot = self._signalled(self.view.seat)
+        slot = self.signalled[self.view.seat]
         return Move("play", slot) if slot is not None and self.own[slot] & self.table.playable else None
 
     def rescue(self) -> Move | None:
         """Keep the next seat from discarding a last copy: by giving it a card to play, or else by a warning."""
-        seat = self.view.others[0]
+        seat = self.others[0]
         slot = self._next_to_go(self.view.told[seat])
         if not (self.may_hint and self.convention.warns) or slot is None:
             return None
-        card, known = self.view.hands[seat][slot], self._known(seat)
-        is_busy = self._signalled(seat) is not None or any(self._fits(each) or self._is_useless(each) for each in known)
+        card, known = self.view.hands[seat][slot], self.known[seat]
+        is_busy = self.signalled[seat] is not None or any(self._fits(each) or self._is_useless(each) for each in known)
         if is_busy or not BIT[card] & self.table.last:
             return None
         hints = [hint for hint in self._hints(seat) if not hint.misleads]
@@ -82,15 +86,15 @@ class Thinker:
         """Hint so that a card is played; or, where one hint cannot do that, begin to spell a card out."""
         if not self.may_hint:
             return None
-        for seat in self.view.others:
+        for seat in self.others:
             wanted = [slot for slot, card in enumerate(self.view.hands[seat]) if BIT[card] & self.table.playable]
-            if not wanted or self._signalled(seat) is not None:
+            if not wanted or self.signalled[seat] is not None:
                 continue
             hints = [hint for hint in self._hints(seat) if not hint.misleads]
             plays = [hint for hint in hints if hint.plays]
             if plays:
                 return _best(plays)
-            known = self._known(seat)
+            known = self.known[seat]
             unknown = [slot for slot in wanted if not self._fits(known[slot])]
             steps = [hint for hint in hints if any(self._tells(hint, slot, known) for slot in unknown)]
             if steps and len(unknown) == len(wanted):
@@ -112,7 +116,7 @@ class Thinker:
         )
         if not self.may_hint or not (is_near_the_end or self.view.tokens >= self.convention.plenty):
             return None
-        hints = [hint for seat in self.view.others for hint in self._hints(seat) if not hint.misleads]
+        hints = [hint for seat in self.others for hint in self._hints(seat) if not hint.misleads]
         useful = [hint for hint in hints if hint.news or is_near_the_end]
         return _best(useful) if useful else None
 
@@ -130,7 +134,7 @@ class Thinker:
     def stall(self) -> Move:
         """With every token, nothing may be discarded."""
         if self.may_hint:
-            hints = [hint for seat in self.view.others for hint in self._hints(seat)]
+            hints = [hint for seat in self.others for hint in self._hints(seat)]
             return _best([hint for hint in hints if not hint.misleads] or hints)
         return Move("play", self._likeliest()[0])
 
@@ -140,20 +144,17 @@ class Thinker:
         return slot, chance
 
     def _hints(self, seat: int) -> Iterator[Hint]:
-        hand, before = self.view.hands[seat], self._known(seat)
+        hand, before = self.view.hands[seat], self.known[seat]
         next_to_go = self._next_to_go(self.view.told[seat])
         promised = self._promised()
-        for trait in RANKS + COLOURS:
-            touched = touched_by(trait, hand)
-            if not touched:
-                continue
-            after = [narrowed(cards, trait, slot in touched) for slot, cards in enumerate(before)]
-            played = {BIT[hand[slot]] for slot, cards in enumerate(after) if self._fits(cards)}
+        for trait, touched in hints_for(hand).items():
+            after = narrowed(before, trait, touched)
+            played = {BIT[card] for card, cards in zip(hand, after, strict=True) if not cards & ~self.table.playable}
             asked = self._asked_for(trait, touched, after, next_to_go)
             misleads = asked is not None and not BIT[hand[asked]] & self.table.playable & ~promised
             if asked is not None:
                 played.add(BIT[hand[asked]])
-            news = sum(self._worth(*each) for each in zip(hand, before, after, strict=True) if each[0].has(trait))
+            news = sum([self._worth(hand[slot], before[slot], after[slot]) for slot in touched])
             yield Hint(Move("hint", to=seat, trait=trait), (sum(played) & ~promised).bit_count(), misleads, news)
 
     def _asked_for(self, trait: str, touched: Sequence[int], known: Sequence[Cards], to_go: int | None) -> int | None:
@@ -174,15 +175,15 @@ class Thinker:
                 break
             if turn.move.kind == "hint" and turn.move.to == seat:
                 next_to_go = self._next_to_go(self.view.told[seat], before=turn.number)
-                return self._asked_for(turn.move.trait, turn.touched, self._known(seat), next_to_go)
+                return self._asked_for(turn.move.trait, turn.touched, self.known[seat], next_to_go)
         return None
 
     def _promised(self) -> Cards:
         """The cards that other seats are about to play."""
         promised = 0
-        for seat in self.view.others:
-            asked = self._signalled(seat)
-            for slot, cards in enumerate(self._known(seat)):
+        for seat in self.others:
+            asked = self.signalled[seat]
+            for slot, cards in enumerate(self.known[seat]):
                 if slot == asked or self._fits(cards):
                     promised |= BIT[self.view.hands[seat][slot]]
         return promised
@@ -192,13 +193,9 @@ class Thinker:
         bare = [slot for slot, told in enumerate(hand) if not told.traits or told.traits[0][1] >= before]
         return bare[self.convention.discards] if bare else None
 
-    def _known(self, seat: int) -> list[Cards]:
-        """What everyone knows that a seat knows of its cards."""
-        return [allowed_by(told) & self.table.in_play for told in self.view.told[seat]]
-
     def _tells(self, hint: Hint, slot: int, known: Sequence[Cards]) -> bool:
         card = self.view.hands[hint.move.to][slot]
-        return card.has(hint.move.trait) and narrowed(known[slot], hint.move.trait, True) != known[slot]
+        return card.has(hint.move.trait) and narrowed(known, hint.move.trait, [slot])[slot] != known[slot]
 
     def _worth(self, card: Card, before: Cards, after: Cards) -> int:
         if before == after:

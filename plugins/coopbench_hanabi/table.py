@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
-from .cards import COLOURS, COPIES, LIVES, PERFECT, RANKS, TOKENS, Card, Move, Told, Turn, touched_by
+from .cards import COLOURS, LIVES, PERFECT, RANKS, TOKENS, Card, Move, Told, Turn, hints_for
+from .deduction import BIT, outlook
 
 
 class Table:
@@ -37,15 +38,13 @@ class Table:
         moves = dict(_card_moves(len(self.hands[self.seat]), may_discard=self.tokens < TOKENS))
         for seat, hand in enumerate(self.hands):
             if self.tokens and seat != self.seat:
-                traits = {card.colour for card in hand} | {RANKS[card.rank - 1] for card in hand}
+                traits = hints_for(tuple(hand))
                 moves.update(pair for pair in _hints(seat) if pair[1].trait in traits)
         return moves
 
     def is_needed(self, card: Card) -> bool:
         """Whether losing this card would lower the best score that can still be reached."""
-        between = [Card(card.colour, rank) for rank in range(self.fireworks[card.colour] + 1, card.rank + 1)]
-        left = [COPIES[each.rank] - self.discards.count(each) for each in between]
-        return bool(left) and all(left) and left[-1] == 1
+        return bool(BIT[card] & outlook(tuple(self.fireworks.values()), tuple(sorted(self.discards))).last)
 
     def make(self, move: Move) -> None:
         """Make a legal move for the seat whose turn it is."""
@@ -55,7 +54,7 @@ class Table:
         self.seat = (self.seat + 1) % len(self.hands)
 
     def _hint(self, move: Move) -> Turn:
-        number, touched = len(self.turns) + 1, touched_by(move.trait, self.hands[move.to])
+        number, touched = len(self.turns) + 1, hints_for(tuple(self.hands[move.to]))[move.trait]
         self.tokens -= 1
         self.told[move.to] = [
             told.after(move.trait, slot in touched, number) for slot, told in enumerate(self.told[move.to])
