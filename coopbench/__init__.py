@@ -4,7 +4,7 @@ from .analysis.boards import Board, Leaderboard, Standing
 from .commands.deal import deal
 from .commands.export import export
 from .commands.import_episodes import import_episodes
-from .commands.leaderboard import leaderboard, render
+from .commands.leaderboard import leaderboard, render, save_figures
 from .commands.load import load
 from .commands.new_game import new_game
 from .commands.play import play_game
@@ -16,6 +16,7 @@ from .commands.verify import verify
 from .contracts.asking import Ask, Card, Forfeit, Group, Illegal, Play, Screen, View, ask, ask_all, non_words
 from .contracts.game import Bot, Game, Instance, Outcome
 from .contracts.hooks import hookimpl
+from .contracts.lines import mean_line
 from .contracts.measures import Analysis, Embed, Embedder, Metric, Plot, Table
 from .contracts.player import Backend, Executor, Options, Player, Reply, Request, ServerOptions
 from .contracts.settings import Settings, WordSettings
@@ -47,7 +48,7 @@ from .threads import in_thread
 __all__ = [  # noqa: RUF022
     # Commands, and what they return
     "run", "leaderboard", "render", "verify", "load", "show", "export", "import_episodes", "play_game",
-    "serve", "new_game", "deal",
+    "save_figures", "serve", "new_game", "deal",
     "Run", "Leaderboard", "Board", "Standing", "Verification", "Record", "Move", "Episode", "Registry", "UsageError",
     # Writing a game
     "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "Vocabulary", "Instance", "Outcome", "View", "Screen",
@@ -59,6 +60,6 @@ __all__ = [  # noqa: RUF022
     # Writing other plugins
     "Backend", "Options", "ServerOptions", "Player", "Request", "Reply", "Usage", "ProviderError", "Executor",
     "read_completion",
-    "Metric", "Analysis", "Table", "Plot", "Embedder", "Embed", "Validator", "Importer", "Imported",
+    "Metric", "Analysis", "Table", "Plot", "mean_line", "Embedder", "Embed", "Validator", "Importer", "Imported",
     "read_csv", "printable", "require_extra", "in_thread", "WordCache",
 ]  # fmt: skip

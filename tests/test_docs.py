@@ -30,10 +30,10 @@ def test_the_python_examples_run(page):
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize("page", ["docs/new-game.md", "docs/running.md", "docs/ranking.md", "docs/files.md"])
+@pytest.mark.parametrize("page", ["new-game", "running", "ranking", "report", "files"])
 def test_the_commands_run_in_order(page, cli, install, monkeypatch):
     Path("suites").symlink_to(ROOT / "suites")
-    for language, text in blocks(page):
+    for language, text in blocks(f"docs/{page}.md"):
         if language == "python":
             Path(text.splitlines()[0].removeprefix("# ")).write_text(text)
         for line in text.splitlines() if language == "sh" else ():

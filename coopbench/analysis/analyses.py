@@ -37,7 +37,7 @@ class Sample:
 
 def _places(team: TeamTally) -> Iterator[tuple[int, int]]:
     for episode in sorted(range(len(team.indices)), key=team.indices.__getitem__):
-        yield team.places[2 * episode], team.places[2 * episode + 1]
+        yield team.place(episode)
 
 
 def _require_sound(found: Sequence[object]) -> None:

@@ -11,6 +11,13 @@ from ..frozen import Frozen
 Interval = tuple[float, float]
 
 
+class WithPartner(Frozen):
+    """One player's score with one partner, over its roles."""
+
+    score: float
+    interval: Interval
+
+
 class Standing(Frozen):
     """One player on one board. Null is unknown or not played, which is not zero."""
 
@@ -20,6 +27,7 @@ class Standing(Frozen):
     score: float | None
     interval: Interval | None
     roles: dict[str, float | None] = Field(description="The score in each role.")
+    partners: dict[str, WithPartner] = Field(description="The score with each partner.")
     self_play: float | None
     cross_play: float | None
     gap: float | None = Field(description="Self-play less cross-play.")
@@ -29,6 +37,7 @@ class Standing(Frozen):
     forfeit_rate: float | None = Field(description="The share of episodes in which this player forfeited.")
     unreadable_rate: float | None = Field(description="The share of its replies that held no legal move.")
     cut_off_rate: float | None = Field(description="The share of its replies that hit the token limit.")
+    episodes: int = Field(description="The episodes behind the figures below: the finished ones, and its self-play.")
     replies: int
     input_tokens: int | None
     output_tokens: int | None
@@ -54,8 +63,13 @@ class Difference(Frozen):
 
     players: tuple[str, str]
     difference: float
-    interval: Interval
+    interval: Interval = Field(description="Of this one difference, with no allowance for the number of pairs.")
     instances: int
+    separated: bool | None = Field(description="Whether one is shown to be better; null if either has no rank.")
+    more_episodes: int | None = Field(
+        description="If they are not separated, how much higher --episodes would do it four times in five, were the "
+        "difference what it seems. Null if that is over 100,000."
+    )
 
 
 class Reference(Frozen):
@@ -74,12 +88,15 @@ class Board(Frozen):
     protocol: str
     terms: Protocol
     partners: tuple[str, ...]
+    panel: bool = Field(description="Whether the partners are the game's panel.")
     role: str | None = Field(description="The one role that the players took; null is all.")
     seated: bool = Field(description="Whether the teams were seated by hand, and not paired off.")
     players: tuple[Standing, ...]
     teams: tuple[TeamScore, ...]
     differences: tuple[Difference, ...]
     references: tuple[Reference, ...] = ()
+    floor: float | None = Field(description="The score of bot/random, if it is known.")
+    best_reference: float | None = Field(description="The score of the best reference bot.")
     notes: tuple[str, ...]
 
 
@@ -87,18 +104,25 @@ class OverallStanding(Frozen):
     """One player's mean over games, and its score in each."""
 
     name: str
-    rank: int
+    kind: Kind
+    rank: int | None = Field(description="Null if it has no rank in one of the games.")
     score: float
     interval: Interval
     games: dict[str, float]
+    cost: float | None = Field(description="US dollars, over all the games.")
 
 
 class Overall(Frozen):
-    """The mean over games, for the players that are ranked in all of them."""
+    """The mean over games, for the players that have a score in all of them."""
 
     partners: tuple[str, ...] = Field(description='Names, or "panel" where each game has a panel of its own.')
+    panel: bool = Field(description="Whether the partners are each game's panel.")
     protocols: dict[str, str] = Field(description="By game.")
     players: tuple[OverallStanding, ...]
+    differences: tuple[Difference, ...]
+    floor: float | None = Field(description="The score of bot/random, if it is known.")
+    best_reference: float | None = Field(description="The mean of each game's best reference bot.")
+    notes: tuple[str, ...]
 
 
 class Findings(Frozen):
@@ -131,7 +155,7 @@ def _row(board: Board, player: Standing) -> dict[str, Any]:
     row: dict[str, Any] = {"game": board.game, "protocol": board.protocol, "partners": ", ".join(board.partners)}
     row |= {"role": board.role, "player": player.name, "rank": player.rank}
     row |= {"score": player.score, "low": low, "high": high}
-    row |= player.model_dump(exclude={"name", "interval", "roles", "metrics"})
+    row |= player.model_dump(exclude={"name", "interval", "roles", "partners", "metrics"})
     row["models"] = ", ".join(player.models)
     by_role = {f"score_as_{role}": score for role, score in player.roles.items()}
     for name, value in (by_role | player.metrics).items():

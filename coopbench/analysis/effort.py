@@ -75,6 +75,7 @@ class Effort:
         """The fields of a `Standing` that are about replies."""
         replies = self.statuses.total()
         return {
+            "episodes": self.episodes,
             "replies": replies,
             "input_tokens": self._total("input_tokens"),
             "output_tokens": self._total("output_tokens"),

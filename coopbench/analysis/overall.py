@@ -1,45 +1,83 @@
 """The mean over games."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from statistics import fmean
 
 from ..plan.players import PANEL
-from ..registry import Registry
-from .boards import Overall, OverallStanding
+from .boards import Board, Overall, OverallStanding, Standing
+from .comparisons import Comparisons, Contrast
 from .ranking import Ranking
-from .references import panel_game
-from .statistics import Contrast, pooled_interval, ranks, score_interval
+from .statistics import pooled_interval, score_interval
 
 
-def overall(rankings: Sequence[Ranking], registry: Registry) -> Iterator[Overall]:
+def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
     """A table for each set of partners that several games share, where the games' panels count as one set.
 
     A game brings its fullest board.
     """
     by_partners: defaultdict[tuple[str, ...], dict[str, Ranking]] = defaultdict(dict)
-    for ranking in sorted(rankings, key=lambda ranking: (-len(ranking.ranks), -ranking.terms.version)):
-        if not ranking.layout.seated and not ranking.layout.role:
-            partners = (PANEL,) if panel_game(ranking, registry) else ranking.layout.partners
-            by_partners[partners].setdefault(ranking.terms.game, ranking)
+    for ranking in sorted(boards, key=lambda ranking: (-len(ranking.ranks), -ranking.terms.version)):
+        board = boards[ranking]
+        if not board.seated and not board.role:
+            by_partners[(PANEL,) if board.panel else board.partners].setdefault(board.game, ranking)
     for partners, by_game in by_partners.items():
-        games = dict(sorted(by_game.items()))
-        players = tuple(_standings(games))
-        if len(games) > 1 and players:
-            named = {ranking.layout.partners for ranking in games.values()}
-            protocols = {game: ranking.layout.protocol for game, ranking in games.items()}
-            yield Overall(partners=named.pop() if len(named) == 1 else partners, protocols=protocols, players=players)
+        games = {by_game[game]: boards[by_game[game]] for game in sorted(by_game)}
+        if len(games) > 1 and set.intersection(*(set(ranking.scores) for ranking in games)):
+            named = {board.partners for board in games.values()}
+            yield _table(named.pop() if len(named) == 1 else partners, games)
 
 
-def _standings(games: dict[str, Ranking]) -> Iterator[OverallStanding]:
+def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall:
     def contrast(one: str, other: str) -> Contrast | None:
-        parts = list(filter(None, (ranking.contrast(one, other) for ranking in games.values())))
-        return Contrast.pooled(parts) if len(parts) == len(games) else None
+        parts = tuple(filter(None, (ranking.paired(one, other) for ranking in games)))
+        return Contrast(parts) if len(parts) == len(games) else None
 
-    names = sorted(set.intersection(*(set(ranking.ranks) for ranking in games.values())))
-    scores = {name: {game: ranking.scores[name] for game, ranking in games.items()} for name in names}
-    best_first = sorted(names, key=lambda name: -fmean(scores[name].values()))
-    for name, rank in ranks(best_first, contrast).items():
-        own = list(scores[name].values())
-        interval = pooled_interval(own, [score_interval(ranking.values[name]) for ranking in games.values()])
-        yield OverallStanding(name=name, rank=rank, score=fmean(own), interval=interval, games=scores[name])
+    rows: defaultdict[str, dict[str, Standing]] = defaultdict(dict)
+    for board in games.values():
+        for player in board.players:
+            if player.score is not None:
+                rows[player.name][board.game] = player
+    scores = {name: [ranking.scores[name] for ranking in games] for name in rows if len(rows[name]) == len(games)}
+    ranked = [name for name in scores if all(player.rank for player in rows[name].values())]
+    order = sorted(scores, key=lambda name: (name not in ranked, -fmean(scores[name]), name))
+    comparisons = Comparisons(order, ranked, contrast)
+
+    def standing(name: str) -> OverallStanding:
+        costs = [player.cost for player in rows[name].values()]
+        return OverallStanding(
+            name=name,
+            kind=next(iter(rows[name].values())).kind,
+            rank=comparisons.ranks.get(name),
+            score=fmean(scores[name]),
+            interval=pooled_interval(scores[name], [score_interval(ranking.values[name]) for ranking in games]),
+            games=dict(zip(rows[name], scores[name], strict=True)),
+            cost=None if None in costs else sum(filter(None, costs)),
+        )
+
+    boards = games.values()
+    return Overall(
+        partners=partners,
+        panel=all(board.panel for board in boards),
+        protocols={board.game: board.protocol for board in boards},
+        players=tuple(map(standing, order)),
+        differences=comparisons.differences(),
+        floor=_mean(board.floor for board in boards),
+        best_reference=_mean(board.best_reference for board in boards),
+        notes=tuple(_notes(rows, [board.game for board in boards])),
+    )
+
+
+def _notes(rows: Mapping[str, Mapping[str, Standing]], games: list[str]) -> Iterator[str]:
+    for name, own in rows.items():
+        unranked = [game for game, player in own.items() if player.rank is None]
+        if len(own) == len(games) and unranked:
+            yield f"{name} has no rank here, since it has none in {', '.join(unranked)}."
+        elif len(own) < len(games) and any(player.kind != "bot" for player in own.values()):
+            yield f"{name} is left out: it has no score in {', '.join(game for game in games if game not in own)}."
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    """None if any is."""
+    every = list(values)
+    return None if None in every else fmean(value or 0 for value in every)

@@ -49,6 +49,10 @@ class Layout:
         everyones = [*self.players.values(), *self.beside.values()]
         return teams_of([pairing for own in everyones for pairing in own.values()])
 
+    def teams_with(self, name: str) -> list[TeamTally]:
+        """The teams of a player's score, and its self-play."""
+        return teams_of([*self.players[name].values(), *self.beside.get(name, {}).values()])
+
 
 def teams_of(pairings: Sequence[Pairing]) -> list[TeamTally]:
     """The teams of some pairings, each once."""

@@ -9,7 +9,7 @@ from ..plan.dealer import Dealer
 from ..play.bots import bot_policy, scores_with_panel
 from ..registry import Registry
 from .boards import Reference
-from .ranking import Ranking
+from .ranking import RANDOM, Ranking
 
 MOST_INSTANCES = 100
 
@@ -30,7 +30,10 @@ def references(ranking: Ranking, registry: Registry) -> tuple[Sequence[Reference
     if game is None or not instances:
         return (), ()
     found, notes = [], []
-    for name, summary in game.references.items():
+    bots = dict(game.references)
+    if "random" in game.bots and RANDOM not in ranking.scores:
+        bots = {"random": "makes legal moves at random"} | bots
+    for name, summary in bots.items():
         try:
             dealer = Dealer.stored(ranking.tally.protocols[ranking.layout.protocol], registry)
             score = fmean(scores_with_panel(dealer, bot_policy(game, name), instances, ranking.layout.role))

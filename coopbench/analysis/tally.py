@@ -17,6 +17,7 @@ from ..records.lines import lines
 from .effort import Effort, Sums
 from .labels import labels
 from .metrics import Measurer
+from .publishing import public_names
 
 
 @dataclass(eq=False)
@@ -39,15 +40,22 @@ class TeamTally:
     stops: Counter[str] = field(default_factory=Counter)
     """Why episodes are unfinished."""
 
+    def place(self, episode: int) -> tuple[int, int]:
+        """Where the record of one of its episodes is, as `Tally.records` takes it."""
+        return self.places[2 * episode], self.places[2 * episode + 1]
+
 
 class Tally:
-    """All that the boards need of some folders, merged by team. Building one reads every record once."""
+    """All that the boards need of some folders, merged by team. Building one reads every record once.
 
-    def __init__(self, paths: Sequence[Location], measurer: Measurer) -> None:
+    A `public` one is for a report that may be published, so its names and notes hold no path or address.
+    """
+
+    def __init__(self, paths: Sequence[Location], measurer: Measurer, public: bool = False) -> None:
         if not paths:
             raise UsageError("name at least one run folder")
         self.folders = [Folder(path) for path in paths]
-        self.measurer = measurer
+        self.measurer, self.public = measurer, public
         self.protocols: dict[str, Protocol] = {}
         self.contests: list[Contest] = []
         self.teams: dict[TeamKey, TeamTally] = {}
@@ -57,6 +65,9 @@ class Tally:
 
         manifests = [folder.manifest() for folder in self.folders]
         self._labels, self.notes = labels(manifests)
+        if public:
+            short = public_names(label for own in self._labels for label in own.values())
+            self._labels = [{name: short[label] for name, label in own.items()} for own in self._labels]
         planned: dict[tuple[TeamKey, str], Team] = {}
         for number, manifest in enumerate(manifests):
             self._plan(number, manifest, planned)
@@ -114,7 +125,8 @@ class Tally:
             record = parse(Record, line.data, line)
             key = team_of(record.id)
             if record.index not in planned.get(key, ()):
-                self.notes.append(f"{line} is left out: run.json does not plan episode {record.id}.")
+                place = f"Line {line.number} of a folder" if self.public else line
+                self.notes.append(f"{place} is left out: run.json does not plan episode {record.id}.")
             elif self._is_new(record, tallies[key]):
                 tallies[key].places.extend((number, line.offset))
                 self._count(record, tallies[key])

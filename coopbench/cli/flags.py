@@ -3,13 +3,15 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 import coopbench
 
+from ..commands.leaderboard import Format
 from ..play.limits import CONCURRENCY
+from ..report.figure_files import FigureFormat
 from .console import Commands, deliver, progress_bar, tell
 from .listing import dry_run, listing
 
@@ -24,7 +26,7 @@ def _pairs(context: click.Context, parameter: click.Parameter, values: tuple[str
     return pairs
 
 
-FORMATS = ("table", "json", "csv", "md", "html")
+FORMATS = get_args(Format)
 PATH = click.Path(path_type=Path)
 folders = click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH)
 output = click.option("-o", "--output", metavar="FILE", type=PATH, help="Write to this file, not to stdout.")
@@ -47,6 +49,7 @@ max_cost = click.option(
 concurrency = click.option(
     "--concurrency", metavar="N", default=CONCURRENCY, show_default=True, help="Model calls in flight."
 )
+embedder = click.option("--embedder", metavar="SPEC", help="Word vectors for the analyses.  [default: table/minilm]")
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -109,20 +112,32 @@ def _conclude(result: coopbench.Run) -> None:
     if not result.complete:
         tell(f"{result.folder} is incomplete. Every reply is saved: mend the cause, and run the same command.")
         sys.exit(1)
-    tell(f"\nSaved in {result.folder}. For more, run: coopbench leaderboard {result.folder}")
+    tell(f"\nSaved in {result.folder}. For more, run: coopbench leaderboard --details {result.folder}")
 
 
 @main.command()
 @folders
 @click.option("--format", type=click.Choice(FORMATS), help="[default: that of FILE's suffix, or table]")
 @output
+@click.option("--details", is_flag=True, help="In the terminal, add the metrics, teams and paired differences.")
 @click.option("--analyses", is_flag=True, help="Add the games' own analyses. html and --embedder imply it.")
-@click.option("--embedder", metavar="SPEC", help="Word vectors for the analyses.  [default: table/minilm]")
-def leaderboard(folders: tuple[Path, ...], format: Any, output: Path | None, **arguments: Any) -> None:
+@embedder
+def leaderboard(folders: tuple[Path, ...], format: Any, output: Path | None, details: bool, **arguments: Any) -> None:
     """Rank the players of run folders."""
     suffix = output.suffix[1:].lower() if output else ""
-    format = format or (suffix if suffix in FORMATS else "table")
-    deliver([coopbench.render(*folders, format=format, **arguments)], output)
+    format = format or ("latex" if suffix == "tex" else suffix if suffix in FORMATS else "table")
+    deliver([coopbench.render(*folders, format=format, brief=format == "table" and not details, **arguments)], output)
+
+
+@main.command()
+@folders
+@click.option("--out", metavar="DIR", type=PATH, required=True, help="The folder for the files.")
+@click.option("--format", type=click.Choice(get_args(FigureFormat)), default="svg", show_default=True)
+@click.option("-p", "--player", "players", metavar="NAME", multiple=True, help="Draw this player's lines.")
+@embedder
+def figures(folders: tuple[Path, ...], **arguments: Any) -> None:
+    """Write the report's figures to files."""
+    deliver(f"{path}\n" for path in coopbench.save_figures(*folders, **arguments))
 
 
 @main.command()
@@ -140,9 +155,17 @@ def verify(folders: tuple[Path, ...]) -> None:
 @main.command()
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.argument("episode", required=False)
-def show(folder: Path, episode: str | None) -> None:
-    """List a folder's episodes, or show one by its id or number."""
-    deliver(f"{line}\n" for line in coopbench.show(folder, episode))
+@click.option("--game", metavar="GAME", help="List only this game's episodes.")
+@click.option("-p", "--player", metavar="NAME", help="Only those of this player.")
+@click.option("--with", "--partner", "partner", metavar="NAME", help="Only those with this partner.")
+@click.option("--role", metavar="ROLE", help="Only those in which the player had this role.")
+@click.option("--ending", metavar="ENDING", help="Only those that ended so, such as forfeit.")
+def show(folder: Path, episode: str | None, **filters: Any) -> None:
+    """List a folder's episodes, or show one by its id or number.
+
+    With any filter, the list has the worst episode first.
+    """
+    deliver(f"{line}\n" for line in coopbench.show(folder, episode, **filters))
 
 
 @main.command("list")

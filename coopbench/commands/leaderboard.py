@@ -1,19 +1,25 @@
-"""`leaderboard` and `render`: the boards of run folders, as data or as text."""
+"""`leaderboard`, `render` and `save_figures`: the boards of run folders, as data, as text or as pictures."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal, get_args
 
 from ..analysis.boards import Findings, Leaderboard
 from ..analysis.metrics import Measurer
 from ..analysis.pairings import layouts
+from ..analysis.publishing import public_results
 from ..analysis.tally import Tally
 from ..errors import unknown
 from ..files.text import Location
 from ..registry import Registry
 from ..report.exports import standings_csv
+from ..report.figure_files import FigureFormat, write_figures
+from ..report.latex import latex
 from ..report.sections import sections
-from ..report.text import markdown, plain
+from ..threads import in_thread, run_blocking
 
-Format = Literal["table", "json", "csv", "md", "html"]
+Format = Literal["table", "json", "csv", "md", "latex", "html"]
+FOR_PUBLISHING = ("md", "latex", "html")
 
 
 def leaderboard(
@@ -32,30 +38,65 @@ def render(
     embedder: str | None = None,
     registry: Registry | None = None,
 ) -> str:
-    """What `coopbench leaderboard` prints. `brief` keeps table and md to the ranks and headline metrics."""
+    """The boards as text. `brief` keeps table and md to one table for each board.
+
+    md, latex and html are safe to publish: they hold no server's address, no path and no command.
+    """
     if format not in get_args(Format):
         raise unknown("format", format, get_args(Format))
     registry = registry or Registry()
-    tally = Tally(folders, Measurer(registry.metrics))
-    results = _results(tally, analyses or format == "html", embedder, registry)
+    tally = Tally(folders, Measurer(registry.metrics), public=format in FOR_PUBLISHING)
     if format == "html":
-        from ..report.page import page
-
-        return page(results, tally, registry)
+        return _page(tally, embedder, registry)
+    results = _results(tally, analyses, embedder, registry)
     if format == "json":
         return results.model_dump_json(indent=1) + "\n"
     if format == "csv":
         return standings_csv(results)
-    lay_out = markdown if format == "md" else plain
-    return lay_out(sections(results, brief))
+    if format == "latex":
+        return latex(results)
+    from ..report.text import markdown, plain
+
+    return (markdown if format == "md" else plain)(sections(results, brief))
+
+
+def save_figures(
+    *folders: Location,
+    out: Location,
+    format: FigureFormat = "svg",
+    players: Sequence[str] = (),
+    embedder: str | None = None,
+    registry: Registry | None = None,
+) -> list[Path]:
+    """Write the report's figures into the folder `out`, and return their paths. It needs the `figures` extra.
+
+    `players` choose the lines in figures that have many; by default, those of the best few.
+    """
+    if format not in get_args(FigureFormat):
+        raise unknown("format", format, get_args(FigureFormat))
+    registry = registry or Registry()
+    tally = Tally(folders, Measurer(registry.metrics), public=True)
+    for name in players:
+        if name not in tally.kinds:
+            raise unknown("player", name, tally.kinds)
+    page = _page(tally, embedder, registry)
+    # The browser's driver refuses a thread that has a running event loop, as a notebook's does.
+    return run_blocking(in_thread(lambda: list(write_figures(page, Path(out), format, players))))
+
+
+def _page(tally: Tally, embedder: str | None, registry: Registry) -> str:
+    from ..report.page import page
+
+    return page(_results(tally, True, embedder, registry), tally, registry)
 
 
 def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Registry) -> Leaderboard:
     # These need numpy and scipy, which would slow the start of every other command.
     from ..analysis.analyses import findings
+    from ..analysis.notes import board_notes
     from ..analysis.overall import overall
     from ..analysis.ranking import Ranking
-    from ..analysis.references import references
+    from ..analysis.references import panel_game, references
     from ..analysis.vectors import Vectors
 
     found: list[Findings] = []
@@ -63,11 +104,16 @@ def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Regis
         vectors = Vectors(embedder, registry)
         for analysis in registry.analyses:
             found += findings(tally, analysis, vectors)
-    rankings = [Ranking(tally, layout) for layout in layouts(tally)]
+    boards = {}
+    for layout in layouts(tally):
+        ranking = Ranking(tally, layout)
+        played, failures = references(ranking, registry)
+        is_panel = panel_game(ranking, registry) is not None
+        boards[ranking] = ranking.board(is_panel, played, [*board_notes(ranking), *failures])
     absent = sorted({terms.game for terms in tally.protocols.values() if terms.game not in registry.games})
-    return Leaderboard(
-        boards=tuple(ranking.board(*references(ranking, registry)) for ranking in rankings),
-        overall=tuple(overall(rankings, registry)),
+    results = Leaderboard(
+        boards=tuple(boards.values()),
+        overall=tuple(overall(boards)),
         analyses=tuple(found),
         notes=(
             *tally.notes,
@@ -75,3 +121,4 @@ def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Regis
             *(f"The game {game} is not installed, so its own metrics are missing." for game in absent),
         ),
     )
+    return public_results(results) if tally.public else results

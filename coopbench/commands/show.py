@@ -4,22 +4,43 @@ from collections.abc import Iterator
 
 from ..errors import UsageError
 from ..files.text import Location
+from ..format.manifest import Manifest
 from ..records.folder import Folder
-from ..report.transcripts import listing, transcript, unfinished_transcript
+from ..registry import Registry
+from ..report.listing import Filters, listing
+from ..report.reading import Reader
+from ..report.transcripts import transcript, unfinished_transcript
 from ..text import printable
 
 
-def show(folder: Location, episode: str | None = None) -> Iterator[str]:
-    """Lines that list a folder's episodes, or give the transcript of one, named by its id or its number there."""
-    opened = Folder(folder)
+def show(
+    folder: Location,
+    episode: str | None = None,
+    *,
+    game: str | None = None,
+    player: str | None = None,
+    partner: str | None = None,
+    role: str | None = None,
+    ending: str | None = None,
+    registry: Registry | None = None,
+) -> Iterator[str]:
+    """Lines that list a folder's episodes, or give the transcript of one, named by its id or its number there.
+
+    The other arguments narrow the list, which then has the worst episode first. `role` is the role of `player`.
+    """
+    opened, filters = Folder(folder), Filters(game, player, partner, role, ending)
     manifest = opened.manifest()
-    return map(printable, listing(opened, manifest) if episode is None else _find(opened, episode))
+    if episode is None:
+        return map(printable, listing(opened, manifest, filters))
+    if filters != Filters():
+        raise UsageError("filters choose among episodes, so they go without an EPISODE")
+    return map(printable, _find(opened, manifest, episode, registry))
 
 
-def _find(folder: Folder, episode: str) -> Iterator[str]:
+def _find(folder: Folder, manifest: Manifest, episode: str, registry: Registry | None) -> Iterator[str]:
     for number, record in enumerate(folder.records(), 1):
         if episode in (record.id, str(number)):
-            return transcript(record)
+            return transcript(record, Reader(manifest.protocols, registry or Registry()).read(record))
     entries = folder.journal().episodes.get(episode)
     if not entries:
         raise UsageError(f"{folder.path} has no episode {episode!r}; `coopbench show {folder.path}` lists them")

@@ -16,12 +16,7 @@ def mismatch(dealer: Dealer, record: Record) -> str | None:
         fault = _unasked(episode, event)
         if fault:
             return f"event {number} {fault}"
-        if event.kind == "lookup":
-            episode.judge(event.rejected)
-        else:
-            cut_off = event.status == "cut_off"
-            reply = Reply(text=event.reply, reasoning=event.reasoning, cut_off=cut_off, usage=event.usage)
-            episode.submit(event.seat, reply)
+        replay_event(episode, event)
     if not episode.done:
         return "its replies do not finish the game"
     replayed = episode.record()
@@ -32,6 +27,17 @@ def mismatch(dealer: Dealer, record: Record) -> str | None:
         if getattr(record, name) != getattr(replayed, name):
             return f"its replies do not give the recorded {name}"
     return None
+
+
+def replay_event(episode: Episode, event: Event) -> None:
+    """Give an episode the answer that an event recorded."""
+    if event.kind == "lookup":
+        episode.judge(event.rejected)
+    else:
+        cut_off = event.status == "cut_off"
+        episode.submit(
+            event.seat, Reply(text=event.reply, reasoning=event.reasoning, cut_off=cut_off, usage=event.usage)
+        )
 
 
 def _unasked(episode: Episode, event: Event) -> str | None:

@@ -1,18 +1,22 @@
 """Sections as plain text for a terminal, and as Markdown."""
 
-import io
 import re
-import textwrap
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+
+from rich.cells import cell_len, chop_cells
 
 from ..contracts.measures import Table
 from ..text import printable
-from .sections import Section, shown
+from .sections import Section
+from .wording import parts_of, shown
 
 WIDTH = 80
-_LONGEST_NAME = 38
-_GAP = 2
-_NUMERIC = re.compile(r"[-+$]?\d|-$")
+_WIDEST_CELL = 38
+_WIDEST_TITLE = 20
+_INDENT = 6
+"""The width of the first column where its names have lines of their own."""
+_NUMERIC = re.compile(r"[-+$]?\d|(-|ref.|unknown|too many)$")
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -32,44 +36,75 @@ def plain(sections: Iterable[Section]) -> str:
 
 
 def _wrapped(text: str) -> str:
-    return textwrap.fill(printable(text), WIDTH, break_on_hyphens=False)
+    return "\n".join(_broken(printable(text), WIDTH))
+
+
+def _broken(text: str, width: int) -> list[str]:
+    """Lines that end between words where they can, then at the joints of a name, and only then anywhere."""
+    lines = [""]
+    for word in re.findall(r"\S+\s*", text):
+        for part in [word] if cell_len(word.rstrip()) <= width else parts_of(word):
+            for piece in [part] if cell_len(part.rstrip()) <= width else chop_cells(part, width):
+                if cell_len((lines[-1] + piece).rstrip()) > width:
+                    lines.append("")
+                lines[-1] += piece
+    return [line.rstrip() for line in lines]
 
 
 def _grids(table: Table) -> Iterator[str]:
-    """The table in as many grids as the width needs, each with the first column."""
-    from rich import box
-    from rich.cells import cell_len
-    from rich.console import Console
-    from rich.table import Column
-    from rich.table import Table as Grid
-    from rich.text import Text
+    """The table in as few grids as the width allows, each with the first column."""
+    head, *rows = ([printable(shown(cell)) for cell in row] for row in (table.columns, *table.rows))
+    widths = []
+    for title, *cells in zip(head, *rows, strict=True):
+        widest = max(cell_len(text) for text in [*cells, *_broken(title, _WIDEST_TITLE)])
+        widths.append(min(_WIDEST_CELL, widest))
+    longest_name = max(cell_len(row[0]) for row in (head, *rows))
+    is_numeric = [all(_NUMERIC.match(row[number]) for row in rows) for number in range(len(head))]
+    is_numeric[0] = False
 
-    rows = [[printable(shown(cell)) for cell in row] for row in (table.columns, *table.rows)]
-    widths = [min(_LONGEST_NAME, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
-    for group in _column_groups(widths):
-        columns = []
-        for number in group:
-            is_numeric = all(_NUMERIC.match(row[number]) for row in rows[1:])
-            column = Column(Text(rows[0][number]), width=widths[number], overflow="fold")
-            column.justify = "right" if is_numeric else "left"
-            columns.append(column)
-        grid = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-        for row in rows[1:]:
-            grid.add_row(*(Text(row[number]) for number in group))
-        out = io.StringIO()
-        Console(file=out, width=WIDTH, color_system=None, force_jupyter=False).print(grid)
-        yield "\n".join(line.rstrip() for line in out.getvalue().splitlines())
+    gap = _gap(longest_name, widths[1:])
+    for group in _column_groups(widths, gap):
+        others = sum(gap + widths[number] for number in group)
+        first = longest_name if longest_name + others <= WIDTH else _INDENT
+        columns = [(0, first), *((number, widths[number]) for number in group)]
+        lines = [*_row(head, columns, is_numeric, gap), "─" * (first + others)]
+        for row in rows:
+            lines += _row(row, columns, is_numeric, gap)
+        yield "\n".join(lines)
 
 
-def _column_groups(widths: list[int]) -> list[list[int]]:
-    """The columns' numbers, in groups that fit the width. Each group starts with column 0."""
-    groups, used = [[0]], widths[0]
+def _gap(longest_name: int, widths: list[int]) -> int:
+    """Two spaces between columns, or one if that keeps each row on a line, or else the table in one piece."""
+    for first in longest_name, _INDENT:
+        for gap in 2, 1:
+            if first + sum(gap + width for width in widths) <= WIDTH:
+                return gap
+    return 2
+
+
+def _row(cells: list[str], columns: list[tuple[int, int]], is_numeric: list[bool], gap: int) -> Iterator[str]:
+    """A name that is too long for its column gets a line of its own, so that it stays whole."""
+    if cell_len(cells[0]) > columns[0][1]:
+        yield _wrapped(cells[0])
+        cells = ["", *cells[1:]]
+    for texts in zip_longest(*(_broken(cells[number], width) for number, width in columns), fillvalue=""):
+        padded = []
+        for text, (number, width) in zip(texts, columns, strict=True):
+            padding = " " * (width - cell_len(text))
+            padded.append(padding + text if is_numeric[number] else text + padding)
+        yield (" " * gap).join(padded).rstrip()
+
+
+def _column_groups(widths: list[int], gap: int) -> list[list[int]]:
+    """The numbers of the columns after the first, in groups that fit the width."""
+    groups: list[list[int]] = [[]]
+    used = _INDENT
     for number, width in enumerate(widths[1:], 1):
-        if used + _GAP + width > WIDTH:
-            groups.append([0])
-            used = widths[0]
+        if used + gap + width > WIDTH:
+            groups.append([])
+            used = _INDENT
         groups[-1].append(number)
-        used += _GAP + width
+        used += gap + width
     return groups
 
 

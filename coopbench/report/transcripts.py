@@ -4,33 +4,19 @@ import json
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from ..format.identity import team_of
 from ..format.journal import JournalEntry
-from ..format.manifest import Manifest
 from ..format.record import Move, Record
-from ..records.folder import Folder
 from ..text import printable
-from .sections import in_words
+from .reading import Reading
+from .wording import in_words
 
 
-def listing(folder: Folder, manifest: Manifest) -> Iterator[str]:
-    """A line for each finished episode, and then for each that was begun."""
-    teams = manifest.teams_by_id()
-    begun = {episode: own for episode, own in folder.journal().episodes.items() if team_of(episode) in teams}
-    yield f"{'No.':>5}  {'Episode':<17}  {'Game':<10}  Score  {'Ending':<14}  Players"
-    for number, record in enumerate(folder.records(), 1):
-        begun.pop(record.id, None)
-        result = f"{record.score:.3f}  {record.ending:<14}"
-        yield f"{number:>5}  {record.id:<17}  {record.game:<10}  {result}  {', '.join(record.players)}"
-    for episode, entries in begun.items():
-        yield f"{'-':>5}  {episode:<17}  unfinished: {_why_unfinished(entries)}"
-
-
-def transcript(record: Record) -> Iterator[str]:
-    """All that each seat saw, thought and said."""
+def transcript(record: Record, reading: Reading) -> Iterator[str]:
+    """All that each seat saw, thought and said, what that was read as, and the result."""
+    moves = iter(reading.moves)
     origin = ", imported" if record.imported else ""
     yield f"Episode {record.id}: {record.game}, instance {record.index}{origin}"
-    yield in_words(record.terms)
+    yield in_words(record.protocol, record.terms)
     yield f"Instance: {json.dumps(record.instance, ensure_ascii=False)}"
     for event in record.events:
         if event.kind == "lookup":
@@ -42,12 +28,15 @@ def transcript(record: Record) -> Iterator[str]:
         if event.reasoning:
             yield f"  thought:\n{_quoted(event.reasoning)}"
         yield f"  said{remark(event)}:\n{_quoted(event.reply)}"
-    yield f"\nEnding: {record.ending}. Score: {record.score:.3f}."
+        read = next(moves)
+        if read is not None:
+            yield f"  read as: {read}"
+    yield f"\nEnding: {record.ending}. Score: {record.score:.3f}. {reading.result}".rstrip()
 
 
 def unfinished_transcript(entries: Sequence[JournalEntry]) -> Iterator[str]:
     """Why an episode stopped, and the replies that it has."""
-    yield f"Episode {entries[0].episode} is unfinished: {_why_unfinished(entries)}"
+    yield f"Episode {entries[0].episode} is unfinished: {why_unfinished(entries)}"
     for entry in entries:
         if entry.kind == "reply":
             yield f"Seat {entry.seat} said:\n{_quoted(entry.reply.text)}"
@@ -61,7 +50,8 @@ def remark(move: Move) -> str:
     return f" ({fault}, forfeit)" if move.forfeit else f" ({fault})"
 
 
-def _why_unfinished(entries: Sequence[JournalEntry]) -> str:
+def why_unfinished(entries: Sequence[JournalEntry]) -> str:
+    """The reason for its last stop."""
     last = entries[-1]
     return last.reason if last.kind == "stop" else "interrupted"
 

@@ -20,13 +20,17 @@ def heat_maps(records: Iterable[Record], embed: Embed) -> Iterator[Plot]:
         hits[record.players] += hit
         guesses[record.players] += guessed
         turns[record.players] += 1
-    yield Plot(title="Accuracy", caption="Targets hit over guesses made.", figures={"": _heat_map(hits, guesses)})
     yield Plot(
-        title="Correct guesses a turn", caption="A forfeit counts as none.", figures={"": _heat_map(hits, turns)}
+        title="Accuracy", caption="Targets hit over guesses made.", figures={"": _heat_map(hits, guesses, "Accuracy")}
+    )
+    yield Plot(
+        title="Correct guesses a turn",
+        caption="A forfeit counts as none.",
+        figures={"": _heat_map(hits, turns, "Correct")},
     )
 
 
-def _heat_map(hits: Pairs, per: Pairs) -> dict[str, Any]:
+def _heat_map(hits: Pairs, per: Pairs, unit: str) -> dict[str, Any]:
     """A cell is empty where there is nothing to divide by. The colours run from 0 to at least 1."""
     in_first_seat, in_second_seat = zip(*per, strict=True)
     spymasters = sorted(set(in_first_seat))
@@ -52,6 +56,7 @@ def _heat_map(hits: Pairs, per: Pairs) -> dict[str, Any]:
         "zmin": 0,
         "zauto": False,
         "zmax": highest,
+        "colorbar": {"title": {"text": unit}},
         "texttemplate": "%{z:.2f}",
     }
     axes = {

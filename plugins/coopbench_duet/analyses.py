@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from coopbench import Analysis, Embed, Plot, Record, Table
+from coopbench import Analysis, Embed, Plot, Record, Table, mean_line
 
-from .key import Turn
+from .key import Turn, found_in
 from .metrics import clued_turns
 
 
@@ -21,7 +21,8 @@ def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
         for turn in turns:
             given[record.players[1 - turn.guesser]].append(turn)
             guessed[record.players[turn.guesser]].append(turn)
-        games[f"with {record.players[1]}"][record.players[0]].append(turns)
+        player, partner = record.players
+        games["with itself" if partner == player else f"with {partner}"][player].append(turns)
     for title, turns_by_player in ("Giving clues", given), ("Guessing", guessed):
         yield Table(
             title=title,
@@ -43,10 +44,10 @@ def _row(player: str, turns: Sequence[Turn]) -> tuple[str | float, ...]:
 
 def _growth(players: dict[str, list[list[Turn]]]) -> dict[str, Any]:
     numbers = range(1 + max(len(game) for games in players.values() for game in games))
-    lines = []
-    for player, games in sorted(players.items()):
-        means = [fmean(sum(len(turn.found) for turn in game[:number]) for game in games) for number in numbers]
-        lines.append({"type": "scatter", "mode": "lines", "name": player, "x": list(numbers), "y": means})
+    lines = [
+        mean_line(player, {number: [len(found_in(game[:number])) for game in games] for number in numbers})
+        for player, games in sorted(players.items())
+    ]
     return {"data": lines, "layout": {"xaxis": {"title": {"text": "Turn"}}, "yaxis": {"title": {"text": "Agents"}}}}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from coopbench import Analysis, Embed, Plot, Record, Table
+from coopbench import Analysis, Embed, Plot, Record, Table, mean_line
 
 from .metrics import FORMULAS, Formula, by_feedback, reactions, spread, switches
 from .rules import Outcome, Search
@@ -19,7 +19,6 @@ IDEAL_REACH = 50
 """The ideal reaction is drawn for errors up to this size."""
 FIRST_SWITCHING_ROUND = 2
 STAYING_DECIMALS = 4
-CURVE_DECIMALS = 3
 
 
 @dataclass(frozen=True)
@@ -148,10 +147,11 @@ def _shares_staying(series: Series, feedback: str) -> Iterator[tuple[str, float]
 
 def _boxes(shares: Mapping[str, list[float]]) -> dict[str, Any]:
     return {
-        "data": [{"type": "box", "name": player, "y": values} for player, values in shares.items()],
+        "data": [{"type": "box", "name": player, "x": values} for player, values in shares.items()],
         "layout": {
             "showlegend": False,
-            "yaxis": {"title": {"text": "Probability of staying"}, "range": [-0.02, 1.02]},
+            "xaxis": {"title": {"text": "Probability of staying"}, "range": [-0.02, 1.02]},
+            "yaxis": {"type": "category", "autorange": "reversed"},
         },
     }
 
@@ -194,13 +194,13 @@ def _curves(slices: Slices, points: Points, across: str, up: str) -> dict[str, d
     layout = {"xaxis": {"title": {"text": across}}, "yaxis": {"title": {"text": up}, "rangemode": "tozero"}}
     figures = {}
     for (size, feedback), groups in slices.items():
-        curves = [{"name": group, **_curve(members, feedback, points)} for group, members in groups.items()]
+        curves = [mean_line(group, _samples(members, feedback, points)) for group, members in groups.items()]
         figures[f"{size} groups, {feedback} feedback"] = {"data": curves, "layout": layout}
     return figures
 
 
-def _curve(members: Sequence[Series], feedback: str, points: Points) -> dict[str, Any]:
-    """The mean y at each x, over the games with this feedback."""
+def _samples(members: Sequence[Series], feedback: str, points: Points) -> dict[float, list[float]]:
+    """The values of y at each x, over the games with this feedback."""
     values: defaultdict[float, list[float]] = defaultdict(list)
     for series in members:
         for number, game in enumerate(series.outcome.games, 1):
@@ -208,9 +208,7 @@ def _curve(members: Sequence[Series], feedback: str, points: Points) -> dict[str
                 continue
             for x, y in points(series.outcome, number, game):
                 values[x].append(y)
-    xs = sorted(values)
-    means = [round(fmean(values[x]), CURVE_DECIMALS) for x in xs]
-    return {"x": xs, "y": means, "mode": "lines+markers"}
+    return values
 
 
 def _trace(series: Series) -> dict[str, Any]:

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from coopbench import Analysis, Embed, Plot, Record, Table
+from coopbench import Analysis, Embed, Plot, Record, Table, mean_line
 
 from .rules import Conduct, Outcome
 
 
 def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
-    """A table of each player's own moves, and the growth of the fireworks in the games that it began in seat 0."""
+    """A table of each player's own moves, and the growth of the fireworks with each partner."""
     conduct: defaultdict[str, list[Conduct]] = defaultdict(list)
     progress: defaultdict[str, defaultdict[str, list[tuple[int, ...]]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         outcome = Outcome.model_validate(record.outcome)
         for player, seat in zip(record.players, outcome.seats, strict=True):
             conduct[player].append(seat)
-        partners = " + ".join(dict.fromkeys(record.players[1:]))
+        partners = "itself" if len(set(record.players)) == 1 else " + ".join(dict.fromkeys(record.players[1:]))
         progress[f"with {partners}"][record.players[0]].append(outcome.progress)
     yield Table(
         title="How each player spends its turns",
@@ -40,10 +40,10 @@ def _row(player: str, seats: Sequence[Conduct]) -> tuple[str | float, ...]:
 
 def _growth(players: dict[str, list[tuple[int, ...]]]) -> dict[str, Any]:
     turns = range(1 + max(len(game) for games in players.values() for game in games))
-    lines = []
-    for player, games in sorted(players.items()):
-        means = [fmean((0, *game)[min(turn, len(game))] for game in games) for turn in turns]
-        lines.append({"type": "scatter", "mode": "lines", "name": player, "x": list(turns), "y": means})
+    lines = [
+        mean_line(player, {turn: [(0, *game)[min(turn, len(game))] for game in games] for turn in turns})
+        for player, games in sorted(players.items())
+    ]
     return {"data": lines, "layout": {"xaxis": {"title": {"text": "Turn"}}, "yaxis": {"title": {"text": "Cards"}}}}
 
 

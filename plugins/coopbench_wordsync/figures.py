@@ -3,19 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from coopbench import Embed, Plot, Record, Table
+from coopbench import Embed, Plot, Record, Table, mean_line
 
 from . import trajectory
 from .rules import Outcome
 from .strategy import Vectors, against_shuffled, distances
 
 LAST_ROUNDS = 5
-MOST_GAMES_DRAWN = 200
+MOST_GAMES_DRAWN = 60
 FEWEST_WORDS_DRAWN = 3
 """A game is drawn only if this many different words of it have vectors."""
 LONG_GAME = 8
@@ -89,15 +90,15 @@ def _convergence(pairs: Mapping[str, list[Game]]) -> Iterator[Table | Plot]:
         gaps = [np.linalg.norm(game.path(0) - game.path(1), axis=1) for game in games]
         won = [gap for gap, game in zip(gaps, games, strict=True) if game.won]
         longest = max(len(gap) for gap in gaps)
-        by_round[pair] = {index + 1: _mean_at(gaps, index) for index in range(longest)}
+        by_round[pair] = {index + 1: _at(gaps, index) for index in range(longest)}
         if won:
             backwards = [gap[::-1] for gap in won]
-            from_end[pair] = {-before: _mean_at(backwards, before) for before in range(LAST_ROUNDS, -1, -1)}
+            from_end[pair] = {-before: _at(backwards, before) for before in range(LAST_ROUNDS, -1, -1)}
     if from_end:
         rounds_before = range(LAST_ROUNDS, 0, -1)
         rows = []
-        for pair, means in from_end.items():
-            cells = [means[-before] for before in rounds_before]
+        for pair, samples in from_end.items():
+            cells = [_mean(samples[-before]) for before in rounds_before]
             rows.append((pair, *cells))
         yield Table(
             title="Convergence",
@@ -106,15 +107,15 @@ def _convergence(pairs: Mapping[str, list[Game]]) -> Iterator[Table | Plot]:
             rows=tuple(rows),
         )
     figures = {
-        "By round, all games": _lines(by_round, "Round"),
-        "Last rounds, won games": _lines(from_end, "Rounds to the match"),
+        "By round, all games": _figure(starmap(mean_line, by_round.items()), "Round"),
+        "Last rounds, won games": _figure(starmap(mean_line, from_end.items()), "Rounds to the match"),
     }
     yield Plot(title="Convergence", caption="The mean distance between the two players' words.", figures=figures)
 
 
-def _mean_at(gaps: Sequence[Vectors], index: int) -> float | None:
-    """The mean at one index, over the games that are long enough to have it."""
-    return _mean([gap[index] for gap in gaps if len(gap) > index])
+def _at(gaps: Sequence[Vectors], index: int) -> list[float]:
+    """The distances at one index, in the games that are long enough to have one between known words."""
+    return [float(gap[index]) for gap in gaps if len(gap) > index and not np.isnan(gap[index])]
 
 
 def _strategies(games: Sequence[Game]) -> Iterator[Table]:
@@ -174,7 +175,7 @@ def _single_games(games: Sequence[Game], vectors: dict[str, Vectors]) -> Iterato
         trajectories[name] = trajectory.figure(game.players, list(game.outcome.words), vectors, game.won)
     yield Plot(
         title="Trajectories",
-        caption="One game's words on their first three principal components. Drag to turn it." + sample,
+        caption="One game's words on their first three principal components, each with its round." + sample,
         figures=trajectories,
     )
     yield Plot(
@@ -190,30 +191,21 @@ def _label(game: Game) -> str:
 
 
 def _both_distances(game: Game) -> dict[str, Any]:
-    lines = {}
+    lines = []
     for seat, player in enumerate(game.players):
-        to_previous, to_midpoint = distances(game.path(seat), game.path(1 - seat))
-        lines[f"{player} (seat {seat}) to previous"] = _by_round(to_previous)
-        lines[f"{player} (seat {seat}) to midpoint"] = _by_round(to_midpoint)
-    return _lines(lines, "Round")
+        both = distances(game.path(seat), game.path(1 - seat))
+        for target, values in zip(("previous", "midpoint"), both, strict=True):
+            rounds = list(range(FIRST_ANSWERING_ROUND, FIRST_ANSWERING_ROUND + len(values)))
+            known = [_mean([value]) for value in values]  # which rounds it, and turns NaN into None
+            lines.append(
+                {"name": f"{player} (seat {seat}) to {target}", "x": rounds, "y": known, "mode": "lines+markers"}
+            )
+    return _figure(lines, "Round")
 
 
-def _by_round(values: Vectors) -> dict[int, float | None]:
-    # The mean of one value rounds it, and turns NaN into None.
-    return {number: _mean([value]) for number, value in enumerate(values, FIRST_ANSWERING_ROUND)}
-
-
-def _lines(lines: Mapping[str, Mapping[int, float | None]], across: str) -> dict[str, Any]:
-    return {
-        "data": [
-            {"name": name, "x": list(points), "y": list(points.values()), "mode": "lines+markers"}
-            for name, points in lines.items()
-        ],
-        "layout": {
-            "xaxis": {"title": {"text": across}},
-            "yaxis": {"title": {"text": "Distance"}, "rangemode": "tozero"},
-        },
-    }
+def _figure(lines: Iterable[dict[str, Any]], across: str) -> dict[str, Any]:
+    axes = {"xaxis": {"title": {"text": across}}, "yaxis": {"title": {"text": "Distance"}, "rangemode": "tozero"}}
+    return {"data": list(lines), "layout": axes}
 
 
 def _mean(values: Iterable[Any]) -> float | None:

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from .labels import HEIGHT, VIEW, labels
 from .strategy import Vectors
 
-THEME_COLOURS = ("#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#777777")
+THEME_COLOURS = ("#3ca951", "#e377c2", "#a463f2", "#00a6b8", "#9c6b4e")
 WORDS_A_THEME = 5
 AXES = "xyz"
 DECIMALS = 3
@@ -16,7 +17,7 @@ DECIMALS = 3
 def figure(
     players: tuple[str, ...], words: list[tuple[str, str]], vectors: dict[str, Vectors], won: bool
 ) -> dict[str, Any]:
-    """A path for each player, the words coloured by theme, and the match marked."""
+    """A path for each player, the words numbered by round and coloured by theme, and the start and match marked."""
     said: list[str] = []
     for pair in words:
         said += pair
@@ -35,7 +36,9 @@ def figure(
         path = [pair[seat] for pair in words if pair[seat] in place]
         data.append(trace(f"{player} (seat {seat})", path, mode="lines", line={"width": 4}))
     for (name, members), colour in zip(themes(known, matrix).items(), THEME_COLOURS, strict=False):
-        data.append(trace(f"theme: {name}", members, mode="markers+text", marker={"size": 4, "color": colour}))
+        data.append(trace(f"theme: {name}", members, mode="markers", marker={"size": 4, "color": colour}))
+    openings = [word for word in words[0] if word in place]
+    data.append(trace("start", openings, mode="markers", marker={"size": 8, "symbol": "square-open", "color": "#000"}))
     last_word = words[-1][0]
     if won and last_word in place:
         marker = {"size": 8, "symbol": "diamond-open", "color": "#000"}
@@ -44,8 +47,13 @@ def figure(
     scene: dict[str, Any] = {}
     for number, axis in enumerate(AXES, 1):
         scene[f"{axis}axis"] = {"title": {"text": f"PC {number}"}, "showticklabels": False}
-    scene["aspectmode"] = "cube"
-    return {"data": data, "layout": {"scene": scene, "height": 560, "margin": {"l": 0, "t": 0, "b": 0}}}
+    first_said = {word: number for number, pair in reversed(list(enumerate(words, 1))) for word in pair}
+    numbered = {f"{first_said[word]} {word}": place[word] for word in known}
+    layout: dict[str, Any] = {"scene": scene | VIEW | {"annotations": labels(numbered)}, "height": HEIGHT}
+    unknown = [f"{word} (round {first_said[word]})" for word in dict.fromkeys(said) if word not in place]
+    if unknown:
+        layout["title"] = {"text": f"Not drawn, for want of a vector: {', '.join(unknown)}."}
+    return {"data": data, "layout": layout}
 
 
 def themes(words: list[str], matrix: Vectors) -> dict[str, list[str]]:

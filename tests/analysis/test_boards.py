@@ -13,7 +13,7 @@ from stock import SHORT, standing, toy
 BOTS = {
     "base": lambda view, rng: str(int(view.luck * 80)),
     "plus": lambda view, rng: str(int(view.luck * 80) + 20),
-    "twin": lambda view, rng: str(int(view.luck * 80) + rng.randint(0, 1)),
+    "twin": lambda view, rng: str(max(0, int(view.luck * 80) + rng.randint(-1, 1))),
     "anchor-a": lambda view, rng: "100",
     "anchor-b": lambda view, rng: "0",
 }
@@ -144,12 +144,63 @@ def test_hosted_embeddings_are_named_and_cached(bots_run, server, monkeypatch, q
     assert len(server.requests) == calls
 
 
-def test_a_trial_of_one_episode_does_not_merge_everyones_ranks():
-    coopbench.run("toy", players=["bot/base", "bot/plus"], role="namer", registry=TOY, out="out")
-    coopbench.run("toy", players="bot/twin", role="namer", episodes=1, registry=TOY, out="out")
-    (board,) = coopbench.leaderboard("out").boards
-    assert [player.rank for player in board.players] == [1, 2, None]
-    assert "raise its --episodes" in board.notes[0]
+def test_in_a_chain_the_worst_ranks_well_below_the_best_and_a_trial_changes_nobodys_rank():
+    def link(level):
+        return lambda view, rng: str(round(view.luck * 30 + 3 * level + rng.uniform(0, 40)))
+
+    chain = {f"link{level}": link(level) for level in range(9)}
+    registry = Registry(toy(bots=BOTS | chain | {"trial": link(4)}))
+    arguments = {"role": "namer", "partners": "bot/anchor-a", "registry": registry}
+    coopbench.run("toy", players=[f"bot/{name}" for name in chain], episodes=100, out="chain", **arguments)
+    coopbench.run("toy", players="bot/trial", episodes=5, out="trial", **arguments)
+    (before,), (after,) = coopbench.leaderboard("chain").boards, coopbench.leaderboard("chain", "trial").boards
+    ranks = {player.name: player.rank for player in before.players}
+    assert (ranks["bot/link8"], ranks["bot/link0"] >= 6) == (1, True)
+    assert {player.name: player.rank for player in after.players} == ranks | {"bot/trial": None}
+    assert "raise its --episodes" in after.notes[0]
+
+
+def test_the_episodes_that_a_board_asks_for_separate_two_players():
+    noisy = {
+        "low": lambda view, rng: str(rng.randint(0, 80)),
+        "high": lambda view, rng: str(95 - rng.randint(0, 80)),
+    }
+    arguments = {"players": ["bot/low", "bot/high"], "role": "namer", "partners": "bot/anchor-a", "out": "out"}
+    registry = Registry(toy(bots=BOTS | noisy))
+    coopbench.run("toy", episodes=8, registry=registry, **arguments)
+    (difference,) = coopbench.leaderboard("out").boards[0].differences
+    assert not difference.separated
+    coopbench.run("toy", episodes=8 + difference.more_episodes, registry=registry, **arguments)
+    assert coopbench.leaderboard("out").boards[0].differences[0].separated
+
+
+def test_a_team_that_played_twice_weighs_no_more_than_its_mirror(server):
+    def names_the_score(view, rng):
+        return "100"
+
+    registry = Registry(toy(roles=lambda settings: ("player", "player"), bots={"a": names_the_score}))
+    for out, wording in ("one", "0"), ("two", "Answer: 0"):
+        server.respond = lambda request, wording=wording: completion(wording)
+        coopbench.run("toy", players=server.player(), partners="bot/a", episodes=1, registry=registry, out=out)
+    coopbench.run("toy", seats=["bot/a", server.player()], episodes=1, registry=registry, out="mirror")
+    (board,) = coopbench.leaderboard("one", "two", "mirror").boards
+    assert sorted(team.score for team in board.teams) == [0, 1]
+    assert standing(board, "local/m").score == 0.5
+
+
+def test_overall_compares_in_pairs_and_keeps_a_player_that_lacks_episodes(server):
+    registry = Registry(toy(bots=BOTS), toy(name="other", bots=BOTS))
+    server.respond = lambda request: error(401, "no") if len(server.requests) > 36 else completion("50")
+    players = ["bot/base", "bot/plus", server.player()]
+    run = coopbench.run(["toy", "other"], players=players, role=None, episodes=10, registry=registry, concurrency=1)
+    (overall,) = coopbench.leaderboard(run, registry=registry).overall
+    assert [(player.name, player.rank) for player in overall.players] == [
+        ("bot/plus", 1),
+        ("bot/base", 2),
+        ("local/m", None),
+    ]
+    assert overall.players[0].interval[0] < overall.players[1].interval[1]
+    assert "local/m has no rank here" in overall.notes[0]
 
 
 def test_self_play_stands_beside_the_score_and_counts_only_on_a_board_of_nothing_else():

@@ -1,20 +1,23 @@
+import re
+from contextlib import contextmanager
+from html import unescape
 from pathlib import Path
 
 import pytest
 
 import coopbench
+import crowd
 from servers import completion, legal_move
 
 NAME = '<script>hacked=1</script><a href="x">m</a>'
 REPLY = "</script><script>hacked=1</script><img src=x onerror=hacked=1>"
+WEAKEST = crowd.NAMES[-1]
 
 
-@pytest.fixture
-def report(browser, bots_run, server):
-    server.respond = lambda request: completion(f"<think>pondering</think>{REPLY}\nAnswer: {legal_move(request)}")
-    run = coopbench.run("codenames", players=server.player(options=f"name={NAME}"), episodes=3)
-    Path("report.html").write_text(coopbench.render(run, bots_run, format="html"), "utf-8")
-    with browser.new_context() as context:
+@contextmanager
+def opened(browser, html, width=1280, **options):
+    Path("report.html").write_text(html, "utf-8")
+    with browser.new_context(viewport={"width": width, "height": 800}, **options) as context:
         page, requests, errors = context.new_page(), [], []
         page.on("request", lambda request: request.url.startswith(("data:", "blob:")) or requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
@@ -25,40 +28,162 @@ def report(browser, bots_run, server):
         assert page.evaluate("window.hacked") is None
 
 
-def test_the_page_draws_sorts_saves_and_shows_transcripts_as_text(report):
-    plots = report.locator("figure .plot")
-    assert plots.count() == report.locator(".plot .main-svg:first-child").count() == 11
-    assert report.locator(".heatmaplayer image").count() == 2
-    assert report.locator(".gl-container canvas").count() == 1
-    assert NAME in plots.first.text_content()
-    assert report.locator("main a").count() == 0
-    with report.expect_download() as saved:
-        report.get_by_role("button", name="Save SVG").first.click()
-    assert Path(saved.value.path()).read_text().startswith("<svg")
-
-    table = report.locator("#game-1 table").first
-    for descending in False, True:
-        table.get_by_role("button", name="Score").click()
-        scores = [float(text) for text in table.locator("td:nth-child(3)").all_inner_texts()]
-        assert scores == sorted(scores, reverse=descending)
-        assert len(set(scores)) > 1
-    assert NAME in table.inner_text()
-
-    box = report.locator(".transcripts").first
-    box.get_by_label("Episode").select_option(index=1)
-    assert REPLY in box.locator(".said").first.inner_text()
-    assert "You are the spymaster" in box.locator(".saw").first.inner_text()
-    assert not box.get_by_text("pondering").is_visible()
-    box.get_by_text("Reasoning").click()
-    assert box.get_by_text("pondering").is_visible()
-    box.get_by_label("Seat").select_option("1")
-    assert box.locator(".move").count() == 1
-
-    report.set_viewport_size({"width": 375, "height": 700})
-    report.reload()
-    assert report.evaluate("document.documentElement.scrollWidth") <= 375
+@pytest.fixture(scope="module")
+def twelve(tmp_path_factory):
+    return crowd.run(["codenames", "wordsync"], tmp_path_factory.mktemp("crowd"), partners="each-other", episodes=3)
 
 
-def test_a_large_run_states_its_sample_of_transcripts():
-    run = coopbench.run("codenames", players="bot/random", partners="self", episodes=250)
-    assert "A sample: 200 of 250 episodes" in coopbench.render(run, format="html")
+@pytest.fixture(scope="module")
+def html(twelve):
+    return coopbench.render(twelve, format="html")
+
+
+def drawn(page, title):
+    figure = page.locator("figure", has=page.get_by_role("heading", name=title, exact=True)).first
+    figure.scroll_into_view_if_needed()
+    figure.locator(".main-svg").first.wait_for()
+    return figure
+
+
+def saved(page, figure, format="SVG"):
+    with page.expect_download() as download:
+        figure.get_by_role("button", name=f"Save {format}").click()
+    return download.value.suggested_filename, Path(download.value.path()).read_bytes()
+
+
+def letters(svg):
+    return re.sub(r"<[^>]*>|\s", "", svg.decode()).replace("&amp;", "&")
+
+
+@pytest.mark.parametrize(("width", "theme"), [(1280, "light"), (390, "dark")])
+def test_with_twelve_long_names_every_row_and_column_is_labelled_and_on_the_screen(browser, html, width, theme):
+    with opened(browser, html, width, color_scheme=theme) as page:
+        matrix = page.locator("#game-1 details", has_text="Team scores")
+        matrix.locator("summary").click()
+        for labels in matrix.locator("thead th + th"), matrix.locator("tbody th"):
+            assert sorted(text.strip() for text in labels.all_text_contents()) == sorted(crowd.NAMES)
+        boxes = [cell.bounding_box() for cell in matrix.locator("tbody tr").first.locator("td").all()]
+        assert all(box["width"] > 20 and box["x"] + box["width"] <= width for box in boxes)
+
+        heat_map = drawn(page, "Accuracy")
+        key = dict(entry.split(": ", 1) for entry in heat_map.locator(".legend li").all_text_contents())
+        for axis in ".xtick text", ".ytick text":
+            ticks = heat_map.locator(axis).all_text_contents()
+            assert sorted(key.get(tick, tick) for tick in ticks) == sorted(crowd.NAMES)
+        assert heat_map.locator(".colorbar").count() == 1
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        is_dark = page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(21, 24, 30)"
+        assert is_dark == (theme == "dark")
+
+
+def test_the_worst_episode_is_two_clicks_from_a_row_and_filters_narrow_the_list(browser, html, twelve):
+    own = [record for record in coopbench.load(twelve) if record.game == "codenames" and WEAKEST in record.players]
+    worst = {record.id for record in own if record.score == min(record.score for record in own)}
+    with opened(browser, html) as page:
+        page.locator("#game-1 .standings tr", has_text=WEAKEST).get_by_role("button").click()
+        page.locator(".episodes button").first.click()
+        transcript = page.locator(".transcript")
+        assert re.search(r"Episode (\S+):", transcript.inner_text())[1] in worst
+        assert "Score 0.00" in transcript.locator(".result").inner_text()
+        scores = [float(text) for text in page.locator(".episodes b").all_inner_texts()]
+        assert scores == sorted(scores) and len(scores) == len(own)
+
+        for name, value in {"partner": crowd.NAMES[0], "role": "guesser", "ending": "guessed"}.items():
+            page.locator(f"select[name={name}]").select_option(value)
+        fitting = [each for each in own if each.players == (crowd.NAMES[0], WEAKEST) and each.ending == "guessed"]
+        assert page.locator(".episodes button").count() == len(fitting) > 0
+        page.go_back()
+        page.go_back()
+        assert not page.locator("dialog").is_visible()
+
+
+def test_a_cell_opens_its_own_teams_episodes(browser, html):
+    with opened(browser, html) as page:
+        matrix = page.locator("#game-1 details", has_text="Team scores")
+        matrix.locator("summary").click()
+        guesser = matrix.locator("thead th").nth(3).text_content()
+        matrix.locator("tbody tr", has_text=WEAKEST).locator("td").nth(2).click()
+        assert page.locator(".episodes small").all_inner_texts() == [f"as spymaster, with {guesser}"] * 3
+
+
+def test_lines_are_chosen_by_player_and_a_saved_figure_names_what_it_shows(browser, html):
+    with opened(browser, html) as page:
+        profile = drawn(page, "Profile across partners")
+        assert WEAKEST not in profile.locator(".legend").inner_text()
+        profile.locator(".chooser summary").click()
+        profile.get_by_label(WEAKEST).check()
+        assert WEAKEST in profile.locator(".legend").inner_text()
+        name, svg = saved(page, profile)
+        assert name.endswith("-codenames-profile-across-partners.svg")
+        for text in "Profileacrosspartners", "codenameswitheachother", "95%interval", "Linesfor6of12players":
+            assert text in letters(svg)
+        assert letters(svg).count(WEAKEST) == 2  # on the axis, and in the legend
+
+        convergence, names = drawn(page, "Convergence"), set()
+        for place in range(2):
+            convergence.get_by_label("Figure").select_option(index=place)
+            name, svg = saved(page, convergence)
+            assert convergence.get_by_label("Figure").input_value().replace(" ", "") in letters(svg)
+            names.add(name)
+        assert len(names) == 2
+
+
+def test_a_turned_trajectory_is_saved_as_turned_and_the_wheel_scrolls_past_it(browser, bots_run):
+    with opened(browser, coopbench.render(bots_run, format="html")) as page:
+        figure = drawn(page, "Trajectories")
+        before = saved(page, figure)
+        figure.locator(".plot").hover()
+        page.mouse.down()
+        page.mouse.move(800, 300, steps=3)
+        page.mouse.up()
+        assert saved(page, figure) != before
+        figure.locator(".plot").hover()
+        top = page.evaluate("scrollY")
+        page.mouse.wheel(0, -200)
+        page.wait_for_function("top => scrollY < top", arg=top)
+
+
+def test_the_first_screen_says_who_is_best_how_surely_the_floor_and_the_cost(tmp_path):
+    folder = crowd.run("codenames", "out", episodes=12)
+    (board,) = coopbench.leaderboard(folder).boards
+    header = re.search("<header>(.*)</header>", coopbench.render(folder, format="html"), re.DOTALL)[1]
+    text = unescape(re.sub("<[^>]*>", "", header))
+    best = board.players[0]
+    beaten = sum(each.separated for each in board.differences if each.players[0] == best.name)
+    assert f"Who is best?{best.name}It scores {best.score:.2f}" in text
+    assert 0 < beaten < 11 and f"Ahead of {beaten} of 11" in text
+    assert f"What is the floor?{board.references[0].score:.2f}" in text
+    assert f"${sum(player.cost for player in board.players):.2f}" in text
+
+
+def test_the_page_sorts_and_shows_names_and_replies_as_text(browser, server):
+    server.respond = lambda request: completion(f"<think>pondering</think>{REPLY}\nAnswer: {legal_move(request)}")
+    run = coopbench.run("codenames", players=[server.player(options=f"name={NAME}"), "bot/anchor-a"], episodes=3)
+    with opened(browser, coopbench.render(run, format="html")) as page:
+        assert "<script>hacked=1<" in drawn(page, "Accuracy").locator(".plot").text_content()
+        assert page.locator("main a").count() == 0
+        table = page.locator("#game-1 table").first
+        for descending in False, True:
+            table.get_by_role("button", name="Score").click()
+            scores = [float(text) for text in table.locator("td:nth-child(3)").all_inner_texts()]
+            assert scores == sorted(scores, reverse=descending) and len(set(scores)) > 1
+
+        table.locator("tr", has_text="hacked").get_by_role("button").click()
+        page.locator("select[name=role]").select_option("spymaster")
+        page.locator(".episodes button").first.click()
+        move = page.locator(".move").first
+        assert re.fullmatch("[a-z]+, 2", move.locator(".read").inner_text(), re.IGNORECASE)
+        for title, text in ("Reasoning", "pondering"), ("Its whole reply", REPLY), ("What it saw", "the spymaster"):
+            assert text not in move.inner_text()
+            move.get_by_text(title, exact=True).click()
+            assert text in move.inner_text()
+
+
+def test_the_sample_has_every_teams_worst_episode_and_says_that_it_is_one(monkeypatch):
+    monkeypatch.setattr("coopbench.report.episodes.MOST_EPISODES", 5)
+    run = coopbench.run("codenames", players="bot/random", episodes=20)
+    page, worst = coopbench.render(run, format="html"), {}
+    for record in sorted(coopbench.load(run), key=lambda record: (record.score, record.index)):
+        worst.setdefault(record.players, record.id)
+    assert "a sample of 6 of 120 episodes" in page
+    assert all(f'"{episode}"' in page for episode in worst.values())

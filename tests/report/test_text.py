@@ -61,3 +61,22 @@ def test_the_chat_export_has_each_conversation_as_it_was_sent(server):
     for line in lines:
         assert line["messages"][-1]["role"] == "assistant"
         assert line["messages"][:-1] in [request["messages"] for request in server.requests]
+
+
+def test_one_long_name_gets_one_compact_board_and_details_on_request(server, cli):
+    name = "hf/HuggingFaceTB/SmolLM2-135M-Instruct"
+    coopbench.run("codenames", players=server.player(options=f"name={name}"), episodes=2, out="out")
+    brief = cli("leaderboard", "out").stdout
+    assert f"\n{name}\n" in brief and brief.count("\n─") == 1
+    assert "Replies and cost" in cli("leaderboard", "out", "--details").stdout
+
+
+def test_show_filters_by_player_partner_role_and_ending_with_the_worst_first(bots_run, cli):
+    flags = "--game", "codenames", "-p", "bot/random", "--with", "bot/anchor-a", "--role", "guesser"
+    listed = [line.split()[1] for line in cli("show", bots_run, *flags, "--ending", "guessed").stdout.splitlines()[1:]]
+    records = [record for record in coopbench.load(bots_run) if record.game == "codenames"]
+    fitting = [record for record in records if record.players == ("bot/anchor-a", "bot/random")]
+    assert listed == [record.id for record in sorted(fitting, key=lambda record: record.score)] != []
+    assert "  read as: " in cli("show", bots_run, listed[0]).stdout
+    assert "The endings here are" in cli("show", bots_run, "--ending", "won").stdout
+    assert "bot/random" in cli("show", bots_run, "-p", "bot/randon", status=2).stderr

@@ -1,0 +1,63 @@
+"""What a reader must know about a board besides its figures."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ..format.identity import PEOPLE, differences
+from ..play.symptoms import ailment, is_another_model
+from .comparisons import FEWEST_INSTANCES
+from .effort import Effort
+from .ranking import Ranking
+
+MOST_REASONS = 5
+
+
+def board_notes(ranking: Ranking) -> Iterator[str]:
+    """On the protocol, on each player, and on unfinished episodes."""
+    yield from _on_the_whole(ranking)
+    commands: dict[str, None] = {}
+    for name in ranking.order:
+        teams = ranking.layout.teams_with(name)
+        short = [team for team in teams if team.finished < team.planned]
+        missing = sum(team.planned - team.finished for team in short)
+        if name not in ranking.ranks:
+            yield f"{name} has no rank: {ranking.lacks[name]}."
+            commands |= {command: None for team in short for command in team.commands}
+        elif any(PEOPLE not in team.players for team in short):
+            yield f"{name}: {missing} episodes with itself are unfinished, so Self and Gap are not final."
+            commands |= {command: None for team in short for command in team.commands}
+        elif missing:
+            yield f"{name}: {missing} episodes with people are unfinished, and count for nothing."
+        yield from _on_replies(name, Effort.of(team.effort[name] for team in teams))
+    if not ranking.tally.public:  # a reason is a server's own words, and a command holds its address
+        stops = sum((team.stops for team in ranking.layout.teams()), Counter[str]())
+        yield from (f"Unfinished ({count}): {reason}" for reason, count in stops.most_common(MOST_REASONS))
+        yield from (f"To finish, run: {command}" for command in commands)
+
+
+def _on_the_whole(ranking: Ranking) -> Iterator[str]:
+    terms, layout = ranking.terms, ranking.layout
+    first = next(each for each in ranking.tally.protocols.values() if each.game == terms.game)
+    if first.id != layout.protocol:
+        yield f"Not comparable with protocol {first.id}: here {differences(first.facts, terms.facts)}."
+    if terms.source:
+        yield f"The instances were imported ({terms.source}), not dealt from the seed."
+    if len(ranking.ranks) > 1 and not layout.seated and max(map(len, ranking.values.values())) < FEWEST_INSTANCES:
+        yield f"All share rank 1, since no two players can be separated on fewer than {FEWEST_INSTANCES} instances."
+    partners = [name for name in ranking.scores if name in layout.partners and name in layout.beside]
+    if partners and any(ranking.tally.kinds[name] != "bot" for name in set(ranking.order) - set(partners)):
+        yield (
+            "A player that is also a partner has no play with itself in its score. Ranks compare any two players on "
+            "the partners that they share."
+        )
+
+
+def _on_replies(name: str, effort: Effort) -> Iterator[str]:
+    cause = ailment(effort.statuses)
+    if cause:
+        yield f"{name}: {cause}."
+    elif effort.statuses["cut_off"]:
+        yield f"{name} had replies cut off by the token limit; raise its max_tokens."
+    if any(is_another_model(model, [min(effort.models)]) for model in effort.models):
+        counts = ", ".join(f"{model} ({count})" for model, count in effort.models.most_common())
+        yield f"{name} mixes the replies of several models: {counts}."

@@ -1,0 +1,65 @@
+"""Taking server addresses and the folders of paths out of text that is to be published."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from ..format.identity import Protocol
+from ..frozen import digest
+from .boards import Board, Leaderboard
+
+_ADDRESS = re.compile(
+    r"""
+    \b[a-z][a-z0-9+.-]{0,20}://[^\s,;'")]*[^\s,;'").]               # a URL
+    | \b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?\b                          # an IP address
+    | \[[0-9a-f]*:[0-9a-f:]*:[0-9a-f:]*\](?::\d+)?
+    | \b(?:localhost|[a-z0-9-]{1,63}(?:\.[a-z][a-z0-9-]{0,62})+):\d{2,5}(?![\w-])   # a host and its port
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_FOLDERS = re.compile(
+    r"""
+    (?<![^\s/=:,@('"]) (?: ~[\w-]* | \.{1,2} | [A-Za-z]: )? [/\\]   # the root: in hf//home/me, the second slash
+    (?: [^\s/\\,;'"]+ (?:[ ][^\s/\\,;'"]+){0,2} [/\\]+ )*            # folders, whose names may hold a space or two
+    (?=[^\s/\\])
+    """,
+    re.VERBOSE,
+)
+
+
+def public_text(text: str) -> str:
+    """Without addresses, and with only the last name of each path: `hf//home/me/final` is `hf/…/final`."""
+    return _FOLDERS.sub("…/", _ADDRESS.sub("[address]", text))
+
+
+def public_names(names: Iterable[str]) -> dict[str, str]:
+    """Each name's public form. Those that would become the same get a suffix."""
+    short = {name: public_text(name) for name in names}
+    counts = Counter(short.values())
+    return {name: each if counts[each] == 1 else f"{each}#{digest(name)[:6]}" for name, each in short.items()}
+
+
+def public_results(results: Leaderboard) -> Leaderboard:
+    """With all else that can hold a path made public: notes, settings, and the names that servers give their models."""
+    return results.model_copy(
+        update={
+            "boards": tuple(map(_public_board, results.boards)),
+            "analyses": tuple(each.model_copy(update={"notes": _public(each.notes)}) for each in results.analyses),
+            "notes": _public(results.notes),
+        }
+    )
+
+
+def _public_board(board: Board) -> Board:
+    players = tuple(player.model_copy(update={"models": _public(player.models)}) for player in board.players)
+    terms = Protocol(**_public(board.terms.model_dump()))
+    return board.model_copy(update={"players": players, "terms": terms, "notes": _public(board.notes)})
+
+
+def _public(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _public(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(_public, value))
+    return public_text(value) if isinstance(value, str) else value

@@ -1,0 +1,36 @@
+"""What each column means, for a reader who has seen nothing else."""
+
+from collections.abc import Iterable
+
+from ..contracts.measures import Metric
+from ..format.identity import Protocol, names_game
+
+MEANINGS = {
+    "Rank": "one more than the number of players shown to be better",
+    "Score": "from 0 to 1, the mean over partners and roles",
+    "95% interval": "where the true value is likely to be",
+    "Self": "the score with a copy of itself",
+    "Gap": "Self less Score: what it loses by playing with strangers",
+    "Episodes": "finished, of those planned",
+    "Forfeits": "episodes in which it ran out of tries at a legal move",
+    "Cost": "US dollars for its replies",
+    "Unreadable": "replies that held no legal move",
+    "Cut off": "replies that hit the token limit",
+    "Replies": "all that it gave, second tries included",
+    "Tokens in": "all that it was sent",
+    "Tokens out": "all that it wrote, reasoning included",
+    "Cached": "the input tokens that were read from a cache",
+    "Reasoning": "the output tokens that were spent on hidden reasoning",
+    "Latency (s)": "the mean time of a reply",
+    "Answered by": "the model's name, as its provider gave it",
+    "Difference": "the first player's score less the second's, on the same instances and partners",
+    "Separated": "whether the difference holds, allowing for the number of pairs compared",
+    "More episodes": "how many more for each team should separate the two, if the difference is what it seems",
+}
+
+
+def meanings(terms: Protocol, metrics: Iterable[Metric]) -> dict[str, str]:
+    """By column, those of every board and those of one game's roles and metrics."""
+    roles = {f"as {role}": "the score in that role" for role in terms.roles}
+    own = {metric.name: metric.summary for metric in metrics if metric.summary and names_game(metric.game, terms)}
+    return own | roles | MEANINGS

@@ -1,0 +1,101 @@
+"""Tables for the page, whose rows and cells lead to the episodes behind them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..analysis.boards import Board, Interval, Overall, OverallStanding, Standing
+from ..contracts.measures import Table
+from . import tables
+from .wording import shown
+
+Filters = dict[str, str]
+
+
+@dataclass
+class Box:
+    """One cell."""
+
+    text: str
+    opens: Filters | None = None
+    """The episodes that a click shows."""
+    heat: float | None = None
+    bar: tuple[float, Interval] | None = None
+    note: str = ""
+
+
+@dataclass
+class Grid:
+    """A table, and the meanings of those of its columns that have one."""
+
+    table: Table
+    meanings: dict[str, str]
+    is_matrix: bool = False
+    rows: list[list[Box]] = field(default_factory=list)
+
+
+def plain_grid(table: Table, meanings: Mapping[str, str]) -> Grid:
+    """One without links. A metric's parts are explained by their metric."""
+    names = dict.fromkeys(column if column in meanings else column.partition(".")[0] for column in table.columns)
+    rows = [[Box(shown(cell)) for cell in row] for row in table.rows]
+    return Grid(table, {name: meanings[name] for name in names if name in meanings}, rows=rows)
+
+
+def board_grids(board: Board, number: int, meanings: Mapping[str, str]) -> Iterator[Grid]:
+    """The standings, and then all the other tables. `number` is the board's place in the report."""
+    where = {"board": str(number)}
+    standings = _standings(tables.standings(board), board, where, meanings)
+    for row, reference in zip(standings.rows[len(board.players) :], board.references, strict=True):
+        row[0].note = reference.summary
+    yield standings
+    yield _matrix(tables.by_partner(board), where)
+    for table in tables.metrics(board), tables.metric_parts(board), tables.effort(board):
+        yield _by_player(table, where, meanings)
+    matrix, roles = tables.team_matrix(board), board.terms.roles
+    if matrix:
+        yield _matrix(matrix, where | ({"role": roles[0]} if len(set(roles)) > 1 else {}))
+    else:
+        teams = plain_grid(tables.team_list(board), meanings)
+        for row, team in zip(teams.rows, board.teams, strict=True):
+            partner = next((name for name in team.players if name != team.players[0]), team.players[0])
+            row[0].opens = where | {"player": team.players[0], "partner": partner}
+        yield teams
+    yield _by_player(tables.differences(board.differences), where, meanings)
+
+
+def overall_grids(overall: Overall, boards: Mapping[str, int], meanings: Mapping[str, str]) -> Iterator[Grid]:
+    """The standings and the differences. `boards` has the number of each game's board."""
+    standings = _standings(tables.overall_standings(overall), overall, {}, meanings)
+    for row in standings.rows:
+        for column, box in zip(standings.table.columns, row, strict=True):
+            if column in boards:
+                box.opens = {"board": str(boards[column]), "player": row[0].text}
+    yield standings
+    yield _by_player(tables.differences(overall.differences), {}, meanings)
+
+
+def _standings(table: Table, source: Board | Overall, where: Filters, meanings: Mapping[str, str]) -> Grid:
+    grid = plain_grid(table, meanings)
+    players: Sequence[Standing | OverallStanding] = source.players
+    for row, player in zip(grid.rows, players, strict=False):  # the references follow
+        row[0].opens = where | {"player": player.name}
+        if player.score is not None and player.interval:
+            row[table.columns.index("95% interval")].bar = player.score, player.interval
+    return grid
+
+
+def _by_player(table: Table, where: Filters, meanings: Mapping[str, str]) -> Grid:
+    grid = plain_grid(table, meanings)
+    for row in grid.rows:
+        row[0].opens = where | {"player": row[0].text}
+    return grid
+
+
+def _matrix(table: Table, where: Filters) -> Grid:
+    grid = _by_player(table, where, {})
+    grid.is_matrix = True
+    for row, values in zip(grid.rows, table.rows, strict=True):
+        for partner, box, value in zip(table.columns[1:], row[1:], values[1:], strict=True):
+            if isinstance(value, float):
+                box.text, box.heat = f"{value:.2f}", value
+                box.opens = where | {"player": row[0].text, "partner": partner}
+    return grid

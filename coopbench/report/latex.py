@@ -1,0 +1,90 @@
+"""The ranks as LaTeX tables, to `\\input` into a paper. They need no package, and look best with booktabs."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from ..analysis.boards import Leaderboard
+from ..contracts.measures import Table
+from ..text import printable
+from . import tables
+from .wording import board_headings, overall_heading, parts_of, shown
+
+LONGEST_ON_A_LINE = 24
+RULES = "".join(rf"\providecommand{{\{rule}}}{{\hline}}" for rule in ("toprule", "midrule", "bottomrule"))
+ABOUT = (
+    "Scores run from 0 to 1. A rank is one more than the number of players that a paired test shows to be better, "
+    "allowing for the number of comparisons."
+)
+_SPECIAL = {char: f"\\{char}" for char in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "…": r"\ldots{}",
+    # After a line's end, these would be read as its options.
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+}
+_ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308": '"', "\u030a": "r", "\u0327": "c"}
+
+
+def latex(results: Leaderboard) -> str:
+    """A table for each overall ranking, and then one for each board."""
+    parts = [RULES]
+    for overall in results.overall:
+        parts.append(_table(tables.overall_standings(overall), f"{overall_heading(overall)}. {ABOUT}"))
+    for board, heading in zip(results.boards, board_headings(results.boards), strict=True):
+        references = " Reference bots (ref.) are not ranked." if board.references else ""
+        caption = f"{heading} (version {board.terms.version}, protocol {board.protocol}). {ABOUT}{references}"
+        parts.append(_table(tables.standings(board), caption))
+    return "\n\n".join(parts) + "\n"
+
+
+def _table(table: Table, caption: str) -> str:
+    rows = [[_name(shown(row[0])), *(_number(shown(cell)) for cell in row[1:])] for row in table.rows]
+    lines = [
+        r"\begin{table*}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        rf"\caption{{{_escaped(caption)}}}",
+        r"\smallskip",
+        rf"\begin{{tabular}}{{l{'r' * (len(table.columns) - 1)}}}",
+        r"\toprule",
+        " & ".join(map(_escaped, table.columns)) + r" \\",
+        r"\midrule",
+        *(" & ".join(row) + r" \\" for row in rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines)
+
+
+def _name(name: str) -> str:
+    if len(name) <= LONGEST_ON_A_LINE:
+        return _escaped(name)
+    breakable = r"\allowbreak{}".join(map(_escaped, parts_of(name)))
+    return rf"\parbox[t]{{0.28\textwidth}}{{\raggedright\hangindent=1em {breakable}\strut}}"
+
+
+def _number(text: str) -> str:
+    return "--" if text == "-" else _escaped(text).replace("-", "$-$").replace(" to ", "--")
+
+
+def _escaped(text: str) -> str:
+    return "".join(_characters(printable(text).replace("\n", " ")))
+
+
+def _characters(text: str) -> Iterator[str]:
+    """Any that pdfLaTeX would stop at are given by their code."""
+    for char in text:
+        parts = unicodedata.normalize("NFD", char)
+        letter, marks = parts[0], parts[1:]
+        if char in _SPECIAL or char.isascii():
+            yield _SPECIAL.get(char, char)
+        elif letter.isascii() and letter.isalpha() and marks in _ACCENTS:
+            yield f"\\{_ACCENTS[marks]}{{{letter}}}"
+        else:
+            yield f"(U+{ord(char):04X})"

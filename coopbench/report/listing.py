@@ -1,0 +1,82 @@
+"""A folder's episodes, one to a line."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..errors import UsageError, unknown
+from ..format.identity import PEOPLE, names_game, team_of
+from ..format.manifest import Manifest
+from ..format.record import Record
+from ..records.folder import Folder
+from .transcripts import why_unfinished
+
+HEADER = f"{'No.':>5}  {'Episode':<17}  {'Game':<10}  Score  {'Ending':<17}  Players"
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Which episodes to list. None is any. `people` stands for any person, as on the boards."""
+
+    game: str | None = None
+    player: str | None = None
+    partner: str | None = None
+    role: str | None = None
+    ending: str | None = None
+
+    def require_known(self, manifest: Manifest) -> None:
+        """Raise `UsageError` for a name that the folder does not have, since an empty list would not say why."""
+        protocols = manifest.protocols.values()
+        if self.game and not any(names_game(self.game, each) for each in protocols):
+            raise unknown("game", self.game, {each.game for each in protocols})
+        for name in self.player, self.partner:
+            if name and name not in (*manifest.players, PEOPLE):
+                raise unknown("player", name, manifest.players)
+        roles = {role for each in protocols for role in each.roles}
+        if self.role and self.role not in roles:
+            raise unknown("role", self.role, roles)
+        if self.role and not (self.player or self.partner):
+            raise UsageError("--role is the role of a player; name one with --player")
+
+    def fit(self, record: Record) -> bool:
+        """Whether some seat has the player in the role, and another seat has the partner."""
+        if not names_game(self.game, record.terms) or self.ending not in (None, record.ending):
+            return False
+        names = [{None, each.name, PEOPLE if each.kind == "human" else None} for each in record.team]
+        for seat, role in enumerate(record.terms.roles):
+            others = {None}.union(*names[:seat], *names[seat + 1 :])
+            if self.player in names[seat] and self.role in (None, role) and self.partner in others:
+                return True
+        return False
+
+
+def listing(folder: Folder, manifest: Manifest, filters: Filters) -> Iterator[str]:
+    """With filters, the episodes that fit them, the worst first. Without, all of them in the folder's order."""
+    filters.require_known(manifest)
+    return _everything(folder, manifest) if filters == Filters() else iter(_worst_first(folder, filters))
+
+
+def _everything(folder: Folder, manifest: Manifest) -> Iterator[str]:
+    teams = manifest.teams_by_id()
+    begun = {episode: own for episode, own in folder.journal().episodes.items() if team_of(episode) in teams}
+    yield HEADER
+    for number, record in enumerate(folder.records(), 1):
+        begun.pop(record.id, None)
+        yield _line(number, record)
+    for episode, entries in begun.items():
+        yield f"{'-':>5}  {episode:<17}  unfinished: {why_unfinished(entries)}"
+
+
+def _worst_first(folder: Folder, filters: Filters) -> list[str]:
+    found, endings = [], set()
+    for number, record in enumerate(folder.records(), 1):
+        endings.add(record.ending)
+        if filters.fit(record):
+            found.append((record.score, number, _line(number, record)))
+    if not found and filters.ending and filters.ending not in endings:
+        return [f"No episode ended with {filters.ending}. The endings here are: {', '.join(sorted(endings))}."]
+    return [HEADER, *(line for _, _, line in sorted(found))] if found else ["No finished episode fits."]
+
+
+def _line(number: int, record: Record) -> str:
+    result = f"{record.score:.3f}  {record.ending:<17}"
+    return f"{number:>5}  {record.id:<17}  {record.game:<10}  {result}  {', '.join(record.players)}"

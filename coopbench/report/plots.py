@@ -1,0 +1,117 @@
+"""The plots that every game gets: scores, score against cost, and profiles across partners."""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from ..analysis.boards import Board, Interval, Overall, Standing
+from ..contracts.measures import Plot
+from .tables import partners_in_order
+
+Figure = dict[str, Any]
+SCORE_AXIS = {"title": {"text": "Score"}, "range": [0, 1.01]}
+MEASURES = {"in dollars": "US dollars", "in tokens": "Tokens, in and out,"}
+
+
+def scores(table: Board | Overall) -> Plot:
+    """Each player's score and interval, the best at the top."""
+    scored = [(player, player.score, player.interval) for player in table.players if player.interval]
+    trace = {
+        "mode": "markers",
+        "name": "score, with its 95% interval",
+        "y": [player.name for player, _, _ in scored],
+        "x": [score for _, score, _ in scored],
+        "error_x": _errors([(score or 0, interval) for _, score, interval in scored]),
+    }
+    layout = {"xaxis": SCORE_AXIS, "yaxis": {"type": "category", "autorange": "reversed"}, **_marks(table, "x")}
+    return Plot(title="Scores", figures={"": {"data": [trace], "layout": layout}} if scored else {})
+
+
+def profiles(board: Board) -> Plot:
+    """A line for each player, through its scores with the partners."""
+    partners = partners_in_order(board)
+    lines = []
+    for player in board.players:
+        own = {name: player.partners[name] for name in partners if name in player.partners}
+        lines.append(
+            {
+                "name": player.name,
+                "mode": "lines+markers",
+                "orientation": "h",
+                "y": list(own),
+                "x": [each.score for each in own.values()],
+                "error_x": _errors([(each.score, each.interval) for each in own.values()]),
+            }
+        )
+    down = {"title": {"text": "Partner"}, "type": "category", "autorange": "reversed", "categoryarray": partners}
+    layout = {"xaxis": SCORE_AXIS, "yaxis": down, "scattermode": "group", "scattergap": 0.5}
+    figure = {"data": [line for line in lines if line["x"]], "layout": layout}
+    return Plot(
+        title="Profile across partners",
+        caption="The score with each partner, and its 95% interval. A straight line is a player that suits them all.",
+        figures={"": figure} if len(board.partners) > 1 and figure["data"] else {},
+    )
+
+
+def against_cost(table: Board | Overall, boards: Sequence[Board]) -> Plot:
+    """Each model's score against what an episode of it takes. `boards` are those that the table is made of."""
+    figures = {}
+    for measure, unit in MEASURES.items():
+        points = []
+        for player in table.players:
+            own = [_an_episode(each, measure) for board in boards for each in board.players if each.name == player.name]
+            if player.score is not None and player.interval and all(own):  # a logarithmic axis has no zero
+                point = {"x": [fmean(own)], "y": [player.score], "error_y": _errors([(player.score, player.interval)])}
+                points.append({"name": player.name, "mode": "markers", "marker": {"size": 11}, **point})
+        if points:
+            across = {"title": {"text": f"{unit} for an episode (logarithmic)"}} | _logarithmic(points)
+            figures[measure] = {"data": points, "layout": {"xaxis": across, "yaxis": SCORE_AXIS, **_marks(table, "y")}}
+    return Plot(
+        title="Score against cost",
+        caption="Higher and further left is better. Bars are 95% intervals.",
+        figures=figures,
+    )
+
+
+def _logarithmic(points: Sequence[Figure]) -> Figure:
+    """An axis over whole powers of ten, with few enough labels for a phone."""
+    powers = [math.log10(point["x"][0]) for point in points]
+    low, high = math.floor(min(powers) - 0.05), math.ceil(max(powers) + 0.05)
+    steps = (1, 3) if high - low < 3 else (1,)
+    ticks = [step * 10.0**power for power in range(low, high + 1) for step in steps]
+    return {"type": "log", "range": [low, high], "tickvals": ticks, "tickformat": ",~r"}
+
+
+def _an_episode(player: Standing, measure: str) -> float:
+    """0 if it is free, or not known."""
+    total = player.cost if measure == "in dollars" else (player.input_tokens or 0) + (player.output_tokens or 0)
+    return total / player.episodes if total else 0
+
+
+def _errors(points: Sequence[tuple[float, Interval]]) -> Mapping[str, Any]:
+    return {
+        "array": [high - score for score, (_, high) in points],
+        "arrayminus": [score - low for score, (low, _) in points],
+        "thickness": 1.2,
+        "width": 0,
+    }
+
+
+def _marks(table: Board | Overall, axis: str) -> Figure:
+    """Dotted lines across the plot, at the floor and at the best reference."""
+    other = "y" if axis == "x" else "x"
+    shapes = []
+    for label, score in ("random play", table.floor), ("best known bot", table.best_reference):
+        if score is not None:
+            ends = {f"{axis}0": score, f"{axis}1": score, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
+            line = {"dash": "dot", "width": 1, "color": "#000"}
+            caption = {
+                "text": label,
+                "textposition": "start",
+                "font": {"size": 11},
+                "xanchor": "left",
+                "yanchor": "bottom",
+            }
+            shapes.append({"type": "line", "line": line, "label": caption, **ends})
+    return {"shapes": shapes}

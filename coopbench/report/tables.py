@@ -1,0 +1,163 @@
+"""The tables of a board, which every format shares. `columns.py` explains their columns."""
+
+from collections.abc import Mapping, Sequence
+
+from ..analysis.boards import Board, Difference, Overall, OverallStanding, Standing
+from ..contracts.measures import Table
+from .wording import Cell, dollars, span
+
+
+def standings(board: Board) -> Table:
+    """The ranks, and then the references."""
+    players = board.players
+    models = [player for player in players if player.kind != "bot"]
+    columns: dict[str, list[Cell]] = {
+        **_ranks(players),
+        "Self": [player.self_play for player in players],
+        "Gap": [player.gap for player in players],
+        "Episodes": [f"{player.finished}/{player.planned}" for player in players],
+        "Forfeits": [_percent(player.forfeit_rate) if models else None for player in players],
+        "Cost": [_cost(player) for player in players],
+    }
+    for reference in board.references:
+        row: dict[str, Cell] = {"Player": reference.name, "Rank": "ref.", "Score": reference.score}
+        for name, cells in columns.items():
+            cells.append(row.get(name))
+    return _table("", columns)
+
+
+def overall_standings(overall: Overall) -> Table:
+    """The ranks, and the score in each game."""
+    players = overall.players
+    columns = _ranks(players) | {game: [player.games[game] for player in players] for game in overall.protocols}
+    return _table("", columns | {"Cost": [_cost(player) for player in players]})
+
+
+def _ranks(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell]]:
+    return {
+        "Player": [player.name for player in players],
+        "Rank": [player.rank or "-" for player in players],
+        "Score": [player.score for player in players],
+        "95% interval": [span(player.interval) for player in players],
+    }
+
+
+def references(board: Board) -> Table:
+    """What each reference is."""
+    rows = tuple((each.name, each.score, each.summary) for each in board.references)
+    return Table(title="For reference", columns=("Bot", "Score", "What it is"), rows=rows)
+
+
+def by_partner(board: Board) -> Table:
+    """Each player's score with each partner, if there are several."""
+    columns: dict[str, list[Cell]] = {}
+    for partner in partners_in_order(board) if len(board.partners) > 1 else ():
+        scores = [player.partners.get(partner) for player in board.players]
+        columns[partner] = [each.score if each else None for each in scores]
+    return _by_player("Score with each partner", board, columns)
+
+
+def partners_in_order(board: Board) -> list[str]:
+    """Those that are players too come first, the best first."""
+    order = [player.name for player in board.players] + list(board.partners)
+    return sorted(board.partners, key=order.index)
+
+
+def metrics(board: Board) -> Table:
+    """The score in each role, and the game's own figures."""
+    roles = dict.fromkeys(board.terms.roles) if len(set(board.terms.roles)) > 1 else {}
+    by_role = {f"as {role}": [player.roles.get(role) for player in board.players] for role in roles}
+    whole = {name: values for name, values in _metrics(board).items() if "." not in name}
+    return _by_player("Roles and metrics" if roles else "Metrics", board, by_role | whole)
+
+
+def metric_parts(board: Board) -> Table:
+    """The parts of the metrics that have some."""
+    return _by_player("Metrics in parts", board, {name: each for name, each in _metrics(board).items() if "." in name})
+
+
+def _metrics(board: Board) -> dict[str, list[float | None]]:
+    names = dict.fromkeys(name for player in board.players for name in player.metrics)
+    return {name: [player.metrics.get(name) for player in board.players] for name in names}
+
+
+def effort(board: Board) -> Table:
+    """What the players' replies were like, and what they used."""
+    players = board.players
+    columns: dict[str, Sequence[Cell]] = {
+        "Forfeits": [_percent(player.forfeit_rate) for player in players],
+        "Unreadable": [_percent(player.unreadable_rate) for player in players],
+        "Cut off": [_percent(player.cut_off_rate) for player in players],
+        "Replies": [player.replies for player in players],
+        "Tokens in": [player.input_tokens for player in players],
+        "Tokens out": [player.output_tokens for player in players],
+        "Cached": [player.cached_tokens for player in players],
+        "Reasoning": [player.reasoning_tokens for player in players],
+        "Cost": [_cost(player) for player in players],
+        "Latency (s)": [player.latency for player in players],
+        "Answered by": [", ".join(player.models) or None for player in players],
+    }
+    return _by_player("Replies and cost", board, columns)
+
+
+def team_matrix(board: Board) -> Table | None:
+    """Each team's score, where two seats tell the teams apart."""
+    roles = board.terms.roles
+    # The two axes: the first seat, and the first seat of another role or else the second seat.
+    second = next((seat for seat, role in enumerate(roles) if role != roles[0]), min(1, len(roles) - 1))
+    scores = {(team.players[0], team.players[second]): team.score for team in board.teams}
+    if board.seated or len(scores) < len(board.teams) or len(set(roles)) > 2:
+        return None
+    order = [player.name for player in board.players] + list(board.partners)
+    down, across = (sorted({pair[axis] for pair in scores}, key=order.index) for axis in (0, 1))
+    axes = (roles[0], roles[second]) if roles[0] != roles[second] else ("first seat", "second seat")
+    return Table(
+        title=f"Team scores: {axes[0]} down, {axes[1]} across",
+        columns=(axes[0].capitalize(), *across),
+        rows=tuple((row, *(scores.get((row, column)) for column in across)) for row in down),
+    )
+
+
+def team_list(board: Board) -> Table:
+    """Each team's score, for teams that fit no matrix."""
+    rows = tuple((", ".join(team.players), team.score, f"{team.finished}/{team.planned}") for team in board.teams)
+    return Table(title="Teams", columns=("Seats", "Score", "Episodes"), rows=rows)
+
+
+def differences(pairs: Sequence[Difference]) -> Table:
+    """Every paired comparison, and what it would take to settle it."""
+    verdicts = {True: "yes", False: "no", None: None}
+    columns: dict[str, Sequence[Cell]] = {
+        "Player": [each.players[0] for each in pairs],
+        "Compared with": [each.players[1] for each in pairs],
+        "Difference": [f"{each.difference:+z.3f}" for each in pairs],
+        "95% interval": [span(each.interval) for each in pairs],
+        "Separated": [verdicts[each.separated] for each in pairs],
+        "More episodes": [(each.more_episodes or "too many") if each.separated is False else None for each in pairs],
+    }
+    return _table("Paired differences", columns)
+
+
+def is_filled(table: Table) -> bool:
+    """Whether it has anything to show besides names."""
+    return bool(table.rows) and len(table.columns) > 1
+
+
+def _by_player(title: str, board: Board, columns: Mapping[str, Sequence[Cell]]) -> Table:
+    return _table(title, {"Player": [player.name for player in board.players], **columns})
+
+
+def _table(title: str, columns: Mapping[str, Sequence[Cell]]) -> Table:
+    """A table without the columns that have nothing in them."""
+    filled = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
+    return Table(title=title, columns=tuple(filled), rows=tuple(zip(*filled.values(), strict=True)))
+
+
+def _cost(player: Standing | OverallStanding) -> str | None:
+    if player.kind != "model":
+        return None
+    return "unknown" if player.cost is None else dollars(player.cost)
+
+
+def _percent(rate: float | None) -> str | None:
+    return None if rate is None else f"{rate:.1%}"

@@ -1,0 +1,93 @@
+"""Headings, names and numbers as people read them."""
+
+import re
+from collections.abc import Sequence
+
+from ..analysis.boards import Board, Difference, Interval, Overall
+from ..format.identity import SELF, Protocol
+
+Cell = str | int | float | None
+LONGEST_PARTNERS = 60
+"""A heading names the partners if that takes no more characters."""
+_AFTER_A_JOINT = re.compile(r"(?<=[\s/_,:#=-])(?![\s/_,:#=-])")
+
+
+def protocol_titles(boards: Sequence[Board]) -> dict[str, str]:
+    """For each protocol, its game and whatever tells it from the game's other protocols."""
+    titles = {}
+    for board in boards:
+        others = [each.terms.facts for each in boards if each.game == board.game]
+        own = board.terms.facts
+        differing = [f"{key} {value}" for key, value in own.items() if any(each.get(key) != value for each in others)]
+        titles[board.protocol] = f"{board.game} ({', '.join(differing)})" if differing else board.game
+    return titles
+
+
+def board_headings(boards: Sequence[Board]) -> list[str]:
+    """Each board's protocol and partners. No two are the same."""
+    titles = protocol_titles(boards)
+    headings = [titles[board.protocol] + _company(board) for board in boards]
+    return [
+        each if headings.count(each) == 1 else f"{each} ({headings[:place].count(each) + 1})"
+        for place, each in enumerate(headings)
+    ]
+
+
+def _company(board: Board) -> str:
+    if board.seated:
+        return f": seated teams of {_partners(board.partners)}"
+    role = f" as {board.role}" if board.role else ""
+    if board.panel:
+        return f"{role} with its panel"
+    if len(board.partners) > 1 and set(board.partners) == {player.name for player in board.players}:
+        return f"{role} with each other"
+    return f"{role} with {_partners(board.partners)}"
+
+
+def overall_heading(overall: Overall) -> str:
+    """With whom the games were played."""
+    if len(overall.partners) > 1 and set(overall.partners) == {player.name for player in overall.players}:
+        return "Overall with each other"
+    return "Overall with " + ("each game's panel" if overall.panel else _partners(overall.partners))
+
+
+def _partners(partners: Sequence[str]) -> str:
+    named = ", ".join("itself" if name == SELF else name for name in partners)
+    return named if len(partners) == 1 or len(named) <= LONGEST_PARTNERS else f"{len(partners)} players"
+
+
+def in_words(protocol: str, terms: Protocol) -> str:
+    """A protocol's id and facts, as a sentence."""
+    facts = ", ".join(f"{key} {value}" for key, value in terms.facts.items() if value is not None)
+    return f"Protocol {protocol}: {facts}."
+
+
+def what_would_separate(difference: Difference) -> str:
+    """A sentence about two players that are not separated."""
+    if difference.more_episodes is None:
+        return "They are too close for more episodes to help."
+    return f"About {difference.more_episodes:,} more episodes for each team should do it."
+
+
+def parts_of(name: str) -> list[str]:
+    """A name, cut at the places where a line may break."""
+    return _AFTER_A_JOINT.split(name)
+
+
+def span(interval: Interval | None) -> str | None:
+    """An interval, to two places."""
+    return None if interval is None else f"{interval[0]:z.2f} to {interval[1]:z.2f}"
+
+
+def dollars(amount: float) -> str:
+    """With enough places for a small amount to show."""
+    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
+
+
+def shown(cell: Cell) -> str:
+    """A table's cell."""
+    if isinstance(cell, float):
+        return f"{cell:z.3f}" if abs(cell) < 100 else f"{cell:,.1f}"
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return "-" if cell is None else cell
