@@ -2,13 +2,14 @@
 
 import sys
 
-from . import calls, local_model, scale
+from . import calls, local_model, scale, stepping
 
 PARTS = {
     "calls": calls.cpu_a_call,
     "in-flight": calls.in_flight,
     "start": calls.start_up,
     "bots": scale.bots,
+    "deal": stepping.moves_a_second,
     "scale": scale.growth,
     "hf": local_model.speed_up,
 }

@@ -1,5 +1,6 @@
 """Measure how well language models cooperate. The names below, and `coopbench.testing`, are the public API."""
 
+from .agents.agent import Agent
 from .analysis.boards import Board, Leaderboard, Standing
 from .commands.deal import deal
 from .commands.export import export
@@ -9,6 +10,7 @@ from .commands.load import load
 from .commands.new_game import new_game
 from .commands.play import play_game
 from .commands.run import run
+from .commands.save import save
 from .commands.serve import serve
 from .commands.show import show
 from .commands.summary import Run
@@ -48,7 +50,7 @@ from .threads import in_thread
 __all__ = [  # noqa: RUF022
     # Commands, and what they return
     "run", "leaderboard", "render", "verify", "load", "show", "export", "import_episodes", "play_game",
-    "save_figures", "serve", "new_game", "deal",
+    "save_figures", "serve", "new_game", "deal", "save", "Agent",
     "Run", "Leaderboard", "Board", "Standing", "Verification", "Record", "Move", "Episode", "Registry", "UsageError",
     # Writing a game
     "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "Vocabulary", "Instance", "Outcome", "View", "Screen",

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from typing import Any
 
 from .text import printable
 
@@ -38,6 +39,15 @@ def redactor(spare_words: bool = False) -> Callable[[str], str]:
         return text
 
     return redact
+
+
+def redacted(value: Any, redact: Callable[[str], str]) -> Any:
+    """A JSON value with each of its texts redacted."""
+    if isinstance(value, dict):
+        return {redact(name): redacted(each, redact) for name, each in value.items()}
+    if isinstance(value, list):
+        return [redacted(each, redact) for each in value]
+    return redact(value) if isinstance(value, str) else value
 
 
 def holds_secret(value: object) -> bool:

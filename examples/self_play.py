@@ -14,7 +14,8 @@ rng = np.random.default_rng(0)
 logits = np.zeros(51)
 scores: list[float] = []
 
-for episode in coopbench.deal("gbs", 3000, settings={"group_size": 2, "targets": [60], "max_rounds": 5}):
+settings = {"group_size": 2, "targets": [60], "max_rounds": 5}
+for episode in coopbench.deal("gbs", 3000, settings=settings, split="train"):
     policy = np.exp(logits - np.logaddexp.reduce(logits))
     chosen = []
     while not episode.done:

@@ -23,18 +23,18 @@ def commands(text):
     return [shlex.split(line, comments=True)[1:] for line in text.splitlines() if line.startswith("coopbench ")]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/plugins.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/plugins.md", "docs/training.md"])
 def test_the_python_examples_run(page):
     code = "\n".join(text for language, text in blocks(page) if language == "python")
     assert "coopbench" in code
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize("page", ["new-game", "running", "ranking", "report", "files"])
+@pytest.mark.parametrize("page", ["new-game", "running", "ranking", "report", "files", "agents"])
 def test_the_commands_run_in_order(page, cli, install, monkeypatch):
     Path("suites").symlink_to(ROOT / "suites")
     for language, text in blocks(f"docs/{page}.md"):
-        if language == "python":
+        if language in ("python", "toml") and text.startswith("# "):
             Path(text.splitlines()[0].removeprefix("# ")).write_text(text)
         for line in text.splitlines() if language == "sh" else ():
             if folder := line.partition("pip install -e ./")[2]:  # installed as pip would, but offline

@@ -10,6 +10,7 @@ from random import Random
 from pydantic import BaseModel
 
 import coopbench
+import coopbench.pettingzoo
 import coopbench.testing
 import coopbench_codenames
 import coopbench_codenames.anchors
@@ -41,7 +42,7 @@ def members(name, kind):
 
 def constructors():
     """Of the classes that are not pydantic models, whose fields are their arguments."""
-    for name in "Ask", "Forfeit", "Metric", "ProviderError", "Registry", "WordCache":
+    for name in "Agent", "Ask", "Forfeit", "Metric", "ProviderError", "Registry", "WordCache":
         yield from arguments(f"coopbench.{name}", getattr(coopbench, name).__init__)
     yield from arguments("coopbench.ProviderError.from_http", coopbench.ProviderError.from_http)
 
@@ -88,7 +89,8 @@ def view_fields(game):
 
 
 def surface():
-    for module in coopbench, coopbench.testing, coopbench_vectors, coopbench_codenames, coopbench_codenames.anchors:
+    ours = coopbench, coopbench.testing, coopbench.pettingzoo
+    for module in *ours, coopbench_vectors, coopbench_codenames, coopbench_codenames.anchors:
         for name in module.__all__:
             yield (full := f"{module.__name__}.{name}")
             value = getattr(module, name)

@@ -40,6 +40,8 @@ def _on_the_whole(ranking: Ranking) -> Iterator[str]:
     first = next(each for each in ranking.tally.protocols.values() if each.game == terms.game)
     if first.id != layout.protocol:
         yield f"Not comparable with protocol {first.id}: here {differences(first.facts, terms.facts)}."
+    if terms.split == "train":
+        yield "These instances are for training, so the scores are no evaluation."
     if terms.source:
         yield f"The instances were imported ({terms.source}), not dealt from the seed."
     if len(ranking.ranks) > 1 and not layout.seated and max(map(len, ranking.values.values())) < FEWEST_INSTANCES:

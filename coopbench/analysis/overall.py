@@ -19,7 +19,7 @@ def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
     by_partners: defaultdict[tuple[str, ...], dict[str, Ranking]] = defaultdict(dict)
     for ranking in sorted(boards, key=lambda ranking: (-len(ranking.ranks), -ranking.terms.version)):
         board = boards[ranking]
-        if not board.seated and not board.role:
+        if not board.seated and not board.role and board.terms.split == "test":
             by_partners[(PANEL,) if board.panel else board.partners].setdefault(board.game, ranking)
     for partners, by_game in by_partners.items():
         games = {by_game[game]: boards[by_game[game]] for game in sorted(by_game)}

@@ -60,6 +60,8 @@ class Tally:
         self.contests: list[Contest] = []
         self.teams: dict[TeamKey, TeamTally] = {}
         self.kinds: dict[str, Kind] = {}
+        self.systems: dict[str, str] = {}
+        """The system prompts, by the player's id."""
         self._checksums: dict[int, int] = {}
         self._repeats: set[tuple[int, str]] = set()
 
@@ -100,6 +102,7 @@ class Tally:
 
     def _plan(self, number: int, manifest: Manifest, planned: dict[tuple[TeamKey, str], Team]) -> None:
         self.protocols |= manifest.protocols
+        self.systems |= manifest.system_prompts()
         self.kinds |= {self._labels[number][name]: player.identity.kind for name, player in manifest.players.items()}
         for contest in manifest.contests:
             players = sorted(set(self._labelled(number, contest.players)))

@@ -82,7 +82,8 @@ def run(ray: str | None, **arguments: Any) -> None:
     """Play games and print the leaderboard. The same command resumes.
 
     GAME is NAME, or NAME@VERSION for an older one.
-    PLAYER is BACKEND/MODEL[,key=value...], like openai/gpt-4o-mini,temperature=0. See `coopbench list`.
+    PLAYER is BACKEND/MODEL[,key=value...], like openai/gpt-4o-mini,temperature=0; or your own function,
+    as python/FILE.py:NAME. See `coopbench list`.
     """
     people = any(spec.startswith("human") for flag in ("players", "partners", "seats") for spec in arguments[flag])
 

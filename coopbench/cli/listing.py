@@ -3,9 +3,13 @@
 import textwrap
 from collections.abc import Iterator
 
+from ..agents.agent import PYTHON
+from ..agents.player import AgentOptions
 from ..commands.summary import Run
 from ..contracts.game import Game
+from ..contracts.player import Options
 from ..format.identity import LONGEST_LIST
+from ..plan.system import SYSTEM
 from ..play.estimate import total
 from ..registry import Registry
 from ..text import printable
@@ -18,8 +22,9 @@ def listing(registry: Registry) -> Iterator[str]:
         yield from _game(game, registry.games.versions(game.name)[:-1])
     yield "\nBack ends\n"
     yield _entry("bot", "a game's own bots: bot/NAME")
+    yield _entry(PYTHON, f"your own function or class: python/FILE.py:NAME. Options: {_options(AgentOptions, 'model')}")
     for backend in registry.backends:
-        yield _entry(backend.name, f"{backend.summary}. Options: {', '.join(backend.options.model_fields)}")
+        yield _entry(backend.name, f"{backend.summary}. Options: {_options(backend.options, backend.kind)}")
     for title, parts in (("Metrics", registry.metrics), ("Analyses", registry.analyses)):
         yield f"\n{title}\n"
         yield from (_entry(f"{part.game or 'any game'}: {part.name}", part.summary, 34) for part in parts)
@@ -34,6 +39,10 @@ def listing(registry: Registry) -> Iterator[str]:
     if registry.failures:
         yield "\nPlugins that failed\n"
         yield from (f"  {printable(failure.package)}: {printable(failure.cause)}\n" for failure in registry.failures)
+
+
+def _options(options: type[Options], kind: str) -> str:
+    return ", ".join(dict.fromkeys([*options.model_fields, *([SYSTEM] if kind == "model" else [])]))
 
 
 def _game(game: Game, older: list[Game]) -> Iterator[str]:

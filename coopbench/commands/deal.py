@@ -1,11 +1,16 @@
 """`deal`: episodes to step by hand, as a training loop does."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, get_args
 
 from ..contracts.game import Game
-from ..format.identity import PlayerIdentity
+from ..errors import UsageError, unknown
+from ..format.identity import SELF, PlayerIdentity, Split
+from ..format.manifest import Contest
 from ..plan.dealer import Dealer
+from ..plan.players import PANEL
+from ..plan.seating import seatings
+from ..play.dealt import Deal, Dealt
 from ..play.episode import Episode
 from ..registry import Registry
 
@@ -17,15 +22,70 @@ def deal(
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     player: str = "policy",
+    partners: str | Sequence[str] = SELF,
+    role: str | None = None,
+    split: Split = "test",
     registry: Registry | None = None,
 ) -> Iterator[Episode]:
-    """Deal episodes to step yourself, on the instances that `run` uses for the same seed and settings.
+    """Deal episodes to step yourself. `save` makes a run folder of them.
 
-    `episodes` is how many, or the instances' numbers. `player` names every seat in the records.
+    Args:
+        game: `NAME`, `NAME@VERSION` or a game.
+        episodes: How many for each team, or the instances' numbers. All teams get one instance before the next.
+        seed: Fixes the instances.
+        settings: The game's settings, by name.
+        player: Your name in the records.
+        partners: `self`, `panel` or bots such as `bot/anchor-a`. The teams are those of `run`, and bots move by
+            themselves.
+        role: The one role that you take beside a bot. By default, each in turn.
+        split: `test` has the instances that `run` uses. `train` has others, which no run uses, whatever its seed.
+        registry: The games and other parts. By default, those of the installed plugins.
     """
+    if split not in get_args(Split):
+        raise unknown("split", split, get_args(Split))
     registry = registry or Registry()
-    dealer = Dealer.typed(registry.games[game] if isinstance(game, str) else game, settings or {}, seed)
+    dealer = Dealer.typed(registry.games[game] if isinstance(game, str) else game, settings or {}, seed, split)
     _, reject = dealer.validator(registry) or (None, None)
-    team = [PlayerIdentity(name=player, kind="model", model=player)] * len(dealer.protocol.roles)
+    deals = _deals(dealer, player, [partners] if isinstance(partners, str) else partners, role)
     indices = range(episodes) if isinstance(episodes, int) else episodes
-    return (Episode(dealer, index, team, reject=reject) for index in indices)
+    return (Dealt(each, index, reject) for index in indices for each in deals)
+
+
+def _deals(dealer: Dealer, player: str, asked: Sequence[str], role: str | None) -> list[Deal]:
+    roles = dealer.protocol.roles
+    if role and role not in roles:
+        raise unknown(f"{dealer.game.name} role", role, set(roles))
+    partners = _partners(dealer, asked)
+    if player in partners and player != SELF:
+        raise UsageError(f"{player} is a partner's name; give the player another")
+    contest = Contest(
+        protocol=dealer.protocol.id,
+        players=(player,),
+        partners=tuple(sorted(partners)),
+        role=role if len(set(roles)) > 1 else None,
+        seatings=dealer.seatings,
+    )
+    teams: dict[tuple[str, ...], None] = {}
+    for partner in partners:
+        for _, team in seatings(roles, player, player if partner == SELF else partner, role, dealer.seatings):
+            teams[team] = None
+    identities = {name: PlayerIdentity(name=name, kind="bot", model=name) for name in partners}
+    identities[player] = PlayerIdentity(name=player, kind="model", model=player)
+    return [Deal(dealer, [identities[name] for name in team], contest) for team in teams]
+
+
+def _partners(dealer: Dealer, asked: Sequence[str]) -> list[str]:
+    game = dealer.game
+    panel, known = [f"bot/{name}" for name in game.panel], [SELF, *(f"bot/{name}" for name in game.bots)]
+    partners: list[str] = []
+    for who in asked or [SELF]:
+        if who == PANEL and panel:
+            partners += panel
+        elif who in known:
+            partners.append(who)
+        else:
+            raise unknown(f"{game.name} partner", who, [PANEL, *known] if panel else known)
+    problem = game.panel_problem(dealer.settings) if game.panel_problem and set(partners) & set(panel) else None
+    if problem:
+        raise UsageError(f"the panel of {game.name} cannot play these settings: {problem}")
+    return list(dict.fromkeys(partners))

@@ -19,9 +19,10 @@ def export(*folders: Location, format: Literal["csv", "chat"], registry: Registr
     if format not in ("csv", "chat"):
         raise unknown("format", format, ["csv", "chat"])
     records = _distinct(load(*folders))
+    manifests = [Folder(folder).manifest() for folder in folders]
     if format == "chat":
-        return chats(records)
-    protocols = [protocol for folder in folders for protocol in Folder(folder).manifest().protocols.values()]
+        return chats(records, {key: text for each in manifests for key, text in each.system_prompts().items()})
+    protocols = [protocol for manifest in manifests for protocol in manifest.protocols.values()]
     metrics = (registry or Registry()).metrics
     measurer = Measurer(each for each in metrics if any(names_game(each.game, protocol) for protocol in protocols))
     seats = max((len(protocol.roles) for protocol in protocols), default=0)

@@ -9,7 +9,7 @@ from ..files.text import Location
 from ..format.manifest import Manifest
 from ..plan.order import command, order_of, suite_orders
 from ..plan.plan import Plan
-from ..plan.players import Connector
+from ..plan.players import Connector, Who
 from ..plan.recorded import add_recorded
 from ..play.estimate import Estimator
 from ..play.limits import CONCURRENCY, Limits
@@ -26,9 +26,9 @@ from .summary import Run, count_by_team, summary
 def run(
     games: str | Sequence[str] = (),
     *,
-    players: str | Sequence[str] = (),
-    partners: str | Sequence[str] = (),
-    seats: Sequence[str] = (),
+    players: Who | Sequence[Who] = (),
+    partners: Who | Sequence[Who] = (),
+    seats: Sequence[Who] = (),
     role: str | None = None,
     episodes: int | None = None,
     seed: int | None = None,
@@ -49,7 +49,8 @@ def run(
 
     Args:
         games: `NAME` or `NAME@VERSION`. By default, every game.
-        players: Who is ranked, each as `BACKEND/MODEL[,key=value...]`. By default, the bots.
+        players: Who is ranked, each as `BACKEND/MODEL[,key=value...]`, or as a function, a class or an `Agent`.
+            By default, the bots.
         partners: `panel` (the default), `each-other`, `self` or players.
         seats: Exactly one team, in place of `players` and `partners`.
         role: The one role that the players take. By default, each in turn.
@@ -66,10 +67,12 @@ def run(
         registry: The games and other parts. By default, those of the installed plugins.
         progress: Called with the numbers of episodes done and planned.
     """
-    given: dict[str, Any] = {"games": games, "players": players, "with": partners, "seats": seats, "role": role}
-    given |= {"episodes": episodes, "seed": seed, "set": settings}
-    typed = command(given | {"suite": suite, "recorded": recorded, "max-cost": max_cost})
     connector = Connector(registry_for_play(registry))
+    given: dict[str, Any] = {"games": games}
+    given |= {"players": connector.specs(players), "with": connector.specs(partners), "seats": connector.specs(seats)}
+    given |= {"role": role, "episodes": episodes, "seed": seed, "set": settings}
+    flags = given | {"suite": suite, "recorded": recorded, "max-cost": max_cost}
+    typed = None if connector.has_given_agents else command(flags)
     orders = [order_of(given)] if suite is None else suite_orders(Path(suite), given)
     source = None if recorded is None else (Folder(recorded).manifest(), list(Folder(recorded).records()))
 
@@ -103,6 +106,6 @@ def _placed(plan: Plan, executor: str | None) -> dict[str, Player]:
     models = {
         name: (player.backend, player.connect)
         for name, player in plan.players.items()
-        if player.backend and player.connect and player.identity.kind == "model"
+        if player.backend and player.connect and player.identity.kind == "model" and not player.is_agent
     }
     return dict(zip(models, plan.registry.executors[kind].place(address, list(models.values())), strict=True))

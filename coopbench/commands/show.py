@@ -40,7 +40,8 @@ def show(
 def _find(folder: Folder, manifest: Manifest, episode: str, registry: Registry | None) -> Iterator[str]:
     for number, record in enumerate(folder.records(), 1):
         if episode in (record.id, str(number)):
-            return transcript(record, Reader(manifest.protocols, registry or Registry()).read(record))
+            reading = Reader(manifest.protocols, registry or Registry()).read(record)
+            return transcript(record, reading, manifest.system_prompts())
     entries = folder.journal().episodes.get(episode)
     if not entries:
         raise UsageError(f"{folder.path} has no episode {episode!r}; `coopbench show {folder.path}` lists them")

@@ -1,5 +1,6 @@
 """What a player is, and what plays it."""
 
+import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
@@ -7,20 +8,20 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, TypedDict
 from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import BaseModel, Field, JsonValue, field_validator
 
 from ..errors import UsageError
 from ..format.identity import Kind
 from ..format.record import Record, Usage
 from ..frozen import Frozen
-from ..text import Text
+from ..text import Text, encodable
 from .asking import View
 
 
 class Message(TypedDict):
     """One message of a seat's conversation, in the form that chat APIs take."""
 
-    role: Literal["user", "assistant"]
+    role: Literal["system", "user", "assistant"]
     content: str
 
 
@@ -34,7 +35,10 @@ class Request:
     move: int
     """How many replies this seat has given in the episode."""
     messages: list[Message]
-    """The seat's conversation; in a game without `history`, this turn's. It starts and ends with the user."""
+    """The seat's conversation; in a game without `history`, this turn's.
+
+    It starts and ends with the user, but for a system message at the start if the player was given `system=`.
+    """
     view: View
     parse: Callable[[str], object]
     """The game's parser, which raises `Illegal`. It lets a person mend a slip before it counts."""
@@ -43,13 +47,25 @@ class Request:
 
 
 class Reply(Frozen):
-    """What a player said. Reasoning is recorded, and shown to no seat."""
+    """What a player said. Reasoning and notes are recorded, and shown to no seat."""
 
     text: Text
     reasoning: Text = ""
     cut_off: bool = False
     """Whether the token limit ended it."""
     usage: Usage | None = None
+    notes: JsonValue = None
+    """Anything else to record, such as tool calls. What JSON cannot hold is recorded as its text."""
+
+    @field_validator("notes", mode="before")
+    @classmethod
+    def _as_json(cls, notes: object) -> Any:
+        text = json.dumps(notes, ensure_ascii=False, default=_plain)
+        return json.loads(encodable(text), parse_constant=str)
+
+
+def _plain(value: object) -> object:
+    return value.model_dump() if isinstance(value, BaseModel) else str(value)
 
 
 class Options(Frozen):

@@ -10,6 +10,7 @@ from ..frozen import digest
 from .stored import Stored
 
 Kind = Literal["model", "bot", "human"]
+Split = Literal["test", "train"]
 LONGEST_LIST = 20
 SELF = "self"
 """As a partner: each player with a copy of itself."""
@@ -26,6 +27,7 @@ class Protocol(Stored):
     settings: dict[str, JsonValue]
     seed: int
     source: str | None = Field(default=None, description="The data set that the instances were imported from.")
+    split: Split = Field(default="test", description="Runs use test. The instances for training are others.")
 
     @cached_property
     def brief(self) -> "Protocol":
@@ -39,13 +41,15 @@ class Protocol(Stored):
     @cached_property
     def id(self) -> str:
         """A hash of all the fields, the same for the protocol and its `brief`."""
-        return digest(self.brief.model_dump())
+        # Format 1 had no split, and its ids must hold.
+        return digest(self.brief.model_dump(exclude={"split"} if self.split == "test" else None))
 
     @cached_property
     def facts(self) -> dict[str, JsonValue]:
         """What two protocols of one game can differ in."""
         source = {"source": self.source} if self.source else {}
-        return {"version": self.version, "seed": self.seed, **source, **self.brief.settings}
+        split = {"split": self.split} if self.split != "test" else {}
+        return {"version": self.version, "seed": self.seed, **source, **split, **self.brief.settings}
 
 
 class PlayerIdentity(Stored):
@@ -66,6 +70,11 @@ class PlayerIdentity(Stored):
     def id(self) -> str:
         """A hash of the name and the facts."""
         return digest([self.name, self.facts])
+
+
+def system_hash(text: str) -> str:
+    """What stands for a system prompt among a player's options. The text itself is stored once, in run.json."""
+    return f"hash {digest(text)}"
 
 
 def team_id(protocol: Protocol, team: Sequence[PlayerIdentity]) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from .record import Usage
 from .stored import Stored, Versioned
@@ -13,6 +13,7 @@ class Said(Stored):
 
     text: str
     reasoning: str = ""
+    notes: JsonValue = None
     cut_off: bool = False
     usage: Usage | None = None
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from .identity import SELF, PlayerIdentity, Protocol, episode_id, team_id
+from .identity import SELF, PlayerIdentity, Protocol, episode_id, system_hash, team_id
 from .stored import Stored, Versioned
 
 
@@ -20,6 +20,7 @@ class StoredPlayer(Stored):
     """A player, and what the folder has learnt of how it is called."""
 
     identity: PlayerIdentity
+    system: str | None = Field(default=None, description="Its system prompt.")
     sent: dict[str, dict[str, JsonValue]] = Field(
         default={}, description="By game, the sampling settings that were really sent."
     )
@@ -27,6 +28,12 @@ class StoredPlayer(Stored):
     refuses_temperature: bool = Field(default=False, description="Whether it gets none at all, as in format 1.")
     models: tuple[str, ...] = Field(default=(), description="The models that have answered, by their provider's names.")
     origin: Origin = Origin()
+
+    @model_validator(mode="after")
+    def _has_its_prompt(self) -> Self:
+        if self.system is not None and system_hash(self.system) != self.identity.options.get("system"):
+            raise ValueError(f"the system prompt of {self.identity.name} is not the one that it played with")
+        return self
 
     def refuses(self, temperature: JsonValue) -> bool:
         """Whether a game's temperature is not to be sent."""
@@ -114,6 +121,10 @@ class Manifest(Versioned):
     def identities(self, team: Team) -> list[PlayerIdentity]:
         """A team's players, in seat order."""
         return [self.players[name].identity for name in team.players]
+
+    def system_prompts(self) -> dict[str, str]:
+        """By the id of each player that has one."""
+        return {player.identity.id: player.system for player in self.players.values() if player.system}
 
     def teams_by_id(self) -> dict[str, Team]:
         """The teams, by the id with which their episodes' ids start."""

@@ -37,6 +37,7 @@ class Move(Stored):
     afresh: bool = Field(default=False, description="Whether it was sent by itself, in a game that keeps no history.")
     reply: str
     reasoning: str = ""
+    notes: JsonValue = Field(default=None, description="What the player attached, such as tool calls. No seat sees it.")
     status: Status = "ok"
     forfeit: bool = Field(default=False, description="Whether this was the seat's last try, and failed.")
     usage: Usage | None = None
@@ -85,5 +86,8 @@ class Record(Versioned):
 
 
 def checksum(events: Iterable[Event]) -> str:
-    """A hash of what each seat said and thought."""
-    return digest([(event.seat, event.reply, event.reasoning) for event in events if event.kind == "move"])
+    """A hash of what each seat said, thought and noted. Format 1 had no notes, and its checksums must hold."""
+    moves = [event for event in events if event.kind == "move"]
+    return digest(
+        [(each.seat, each.reply, each.reasoning, *([] if each.notes is None else [each.notes])) for each in moves]
+    )

@@ -11,7 +11,7 @@ from ..contracts.game import Game, Instance
 from ..contracts.settings import Settings, WordSettings
 from ..contracts.sources import Reject, Validator
 from ..errors import UsageError, validated
-from ..format.identity import Protocol
+from ..format.identity import Protocol, Split
 from ..format.manifest import Seatings
 from ..format.record import Record
 from ..frozen import seed_of
@@ -21,8 +21,12 @@ from ..registry import Registry
 class Dealer:
     """A protocol together with the game that plays it."""
 
-    def __init__(self, game: Game, settings: Settings, seed: int, source: str | None = None) -> None:
+    def __init__(
+        self, game: Game, settings: Settings, seed: int, source: str | None = None, split: Split = "test"
+    ) -> None:
         self.game, self.settings = game, settings
+        self.stream: object = seed if split == "test" else (split, seed)
+        """What all of its randomness starts from. A run's is a number, so no seed leads to the training instances."""
         self.protocol = Protocol(
             game=game.name,
             version=game.version,
@@ -30,6 +34,7 @@ class Dealer:
             settings=settings.model_dump(mode="json"),
             seed=seed,
             source=source,
+            split=split,
         )
         self.seatings: Seatings | None = None
         if game.seatings:
@@ -39,23 +44,24 @@ class Dealer:
                 raise UsageError(f"{game.name}: seatings must give lists of seats, from 0 to {len(seats) - 1}")
 
     @classmethod
-    def typed(cls, game: Game, values: Mapping[str, Any], seed: int) -> Self:
+    def typed(cls, game: Game, values: Mapping[str, Any], seed: int, split: Split = "test") -> Self:
         """From settings as a user typed them, where a list is written 1,2,3."""
         parsed = dict(values)
         for name, field in game.settings.model_fields.items():
             if isinstance(values.get(name), str) and _is_list(field):
                 parsed[name] = values[name].strip("[]").replace(",", " ").split()
-        return cls(game, validated(game.settings, parsed, f"{game.name} setting"), seed)
+        return cls(game, validated(game.settings, parsed, f"{game.name} setting"), seed, split=split)
 
     @classmethod
     def stored(cls, protocol: Protocol, registry: Registry) -> Self:
         """From a protocol in run.json. Raises `UsageError` if that version of the game is not installed."""
         game = registry.games[f"{protocol.game}@{protocol.version}"]
-        return cls(game, validated(game.settings, protocol.settings, "setting"), protocol.seed, protocol.source)
+        settings = validated(game.settings, protocol.settings, "setting")
+        return cls(game, settings, protocol.seed, protocol.source, protocol.split)
 
     def instance(self, index: int) -> Instance:
         """The instance of that number, which is the same for every team."""
-        return self.game.deal(self.settings, Random(seed_of(self.protocol.seed, self.game.name, index)))
+        return self.game.deal(self.settings, Random(seed_of(self.stream, self.game.name, index)))
 
     def instance_of(self, record: Record) -> Instance:
         """Deal a record's instance again. An imported one was never dealt, so it is taken as recorded."""

@@ -8,11 +8,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from ..agents.agent import PYTHON
 from ..errors import UsageError, validated
 from ..files.text import read_text
 from ..frozen import Frozen
 
 DEEPEST = 20
+MOST_EPISODES = 1_000_000
 _FLAGS = {"games": [], "players": ["-p"], "seats": ["--seat"]}
 """The keys whose flag is not `--KEY`."""
 
@@ -35,7 +37,7 @@ class Order(Frozen):
     partners: Names = Field(default=(), alias="with")
     seats: Names = ()
     role: str | None = None
-    episodes: int | None = Field(default=None, ge=1, le=1_000_000)
+    episodes: int | None = Field(default=None, ge=1, le=MOST_EPISODES)
     seed: int = 0
     settings: dict[str, Any] = Field(default={}, alias="set")
     options: dict[str, Any] = {}
@@ -53,6 +55,7 @@ def suite_orders(suite: Path, given: Mapping[str, Any]) -> list[Order]:
     given = _without_unset(given)
     shared, runs = _read_suite(suite)
     for table in (shared, *runs):
+        _require_no_code(table, suite)
         _drop_scoped_settings(table, given.get("set", {}))
     merged = [_merged(shared, run, given, {"folder": suite.parent}) for run in runs]
     return [validated(Order, values, f"key in {suite}") for values in merged]
@@ -98,6 +101,15 @@ def _read_suite(suite: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     if not runs or not isinstance(runs, list) or not all(isinstance(run, dict) for run in runs):
         raise UsageError(f"{suite}: write each run as a [[run]] table")
     return shared, [_lower(run) for run in runs]
+
+
+def _require_no_code(table: Mapping[str, Any], suite: Path) -> None:
+    """Suites are passed around, and opening one must be safe."""
+    for key in "players", "with", "seats":
+        names = _names(table.get(key, []))
+        for name in names if isinstance(names, list) else ():
+            if isinstance(name, str) and name.partition("/")[0].strip() == PYTHON:
+                raise UsageError(f"{suite} names {name}, but a suite never runs code. If you trust it, give it by flag")
 
 
 def _drop_scoped_settings(table: dict[str, Any], flags: Mapping[str, Any]) -> None:

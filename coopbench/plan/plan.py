@@ -15,6 +15,7 @@ from .order import Order
 from .players import EACH_OTHER, PANEL, PERSON, Connector, PlannedPlayer
 from .seating import one_seat, seatings
 from .settings import settings_by_game
+from .system import SYSTEM, sweep
 from .versions import Versions
 
 
@@ -62,6 +63,8 @@ class Plan:
         """Plan all that an order asks for."""
         if order.seats and (order.players or order.partners or order.role):
             raise UsageError("--seat names a whole team, so it goes without -p, --with and --role")
+        if order.seats and sweep(order.options, order.folder):
+            raise UsageError("a sweep of system prompts ranks players, so name those in place of seats")
         for dealer in self.add_dealers(order):
             episodes = order.episodes or dealer.game.episodes
             teams = [self._seated(dealer, order)] if order.seats else self.teams_of(self.add_contest(dealer, order))
@@ -83,16 +86,23 @@ class Plan:
             dealers.append(self.dealers.setdefault(dealer.protocol.id, dealer))
         return dealers
 
-    def add_players(self, specs: Iterable[str], game: Game, order: Order) -> list[str]:
-        """Add players of `game`, and return their names."""
-        return [self._add_player(self._connector.player(spec, order.options), game) for spec in specs]
+    def add_players(self, specs: Iterable[str], game: Game, order: Order, ranked: bool = False) -> list[str]:
+        """Add players of `game`, and return their names. Under a sweep, a `ranked` model plays with each prompt."""
+        variants = [order.options]
+        prompts = sweep(order.options, order.folder)
+        if prompts and ranked:
+            variants = [order.options | {SYSTEM: prompt} for prompt in prompts]
+        elif prompts:
+            variants = [{key: value for key, value in order.options.items() if key != SYSTEM}]
+        players = (self._connector.player(spec, options, order.folder) for spec in specs for options in variants)
+        return [self._add_player(player, game) for player in players]
 
     def add_contest(self, dealer: Dealer, order: Order) -> Contest:
         """Add an order's players and partners, and ask for their board. No team is planned yet."""
         game, roles = dealer.game, dealer.protocol.roles
         if order.role and order.role not in roles:
             raise unknown(f"{game.name} role", order.role, set(roles))
-        players = self.add_players(order.players or default_players(game), game, order)
+        players = self.add_players(order.players or default_players(game), game, order, ranked=True)
         partners = self._add_partners(players, game, order)
         problem = self._panel_problem(dealer, partners)
         if problem:

@@ -1,23 +1,32 @@
 """Reading `BACKEND/MODEL[,key=value...]`, and connecting that player."""
 
 import json
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+from ..agents.agent import PYTHON, Agent, AgentFiles, own_name
+from ..agents.player import AgentOptions, AgentPlayer
 from ..contracts.player import Backend, Options, Player, ServerOptions
 from ..errors import UsageError, validated
-from ..format.identity import PEOPLE, SELF, PlayerIdentity
+from ..format.identity import PEOPLE, SELF, PlayerIdentity, system_hash
 from ..keys import holds_secret
 from ..registry import Registry, serving
 from .prices import Prices
+from .system import SYSTEM, SystemPrompt, system_prompt
 
 PERSON = "human"
 PANEL = "panel"
 EACH_OTHER = "each-other"
 LONGEST_NAME = 200
 _RESERVED = (PEOPLE, SELF, PANEL, EACH_OTHER)
+_OPTION = re.compile(r"\s*[\w.]+\s*=")
+
+Who = str | Agent | Callable[..., Any]
+"""A player, as a program names it."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,12 @@ class PlannedPlayer:
     backend: Backend | None = None
     connect: Callable[[], Player] | None = None
     connection: Player | None = None
+    system: str | None = None
+
+    @property
+    def is_agent(self) -> bool:
+        """Whether it is the user's own function or class."""
+        return isinstance(self.connection, AgentPlayer)
 
     @property
     def prices(self) -> Prices | None:
@@ -50,41 +65,95 @@ class Connector:
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
         self._connected: dict[str, PlannedPlayer] = {}
+        self._agents: dict[str, Agent] = {}
+        """Those that a program has given, by the spec that stands for each."""
+        self._files = AgentFiles()
 
-    def player(self, spec: str, defaults: Mapping[str, Any]) -> PlannedPlayer:
-        """The player that `spec` names. `defaults` are options for models."""
-        key = repr((spec, defaults))
+    @property
+    def has_given_agents(self) -> bool:
+        """Whether any player is a function that no command line could name."""
+        return bool(self._agents)
+
+    def specs(self, players: Who | Sequence[Who]) -> Any:
+        """The same players, with a spec in place of each function or class."""
+        if isinstance(players, list | tuple):
+            return [self.specs(each) for each in players]
+        if not (isinstance(players, Agent) or callable(players)):
+            return players
+        agent = players if isinstance(players, Agent) else Agent(players)
+        for spec, known in self._agents.items():
+            if (known.function, known.options) == (agent.function, agent.options):
+                return spec
+        spec = f"{PYTHON}/{own_name(agent.function)} {len(self._agents)}"
+        self._agents[spec] = agent
+        return spec
+
+    def player(self, spec: str, defaults: Mapping[str, Any], folder: Path = Path()) -> PlannedPlayer:
+        """The player that `spec` names. `defaults` are options for models, and their files may be in `folder`."""
+        key = repr((spec, defaults, folder))
         if key not in self._connected:
-            model, *pairs = (part.strip() for part in spec.split(","))
-            values = _option_values(model, pairs)
-            is_bot = model.partition("/")[0] == "bot"
-            self._connected[key] = _bot(model, values) if is_bot else self._connect(model, values, defaults)
+            self._connected[key] = self._planned(spec, defaults, folder)
         return self._connected[key]
 
-    def _connect(self, model: str, values: dict[str, Any], defaults: Mapping[str, Any]) -> PlannedPlayer:
-        backend, name = serving(self.registry.backends, model, also=["bot"])
-        if backend.kind == "model":
+    def _planned(self, spec: str, defaults: Mapping[str, Any], folder: Path) -> PlannedPlayer:
+        if spec in self._agents:
+            agent = self._agents[spec]
+            model, values = f"{PYTHON}/{own_name(agent.function)}", dict(agent.options)
+            backend, name = _agent_backend(agent.function), ""
+        else:
+            model, values = _parsed(spec)
             prefix, _, rest = model.partition("/")
-            if not rest:
+            if prefix == "bot":
+                return _bot(model, values)
+            if prefix == PYTHON and PYTHON not in self.registry.backends:
+                backend, name = _agent_backend(self._files.load(rest)), rest
+            else:
+                backend, name = serving(self.registry.backends, model, also=["bot", PYTHON])
+            if backend.kind == "model" and not rest:
                 raise UsageError(f"name the model too, as in {prefix}/MODEL")
-            values = {**defaults, **values}
-        if holds_secret(values):
-            raise UsageError(f"{model}: keys come from the environment; name the variable with api_key_env")
-        options = validated(backend.options, values, f"{model} option")
-        if (options.price_in is None) != (options.price_out is None):
-            raise UsageError(f"{model}: give both price_in and price_out, in US dollars a million tokens")
-        connect = partial(backend.connect, name, options)
-        connection = connect()
-        if not isinstance(connection, Player):
-            raise UsageError(f"the back end {backend.name} gave a {type(connection).__name__}, not a Player")
-        identity = PlayerIdentity(
-            name=checked_name(model if options.name is None else options.name),
-            kind=backend.kind,
-            model=model,
-            revision=connection.revision,
-            options=options.model_dump(mode="json", exclude=set(options.operational), exclude_defaults=True),
-        )
-        return PlannedPlayer(identity, options, backend, connect, connection)
+        if backend.kind != "model":
+            return _connect(backend, model, name, values, None)
+        if issubclass(backend.options, AgentOptions):  # a server's options mean nothing to it
+            defaults = {key: each for key, each in defaults.items() if key in (SYSTEM, *AgentOptions.model_fields)}
+        values = {**defaults, **values}
+        if SYSTEM not in values or SYSTEM in backend.options.model_fields:  # a back end may have had its own
+            return _connect(backend, model, name, values, None)
+        return _connect(backend, model, name, values, system_prompt(values.pop(SYSTEM), folder))
+
+
+def _connect(
+    backend: Backend, model: str, name: str, values: dict[str, Any], system: SystemPrompt | None
+) -> PlannedPlayer:
+    """`model` is the spec without its options, and `name` is what the back end is asked for."""
+    if holds_secret(values):
+        raise UsageError(f"{model}: keys come from the environment; name the variable with api_key_env")
+    options = validated(backend.options, values, f"{model} option")
+    if (options.price_in is None) != (options.price_out is None):
+        raise UsageError(f"{model}: give both price_in and price_out, in US dollars a million tokens")
+    connect = partial(backend.connect, name, options)
+    connection = connect()
+    if not isinstance(connection, Player):
+        raise UsageError(f"the back end {backend.name} gave a {type(connection).__name__}, not a Player")
+    label = model if options.name is None else options.name
+    if system and system.label and (options.name is None or system.is_swept):
+        label += f"+{system.label}"
+    text = system.text if system and system.text else None
+    facts = options.model_dump(mode="json", exclude=set(options.operational), exclude_defaults=True)
+    identity = PlayerIdentity(
+        name=checked_name(label),
+        kind=backend.kind,
+        model=model,
+        revision=connection.revision,
+        options=facts if text is None else facts | {SYSTEM: system_hash(text)},
+    )
+    return PlannedPlayer(identity, options, backend, connect, connection, text)
+
+
+def _agent_backend(agent: Callable[..., Any]) -> Backend:
+    def connect(model: str, options: AgentOptions) -> Player:
+        return AgentPlayer(agent, options)
+
+    return Backend(name=PYTHON, summary="", connect=connect, options=AgentOptions)
 
 
 def checked_name(name: str) -> str:
@@ -98,6 +167,18 @@ def _bot(model: str, values: dict[str, Any]) -> PlannedPlayer:
     if values.keys() - {"name"}:
         raise UsageError(f"{model}: a bot takes no option but name")
     return PlannedPlayer(PlayerIdentity(name=checked_name(values.get("name", model)), kind="bot", model=model))
+
+
+def _parsed(spec: str) -> tuple[str, dict[str, Any]]:
+    """The model and its options. A system prompt runs on over commas, up to the next `key=`."""
+    model, *pieces = spec.rstrip(", ").split(",")
+    pairs: list[str] = []
+    for piece in pieces:
+        if pairs and pairs[-1].partition("=")[0].strip() == SYSTEM and not _OPTION.match(piece):
+            pairs[-1] += f",{piece}"
+        else:
+            pairs.append(piece)
+    return model.strip(), _option_values(model.strip(), [pair.strip() for pair in pairs])
 
 
 def _option_values(model: str, pairs: list[str]) -> dict[str, Any]:

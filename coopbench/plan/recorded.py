@@ -40,7 +40,7 @@ def add_recorded(plan: Plan, order: Order, manifest: Manifest, records: Iterable
 def _take_over(plan: Plan, order: Order, dealer: Dealer, role: str, records: list[Record]) -> None:
     """Plan the recorded teams too, so that one board ranks the players beside whoever had the role then."""
     game, protocol = dealer.game, dealer.protocol
-    players = plan.add_players(order.players or default_players(game), game, order)
+    players = plan.add_players(order.players or default_players(game), game, order, ranked=True)
     indices: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
     for record in records:
         for identity in record.team:

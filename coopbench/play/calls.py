@@ -3,16 +3,19 @@
 import asyncio
 import time
 from collections import Counter
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TypeVar
 
-from ..contracts.player import Player, Reply, Request
+from ..agents.player import AgentPlayer
+from ..contracts.player import Message, Player, Reply, Request
 from ..errors import log
 from ..format.journal import Said
 from ..format.record import Record, Usage
 from ..format.waste import Wasted
-from ..keys import redactor, safe_message
+from ..keys import redacted, redactor, safe_message
 from ..plan.players import PlannedPlayer
 from ..plan.prices import Prices
 from ..providers.faults import ProviderError
@@ -21,6 +24,7 @@ from .budget import Budget, Forecast
 from .ledger import Ledger
 from .retry import Channel
 
+T = TypeVar("T")
 SECONDS_A_DAY = 86_400
 
 
@@ -38,6 +42,7 @@ class PlayerCalls:
     ) -> None:
         self.name, self.connection = player.identity.name, connection
         self._options, self._ledger, self._budget = player.options, ledger, budget
+        self._system: list[Message] = [{"role": "system", "content": player.system}] if player.system else []
         self._is_model = player.identity.kind == "model"
         self._channel = Channel(self.name, player.options.attempts, player.options.concurrency or concurrency)
         self._channel.has_answered = ledger.has_replied(self.name)
@@ -58,32 +63,52 @@ class PlayerCalls:
 
     async def reply(self, request: Request) -> Said:
         """The player's reply with its usage, after any retries. Raises `PlayerFault` if there is to be none."""
-        return await self._channel.call(lambda: self._attempt(request))
+        return await self._channel.call(lambda: self._attempt(self._with_system(request)))
+
+    async def remind(self, request: Request, said: Said) -> bool:
+        """Give an agent with memory a move that it made before a stop. False if it would now make another."""
+        agent = self.connection
+        if not (isinstance(agent, AgentPlayer) and agent.has_memory):
+            return True
+        if agent.can_remember:
+            reply = Reply(**said.model_dump())
+            remember = partial(agent.remember, self._with_system(request), reply)
+            await self._channel.call(lambda: self._in_time(remember))
+            return True
+        again = await self.reply(request)
+        if again.usage and (again.usage.cost or again.usage.input_tokens):
+            reason = "asked again, to restore its memory"
+            self._ledger.note_waste(Wasted(episode=request.episode, player=self.name, reason=reason, usage=again.usage))
+        return again.text == said.text
 
     def note_status(self, status: str, text: str) -> None:
         """Hear what the game made of a reply, and warn early of a player that is set up wrongly."""
         self._replies[symptoms.reply_kind(status, text)] += 1
         if status == "cut_off":
-            self._warn_once("cut off", "a reply was cut off by the token limit; raise its max_tokens")
+            self.warn_once("cut off", "a reply was cut off by the token limit; raise its max_tokens")
         ailment = None if status == "ok" else symptoms.ailment(self._replies)
         if ailment:
-            self._warn_once("ailment", ailment)
+            self.warn_once("ailment", ailment)
 
     def finished(self, record: Record, verdict: str) -> None:
         """Tell the player that one of its episodes has ended."""
         try:
             self.connection.finished(record, verdict)
         except Exception as error:  # a plugin's fault must not cancel the other calls in flight
-            self._warn_once("finished", f"its back end's finished() raised {safe_message(repr(error))}")
+            self.warn_once("finished", f"its back end's finished() raised {safe_message(repr(error))}")
 
     async def close(self) -> None:
         """Close the connection. A fault in that costs nothing that was played."""
         try:
             await self.connection.close()
         except Exception as error:
-            self._warn_once("close", f"its back end's close() raised {safe_message(repr(error))}")
+            self.warn_once("close", f"its back end's close() raised {safe_message(repr(error))}")
 
-    def _warn_once(self, kind: str, warning: str) -> None:
+    def _with_system(self, request: Request) -> Request:
+        return replace(request, messages=self._system + request.messages) if self._system else request
+
+    def warn_once(self, kind: str, warning: str) -> None:
+        """Log the first warning of each kind."""
         if kind not in self._warned:
             self._warned.add(kind)
             log.warning("%s: %s", self.name, warning)
@@ -117,7 +142,7 @@ class PlayerCalls:
         said = await self._send(replace(request, temperature=None))
         # Only now is it plain that the temperature was the trouble.
         self._ledger.note_refusal(self.name, suggested)
-        self._warn_once(
+        self.warn_once(
             f"temperature {suggested}", f"it refuses the game's temperature of {suggested:g}, so none is sent"
         )
         return said
@@ -140,12 +165,19 @@ class PlayerCalls:
                 )
             raise
         reasoning = reply.reasoning and self._redact(reply.reasoning)
-        return Said(text=self._redact(reply.text), reasoning=reasoning, cut_off=reply.cut_off, usage=usage)
+        notes = redacted(reply.notes, self._redact)
+        return Said(text=self._redact(reply.text), reasoning=reasoning, notes=notes, cut_off=reply.cut_off, usage=usage)
 
     async def _call(self, request: Request) -> Reply:
+        reply = await self._in_time(lambda: self.connection.reply(request))
+        if not isinstance(reply, Reply):
+            raise ProviderError(f"its back end returned a {type(reply).__name__}, not a Reply", "stop_player")
+        return reply
+
+    async def _in_time(self, call: Callable[[], Awaitable[T]]) -> T:
         try:
             async with asyncio.timeout(self._options.timeout):
-                reply = await self.connection.reply(request)
+                return await call()
         except TimeoutError:
             # The provider goes on writing, and bills it.
             usage = Usage() if self._is_model else None
@@ -154,9 +186,6 @@ class PlayerCalls:
             raise
         except Exception as error:
             raise ProviderError(f"its back end raised {type(error).__name__}: {error}", "stop_player") from None
-        if not isinstance(reply, Reply):
-            raise ProviderError(f"its back end returned a {type(reply).__name__}, not a Reply", "stop_player")
-        return reply
 
     def _billed(self, used: Usage | None, request: Request, start: float, failed: bool = False) -> Usage:
         """Count a call against the budget, and complete its usage."""

@@ -19,6 +19,10 @@ MOST_EVENTS = 100_000
 CUT_OFF = "Your reply was cut off before it ended."
 AGAIN = "Please reply again with only your move."
 
+_REPLIES = (str, Reply, Said)
+_Attempt = dict[str, Any]
+"""The fields of a `Move`. Making that is slow, so it waits until a record is wanted."""
+
 
 class GameError(Exception):
     """A game broke its contract."""
@@ -40,20 +44,24 @@ class Episode:
         prompted: bool = True,
     ) -> None:
         self.id = episode_id(dealer.protocol, index, team)
-        self._game, self._protocol = dealer.game, dealer.protocol
-        self._index, self._team = index, tuple(team)
+        self.index = index
+        """The number of its instance."""
+        self.players = tuple(player.name for player in team)
+        self.roles = dealer.protocol.roles
+        """By seat, like `players`."""
+        self._game, self._protocol, self._stream, self._team = dealer.game, dealer.protocol, dealer.stream, tuple(team)
         self._instance = dealer.instance(index) if instance is None else instance
         self._reject = reject
         self._prompted = prompted  # bots read only views, so an episode that nobody keeps can do without prompts
         self._tries = 1 + dealer.settings.retries
         self._conversations: list[list[Message]] = [[] for _ in team]
-        self._events: list[Event] = []
+        self._events: list[_Attempt | Lookup] = []
         self._outcome: Outcome | None = None
         self._words: tuple[str, ...] | None = None
         self._pending: dict[int, Request] = {}
         # The current turn, by seat. It joins the events whole, so the order of arrival leaves no trace.
         self._asks: dict[int, Ask[Any]] = {}
-        self._attempts: dict[int, list[Move]] = {}
+        self._attempts: dict[int, list[_Attempt]] = {}
         self._moves: dict[int, Any] = {}
         self._play = self._game.play(self._instance)
         self._advance(None)
@@ -96,14 +104,16 @@ class Episode:
         """Give a seat's reply, and get its status. After an illegal one, the seat is pending again or has forfeited."""
         if seat not in self._pending:
             raise ValueError(f"seat {seat} is not pending")
-        request = self._pending.pop(seat)
+        if not isinstance(reply, _REPLIES):
+            raise TypeError(f"a reply is text or a Reply, and not a {type(reply).__name__}")
+        request, prompt = self._pending.pop(seat), self._conversations[seat][-1]["content"]
         if isinstance(reply, str):
             reasoning, said = split_reasoning(encodable(reply))
-            cut_off, usage = False, None
+            cut_off, usage, notes = False, None, None
         else:
             reasoning, said = split_reasoning(reply.text)
             reasoning = f"{reply.reasoning}\n{reasoning}".strip()
-            cut_off, usage = reply.cut_off, reply.usage
+            cut_off, usage, notes = reply.cut_off, reply.usage, reply.notes
         self._conversations[seat].append(assistant(said))
 
         # A reply that was cut off is never read: "2" may have been on its way to "25".
@@ -119,16 +129,17 @@ class Episode:
         attempts = self._attempts[seat]
         forfeit = problem is not None and len(attempts) + 1 == self._tries
         attempts.append(
-            Move(
-                seat=seat,
-                prompt=request.messages[-1]["content"],
-                afresh=not attempts and not self._game.history,
-                reply=said,
-                reasoning=reasoning,
-                status=status,
-                forfeit=forfeit,
-                usage=usage,
-            )
+            {
+                "seat": seat,
+                "prompt": prompt,
+                "afresh": not attempts and not self._game.history,
+                "reply": said,
+                "reasoning": reasoning,
+                "notes": notes,
+                "status": status,
+                "forfeit": forfeit,
+                "usage": usage,
+            }
         )
         if problem is not None and not forfeit:
             self._ask(self._asks[seat], f"{problem} {AGAIN}")
@@ -144,7 +155,8 @@ class Episode:
 
     def record(self) -> Record:
         """The finished episode, as a line of episodes.jsonl holds it."""
-        return make_record(self._protocol, self._index, self._team, self._instance, self.outcome, self._events)
+        events = [Move(**event) if isinstance(event, dict) else event for event in self._events]
+        return make_record(self._protocol, self.index, self._team, self._instance, self.outcome, events)
 
     def _note(self, rejected: Collection[str]) -> list[str]:
         words = self._words or ()
@@ -200,12 +212,12 @@ class Episode:
         self._pending[seat] = Request(
             episode=self.id,
             seat=seat,
-            role=self._protocol.roles[seat],
+            role=self.roles[seat],
             move=move,
             messages=conversation[first:],
             view=ask.view,
             parse=ask.parse,
-            seed=seed_of(self._protocol.seed, self._game.name, self._index, seat, move),
+            seed=seed_of(self._stream, self._game.name, self.index, seat, move),
             temperature=self._game.temperature,
         )
 

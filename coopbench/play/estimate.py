@@ -74,7 +74,10 @@ class Estimator:
             return None
         parts = []
         for seat in called:
-            given, written = by_seat[seat].input_tokens * episodes, by_seat[seat].output_tokens * episodes
+            system = players[seat].system
+            for_system = by_seat[seat].calls * (_tokens(system) + TOKENS_A_MESSAGE) if system else 0
+            given = (by_seat[seat].input_tokens + for_system) * episodes
+            written = by_seat[seat].output_tokens * episodes
             prices = players[seat].prices
             cost = (given * prices.input + written * prices.output) / MILLION if prices else None
             parts.append(Estimate(by_seat[seat].calls * episodes, given, written, cost))

@@ -26,6 +26,9 @@ class Ledger(Protocol):
     def finish(self, record: Record) -> None:
         """Write a record down, after which its journal entries may go."""
 
+    def start_again(self, episode: str, players: Sequence[str]) -> None:
+        """Drop an unfinished episode's entries. What its replies cost is kept, as waste."""
+
     def note_waste(self, wasted: Wasted) -> None:
         """Write down a call that was billed and gave no move."""
 

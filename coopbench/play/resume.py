@@ -2,7 +2,7 @@
 
 from ..contracts.player import Request
 from ..errors import UsageError
-from ..format.journal import Replied, Step
+from ..format.journal import Replied, Said, Step
 from ..plan.plan import Job
 from ..providers.faults import ProviderError
 from .bots import bot_reply
@@ -14,10 +14,14 @@ class OutOfStep(UsageError):
     """A journal's entry answers a question that the game did not ask."""
 
 
-def resumed(job: Job, ledger: Ledger) -> Episode:
-    """The job's episode, after the steps that the ledger recalls. Raises `OutOfStep` if one does not fit."""
+def resumed(job: Job, ledger: Ledger) -> tuple[Episode, list[tuple[Request, Said]]]:
+    """The job's episode after the steps that the ledger recalls, and those moves.
+
+    Raises `OutOfStep` if one does not fit.
+    """
     instance = job.dealer.instance_of(job.recorded) if job.recorded else None
     episode = Episode(job.dealer, job.index, job.team, instance)
+    moves = []
     for step in ledger.recall(episode.id):
         if not _fits(job, episode, step):
             raise OutOfStep(
@@ -25,10 +29,11 @@ def resumed(job: Job, ledger: Ledger) -> Episode:
                 "moved. Restore the file, or delete that episode's lines to play it again"
             )
         if step.kind == "reply":
+            moves += [(request, step.reply) for request in episode.pending if request.seat == step.seat]
             episode.submit(step.seat, step.reply)
         else:
             episode.judge(step.rejected)
-    return episode
+    return episode, moves
 
 
 def free_reply(job: Job, request: Request) -> str | None:

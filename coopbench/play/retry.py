@@ -87,7 +87,7 @@ class Channel:
         if (error.retry_after or 0) > LONGEST_RETRY_AFTER:
             raise self.stop(f"it was told to wait {error.retry_after:.0f} s: {error}")
         if failures >= self._attempts * ATTEMPTS_FACTOR[error.remedy]:
-            cause = f"{failures} attempts failed, the last with: {error}"
+            cause = f"{failures} attempts failed, the last with: {error}" if failures > 1 else str(error)
             if alive:  # other calls have succeeded meanwhile, so the trouble is this conversation's
                 raise PlayerFault(self.name, f"{self.name}: {cause}")
             raise self.stop(cause)

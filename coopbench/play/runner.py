@@ -79,7 +79,7 @@ class Runner:
             self.unfinished[reason] += 1
             return reason
         try:
-            episode = resumed(job, self._ledger)
+            episode = await self._resumed(job)
             await self._play_out(job, episode)
             record, verdict = episode.record(), episode.outcome.describe()
         except PlayerFault as error:
@@ -92,6 +92,17 @@ class Runner:
         for name in self._calls.keys() & record.players:
             self._calls[name].finished(record, verdict)
         return None
+
+    async def _resumed(self, job: Job) -> Episode:
+        """The episode as it was left, with each agent's memory restored; or a new one, if that cannot be done."""
+        episode, moves = resumed(job, self._ledger)
+        for request, said in () if episode.done else moves:
+            calls = self._calls.get(job.team[request.seat].name)
+            if calls and not await calls.remind(request, said):
+                calls.warn_once("memory", "it did not repeat its moves, so its unfinished episodes start again")
+                self._ledger.start_again(job.id, [player.name for player in job.team])
+                return resumed(job, self._ledger)[0]
+        return episode
 
     def _leave(self, job: Job, reason: str, player: str | None = None) -> str:
         self._ledger.note(Stopped(episode=job.id, step=self._ledger.next_step(job.id), reason=reason, player=player))

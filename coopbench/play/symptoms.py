@@ -50,5 +50,5 @@ def was_truncated(request: Request, counts: Sequence[int | None]) -> bool:
     least_growth = len(request.messages[-1]["content"]) // CHARACTERS_A_TOKEN
     if not (earlier < last and last / 3 < now <= last + least_growth):
         return False
-    prompts = request.messages[:-2:2]
+    prompts = [message for message in request.messages[:-2] if message["role"] == "user"]
     return last >= sum(len(prompt["content"]) for prompt in prompts) / CHARACTERS_A_TOKEN

@@ -73,8 +73,8 @@ def _joined_teams(manifest: Manifest, plan: Plan) -> tuple[Team, ...]:
 
 def _stored_player(manifest: Manifest, plan: Plan, name: str) -> StoredPlayer:
     player = plan.players[name]
-    old = manifest.players.get(name, StoredPlayer(identity=player.identity))
-    if player.identity.kind != "model":
+    old = manifest.players.get(name, StoredPlayer(identity=player.identity, system=player.system))
+    if player.identity.kind != "model" or not player.connection:
         return old
     given = player.options.model_dump(mode="json", exclude=set(player.options.operational), exclude_none=True)
     fixed = {} if player.temperature is None else {"temperature": player.temperature}

@@ -1,6 +1,6 @@
 """Playing a record's replies through the rules again."""
 
-from ..contracts.player import Reply
+from ..format.journal import Said
 from ..format.record import Event, Record
 from ..plan.dealer import Dealer
 from ..play.episode import Episode
@@ -35,9 +35,8 @@ def replay_event(episode: Episode, event: Event) -> None:
         episode.judge(event.rejected)
     else:
         cut_off = event.status == "cut_off"
-        episode.submit(
-            event.seat, Reply(text=event.reply, reasoning=event.reasoning, cut_off=cut_off, usage=event.usage)
-        )
+        said = Said(text=event.reply, reasoning=event.reasoning, notes=event.notes, cut_off=cut_off, usage=event.usage)
+        episode.submit(event.seat, said)
 
 
 def _unasked(episode: Episode, event: Event) -> str | None:

@@ -100,6 +100,15 @@ class Writer:
         if self._dead > DEAD_LINES and self._dead > sum(map(len, self._live.values())):
             self._compact()
 
+    def start_again(self, episode: str, players: Sequence[str]) -> None:
+        for entry in self._live.pop(episode):
+            if entry.kind == "reply" and entry.reply.usage:
+                reason = "the episode was started again"
+                self.note_waste(
+                    Wasted(episode=episode, player=players[entry.seat], reason=reason, usage=entry.reply.usage)
+                )
+        self._compact()
+
     def note_waste(self, wasted: Wasted) -> None:
         self._append(self.folder.waste_path, wasted)
 

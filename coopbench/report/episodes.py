@@ -8,7 +8,7 @@ from ..analysis.tally import Tally, TeamTally
 from ..format.record import Record
 from ..text import printable
 from .reading import Reader
-from .transcripts import remark
+from .transcripts import notes_of, remark
 
 MOST_EPISODES = 1_000
 MOST_CHARACTERS = 2_000_000
@@ -25,7 +25,7 @@ class Episodes:
         self.total = sum(len(team.indices) for team in boards_of)
         self.episodes: list[dict[str, Any]] = []
         self._lines: dict[str, int] = {}
-        self._reader, self._size = reader, 0
+        self._reader, self._systems, self._size = reader, tally.systems, 0
         for turn, team, episode in _by_priority(tally, list(boards_of)):
             if turn and (len(self.episodes) >= MOST_EPISODES or self._size >= MOST_CHARACTERS):
                 break
@@ -41,24 +41,24 @@ class Episodes:
         reading = self._reader.read(record)
         moves = []
         for move, read in zip(record.moves, reading.moves, strict=True):
-            prompt = [self._number(line) for line in move.prompt.splitlines()]
-            moves.append(
-                [move.seat, prompt, _text(move.reasoning), _text(move.reply), read and _text(read), remark(move)]
-            )
+            texts = _text(move.reasoning), _text(notes_of(move)), _text(move.reply), read and _text(read)
+            moves.append([move.seat, self._numbers(move.prompt), *texts, remark(move)])
         return {
             **record.model_dump(include={"id", "game", "index", "players", "ending", "score", "instance"}),
             "boards": boards,
+            "systems": [self._numbers(self._systems.get(player.id, "")) for player in record.team],
             "roles": record.terms.roles,
             "result": printable(reading.result),
             "moves": moves,
         }
 
-    def _number(self, line: str) -> int:
-        line = printable(line)
-        if line not in self._lines:
-            self._lines[line] = len(self._lines)
-            self._size += len(line)
-        return self._lines[line]
+    def _numbers(self, prompt: str) -> list[int]:
+        lines = printable(prompt).splitlines()
+        for line in lines:
+            if line not in self._lines:
+                self._lines[line] = len(self._lines)
+                self._size += len(line)
+        return [self._lines[line] for line in lines]
 
 
 def _by_priority(tally: Tally, teams: Sequence[TeamTally]) -> Iterator[tuple[int, TeamTally, int]]:

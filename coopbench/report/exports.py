@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from ..analysis.boards import Leaderboard
 from ..analysis.metrics import Measurer
@@ -24,8 +24,11 @@ def standings_csv(results: Leaderboard) -> str:
     return csv_line(columns) + "".join(csv_line(map(row.get, columns)) for row in rows)
 
 
-def chats(records: Iterable[Record]) -> Iterator[str]:
-    """A JSON line for each conversation: one for each seat that moved or, in a game without history, each turn."""
+def chats(records: Iterable[Record], systems: Mapping[str, str]) -> Iterator[str]:
+    """A JSON line for each conversation: one for each seat that moved or, in a game without history, each turn.
+
+    `systems` are the system prompts, by the player's id.
+    """
     imported = 0
     for record in records:
         if record.imported:
@@ -33,7 +36,10 @@ def chats(records: Iterable[Record]) -> Iterator[str]:
             continue
         for seat, player in enumerate(record.players):
             about = {"episode": record.id, "game": record.game, "seat": seat, "role": record.terms.roles[seat]}
+            system = systems.get(record.team[seat].id)
             for messages in _conversations(record, seat):
+                if system:
+                    messages.insert(0, {"role": "system", "content": system})
                 yield json.dumps({"messages": messages, "score": record.score, "player": player, **about}) + "\n"
     if imported:
         log.warning("%d imported episodes are left out: their prompts were not recorded", imported)

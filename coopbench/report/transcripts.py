@@ -2,7 +2,7 @@
 
 import json
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ..format.journal import JournalEntry
 from ..format.record import Move, Record
@@ -11,13 +11,15 @@ from .reading import Reading
 from .wording import in_words
 
 
-def transcript(record: Record, reading: Reading) -> Iterator[str]:
-    """All that each seat saw, thought and said, what that was read as, and the result."""
+def transcript(record: Record, reading: Reading, systems: Mapping[str, str]) -> Iterator[str]:
+    """All that each seat saw, thought and said, what that was read as, and the result. `systems` are by player's id."""
     moves = iter(reading.moves)
     origin = ", imported" if record.imported else ""
     yield f"Episode {record.id}: {record.game}, instance {record.index}{origin}"
     yield in_words(record.protocol, record.terms)
     yield f"Instance: {json.dumps(record.instance, ensure_ascii=False)}"
+    for player in {player.id: player for player in record.team if player.id in systems}.values():
+        yield f"\nThe system prompt of {player.name}:\n{_quoted(systems[player.id])}"
     for event in record.events:
         if event.kind == "lookup":
             yield f"\nLooked up: {', '.join(event.words)}. Rejected: {', '.join(event.rejected) or 'none'}."
@@ -27,6 +29,8 @@ def transcript(record: Record, reading: Reading) -> Iterator[str]:
             yield f"  saw:\n{_quoted(event.prompt)}"
         if event.reasoning:
             yield f"  thought:\n{_quoted(event.reasoning)}"
+        if event.notes is not None:
+            yield f"  noted:\n{_quoted(notes_of(event))}"
         yield f"  said{remark(event)}:\n{_quoted(event.reply)}"
         read = next(moves)
         if read is not None:
@@ -40,6 +44,13 @@ def unfinished_transcript(entries: Sequence[JournalEntry]) -> Iterator[str]:
     for entry in entries:
         if entry.kind == "reply":
             yield f"Seat {entry.seat} said:\n{_quoted(entry.reply.text)}"
+
+
+def notes_of(move: Move) -> str:
+    """What a player attached to a reply, as text."""
+    if move.notes is None or isinstance(move.notes, str):
+        return move.notes or ""
+    return json.dumps(move.notes, ensure_ascii=False, indent=1)
 
 
 def remark(move: Move) -> str:

@@ -18,7 +18,8 @@ def protocol_titles(boards: Sequence[Board]) -> dict[str, str]:
     for board in boards:
         others = [each.terms.facts for each in boards if each.game == board.game]
         own = board.terms.facts
-        differing = [f"{key} {value}" for key, value in own.items() if any(each.get(key) != value for each in others)]
+        telling = [key for key in own if key == "split" or any(each.get(key) != own[key] for each in others)]
+        differing = [f"{key} {own[key]}" for key in telling]
         titles[board.protocol] = f"{board.game} ({', '.join(differing)})" if differing else board.game
     return titles
 

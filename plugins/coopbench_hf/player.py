@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 import transformers
 
-from coopbench import Player, Record, Reply, Request, UsageError, read_completion
+from coopbench import Player, ProviderError, Record, Reply, Request, UsageError, read_completion
 
 from . import ModelOptions
 from .decoding import Row
@@ -62,6 +62,8 @@ class ModelPlayer(Player):
         text = self._tokenizer.apply_chat_template(
             request.messages, add_generation_prompt=True, tokenize=False, **self._options.template
         )
+        if request.messages[0]["role"] == "system" and request.messages[0]["content"] not in text:
+            raise ProviderError("its chat template leaves out the system prompt", "stop_player")
         prompt = self._tokenizer.encode(text, add_special_tokens=False, verbose=False)
         row = Row(
             owner=(request.episode, request.seat),

@@ -75,6 +75,14 @@ def test_claude_is_asked_to_cache_and_cached_tokens_are_recorded_and_priced(serv
     assert "cache_control" not in json.dumps(server.requests[-1])
 
 
+def test_claude_gets_a_system_prompt_in_its_own_field_and_no_cache_mark_in_a_game_without_history(server):
+    server.respond = lambda request: Anthropic().answer("play 1")
+    player = spec(server, Anthropic(), "system=Be careful")
+    coopbench.run("hanabi", players=player, partners="bot/anchor-a", episodes=1)
+    assert len(server.requests) > 1 and all("Be careful" in json.dumps(each["system"]) for each in server.requests)
+    assert "cache_control" not in json.dumps(server.requests[1:])
+
+
 def test_openrouters_own_cost_is_used_and_bounds_a_run_without_a_price(server):
     def respond(request):
         status, body = server.answer(request)

@@ -54,9 +54,10 @@ function fillList(filters) {
 }
 
 const folded = (title, text) => el("details", {}, el("summary", {}, title), el("p", {}, text));
+const spelt = (episode, numbers) => numbers.map((number) => episode.lines[number]).join("\n");
 
-function moveNode(episode, [seat, prompt, reasoning, reply, read, fault]) {
-  const saw = prompt.map((number) => episode.lines[number]).join("\n");
+function moveNode(episode, [seat, prompt, reasoning, notes, reply, read, fault]) {
+  const saw = spelt(episode, prompt);
   const isShown = read === null && reply.length <= SHORT_TEXT;
   const isPlain = read !== null && reply.replace(/^Answer:|[\s,]/gi, "").toLowerCase() === read.replace(/[\s,]/g, "").toLowerCase();
   const move = el(
@@ -65,6 +66,7 @@ function moveNode(episode, [seat, prompt, reasoning, reply, read, fault]) {
     el("h4", {}, `Seat ${seat}, ${episode.roles[seat]}: ${episode.players[seat]}`),
     saw && folded("What it saw", saw),
     reasoning && folded("Reasoning", reasoning),
+    notes && folded("Notes", notes),
     isShown ? el("p", { className: "said" }, reply || "(no reply)") : !isPlain && folded("Its whole reply", reply),
     read !== null && el("p", { className: "read" }, read),
     fault && el("p", { className: "fault" }, `No move${fault}`),
@@ -80,6 +82,7 @@ function fillTranscript(episode) {
     el("h3", {}, `${episode.game}, instance ${episode.index}`),
     el("p", { className: "result" }, el("b", {}, `Score ${episode.score.toFixed(2)}, ${inWords(episode.ending)}. `), episode.result),
     folded(`Episode ${episode.id}: its instance, secrets included`, JSON.stringify(episode.instance)),
+    ...episode.systems.flatMap((lines, seat) => (lines.length ? [folded(`The system prompt of seat ${seat}`, spelt(episode, lines))] : [])),
     ...episode.moves.map((move) => moveNode(episode, move)),
   );
   transcript.scrollTop = 0;

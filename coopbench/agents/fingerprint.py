@@ -1,0 +1,145 @@
+"""A hash of what an agent does: its code, and the code and values that this code names, as far as they are the user's.
+
+Comments, line numbers and the rest of its file do not count, so a script can change around an agent and still resume.
+"""
+
+import dis
+import inspect
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import is_dataclass
+from enum import Enum
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path, PurePath
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import Any
+
+from pydantic import BaseModel
+
+from ..frozen import digest
+from .agent import unwrapped
+
+SAMPLES = 1024
+"""Of an array, so many values count. That tells two checkpoints apart in an instant."""
+DEEPEST = 60
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+_PLAIN = (str, bytes, int, float, complex, type(None), range, PurePath, re.Pattern)
+_DATA = (BaseModel, SimpleNamespace)
+
+
+def fingerprint(agent: object) -> str:
+    """The same in any process of one Python version, unless the agent has changed."""
+    module = getattr(unwrapped(agent), "__module__", None) or ""
+    return _Walk(module.partition(".")[0]).of(agent)
+
+
+class _Walk:
+    """`package` is the agent's, which counts as the user's even if it is installed."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
+        self._seen: dict[int, tuple[object, str]] = {}
+        """By id, each object and its hash. Holding the object keeps its id from being used again."""
+        self._depth = 0
+
+    def of(self, value: object) -> str:
+        if isinstance(value, _PLAIN):
+            return digest(repr(value))
+        if id(value) not in self._seen and self._depth < DEEPEST:
+            self._seen[id(value)] = value, "a cycle"
+            self._depth += 1
+            self._seen[id(value)] = value, digest([type(value).__name__, *self._parts(value)])
+            self._depth -= 1
+        return self._seen.get(id(value), (value, "too deep"))[1]
+
+    def _all(self, values: Iterable[object]) -> list[str]:
+        return [self.of(value) for value in values]
+
+    def _parts(self, value: Any) -> list[str]:
+        if isinstance(value, Mapping):
+            return self._all(part for pair in list(value.items()) for part in pair)
+        if isinstance(value, list | tuple):
+            return self._all(value)
+        if isinstance(value, set | frozenset):
+            return sorted(self._all(value))
+        if isinstance(value, CodeType):
+            return self._all([value.co_code, value.co_consts, value.co_names])
+        if isinstance(value, FunctionType):
+            return self._function(value)
+        if isinstance(value, MethodType):
+            return self._all([value.__func__, value.__self__])
+        if isinstance(value, partial):
+            return self._all([value.func, value.args, value.keywords])
+        if isinstance(value, property):
+            return self._all([value.fget])
+        if isinstance(value, type):
+            return self._class(value)
+        if isinstance(value, ModuleType):
+            return [value.__name__]
+        return self._object(value)
+
+    def _function(self, function: FunctionType) -> list[str]:
+        enclosed = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
+        if not self._is_users(function.__globals__.get("__name__", ""), function.__code__.co_filename):
+            # A library's decorator holds the user's function.
+            return [function.__qualname__, *self._all(each for each in enclosed if isinstance(each, FunctionType))]
+        names = sorted({name for code in _with_nested(function.__code__) for name in code.co_names})
+        named = {name: function.__globals__[name] for name in names if name in function.__globals__}
+        for module in [each for each in named.values() if isinstance(each, ModuleType)]:
+            if self._is_users(module.__name__, getattr(module, "__file__", None)):
+                named |= {f"{module.__name__}.{name}": vars(module)[name] for name in names if name in vars(module)}
+        defaults = function.__defaults__, function.__kwdefaults__
+        return self._all([function.__code__, defaults, enclosed, named, list(self._late_imports(function.__code__))])
+
+    def _late_imports(self, code: CodeType) -> Iterator[bytes]:
+        """The user's files that a function imports only once it is called."""
+        for each in _with_nested(code):
+            for step in dis.get_instructions(each):
+                name = step.argval.partition(".")[0] if step.opname == "IMPORT_NAME" else ""
+                spec = find_spec(name) if name and name != "__main__" else None
+                if spec and spec.origin and spec.has_location and self._is_users(name, spec.origin):
+                    yield Path(spec.origin).read_bytes()
+
+    def _class(self, kind: type) -> list[str]:
+        if not self._is_users_class(kind):
+            return [kind.__qualname__]
+        own = {name: each for name, each in vars(kind).items() if callable(each) or not name.startswith("__")}
+        return self._all([kind.__bases__, own])
+
+    def _object(self, value: Any) -> list[str]:
+        """A library's object counts by its class alone, but for weights and plain data."""
+        kind = type(value)
+        if isinstance(value, Enum):
+            return self._all([value.name, value.value])
+        if hasattr(kind, "reshape") and hasattr(kind, "tolist"):
+            flat = value.reshape(-1)
+            return [] if getattr(value, "is_meta", False) else [repr(flat[:: 1 + len(flat) // SAMPLES].tolist())]
+        parts = [kind, inspect.getattr_static(value, "__wrapped__", None)]
+        if isinstance(value, staticmethod | classmethod):
+            parts.append(value.__func__)
+        if callable(getattr(kind, "state_dict", None)):
+            parts.append(value.state_dict())
+        elif self._is_users_class(kind) or is_dataclass(value) or isinstance(value, _DATA):
+            slots = [getattr(value, name, None) for name in getattr(kind, "__slots__", ()) if "__" not in name]
+            parts += [getattr(value, "__dict__", None), slots]
+        return self._all(parts)
+
+    def _is_users_class(self, kind: type) -> bool:
+        return self._is_users(kind.__module__, getattr(sys.modules.get(kind.__module__), "__file__", None))
+
+    def _is_users(self, module: str, file: str | None) -> bool:
+        package = module.partition(".")[0]
+        if package in (self._package, "__main__"):
+            return True
+        if file is None or package in sys.stdlib_module_names or package.startswith("coopbench"):
+            return False
+        return _LIBRARY_FOLDERS.isdisjoint(Path(file).parts)
+
+
+def _with_nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_nested(constant)

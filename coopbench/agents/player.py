@@ -1,0 +1,141 @@
+"""Calling an agent, so that nothing it does can hold up a run or reach another seat."""
+
+import asyncio
+import inspect
+import threading
+import traceback
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from ..contracts.player import Options, Player, Reply, Request
+from ..errors import log
+from ..format.record import Record
+from ..providers.faults import ProviderError
+from ..threads import in_thread
+from .agent import own_name, unwrapped
+from .fingerprint import fingerprint
+
+SLOW_SECONDS = 30
+
+_revisions: dict[str, str] = {}
+"""From an agent's fingerprint after a run to its revision in that run. What it changed by playing, such as a cache or
+a list of its calls, does not make it another agent."""
+
+
+class AgentOptions(Options):
+    """`version` identifies the agent in place of its code."""
+
+    operational = Options.operational | {"version"}
+
+    attempts: int = Field(default=1, ge=1, le=100)
+    version: str | None = Field(default=None, coerce_numbers_to_str=True)
+
+
+class AgentPlayer(Player):
+    """A function plays all seats. A class has memory: each seat of each episode gets an instance of its own."""
+
+    reports_cost = True
+
+    def __init__(self, agent: Callable[..., Any], options: AgentOptions) -> None:
+        self._agent, self._options = agent, options
+        self.has_memory = isinstance(unwrapped(agent), type)
+        self.can_remember = self.has_memory and hasattr(unwrapped(agent), "remember")
+        self._instances: dict[tuple[str, int], Any] = {}
+        self._was_slow = False
+        if options.version is None:
+            found = fingerprint(agent)
+            self.revision = _revisions.get(found, f"code {found}")
+        else:
+            self.revision = f"version {options.version}"
+
+    async def reply(self, request: Request) -> Reply:
+        """The agent's reply. If it raises, only this episode stops, unless it has never replied."""
+        said = await self._ask(request, lambda agent: agent(_copy(request)))
+        if not isinstance(said, str | Reply):
+            raise ProviderError(f"it returned {type(said).__name__}, and not text or a Reply", "refused")
+        return Reply(text=said) if isinstance(said, str) else said
+
+    async def remember(self, request: Request, reply: Reply) -> None:
+        """Tell a seat's instance of a move that it made before the run was stopped."""
+        await self._ask(request, lambda agent: agent.remember(_copy(request), reply))
+
+    def finished(self, record: Record, verdict: str) -> None:
+        """Let go of the episode's instances."""
+        for seat in range(len(record.players)):
+            self._instances.pop((record.id, seat), None)
+
+    async def close(self) -> None:
+        """Note what the agent has become by playing."""
+        self._instances.clear()
+        if self.revision and self._options.version is None:
+            _revisions[fingerprint(self._agent)] = self.revision
+
+    async def _ask(self, request: Request, call: Callable[[Any], Any]) -> Any:
+        if not self.has_memory:
+            return await self._isolated(lambda: call(self._agent))
+        # It is put back only after a call that succeeds, since one that fails may leave its memory half changed.
+        instance = self._instances.pop((request.episode, request.seat), None)
+        if request.move == 0:
+            instance = await self._isolated(self._agent)
+        elif instance is None:
+            raise ProviderError("a call failed, so its memory is in doubt; the same command restores it", "refused")
+        result = await self._isolated(lambda: call(instance))
+        self._instances[request.episode, request.seat] = instance
+        return result
+
+    async def _isolated(self, work: Callable[[], Any]) -> Any:
+        """Do the agent's work away from the run's loop, which must stay free to time it out."""
+        slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, self._warn_of_slowness)
+        try:
+            result = await in_thread(lambda: _guarded(work))
+            if inspect.isawaitable(result):
+                return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_awaited(result), _agents_loop()))
+            return result
+        finally:
+            slow.cancel()
+
+    def _warn_of_slowness(self) -> None:
+        if not self._was_slow:
+            self._was_slow = True
+            name, limit = self._options.name or own_name(self._agent), self._options.timeout
+            log.warning("%s has taken over %d s for a reply; its timeout is %s s", name, SLOW_SECONDS, limit)
+
+
+def _copy(request: Request) -> Request:
+    """Agents often add to the messages, which must not change what the episode records."""
+    return replace(request, messages=[message.copy() for message in request.messages])
+
+
+def _guarded(work: Callable[[], Any]) -> Any:
+    try:
+        return work()
+    except (Exception, SystemExit) as error:
+        raise _fault(error) from None
+
+
+async def _awaited(result: Awaitable[Any]) -> Any:
+    try:
+        return await result
+    except (Exception, SystemExit) as error:
+        raise _fault(error) from None
+
+
+def _fault(error: BaseException) -> ProviderError:
+    if isinstance(error, ProviderError):
+        return error
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
+    place = f" (in {Path(own[0].filename).name}, line {own[0].lineno})" if own else ""
+    return ProviderError(f"it raised {type(error).__name__}{place}: {error}", "refused")
+
+
+@cache
+def _agents_loop() -> asyncio.AbstractEventLoop:
+    """One for all async agents and all runs, since the clients that they share are tied to a loop."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop

@@ -1,0 +1,159 @@
+"""Any game as the Inspect AI task `coopbench/play`. Inspect imports this by its entry point."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageAssistant,
+    ChatMessageUser,
+    ContentReasoning,
+    GenerateConfig,
+    ModelOutput,
+    ModelUsage,
+    get_model,
+)
+from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+from .commands.deal import deal
+from .commands.save import save
+from .contracts.player import Message, Reply, Request
+from .play.episode import Episode
+from .providers.completions import read_completion
+from .registry import Registry
+
+SAVE_SECONDS = 10
+_FINISH_REASONS = {"max_tokens": "length", "unknown": None}
+
+
+@task
+def play(
+    game: str = "codenames",
+    episodes: int | None = None,
+    partners: str | list[str] = "panel",
+    role: str | None = None,
+    seed: int = 0,
+    settings: dict[str, Any] | None = None,
+    name: str | None = None,
+    out: str | None = None,
+) -> Task:
+    """One sample for each episode that `coopbench run` would play. They are also saved in the run folder `out`.
+
+    `name` is the model's name there. The other arguments are those of `coopbench.deal`.
+    """
+    registry = Registry()
+    rules = registry.games[game]
+    dealt = partial(deal, rules, seed=seed, settings=settings, partners=partners, role=role, registry=registry)
+    teams = [episode.players for episode in dealt(1)]
+    samples = [
+        Sample(f"{game}, instance {index}: {', '.join(players)}", metadata={"instance": index, "team": team})
+        for index in range(episodes or rules.episodes)
+        for team, players in enumerate(teams)
+    ]
+    out = out or f"runs/{rules.name}-inspect-{uuid4().hex[:6]}"
+    return Task(
+        dataset=samples,
+        solver=_playing(dealt, name, _Saver(Path(out), registry)),
+        scorer=_team_score(),
+        config=GenerateConfig(temperature=rules.temperature),
+        version=rules.version,
+        display_name=f"coopbench {rules.name}",
+        metadata={"run_folder": out},
+    )
+
+
+class _Saver:
+    """Saves now and then, and whenever no episode is being played. Each save reads the whole folder."""
+
+    def __init__(self, out: Path, registry: Registry) -> None:
+        self._out, self._registry = out, registry
+        self._unsaved: list[Episode] = []
+        self._playing = 0
+        self._saved = time.monotonic()
+
+    @contextmanager
+    def keeping(self, episode: Episode) -> Iterator[None]:
+        """One that fails is saved too, as unfinished, so that the board does not rank what is left."""
+        self._playing += 1
+        try:
+            yield
+        finally:
+            self._playing -= 1
+            self._unsaved.append(episode)
+            if not self._playing or time.monotonic() - self._saved > SAVE_SECONDS:
+                episodes, self._unsaved = self._unsaved, []
+                save(episodes, self._out, registry=self._registry)
+                self._saved = time.monotonic()
+
+
+@solver(name="playing")
+def _playing(dealt: Callable[..., Iterator[Episode]], name: str | None, saver: _Saver) -> Solver:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        # A folder holds one try at an instance, so each further epoch is a player of its own.
+        player = (name or str(state.model)) + (f"#{state.epoch}" if state.epoch > 1 else "")
+        episodes = dealt([state.metadata["instance"]], player=player)
+        episode = next(islice(episodes, state.metadata["team"], None))
+        with saver.keeping(episode):
+            while not episode.done:
+                request = episode.pending[0]
+                state.output = await _generate(request)
+                episode.submit(request.seat, _reply(state.output))
+        state.messages = _messages(episode.messages(episode.players.index(player)))
+        outcome = episode.outcome
+        state.metadata |= {"score": outcome.score, "ending": outcome.ending, "result": outcome.describe()}
+        return state
+
+    return solve
+
+
+@scorer(metrics=[mean(), stderr(cluster="instance")], name="team_score")
+def _team_score() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        if "score" not in state.metadata:  # a limit of Inspect's ended the sample, and that is not the model's score
+            raise RuntimeError("the episode was stopped before its end")
+        return Score(
+            value=state.metadata["score"], answer=state.metadata["ending"], explanation=state.metadata["result"]
+        )
+
+    return score
+
+
+async def _generate(request: Request) -> ModelOutput:
+    return await get_model().generate(_messages(request.messages), config=GenerateConfig(seed=request.seed % 2**31))
+
+
+def _messages(messages: list[Message]) -> list[ChatMessage]:
+    kinds: dict[str, type[ChatMessageUser | ChatMessageAssistant]] = {
+        "user": ChatMessageUser,
+        "assistant": ChatMessageAssistant,
+    }
+    return [kinds[message["role"]](content=message["content"]) for message in messages]
+
+
+def _reply(output: ModelOutput) -> Reply:
+    """Read as a run reads it: a filtered reply or a full context raises, and is never a move."""
+    thoughts = [part.reasoning for part in output.message.content_list if isinstance(part, ContentReasoning)]
+    message = {"content": output.message.text, "reasoning": "\n".join(thoughts)}
+    ending = _FINISH_REASONS.get(output.stop_reason, output.stop_reason)
+    body = {"model": output.model, "error": output.error, "choices": [{"message": message, "finish_reason": ending}]}
+    return read_completion(body | {"usage": _usage(output.usage)} if output.usage else body)
+
+
+def _usage(used: ModelUsage) -> dict[str, Any]:
+    """Inspect counts cached tokens apart from the other input."""
+    cached = used.input_tokens_cache_read or 0
+    return {
+        "prompt_tokens": used.input_tokens + cached + (used.input_tokens_cache_write or 0),
+        "completion_tokens": used.output_tokens,
+        "prompt_tokens_details": {"cached_tokens": cached},
+        "completion_tokens_details": {"reasoning_tokens": used.reasoning_tokens},
+    }
