@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 from coopbench import Leaderboard, Record
+from coopbench.format.abandoned import Abandoned
 from coopbench.format.journal import JournalLine
 from coopbench.format.manifest import Manifest
+from coopbench.format.private import PrivateLine
 from coopbench.format.schemas import generate
 from coopbench.format.stored import FORMAT
 from coopbench.format.study import StudyLine
@@ -16,6 +18,8 @@ MODELS = {
     "run": Manifest,
     "journal": JournalLine,
     "study": StudyLine,
+    "abandoned": Abandoned,
+    "private": PrivateLine,
     "waste": Wasted,
     "leaderboard": Leaderboard,
 }

@@ -177,4 +177,4 @@ class Tally:
             known = sum(filter(None, own))
             if known:
                 least = "at least " if None in own else ""
-                yield f"Besides its episodes, {name} cost {least}${known:.4f} in {len(own)} calls that gave no move."
+                yield f"Besides its episodes, {name} cost {least}${known:.4f} in {len(own)} calls that gave no score."

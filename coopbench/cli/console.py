@@ -53,7 +53,7 @@ def deliver(parts: Iterable[str], path: Path | None = None) -> None:
         sys.stdout.buffer.flush()
         return
     if (
-        path.name in ("run.json", "episodes.jsonl", "journal.jsonl", "waste.jsonl", "study.jsonl")
+        path.name in ("run.json", "episodes.jsonl", "journal.jsonl", "waste.jsonl", "study.jsonl", "abandoned.jsonl")
         and path.with_name("run.json").exists()
     ):
         raise UsageError(f"{path} is part of a run; choose another file for -o")

@@ -9,8 +9,10 @@ import click
 
 import coopbench
 
+from ..commands.export import ExportFormat
 from ..commands.leaderboard import Format
 from ..play.limits import CONCURRENCY
+from ..records.private import SUFFIX
 from ..report.figure_files import FigureFormat
 from .console import Commands, deliver, progress_bar, tell
 from .listing import dry_run, listing
@@ -26,9 +28,14 @@ def _pairs(context: click.Context, parameter: click.Parameter, values: tuple[str
     return pairs
 
 
+def _folders(context: click.Context, parameter: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
+    """`runs/*` takes in the private files of studies too."""
+    return tuple(path for path in paths if not path.name.endswith(SUFFIX)) or paths
+
+
 FORMATS = get_args(Format)
 PATH = click.Path(path_type=Path)
-folders = click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH)
+folders = click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH, callback=_folders)
 output = click.option("-o", "--output", metavar="FILE", type=PATH, help="Write to this file, not to stdout.")
 out = click.option(
     "--out", metavar="DIR", type=PATH, help="The run folder.  [default: one in runs/, named for the protocols]"
@@ -48,6 +55,9 @@ max_cost = click.option(
 )
 concurrency = click.option(
     "--concurrency", metavar="N", default=CONCURRENCY, show_default=True, help="Model calls in flight."
+)
+private = click.option(
+    "--private", metavar="FILE", type=PATH, help=f"A study's file of workers' ids.  [default: DIR{SUFFIX}]"
 )
 embedder = click.option("--embedder", metavar="SPEC", help="Word vectors for the analyses.  [default: table/minilm]")
 
@@ -147,6 +157,8 @@ def verify(folders: tuple[Path, ...]) -> None:
     """Check records against the schemas, and replay them offline."""
     result = coopbench.verify(*folders)
     lines = [*result.problems, f"{result.replayed} episodes replayed, {len(result.problems)} problems."]
+    if result.abandoned:
+        lines.append(f"{result.abandoned} episodes of a study were abandoned, and have no score.")
     if result.imported:
         lines.append(f"{result.imported} imported episodes cannot be replayed; only their form was checked.")
     deliver(f"{coopbench.printable(line)}\n" for line in lines)
@@ -187,11 +199,17 @@ def import_episodes(format: str, path: Path, out: Path) -> None:
 
 @main.command()
 @folders
-@click.option("--format", type=click.Choice(["csv", "chat"]), required=True, help="A row an episode, or a line a seat.")
+@click.option(
+    "--format",
+    type=click.Choice(get_args(ExportFormat)),
+    required=True,
+    help="A row an episode, a line a seat, or a row for each person of a study.",
+)
 @output
-def export(folders: tuple[Path, ...], format: Any, output: Path | None) -> None:
-    """Write episodes for statistics or fine-tuning."""
-    deliver(coopbench.export(*folders, format=format), output)
+@private
+def export(folders: tuple[Path, ...], output: Path | None, **arguments: Any) -> None:
+    """Write episodes for statistics or fine-tuning, or a study's people."""
+    deliver(coopbench.export(*folders, **arguments), output)
 
 
 @main.command()
@@ -221,18 +239,21 @@ def play(**arguments: Any) -> None:
 )
 @seed
 @settings
-@click.option("--participants", metavar="N", default=200, show_default=True, help="The most who may join.")
+@click.option("--participants", metavar="N", default=200, show_default=True, help="Places. A leaver frees theirs.")
 @click.option("--consent", metavar="FILE", type=PATH, help="A text that participants must accept.")
 @click.option("--completion-code", metavar="CODE", help="Shown to participants when they finish.")
+@click.option("--completion-url", metavar="URL", help="Where they are then sent back to.")
+@click.option("--practice", is_flag=True, help="Begin with a game against a bot, which does not count.")
 @click.option("--hide-partner", is_flag=True, help="Do not tell participants whom they play with.")
 @click.option(
-    "--patience", metavar="SECONDS", default=180.0, show_default=True, help="How long others wait for a move."
+    "--patience", metavar="SECONDS", default=180.0, show_default=True, help="How long anyone is kept waiting."
 )
 @max_cost
 @concurrency
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=8400, show_default=True, help="0 takes a free one.")
 @out
+@private
 def serve(**arguments: Any) -> None:
     """Run a study in the browser, until Ctrl-C. The same command resumes."""
     try:

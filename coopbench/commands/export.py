@@ -1,23 +1,37 @@
 """`export`: episodes for statistics packages and fine-tuning tools."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from typing import Any, Literal, get_args
 
 from ..analysis.metrics import Measurer
-from ..errors import unknown
+from ..errors import UsageError, log, unknown
+from ..files.spreadsheets import csv_line
 from ..files.text import Location
 from ..format.identity import names_game
 from ..format.record import Record
 from ..records.folder import Folder
+from ..records.participants import COLUMNS, participant_rows
+from ..records.private import Private
+from ..records.roll import Roll
 from ..registry import Registry
 from ..report.exports import chats, episodes_csv
 from .load import load
 
+ExportFormat = Literal["csv", "chat", "participants"]
 
-def export(*folders: Location, format: Literal["csv", "chat"], registry: Registry | None = None) -> Iterator[str]:
-    """The lines of a file: for csv a row an episode, and for chat a JSON object for each seat's conversation."""
-    if format not in ("csv", "chat"):
-        raise unknown("format", format, ["csv", "chat"])
+
+def export(
+    *folders: Location, format: ExportFormat, private: Location | None = None, registry: Registry | None = None
+) -> Iterator[str]:
+    """The lines of a file: for csv a row an episode, and for chat a JSON object for each seat's conversation.
+
+    For participants, a CSV row for each person of a study. It has the workers' ids if the `private` file is there.
+    """
+    if format not in get_args(ExportFormat):
+        raise unknown("format", format, get_args(ExportFormat))
+    if format == "participants":
+        rows = [row for folder in folders for row in _participants(Folder(folder), private)]
+        return map(csv_line, [COLUMNS, *(map(row.get, COLUMNS) for row in rows)])
     records = _distinct(load(*folders))
     manifests = [Folder(folder).manifest() for folder in folders]
     if format == "chat":
@@ -27,6 +41,17 @@ def export(*folders: Location, format: Literal["csv", "chat"], registry: Registr
     measurer = Measurer(each for each in metrics if any(names_game(each.game, protocol) for protocol in protocols))
     seats = max((len(protocol.roles) for protocol in protocols), default=0)
     return episodes_csv(records, seats, measurer)
+
+
+def _participants(folder: Folder, private: Location | None) -> Iterator[dict[str, Any]]:
+    folder.manifest()
+    if not folder.study_path.exists():
+        raise UsageError(f"{folder.path} holds no study")
+    secrets = Private(folder.path, private)
+    if not secrets.path.exists():
+        log.warning("%s is not there, so the workers' ids are left out", secrets.path)
+    scores = {record.id: record.score for record in folder.records()}
+    return participant_rows(Roll(folder.study()), secrets.workers, scores)
 
 
 def _distinct(records: Iterable[Record]) -> Iterator[Record]:

@@ -1,30 +1,38 @@
 """`serve`: from a researcher's choices to a running study."""
 
 import asyncio
+import re
 import socket
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..errors import UsageError, require_extra
+from ..errors import UsageError, log, require_extra
 from ..files.text import Location, read_text
 from ..format.identity import SELF
 from ..format.manifest import Contest, Manifest
+from ..format.private import Served
 from ..plan.dealer import Dealer
 from ..plan.order import Order, order_of
 from ..plan.plan import Plan
 from ..plan.players import EACH_OTHER, PERSON, Connector
 from ..play.limits import CONCURRENCY, Limits
 from ..play.runner import Runner
-from ..records.writer import Writer, writing
+from ..records.private import Private
+from ..records.roll import Roll
+from ..records.writer import writing
 from ..registry import Registry, registry_for_play
-from ..study.study import Design, Seating, Study
+from ..study.design import Design, Seating
+from ..study.study import Study
 from ..threads import run_blocking
 from .choosing_folder import plan_and_folder
 from .identifying import checked_origins
 from .spending import budget_for
 
 MOST_PARTICIPANTS = MOST_INSTANCES = 10_000
+LONGEST_PATIENCE = 1_000_000_000
 
 
 def serve(
@@ -40,13 +48,16 @@ def serve(
     participants: int = 200,
     consent: Location | None = None,
     completion_code: str | None = None,
+    completion_url: str | None = None,
     hide_partner: bool = False,
+    practice: bool = False,
     patience: float = 180,
     max_cost: float | None = None,
     concurrency: int = CONCURRENCY,
     host: str = "127.0.0.1",
     port: int = 8400,
     out: Location | None = None,
+    private: Location | None = None,
     registry: Registry | None = None,
     ready: Callable[[str], None] = print,
 ) -> None:
@@ -57,14 +68,18 @@ def serve(
         seats: Exactly one team, in which each `human` is a participant.
         episodes: How many each participant plays.
         instances: How many instances the participants are spread over. By default, the game's episodes.
-        participants: The most who may join.
+        participants: How many places there are. Someone who leaves frees theirs.
         consent: A file with the text that they must accept.
         completion_code: Shown to each who finishes.
+        completion_url: Where they are then sent back to, such as Prolific's link with the code in it.
+        practice: Begin with a game against a bot, which is not recorded and can be skipped.
         hide_partner: Do not tell them whom they play with.
-        patience: Seconds for a move, when other people wait for it.
+        patience: Seconds for a move that other people wait for, for a closed page to come back, and of waiting before
+            the code is offered.
         host: The address to listen on.
-        port: 0 takes a free one.
-        ready: Called with the link, once the server listens.
+        port: 0 takes a free one, and the same again after a restart.
+        private: The file for workers' ids and the study's secret. By default, `OUT.private.jsonl`.
+        ready: Called with the link, once the server listens. The researcher's own link goes to stderr.
 
     The other arguments are as for `run`.
     """
@@ -73,8 +88,10 @@ def serve(
         raise UsageError(f"--participants must be from 1 to {MOST_PARTICIPANTS:,}")
     if not episodes <= (instances or episodes) <= MOST_INSTANCES:
         raise UsageError(f"--instances must be from --episodes to {MOST_INSTANCES:,}")
-    if not patience > 0:
-        raise UsageError("--patience must be above 0")
+    if not 0 < patience <= LONGEST_PATIENCE:
+        raise UsageError(f"--patience must be above 0, and at most {LONGEST_PATIENCE:,}")
+    if completion_url is not None and not re.fullmatch(r"https?://\S+", completion_url):
+        raise UsageError("write --completion-url as a whole link, which starts with https://")
     connector = Connector(registry_for_play(registry))
     given: dict[str, Any] = {"games": game, "with": partners, "seats": seats, "role": role, "episodes": episodes}
     order = order_of(given | {"seed": seed, "set": settings})
@@ -96,21 +113,38 @@ def serve(
         patience=patience,
         consent=None if consent is None else read_text(Path(consent)).strip(),
         completion_code=completion_code,
+        completion_url=completion_url,
         hide_partner=hide_partner,
+        practice=practice,
     )
+    if practice and not dealer.game.bots:
+        raise UsageError(f"{dealer.game.name} has no bot to practise with")
     plan.connect_validators()
     plan.require_keys()
     limits = Limits.for_plan(plan, concurrency, max_cost)
-    with _listener(host, port) as listener, writing(path) as writer:
-        address = f"[{host}]" if ":" in host else host
-        link = f"http://{address}:{listener.getsockname()[1]}/"
-        writer.folder.study()  # damage there is refused before anything is written
+    secrets = Private(path, private)
+    with _listener(host, port, secrets.port) as listener, writing(path) as writer:
+        port = listener.getsockname()[1]
+        link = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        Roll(writer.folder.study())  # damage there is refused before anything is written
         writer.adopt(plan, checked_origins(plan, writer.manifest))
+        secrets.note(Served(secret=secrets.secret, port=port))
         runner = Runner(plan, writer, limits.concurrency, budget_for(plan, writer, limits))
-        run_blocking(_serve(design, plan, runner, writer, listener, lambda: ready(link)))
+
+        def announce(overview: str) -> None:
+            print(f"The overview, for you alone: {link}{overview}", file=sys.stderr)
+            print(f"Workers' ids are kept in {secrets.path}. Never publish that file.", file=sys.stderr, flush=True)
+            ready(link)
+
+        run_blocking(_serve(partial(Study, design, plan, runner, writer, secrets), runner, listener, announce))
 
 
-def _listener(host: str, port: int) -> socket.socket:
+def _listener(host: str, port: int, last_port: int | None = None) -> socket.socket:
+    if not port and last_port:
+        try:
+            return _listener(host, last_port)
+        except UsageError:
+            log.warning("port %d is taken, so the link has changed", last_port)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family, backlog=1024)
@@ -149,7 +183,7 @@ def _seatings(plan: Plan, dealer: Dealer, order: Order) -> list[Seating]:
 
 
 async def _serve(
-    design: Design, plan: Plan, runner: Runner, writer: Writer, listener: socket.socket, ready: Callable[[], None]
+    study: Callable[[asyncio.TaskGroup], Study], runner: Runner, listener: socket.socket, ready: Callable[[str], None]
 ) -> None:
     import uvicorn
 
@@ -157,7 +191,7 @@ async def _serve(
 
     try:
         async with asyncio.TaskGroup() as tasks:
-            site = Site(Study(design, plan, runner, writer, tasks))
+            site = Site(study(tasks))
             config = uvicorn.Config(
                 site.app,
                 log_level="error",
@@ -169,7 +203,7 @@ async def _serve(
             )
             server = uvicorn.Server(config)
             serving = asyncio.create_task(server.serve([listener]))
-            ready()
+            ready(site.overview_path)
             try:
                 await asyncio.shield(serving)
             finally:

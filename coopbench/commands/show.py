@@ -9,7 +9,7 @@ from ..records.folder import Folder
 from ..registry import Registry
 from ..report.listing import Filters, listing
 from ..report.reading import Reader
-from ..report.transcripts import transcript, unfinished_transcript
+from ..report.transcripts import abandoned_transcript, transcript, unfinished_transcript
 from ..text import printable
 
 
@@ -42,6 +42,9 @@ def _find(folder: Folder, manifest: Manifest, episode: str, registry: Registry |
         if episode in (record.id, str(number)):
             reading = Reader(manifest.protocols, registry or Registry()).read(record)
             return transcript(record, reading, manifest.system_prompts())
+    for abandoned in folder.abandoned():
+        if abandoned.id == episode and abandoned.protocol in manifest.protocols:
+            return abandoned_transcript(abandoned, manifest.protocols[abandoned.protocol].roles)
     entries = folder.journal().episodes.get(episode)
     if not entries:
         raise UsageError(f"{folder.path} has no episode {episode!r}; `coopbench show {folder.path}` lists them")

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from ..frozen import Frozen
-from .asking import Play
+from .asking import Play, Screen
 from .settings import Settings
 
 Bot = Callable[[Any, Random], str]
@@ -74,6 +74,12 @@ class Game:
     """
     panel_problem: Callable[[Any], str | None] | None = None
     """From the settings to why the panel cannot play them, such as another language; or to None, if it can."""
+    instructions: Callable[[Any], str] | None = None
+    """From the settings to the rules, in words for the public. Without it, a study shows the summary and a prompt."""
+    doubt: Callable[[Any, Any], str | None] | None = None
+    """From a view and a legal move to why a person may not mean it, or to None. A study then asks them first."""
+    debrief: Callable[[Any, Any, int], Screen] | None = None
+    """From a seat's last view, the outcome and the seat to the screen that shows a person how it ended, and why."""
 
     @property
     def panel(self) -> tuple[str, ...]:

@@ -1,22 +1,40 @@
-"""study.jsonl: who has joined and what they have played, so that a study outlives its server."""
+"""study.jsonl: all that has happened to a study's people, so that it outlives its server. It names no worker."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from .stored import Versioned
 
+Phase = Literal["practice", "lobby", "playing", "result", "done", "left", "dismissed"]
 
-class Joined(Versioned):
+
+class _Entry(Versioned):
+    time: datetime | None = Field(default=None, description="Null if format 1 wrote it.")
+
+
+class Opened(_Entry):
+    """The server has started, or has woken after a stall."""
+
+    kind: Literal["opened"] = "opened"
+    episodes: int = Field(description="How many each person is to finish.")
+    consent: str | None = Field(description="The text that people accept from now on.")
+    excuses: bool = Field(description="Whether it was down for so long that all who were taking part earn the code.")
+
+
+class Joined(_Entry):
     """A person has joined, under a pseudonym."""
 
     kind: Literal["joined"] = "joined"
     person: str
     token_hash: str
+    consented: bool | None = Field(default=None, description="Null if no consent was asked, or format 1 wrote it.")
+    practice: bool = Field(default=False, description="Whether they start with a practice game.")
 
 
-class Seated(Versioned):
-    """An episode has begun."""
+class Seated(_Entry):
+    """An episode has begun, and its people are playing."""
 
     kind: Literal["seated"] = "seated"
     episode: str
@@ -25,21 +43,23 @@ class Seated(Versioned):
     players: tuple[str, ...]
 
 
-class Closed(Versioned):
-    """An episode is over, finished or not. `verdict` is what its people were told."""
+class Closed(_Entry):
+    """An episode is over, finished or not. Those of its people who were still playing see its result."""
 
     kind: Literal["closed"] = "closed"
     episode: str
-    verdict: str
+    verdict: str = Field(description="What they were told.")
+    counts: bool = Field(default=True, description="Whether it is one of the episodes that they are to finish.")
 
 
-class Dismissed(Versioned):
-    """A participant's study has ended early."""
+class Entered(_Entry):
+    """A person has gone on to a phase, for any other reason than those above."""
 
-    kind: Literal["dismissed"] = "dismissed"
+    kind: Literal["entered"] = "entered"
     person: str
-    excused: bool = Field(description="Whether it was through no fault of theirs.")
+    phase: Phase
+    reason: str = ""
 
 
-StudyEntry = Joined | Seated | Closed | Dismissed
+StudyEntry = Opened | Joined | Seated | Closed | Entered
 StudyLine: Any = Annotated[StudyEntry, Field(discriminator="kind")]

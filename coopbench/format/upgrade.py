@@ -13,7 +13,7 @@ Upgrade = Callable[[Json], Json]
 
 
 def unchanged(old: Json) -> Json:
-    """For records and a study's entries, whose new fields all have defaults."""
+    """For records, whose new fields all have defaults."""
     return old
 
 
@@ -29,6 +29,14 @@ def manifest(old: Json) -> Json:
 def _names_no_game(command: str) -> bool:
     arguments = shlex.split(command)[2:]  # after "coopbench run", the games came first
     return "--recorded" not in arguments and (not arguments or arguments[0].startswith("-"))
+
+
+def study(old: Json) -> Json:
+    """Format 1 had one entry for any early end of a person's study."""
+    if old["kind"] != "dismissed":
+        return old
+    phase, reason = ("done", "excused") if old["excused"] else ("dismissed", "made no move in time")
+    return {"kind": "entered", "person": old["person"], "phase": phase, "reason": reason}
 
 
 class Journal:

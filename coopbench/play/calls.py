@@ -43,13 +43,13 @@ class PlayerCalls:
         self.name, self.connection = player.identity.name, connection
         self._options, self._ledger, self._budget = player.options, ledger, budget
         self._system: list[Message] = [{"role": "system", "content": player.system}] if player.system else []
-        self._is_model = player.identity.kind == "model"
-        self._channel = Channel(self.name, player.options.attempts, player.options.concurrency or concurrency)
-        self._channel.has_answered = ledger.has_replied(self.name)
-        self._in_flight = in_flight if self._is_model else nullcontext()
+        self.is_model = player.identity.kind == "model"
+        self.channel = Channel(self.name, player.options.attempts, player.options.concurrency or concurrency)
+        self.channel.has_answered = ledger.has_replied(self.name)
+        self._in_flight = in_flight if self.is_model else nullcontext()
         self._temperature = player.temperature
         self._prices = Prices.of(player.options, player.connection or connection)
-        self._limit = budget.limit if self._is_model and not (self._prices and self._prices.is_free) else None
+        self._limit = budget.limit if self.is_model and not (self._prices and self._prices.is_free) else None
         self._forecast = Forecast(self._prices, player.options.max_tokens)
         self._may_truncate = (player.connection or connection).may_truncate
         self._redact = redactor(spare_words=True)
@@ -59,11 +59,11 @@ class PlayerCalls:
     @property
     def stopped(self) -> str | None:
         """Why the player makes no more calls, if it has stopped."""
-        return self._channel.stopped
+        return self.channel.stopped
 
     async def reply(self, request: Request) -> Said:
         """The player's reply with its usage, after any retries. Raises `PlayerFault` if there is to be none."""
-        return await self._channel.call(lambda: self._attempt(self._with_system(request)))
+        return await self.channel.call(lambda: self._attempt(self._with_system(request)))
 
     async def remind(self, request: Request, said: Said) -> bool:
         """Give an agent with memory a move that it made before a stop. False if it would now make another."""
@@ -73,7 +73,7 @@ class PlayerCalls:
         if agent.can_remember:
             reply = Reply(**said.model_dump())
             remember = partial(agent.remember, self._with_system(request), reply)
-            await self._channel.call(lambda: self._in_time(remember))
+            await self.channel.call(lambda: self._in_time(remember))
             return True
         again = await self.reply(request)
         if again.usage and (again.usage.cost or again.usage.input_tokens):
@@ -132,7 +132,7 @@ class PlayerCalls:
         suggested = request.temperature
         if suggested is None:
             return await self._send(request)
-        if not self._is_model or self._ledger.refuses_temperature(self.name, suggested):
+        if not self.is_model or self._ledger.refuses_temperature(self.name, suggested):
             return await self._send(replace(request, temperature=None))
         try:
             return await self._send(request)
@@ -180,7 +180,7 @@ class PlayerCalls:
                 return await call()
         except TimeoutError:
             # The provider goes on writing, and bills it.
-            usage = Usage() if self._is_model else None
+            usage = Usage() if self.is_model else None
             raise ProviderError(f"no reply within the timeout of {self._options.timeout} s", usage=usage) from None
         except ProviderError:
             raise
@@ -198,7 +198,7 @@ class PlayerCalls:
             self._budget.spent += cost
             self._forecast.learn(used, cost)
         elif self._limit is not None and not failed:
-            self._channel.stop("it reports no usage, so --max-cost cannot hold")
+            self.channel.stop("it reports no usage, so --max-cost cannot hold")
         return Usage(
             input_tokens=used.input_tokens,
             output_tokens=used.output_tokens,

@@ -26,7 +26,7 @@ class Ledger(Protocol):
     def finish(self, record: Record) -> None:
         """Write a record down, after which its journal entries may go."""
 
-    def start_again(self, episode: str, players: Sequence[str]) -> None:
+    def drop(self, episode: str, players: Sequence[str], reason: str) -> None:
         """Drop an unfinished episode's entries. What its replies cost is kept, as waste."""
 
     def note_waste(self, wasted: Wasted) -> None:

@@ -37,12 +37,14 @@ class Channel:
         self.name = name
         self.stopped: str | None = None
         """Why it makes no more calls, if it has stopped."""
+        self.failed_at: float | None = None
+        """When it stopped, if that was for an outage, which may pass."""
+        self.faults, self.last_fault = 0, ""
         self.has_answered = False
         self._attempts = attempts
         self._refusals = 0
         self._gate = Gate(concurrency)
         self._successes = 0
-        self._retries = 0
         self._last_warning = -math.inf
 
     async def call(self, attempt: Callable[[], Awaitable[T]]) -> T:
@@ -56,6 +58,7 @@ class Channel:
                 try:
                     result = await attempt()
                 except ProviderError as error:
+                    self.faults, self.last_fault = self.faults + 1, str(error)
                     failures[error.remedy] = failures.get(error.remedy, 0) + 1
                     wait = self._wait(error, failures[error.remedy], alive=self._successes > successes)
                     if error.remedy == "slow_down":
@@ -68,10 +71,16 @@ class Channel:
                     self._gate.recover()
                     return result
 
-    def stop(self, cause: str) -> PlayerFault:
+    def stop(self, cause: str, may_pass: bool = False) -> PlayerFault:
         """Make no more calls. Returns the error that they get instead, which keeps the first cause."""
-        self.stopped = self.stopped or f"{self.name} stopped: {cause}"
+        if not self.stopped:
+            self.stopped = f"{self.name} stopped: {cause}"
+            self.failed_at = time.monotonic() if may_pass else None
         return PlayerFault(self.name, self.stopped)
+
+    def revive(self) -> None:
+        """Make calls again, after an outage."""
+        self.stopped = self.failed_at = None
 
     def _wait(self, error: ProviderError, failures: int, alive: bool) -> float:
         """How long to wait before the next attempt. Raises if there is to be none."""
@@ -85,17 +94,16 @@ class Channel:
         if error.remedy not in ATTEMPTS_FACTOR:
             raise self.stop(str(error))
         if (error.retry_after or 0) > LONGEST_RETRY_AFTER:
-            raise self.stop(f"it was told to wait {error.retry_after:.0f} s: {error}")
+            raise self.stop(f"it was told to wait {error.retry_after:.0f} s: {error}", may_pass=True)
         if failures >= self._attempts * ATTEMPTS_FACTOR[error.remedy]:
             cause = f"{failures} attempts failed, the last with: {error}" if failures > 1 else str(error)
             if alive:  # other calls have succeeded meanwhile, so the trouble is this conversation's
                 raise PlayerFault(self.name, f"{self.name}: {cause}")
-            raise self.stop(cause)
+            raise self.stop(cause, may_pass=True)
 
         backoff = min(LONGEST_WAIT, FIRST_WAIT * 2 ** (failures - 1)) * random.uniform(0.75, 1)
         wait: float = max(backoff, error.retry_after or 0)
-        self._retries += 1
         if time.monotonic() - self._last_warning > QUIET_SECONDS:
             self._last_warning = time.monotonic()
-            log.warning("%s: %s; retrying in %.1f s (%d retries so far)", self.name, error, wait, self._retries)
+            log.warning("%s: %s; retrying in %.1f s (%d faults so far)", self.name, error, wait, self.faults)
         return wait

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from ..contracts.player import Player, Request
 from ..format.journal import LookedUp, Replied, Said, Stopped
+from ..format.record import Record
 from ..keys import safe_message
 from ..plan.plan import Job, Plan
 from ..plan.players import PlannedPlayer
@@ -16,7 +17,7 @@ from .calls import PlayerCalls
 from .episode import Episode
 from .ledger import Ledger
 from .resume import OutOfStep, free_reply, resumed
-from .retry import PlayerFault
+from .retry import Channel, PlayerFault
 from .validators import Validators
 
 
@@ -28,9 +29,10 @@ class Runner:
     ) -> None:
         self.unfinished: Counter[str] = Counter()
         """How many episodes were left, by reason."""
-        self._plan, self._ledger, self._concurrency, self._budget = plan, ledger, concurrency, budget
+        self.budget = budget
+        self._plan, self._ledger, self._concurrency = plan, ledger, concurrency
         self._in_flight = asyncio.Semaphore(concurrency)
-        self._validators = Validators(plan, concurrency)
+        self.validators = Validators(plan, concurrency)
         self._calls: dict[str, PlayerCalls] = {}
         for name, player in plan.players.items():
             if player.connection:
@@ -38,7 +40,7 @@ class Runner:
 
     def add_player(self, player: PlannedPlayer, connection: Player) -> None:
         """Send this player's requests to `connection`."""
-        calls = PlayerCalls(player, connection, self._ledger, self._concurrency, self._in_flight, self._budget)
+        calls = PlayerCalls(player, connection, self._ledger, self._concurrency, self._in_flight, self.budget)
         self._calls[calls.name] = calls
 
     async def close(self) -> None:
@@ -64,6 +66,10 @@ class Runner:
         except* Exception as errors:
             raise errors.exceptions[0] from None
 
+    def model_channels(self) -> dict[str, Channel]:
+        """By name, for those who watch over the models."""
+        return {name: calls.channel for name, calls in self._calls.items() if calls.is_model}
+
     def obstacle(self, names: Iterable[str]) -> str | None:
         """Why one of these players has stopped, if one has."""
         for name in names:
@@ -72,9 +78,9 @@ class Runner:
                 return calls.stopped
         return None
 
-    async def play(self, job: Job) -> str | None:
+    async def play(self, job: Job, on_record: Callable[[Record], None] | None = None) -> str | None:
         """Play an episode from where the journal left it. Returns why it is unfinished, if it is."""
-        reason = self.obstacle(player.name for player in job.team) or self._validators.obstacle(job.dealer.protocol.id)
+        reason = self.obstacle(player.name for player in job.team) or self.validators.obstacle(job.dealer.protocol.id)
         if reason:
             self.unfinished[reason] += 1
             return reason
@@ -89,6 +95,8 @@ class Runner:
         except Exception as error:
             return self._leave(job, safe_message(f"{job.dealer.game.name} raised {type(error).__name__}: {error}"))
         self._ledger.finish(record)
+        if on_record:
+            on_record(record)
         for name in self._calls.keys() & record.players:
             self._calls[name].finished(record, verdict)
         return None
@@ -100,7 +108,7 @@ class Runner:
             calls = self._calls.get(job.team[request.seat].name)
             if calls and not await calls.remind(request, said):
                 calls.warn_once("memory", "it did not repeat its moves, so its unfinished episodes start again")
-                self._ledger.start_again(job.id, [player.name for player in job.team])
+                self._ledger.drop(job.id, [player.name for player in job.team], "the episode was started again")
                 return resumed(job, self._ledger)[0]
         return episode
 
@@ -114,7 +122,7 @@ class Runner:
         journalled = any(player.kind != "bot" for player in job.team)
         while not episode.done:
             if episode.pending_words is not None:
-                rejected = await self._validators.rejected(job.dealer.protocol.id, episode.pending_words)
+                rejected = await self.validators.rejected(job.dealer.protocol.id, episode.pending_words)
                 if journalled:
                     step = self._ledger.next_step(episode.id)
                     self._ledger.note(LookedUp(episode=episode.id, step=step, rejected=rejected))

@@ -22,6 +22,14 @@ class Validators:
             for validator, _ in filter(None, plan.validators.values())
         }
 
+    def has_one(self, protocol: str) -> bool:
+        """Whether the protocol's game has its words judged."""
+        return self._connected.get(protocol) is not None
+
+    def channels(self) -> list[Channel]:
+        """One for each validator."""
+        return list(self._channels.values())
+
     def obstacle(self, protocol: str) -> str | None:
         """Why a protocol's validator has stopped, if it has."""
         connected = self._connected.get(protocol)

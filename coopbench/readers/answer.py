@@ -25,6 +25,7 @@ Exact = Callable[[str], T | None]
 LONGEST = 20_000
 """Only this many characters at the end of a reply are read, which bounds the time that reading takes."""
 LONGEST_MOVE = 2_000
+ANSWER_FORM = 'Your reply must end with a line "Answer: " and then'
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufe0f\ufeff"))
 _FENCE = re.compile(r"```\w*|</?answer>|\$\$|\\[\[\]]")
@@ -60,7 +61,7 @@ def read_answer(reply: str, parse: Callable[[str], T | None], wanted: str) -> T:
 
 def no_answer(wanted: str) -> Illegal:
     """What a seat is told when its reply has no move."""
-    return Illegal(f'Your reply must end with a line "Answer: " and then {wanted}.')
+    return Illegal(f"{ANSWER_FORM} {wanted}.")
 
 
 def stated(reply: str, parse: Exact[T]) -> T | None:

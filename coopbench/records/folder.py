@@ -1,11 +1,13 @@
 """Reading a run folder."""
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import UsageError
 from ..files.text import Location
 from ..format import upgrade
+from ..format.abandoned import Abandoned
 from ..format.manifest import Manifest
 from ..format.parsing import parse
 from ..format.record import Record
@@ -25,6 +27,7 @@ class Folder:
         self.journal_path = self.path / "journal.jsonl"
         self.waste_path = self.path / "waste.jsonl"
         self.study_path = self.path / "study.jsonl"
+        self.abandoned_path = self.path / "abandoned.jsonl"
 
     def manifest(self) -> Manifest:
         """What the folder is to hold."""
@@ -58,4 +61,13 @@ class Folder:
 
     def study(self) -> list[StudyEntry]:
         """What has happened in the folder's study, if it has one."""
-        return [parse(StudyLine, line.data, line) for line in lines(self.study_path)]
+        return [parse(StudyLine, line.data, line, upgrade.study) for line in lines(self.study_path)]
+
+    def abandoned(self) -> list[Abandoned]:
+        """The episodes of its study that were given up."""
+        return [parse(Abandoned, line.data, line) for line in lines(self.abandoned_path)]
+
+    def idle_seconds(self) -> float:
+        """How long it is since a study's server was last alive here; 0 if there has been none."""
+        changes = [path.stat().st_mtime for path in (self.study_path, self.journal_path) if path.exists()]
+        return time.time() - max(changes) if self.study_path.exists() else 0

@@ -1,9 +1,13 @@
 """Playing a record's replies through the rules again."""
 
+from collections.abc import Sequence
+
+from ..format.abandoned import Abandoned
 from ..format.journal import Said
 from ..format.record import Event, Record
 from ..plan.dealer import Dealer
 from ..play.episode import Episode
+from .abandoning import played_so_far
 
 
 def mismatch(dealer: Dealer, record: Record) -> str | None:
@@ -12,11 +16,9 @@ def mismatch(dealer: Dealer, record: Record) -> str | None:
     if instance.model_dump(mode="json") != record.instance:
         return "its instance is not the one that the seed deals"
     episode = Episode(dealer, record.index, record.team, instance)
-    for number, event in enumerate(record.events, 1):
-        fault = _unasked(episode, event)
-        if fault:
-            return f"event {number} {fault}"
-        replay_event(episode, event)
+    fault = _replay(episode, record.events)
+    if fault:
+        return fault
     if not episode.done:
         return "its replies do not finish the game"
     replayed = episode.record()
@@ -26,6 +28,23 @@ def mismatch(dealer: Dealer, record: Record) -> str | None:
     for name in "outcome", "events":
         if getattr(record, name) != getattr(replayed, name):
             return f"its replies do not give the recorded {name}"
+    return None
+
+
+def abandoned_mismatch(episode: Episode, abandoned: Abandoned) -> str | None:
+    """The same for an episode that was given up. `episode` is a new one, of that team and instance."""
+    fault = _replay(episode, abandoned.events)
+    if not fault and played_so_far(episode, len(abandoned.events)) != (abandoned.events, abandoned.so_far):
+        return "its replies do not give what is recorded"
+    return fault
+
+
+def _replay(episode: Episode, events: Sequence[Event]) -> str | None:
+    for number, event in enumerate(events, 1):
+        fault = _unasked(episode, event)
+        if fault:
+            return f"event {number} {fault}"
+        replay_event(episode, event)
     return None
 
 

@@ -6,16 +6,19 @@ from dataclasses import dataclass, field
 
 from ..errors import UsageError
 from ..format import schemas
+from ..format.abandoned import Abandoned
 from ..format.identity import episode_id
 from ..format.manifest import Manifest
 from ..format.parsing import parse, version_of
 from ..format.record import Record, checksum
 from ..format.schemas import Schema
 from ..plan.dealer import Dealer
+from ..play.episode import Episode
 from ..registry import Registry
 from .folder import Folder
 from .lines import Line, lines
-from .replay import mismatch
+from .replay import abandoned_mismatch, mismatch
+from .roll import Roll
 
 
 @dataclass
@@ -26,6 +29,8 @@ class Verification:
     imported: int = 0
     """Episodes that were played elsewhere. They are checked against the schemas, but cannot be replayed."""
     problems: list[str] = field(default_factory=list)
+    abandoned: int = 0
+    """Episodes of a study that were given up. What was played of them is replayed."""
 
     @property
     def ok(self) -> bool:
@@ -55,6 +60,7 @@ class _Verifier:
             manifest.episode_id(team, index): None for team in manifest.teams for index in team.indices
         }
         """For each planned episode, where it has been found."""
+        self._given_up: set[str] = set()
 
     def problems(self, registry: Registry) -> Iterator[str]:
         fault = self._schema_fault("run", self._folder.manifest_path.read_bytes())
@@ -68,11 +74,12 @@ class _Verifier:
                 yield f"{self._folder.path}: protocol {key} cannot be replayed: {error}"
         try:
             yield from self._record_problems()
+            yield from self._study_problems()
         except UsageError as error:
             yield str(error)
         yield from self._journal_problems()
         for episode, number in self._line_of.items():
-            if number is None:
+            if number is None and episode not in self._given_up:
                 yield f"{self._folder.path}: episode {episode} is planned, but missing (unfinished, or deleted)"
 
     def _record_problems(self) -> Iterator[str]:
@@ -89,6 +96,34 @@ class _Verifier:
                 yield f"{line}: episode {record.id}: {fault}"
         if path.exists() and path.stat().st_size > end + len("\r\n"):
             yield f"{path} ends in a torn line; run the same command again to mend it"
+
+    def _study_problems(self) -> Iterator[str]:
+        roll, path = Roll(self._folder.study()), self._folder.abandoned_path
+        # Format 1 left such an episode in the journal, and only its people's verdict says that it was given up.
+        self._given_up = {
+            key for key, each in roll.closed.items() if each.time is None and "Score: " not in each.verdict
+        }
+        for abandoned in self._folder.abandoned():
+            self._given_up.add(abandoned.id)
+            fault = self._abandoned_fault(abandoned, roll)
+            if fault:
+                yield f"{path}: episode {abandoned.id}: {fault}"
+        self._result.abandoned += len(self._given_up)
+
+    def _abandoned_fault(self, abandoned: Abandoned, roll: Roll) -> str | None:
+        seated = roll.seated.get(abandoned.id)
+        place = abandoned.protocol, abandoned.index, abandoned.players
+        if not seated or (seated.protocol, seated.index, seated.players) != place or not roll.group(seated):
+            return "study.jsonl seats no people at it"
+        if abandoned.id not in roll.closed or self._line_of.get(abandoned.id):
+            return "it was not given up"
+        if abandoned.so_far is None or abandoned.protocol not in self._rules:
+            return None
+        try:
+            team = [self._manifest.players[name].identity for name in abandoned.players]
+            return abandoned_mismatch(Episode(self._rules[abandoned.protocol][0], abandoned.index, team), abandoned)
+        except Exception as error:
+            return f"its replay raised {type(error).__name__}: {error}"
 
     def _journal_problems(self) -> Iterator[str]:
         try:

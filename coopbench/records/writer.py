@@ -1,5 +1,6 @@
 """Writing a run folder, so that a kill at any moment loses nothing that was paid for."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from ..errors import log
 from ..files.text import Location, replace_text
+from ..format.abandoned import Abandoned
 from ..format.journal import JournalEntry, Step
 from ..format.manifest import Origin
 from ..format.record import Record
@@ -76,6 +78,14 @@ class Writer:
         """Add a line to study.jsonl."""
         self._append(self.folder.study_path, entry)
 
+    def mark_alive(self) -> None:
+        """Let the next server of a study know how long it was down."""
+        os.utime(self.folder.study_path)
+
+    def abandon(self, abandoned: Abandoned) -> None:
+        """Add a line to abandoned.jsonl."""
+        self._append(self.folder.abandoned_path, abandoned)
+
     # The `Ledger`, which states these methods' contracts.
 
     def recall(self, episode: str) -> Sequence[Step]:
@@ -100,14 +110,14 @@ class Writer:
         if self._dead > DEAD_LINES and self._dead > sum(map(len, self._live.values())):
             self._compact()
 
-    def start_again(self, episode: str, players: Sequence[str]) -> None:
-        for entry in self._live.pop(episode):
-            if entry.kind == "reply" and entry.reply.usage:
-                reason = "the episode was started again"
-                self.note_waste(
-                    Wasted(episode=episode, player=players[entry.seat], reason=reason, usage=entry.reply.usage)
-                )
-        self._compact()
+    def drop(self, episode: str, players: Sequence[str], reason: str) -> None:
+        entries = self._live.pop(episode, ())
+        for entry in entries:
+            usage = entry.reply.usage if entry.kind == "reply" else None
+            if entry.kind == "reply" and usage and (usage.cost or usage.input_tokens):
+                self.note_waste(Wasted(episode=episode, player=players[entry.seat], reason=reason, usage=usage))
+        if entries:
+            self._compact()
 
     def note_waste(self, wasted: Wasted) -> None:
         self._append(self.folder.waste_path, wasted)

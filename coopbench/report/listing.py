@@ -62,6 +62,8 @@ def _everything(folder: Folder, manifest: Manifest) -> Iterator[str]:
     for number, record in enumerate(folder.records(), 1):
         begun.pop(record.id, None)
         yield _line(number, record)
+    for abandoned in folder.abandoned():
+        yield f"{'-':>5}  {abandoned.id:<17}  abandoned: {abandoned.reason}"
     for episode, entries in begun.items():
         yield f"{'-':>5}  {episode:<17}  unfinished: {why_unfinished(entries)}"
 

@@ -4,8 +4,9 @@ import json
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
+from ..format.abandoned import Abandoned
 from ..format.journal import JournalEntry
-from ..format.record import Move, Record
+from ..format.record import Event, Move, Record
 from ..text import printable
 from .reading import Reading
 from .wording import in_words
@@ -13,29 +14,39 @@ from .wording import in_words
 
 def transcript(record: Record, reading: Reading, systems: Mapping[str, str]) -> Iterator[str]:
     """All that each seat saw, thought and said, what that was read as, and the result. `systems` are by player's id."""
-    moves = iter(reading.moves)
     origin = ", imported" if record.imported else ""
     yield f"Episode {record.id}: {record.game}, instance {record.index}{origin}"
     yield in_words(record.protocol, record.terms)
     yield f"Instance: {json.dumps(record.instance, ensure_ascii=False)}"
     for player in {player.id: player for player in record.team if player.id in systems}.values():
         yield f"\nThe system prompt of {player.name}:\n{_quoted(systems[player.id])}"
-    for event in record.events:
+    yield from _events(record.events, record.terms.roles, record.players, reading.moves)
+    yield f"\nEnding: {record.ending}. Score: {record.score:.3f}. {reading.result}".rstrip()
+
+
+def abandoned_transcript(abandoned: Abandoned, roles: Sequence[str]) -> Iterator[str]:
+    """Why an episode was given up, and all that had been played."""
+    yield f"Episode {abandoned.id} was abandoned, and has no score: {abandoned.reason}"
+    yield from _events(abandoned.events, roles, abandoned.players, ())
+    yield f"\nHad the rest been forfeited: {json.dumps(abandoned.so_far, ensure_ascii=False)}"
+
+
+def _events(
+    events: Sequence[Event], roles: Sequence[str], players: Sequence[str], readings: Sequence[str | None]
+) -> Iterator[str]:
+    moves = iter(readings)
+    for event in events:
         if event.kind == "lookup":
             yield f"\nLooked up: {', '.join(event.words)}. Rejected: {', '.join(event.rejected) or 'none'}."
             continue
-        yield f"\nSeat {event.seat}, {record.terms.roles[event.seat]} ({record.players[event.seat]})"
-        if event.prompt:
-            yield f"  saw:\n{_quoted(event.prompt)}"
-        if event.reasoning:
-            yield f"  thought:\n{_quoted(event.reasoning)}"
-        if event.notes is not None:
-            yield f"  noted:\n{_quoted(notes_of(event))}"
+        yield f"\nSeat {event.seat}, {roles[event.seat]} ({players[event.seat]})"
+        for label, text in ("saw", event.prompt), ("thought", event.reasoning), ("noted", notes_of(event)):
+            if text:
+                yield f"  {label}:\n{_quoted(text)}"
         yield f"  said{remark(event)}:\n{_quoted(event.reply)}"
-        read = next(moves)
+        read = next(moves, None)
         if read is not None:
             yield f"  read as: {read}"
-    yield f"\nEnding: {record.ending}. Score: {record.score:.3f}. {reading.result}".rstrip()
 
 
 def unfinished_transcript(entries: Sequence[JournalEntry]) -> Iterator[str]:

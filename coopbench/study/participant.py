@@ -1,66 +1,90 @@
-"""One person in a study: a player whose replies arrive over HTTP."""
+"""One person's connection to a study: a player whose replies arrive over HTTP. None of this outlives the server."""
 
 import asyncio
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from ..contracts.asking import View
+from ..contracts.asking import Screen, View
 from ..contracts.player import Options, Player, Reply, Request
 from ..format.identity import PlayerIdentity
-from ..format.record import Record
-from ..format.study import Dismissed, Seated
 from ..plan.players import PlannedPlayer
-from ..providers.faults import ProviderError
+from .clock import Clock
 
 POLL_SECONDS = 10
+GRACE_SECONDS = 3
+"""A page asks for news again at once, so one that has not for so long is gone."""
 
 
 class Participant(Player):
-    """A person's place in the study, and the move that is awaited from them."""
+    """Whether a person's page is there, what it shows, and the move that is awaited from it."""
 
     price = (0.0, 0.0)
 
-    def __init__(self, name: str, on_absence: Callable[[Dismissed], None]) -> None:
-        self.name = name
+    def __init__(self, name: str, clock: Clock) -> None:
+        self.name, self._clock = name, clock
         self.planned = PlannedPlayer(PlayerIdentity(name=name, kind="human", model=name), Options(timeout=None))
-        self.played: list[Seated] = []
-        self.playing = False
-        self.dismissed: Dismissed | None = None
-        self.verdict: str | None = None
-        """How the last episode ended, until the person asks for the next."""
-        self.patience: float | None = None
-        """Seconds for a move, when other people wait for it."""
+        self.version = time.time_ns() // 1_000_000
+        self.was_heard = False
+        """Whether the page has been there since the server started."""
+        self.episode = 0
+        """Counts their episodes, for `turn`."""
         self.request: Request | None = None
         self.view: View | None = None
-        """What their page shows: the view of their last request, or a newer one while they wait."""
-        self.asked_at = self.idle_since = self.last_heard = time.monotonic()
-        self.version = time.time_ns() // 1_000_000
+        """That of their last request, or a newer one while they wait."""
+        self.sent: str | None = None
+        self.result: tuple[Screen | None, float] | None = None
+        """How their last episode ended and its score, if it was finished."""
+        self.last_progress = clock.now
+        """When they were last asked, moved, or saw the table change."""
+        self._present_until, self._polls = clock.now, 0
         self._answer: asyncio.Future[str] | None = None
         self._changed = asyncio.Event()
-        self._on_absence = on_absence
 
     @property
     def turn(self) -> str | None:
         """Names the move that is due, so that one sent twice, or late, is not taken for the next."""
-        due = self.request and self._answer and not self._answer.done()
-        return f"{len(self.played)}.{self.request.move}" if self.request and due else None
+        is_due = self._answer and not self._answer.done()
+        return f"{self.episode}.{self.request.move}" if self.request and is_due else None
 
     @property
-    def present(self) -> bool:
-        """Whether their page has asked for news lately."""
-        return time.monotonic() - self.last_heard < 1.5 * POLL_SECONDS
+    def is_present(self) -> bool:
+        """Whether their page is waiting for news, or has only just had some."""
+        return self._polls > 0 or self._clock.now < self._present_until
+
+    @property
+    def absent_for(self) -> float:
+        """Seconds."""
+        return 0 if self.is_present else self._clock.now - self._present_until
+
+    def hear(self) -> None:
+        """Their page has made a request."""
+        self.was_heard, self._present_until = True, self._clock.now + GRACE_SECONDS
+
+    def hang_up(self) -> None:
+        """Their page has closed its connection."""
+        self._present_until = self._clock.now
+
+    @contextmanager
+    def polling(self) -> Iterator[None]:
+        """While their page waits for news."""
+        self._polls += 1
+        try:
+            yield
+        finally:
+            self._polls -= 1
+
+    def begin(self, episode: int) -> None:
+        """Clear the page for an episode."""
+        self.episode, self.last_progress = episode, self._clock.now
+        self.request = self.view = self.sent = self.result = self._answer = None
+        self.touch()
 
     async def reply(self, request: Request) -> Reply:
-        """Wait for `answer`. A person who outlasts `patience` is dismissed."""
+        """Wait for `answer`."""
         self.request, self._answer = request, asyncio.get_running_loop().create_future()
-        self.view, self.asked_at = request.view, time.monotonic()
-        self.touch()
-        try:
-            return Reply(text=await asyncio.wait_for(self._answer, self.patience))
-        except TimeoutError:
-            self._on_absence(Dismissed(person=self.name, excused=False))
-            raise ProviderError(f"made no move within {self.patience:g} s", "stop_episode") from None
+        self.waits(request.view)
+        return Reply(text=await self._answer)
 
     def answer(self, turn: str, text: str) -> bool:
         """Take a move if it is due. A slip raises `Illegal`, and costs nothing."""
@@ -68,17 +92,14 @@ class Participant(Player):
             return False
         self.request.parse(text)
         self._answer.set_result(text)
+        self.sent, self.last_progress = text, self._clock.now
         self.touch()
         return True
 
     def waits(self, view: View) -> None:
-        """Show the table while another seat thinks."""
-        self.view = view
+        """Show the table."""
+        self.view, self.last_progress = view, self._clock.now
         self.touch()
-
-    def finished(self, record: Record, verdict: str) -> None:
-        """Keep the result for their page."""
-        self.verdict = f"{verdict} Score: {record.score:.0%}."
 
     def touch(self) -> None:
         """Wake the page."""
@@ -86,8 +107,9 @@ class Participant(Player):
         self._changed.set()
         self._changed = asyncio.Event()
 
-    async def change(self) -> None:
-        """Wait a while for the next `touch`."""
+    async def change(self, seen: int) -> None:
+        """Wait a while for a `version` after that."""
         with suppress(TimeoutError):
             async with asyncio.timeout(POLL_SECONDS):
-                await self._changed.wait()
+                if seen == self.version:
+                    await self._changed.wait()

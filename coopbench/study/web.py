@@ -1,8 +1,10 @@
 """The study's routes. Nothing here reads, keeps or logs an address."""
 
+import asyncio
+import secrets
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,12 +16,21 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from ..contracts.asking import Illegal
-from .participant import Participant
+from ..readers.answer import ANSWER_FORM
+from ..records.roll import Person
+from . import pages
+from .guiding import doubt
 from .study import Study
 
 Model = TypeVar("Model", bound=BaseModel)
 LARGEST_BODY = 4096
-STATIC = {"": "text/html", "study.js": "text/javascript", "study.css": "text/css"}
+STATIC = {"": "index.html", "overview": "overview.html"} | {
+    name: name for name in ("study.css", "study.js", "screens.js", "server.js", "elements.js", "overview.js")
+}
+MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
+RESEARCHER = "the researcher"
+_ID = r"^[\w.:@-]{1,128}$"
+"""Not `{{%PROLIFIC_PID%}}`: a link whose blanks were never filled would make everyone one person."""
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "Cache-Control": "no-store",
@@ -29,16 +40,22 @@ HEADERS = {
 
 
 class Joining(BaseModel):
-    """The body of `join`."""
+    """The body of `join`. The same `worker`, or without one the same `key`, is the same person."""
 
     consent: bool = False
+    worker: str | None = Field(default=None, pattern=_ID)
+    submission: str | None = Field(default=None, pattern=_ID)
+    key: str | None = Field(default=None, min_length=16, max_length=128)
+    only_again: bool = False
+    """To ask for the token of someone who has joined, and admit nobody."""
 
 
 class Moving(BaseModel):
-    """The body of `move`."""
+    """The body of `move`. With `check`, a move that looks like a slip is queried and not played."""
 
     turn: str
     text: str = Field(max_length=500)
+    check: bool = False
 
 
 class Bucket:
@@ -62,81 +79,131 @@ class Site:
 
     def __init__(self, study: Study) -> None:
         self._study, self._closing = study, False
-        self._joins = Bucket(burst=200, rate=5)
+        self._joins = Bucket(burst=1000, rate=20)
         self._requests: defaultdict[str, Bucket] = defaultdict(lambda: Bucket(burst=100, rate=20))
-        routes = [Route(f"/{name}", _file(name or "index.html", kind)) for name, kind in STATIC.items()]
-        routes += [Route(f"/api/{each.__name__}", _json(each)) for each in (self.about, self.state)]
+        routes = [Route(f"/{route}", _file(name)) for route, name in STATIC.items()]
+        routes += [Route(f"/api/{each.__name__}", _json(each)) for each in (self.about, self.state, self.overview)]
         routes += [
             Route(f"/api/{each.__name__}", _json(each), methods=["POST"])
             for each in (self.join, self.move, self.proceed)
         ]
         self.app = Starlette(routes=routes)
 
+    @property
+    def overview_path(self) -> str:
+        """The researcher's page. Browsers send no fragment, so the secret is in no proxy's log."""
+        return f"overview#{self._study.token_for(RESEARCHER)}"
+
     def close(self) -> None:
         """Answer the pages that wait, and tell them to come back later."""
         self._closing = True
-        for person in self._study.people.values():
-            person.touch()
+        for participant in self._study.participants.values():
+            participant.touch()
 
     async def about(self, request: Request) -> dict[str, Any]:
         """What a visitor is told before joining."""
-        design = self._study.design
-        return {
-            "game": design.dealer.game.name,
-            "summary": design.dealer.game.summary,
-            "episodes": design.episodes,
-            "consent": design.consent,
-            "patience": design.patience if design.people > 1 else None,
-            "open": self._study.admitting,
-        }
+        return pages.about(self._study)
+
+    async def overview(self, request: Request) -> dict[str, Any]:
+        """How the study is going, for the researcher alone."""
+        if not secrets.compare_digest(_token(request).encode(), self._study.token_for(RESEARCHER).encode()):
+            raise HTTPException(401, "This page needs the researcher's link, which the server printed.")
+        return pages.overview(self._study)
 
     async def join(self, request: Request) -> dict[str, Any]:
-        """Admit a person, and give them their token."""
+        """Admit a person unless they have joined before, and give them their token."""
         self._joins.take()
-        if not (await _body(request, Joining)).consent and self._study.design.consent:
+        study, body = self._study, await _body(request, Joining)
+        token = study.token_for(f"worker {body.worker.lower()}" if body.worker else body.key and f"key {body.key}")
+        if study.arrive(token):
+            return {"token": token}
+        if body.only_again:
+            return {"token": None}
+        if study.design.consent and not body.consent:
             raise HTTPException(400, "Please give your consent first.")
-        if not self._study.admitting:
+        if not study.is_admitting:
             raise HTTPException(403, "This study is taking no more participants.")
-        return {"token": self._study.join()}
+        study.join(token, body.worker, body.submission)
+        return {"token": token}
 
     async def state(self, request: Request) -> dict[str, Any]:
         """A person's page. If they have `seen` this version, wait a while for the next."""
         person, seen = self._person(request), request.query_params.get("seen", "")
-        if seen == str(person.version):
-            await person.change()
-        return self._study.state(person)
+        participant = self._study.participants[person.name]
+        if seen == str(participant.version):
+            with participant.polling():
+                is_there = await _unless_hung_up(request, participant.change(int(seen)))
+            if not is_there:
+                participant.hang_up()
+                raise ClientDisconnect
+            participant.hear()
+        return pages.state(self._study, person)
 
     async def move(self, request: Request) -> dict[str, Any]:
         """Take a person's move."""
-        person, move = self._person(request), await _body(request, Moving)
+        study, person, move = self._study, self._person(request), await _body(request, Moving)
+        participant = study.participants[person.name]
         try:
-            taken = person.answer(move.turn, move.text)
+            if move.check and participant.request and move.turn == participant.turn:
+                query = await doubt(study.design.dealer, study.runner.validators, participant.request, move.text)
+                if query:
+                    return {"query": query}
+            taken = participant.answer(move.turn, move.text)
         except Illegal as slip:
-            raise HTTPException(422, f"{slip} Try again.") from None
+            raise HTTPException(422, _for_people(slip)) from None
         if not taken:
             raise HTTPException(409, "That turn is over.")
         return {}
 
     async def proceed(self, request: Request) -> dict[str, Any]:
-        """Leave a result, or the lobby."""
-        self._study.proceed(self._person(request))
+        """Leave the practice game, a result, or a long wait. `from` names the page, so a late click does nothing."""
+        person, page = self._person(request), request.query_params.get("from")
+        if page in (None, pages.page_name(person)):
+            self._study.proceed(person)
         return {}
 
-    def _person(self, request: Request) -> Participant:
+    def _person(self, request: Request) -> Person:
         if self._closing:
             raise HTTPException(503, "The server is stopping.")
-        person = self._study.participant(request.headers.get("authorization", "").removeprefix("Bearer "))
+        person = self._study.arrive(_token(request))
         if person is None:
             raise HTTPException(401, "You have not joined this study.")
         self._requests[person.name].take()
         return person
 
 
-def _file(name: str, kind: str) -> Callable[[Request], Awaitable[Response]]:
-    content = (Path(__file__).parent / "static" / name).read_bytes()
+def _token(request: Request) -> str:
+    return request.headers.get("authorization", "").removeprefix("Bearer ")
+
+
+def _for_people(slip: Illegal) -> str:
+    """The readers tell models how to mark an answer, which a person need not do."""
+    wanted = str(slip).partition(f"{ANSWER_FORM} ")[2]
+    return f"Please give {wanted}" if wanted else f"{slip} Try again."
+
+
+async def _unless_hung_up(request: Request, waiting: Coroutine[Any, Any, None]) -> bool:
+    """Wait, and say whether the page is still there."""
+
+    async def hang_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    waited, hung_up = asyncio.create_task(waiting), asyncio.create_task(hang_up())
+    try:
+        done, _ = await asyncio.wait([waited, hung_up], return_when=asyncio.FIRST_COMPLETED)
+        return hung_up not in done
+    finally:
+        waited.cancel()
+        hung_up.cancel()
+
+
+def _file(name: str) -> Callable[[Request], Awaitable[Response]]:
+    path = Path(__file__).parent / "static" / name
+    content = path.read_bytes()
 
     async def endpoint(request: Request) -> Response:
-        return Response(content, media_type=kind, headers=HEADERS)
+        return Response(content, media_type=MEDIA_TYPES[path.suffix], headers=HEADERS)
 
     return endpoint
 
@@ -164,5 +231,7 @@ async def _body(request: Request, model: type[Model]) -> Model:
             raise HTTPException(413, "That is too long.")
     try:
         return model.model_validate_json(body)
-    except ValidationError:
+    except ValidationError as error:
+        if error.errors()[0]["loc"][:1] in (("worker",), ("submission",)):
+            raise HTTPException(400, "This link has no valid id. Please open it from the site that sent you.") from None
         raise HTTPException(400, "That is too long, or not in the right form.") from None

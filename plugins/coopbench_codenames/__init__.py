@@ -2,13 +2,14 @@
 
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
-from . import analyses, bots, importer, metrics, rules
+from . import analyses, bots, guide, importer, metrics, rules
 from .bots import ANCHORS, panel_problem, random_clue
+from .guide import doubt_of_clue
 from .rules import WORDS, read_clue
 from .v1 import version_1
 
 # For other games with clues, as is what `anchors` lists. That module loads numpy, so import it when a bot moves.
-__all__ = ["ANCHORS", "WORDS", "panel_problem", "random_clue", "read_clue"]
+__all__ = ["ANCHORS", "WORDS", "doubt_of_clue", "panel_problem", "random_clue", "read_clue"]
 
 GAME = Game(
     name="codenames",
@@ -21,6 +22,9 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
+    instructions=guide.instructions,
+    doubt=guide.doubt,
+    debrief=guide.debrief,
     bots=bots.BOTS,
     references=bots.REFERENCES,
     panel_problem=lambda settings: panel_problem(settings.words),

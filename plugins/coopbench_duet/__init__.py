@@ -3,7 +3,7 @@
 from coopbench import Analysis, Game, Metric, hookimpl
 from coopbench_codenames import panel_problem
 
-from . import analyses, bots, metrics, rules
+from . import analyses, bots, guide, metrics, rules
 
 GAME = Game(
     name="duet",
@@ -15,6 +15,9 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
+    instructions=guide.instructions,
+    doubt=guide.doubt,
+    debrief=guide.debrief,
     bots=bots.BOTS,
     references=bots.REFERENCES,
     panel_problem=lambda settings: panel_problem(settings.words),

@@ -2,7 +2,7 @@
 
 from coopbench import Analysis, Game, Metric, hookimpl
 
-from . import analyses, bots, metrics, rules
+from . import analyses, bots, guide, metrics, rules
 from .v1 import version_1
 
 GAME = Game(
@@ -16,6 +16,8 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
+    instructions=guide.instructions,
+    debrief=guide.debrief,
     bots=bots.BOTS,
     stand_in=bots.adaptive,
     references=bots.REFERENCES,

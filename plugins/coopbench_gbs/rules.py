@@ -118,10 +118,10 @@ def play(
                 break
         games.append(Search(target=target, feedback=feedback, ending=ending, numbers=tuple(numbers)))
 
-    points = [_points(game, setup.max_rounds) for game in games]
+    scores = [points(game, setup.max_rounds) for game in games]
     return Outcome(
-        ending="all_solved" if all(points) else "some_solved" if any(points) else "none_solved",
-        score=fmean(points),
+        ending="all_solved" if all(scores) else "some_solved" if any(scores) else "none_solved",
+        score=fmean(scores),
         max_rounds=setup.max_rounds,
         games=tuple(games),
     )
@@ -133,5 +133,6 @@ def _feedback(setup: Setup, kind: Feedback, total: int, target: int) -> tuple[in
     return total if setup.show_sum else None, sign, abs(total - target) if kind == "numerical" else None
 
 
-def _points(game: Search, max_rounds: int) -> float:
+def points(game: Search, max_rounds: int) -> float:
+    """For a solved game: 1 in the first round, and a step less for each further one."""
     return (max_rounds + 1 - len(game.numbers)) / max_rounds if game.ending == "solved" else 0.0

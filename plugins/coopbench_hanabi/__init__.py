@@ -2,7 +2,7 @@
 
 from coopbench import Analysis, Game, Metric, hookimpl
 
-from . import analyses, bots, metrics, rules
+from . import analyses, bots, guide, metrics, rules
 
 GAME = Game(
     name="hanabi",
@@ -14,6 +14,8 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
+    instructions=guide.instructions,
+    debrief=guide.debrief,
     bots=bots.BOTS,
     references=bots.REFERENCES,
     seatings=lambda settings: [[0]],

@@ -10,7 +10,7 @@ from pydantic import Field
 import coopbench
 from coopbench import Forfeit, Frozen, Instance, Play, answer_option, ask
 
-from .cards import DECK, PERFECT, TOKENS, Card, Move
+from .cards import DECK, PERFECT, TOKENS, Card, Move, Turn
 from .prompts import SeatView
 from .table import Table, hand_size
 
@@ -43,11 +43,13 @@ class Conduct(Frozen):
 
 
 class Outcome(coopbench.Outcome):
-    """`progress` has the cards on the fireworks after each turn."""
+    """`progress` has the cards on the fireworks after each turn, and `heights` each firework at the end."""
 
     ending: Literal["perfect", "out_of_cards", "out_of_lives", "forfeit"]
     fireworks: int
+    heights: tuple[int, ...]
     progress: tuple[int, ...]
+    last_round: tuple[Turn, ...]
     seats: tuple[Conduct, ...]
 
     def describe(self) -> str:
@@ -88,7 +90,9 @@ def play(deal: Deal) -> Play[Outcome]:
         ending=ending,
         score=table.points / PERFECT if scores else 0,
         fireworks=table.points,
+        heights=tuple(table.fireworks.values()),
         progress=tuple(progress),
+        last_round=tuple(table.turns[-len(table.hands) :]),
         seats=tuple(_conduct(table, seat, needed) for seat, needed in enumerate(needed_discards)),
     )
 

@@ -1,12 +1,12 @@
 """The table as a person sees it. The cards of a hand stand in the same columns as the buttons for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import coopbench
 from coopbench import Group, Screen
 
-from .cards import COLOURS, LIVES, PERFECT, TOKENS, name
+from .cards import COLOURS, LIVES, PERFECT, TOKENS, Card, name
 from .telling import facts, happened, ranks
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def screen(view: "SeatView") -> Screen:
     """The fireworks, the others' hands and the hints for them, and then the seat's own hand."""
     news = [happened(turn, view.seat) for turn in view.turns[-len(view.hands) :]]
-    groups = [_fireworks(view), _supplies(view)]
+    groups = [fireworks(view.fireworks, view.discards), _supplies(view)]
     for seat in view.others:
         groups.append(_hand(view, seat, f"{name(seat)}’s hand, and what {name(seat)} has been told"))
         groups += _hints(view, seat)
@@ -39,12 +39,15 @@ def _card(text: str, trait: str = "", **more: Any) -> coopbench.Card:
     return coopbench.Card.model_validate({"text": text, "tone": trait if trait in COLOURS else "plain", **more})
 
 
-def _fireworks(view: "SeatView") -> Group:
+def fireworks(heights: Sequence[int], discards: Sequence[Card] = ()) -> Group:
+    """A card for each colour, with the ranks of it that are lost."""
     cards = []
-    for colour, height in zip(COLOURS, view.fireworks, strict=True):
-        lost = ranks(view.discards, colour)
+    for colour, height in zip(COLOURS, heights, strict=True):
+        lost = ranks(discards, colour)
         cards.append(_card(f"{colour} {height}", colour, note=f"lost {lost}" if lost else ""))
-    return Group(title=f"Fireworks ({sum(view.fireworks)} of {PERFECT}) and discards", cards=tuple(cards))
+    return Group(
+        title=f"Fireworks ({sum(heights)} of {PERFECT})" + " and discards" * bool(discards), cards=tuple(cards)
+    )
 
 
 def _supplies(view: "SeatView") -> Group:

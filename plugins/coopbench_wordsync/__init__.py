@@ -2,7 +2,7 @@
 
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
-from . import analyses, bots, importer, metrics, rules
+from . import analyses, bots, guide, importer, metrics, rules
 from .v1 import version_1
 
 GAME = Game(
@@ -16,6 +16,9 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
+    instructions=guide.instructions,
+    doubt=guide.doubt,
+    debrief=guide.debrief,
     bots=bots.BOTS,
     stand_in=bots.unsure,
     references=bots.REFERENCES,

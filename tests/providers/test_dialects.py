@@ -53,7 +53,7 @@ def test_a_fault_of_one_conversation_is_billed_once_and_is_no_score(server, dial
     assert one_move(spec(server, dialect)) == (None, None)
     (wasted,) = map(json.loads, Path("out/waste.jsonl").read_text().splitlines())
     assert cause in wasted["reason"]
-    assert f"cost ${wasted['usage']['cost']:.4f} in 1 calls that gave no move" in coopbench.leaderboard("out").notes[0]
+    assert f"cost ${wasted['usage']['cost']:.4f} in 1 calls that gave no score" in coopbench.leaderboard("out").notes[0]
 
 
 @pytest.mark.parametrize(

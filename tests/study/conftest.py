@@ -1,34 +1,14 @@
-import signal
-import subprocess
-import sys
+import os
+import shutil
+from contextlib import ExitStack
 
 import pytest
+from playwright.sync_api import expect
 
+from studies import Served, nginx
 
-class Served:
-    """`coopbench serve` in a process of its own."""
-
-    def __init__(self, arguments):
-        self.command = [sys.executable, "-m", "coopbench", "serve", *map(str, arguments), "--out", "out"]
-        self.start("0")
-
-    def start(self, port):
-        self.process = subprocess.Popen(
-            [*self.command, "--port", port], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-        )
-        self.url = self.process.stdout.readline().strip()
-        assert self.url.startswith("http://127.0.0.1:"), self.process.communicate()[1]
-
-    def restart(self):
-        self.process.kill()
-        self.process.communicate()
-        self.start(self.url.split(":")[2].strip("/"))
-
-    def stop(self):
-        if self.process.poll() is None:
-            self.process.send_signal(signal.SIGINT)
-            said = self.process.communicate(timeout=20)[1]
-            assert (self.process.returncode, "Traceback" in said) == (0, False), said
+expect.set_options(timeout=20_000)
+WIDTH, HEIGHT = 390, 700
 
 
 @pytest.fixture
@@ -37,3 +17,36 @@ def serve():
     yield lambda *arguments: started.append(Served(arguments)) or started[-1]
     for each in started:
         each.stop()
+
+
+@pytest.fixture
+def proxy():
+    if not (shutil.which("nginx") or os.environ.get("CI")):
+        pytest.skip("needs nginx")
+    with ExitStack() as proxies:
+        yield lambda site: proxies.enter_context(nginx(site.url))
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a study on a phone of its own, or in another tab of `beside`'s, and starts."""
+    pages, errors = [], []
+    with ExitStack() as contexts:
+
+        def open_page(site, query="", start=True, beside=None, script=None, **options):
+            phone = {"viewport": {"width": WIDTH, "height": HEIGHT}, **options}
+            page = (beside.context if beside else contexts.enter_context(browser.new_context(**phone))).new_page()
+            pages.append(page)
+            page.on("pageerror", lambda error: errors.append(error))
+            if script:
+                page.add_init_script(script)
+            page.goto(getattr(site, "url", site) + query)
+            if start:
+                page.get_by_role("button", name="Start").click()
+                expect(page.locator("#name")).to_contain_text("You are")
+            return page
+
+        yield open_page
+        assert not errors
+        for page in (page for page in pages if not page.is_closed()):
+            assert page.evaluate("[window.hacked, document.documentElement.scrollWidth]") == [None, WIDTH]

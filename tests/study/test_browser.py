@@ -1,37 +1,15 @@
-from contextlib import ExitStack
+import os
 from pathlib import Path
+from random import Random
 
 import pytest
 from playwright.sync_api import expect
 
 import coopbench
-from stock import ROOT, played
+from servers import WORDS
+from stock import GAMES, LONG_GAMES, ROOT, played
 
-expect.set_options(timeout=20_000)
 MARKUP = "<img src=x onerror=hacked=1>"
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a study on a phone of its own, and starts."""
-    pages, errors = [], []
-    with ExitStack() as contexts:
-
-        def open_page(site, start=True):
-            pages.append(
-                page := contexts.enter_context(browser.new_context(viewport={"width": 375, "height": 700})).new_page()
-            )
-            page.on("pageerror", lambda error: errors.append(error))
-            page.goto(site.url)
-            if start:
-                page.get_by_role("button", name="Start").click()
-                expect(page.locator("#name")).to_contain_text("You are")
-            return page
-
-        yield open_page
-        assert not errors
-        for page in pages:
-            assert page.evaluate("[window.hacked, document.documentElement.scrollWidth]") == [None, 375]
 
 
 def say(page, text, when):
@@ -92,9 +70,11 @@ def test_gbs_with_a_bot_across_a_reload(serve, visit):
 
 def test_wordsync_with_a_bot(serve, visit):
     page = visit(site := serve("wordsync", "--with", "bot/anchor-a"))
-    expect(page.locator("main")).to_contain_text("Playing with: bot/anchor-a")
+    expect(page.locator("main")).to_contain_text("You are playing with a computer program")
     say(page, "apple", "Round 1")
     say(page, "apple", "Round 2")
+    expect(page.locator("#send")).to_have_text("Send anyway")
+    page.keyboard.press("Enter")
     expect(page.locator("#verdict")).to_contain_text("had been said before")
     site.stop()  # cleanly, although the page keeps asking
     assert coopbench.verify("out").ok
@@ -168,3 +148,57 @@ def test_duets_guesses_are_sent_in_the_order_of_tapping(serve, visit):
     with page.expect_request("**/api/move") as sent:
         page.get_by_role("button", name="Send").click()
     assert sent.value.post_data_json["text"] == ", ".join(words)
+
+
+def test_practice_comes_first_is_recorded_nowhere_and_can_be_skipped(serve, visit):
+    site = serve("codenames", "--with", "bot/anchor-a", "--practice")
+    page, hurried = visit(site), visit(site)
+    expect(page.locator("#progress")).to_contain_text("Practice")
+    assert page.locator(".card span").all_inner_texts() != list(played("codenames").pending[0].view.board)
+    say(page, "ANIMAL 2", "spymaster")
+    expect(page.locator("#score")).to_contain_text("Practice score")
+    assert not list(coopbench.load("out"))
+    page.get_by_role("button", name="Start the study").click()
+    expect(page.locator(".card span")).to_have_text(played("codenames").pending[0].view.board)
+    assert (page.title().startswith("● Your move"), page.locator("#progress").inner_text()) == (True, "")
+    hurried.get_by_role("button", name="Skip the practice").click()
+    expect(hurried.locator("h1")).to_contain_text("Your clue is")
+
+
+ON_THE_SCREEN = """() => [...document.querySelectorAll("h1, footer, footer *, .history tbody tr:last-child, .card")]
+  .filter((node) => {
+    const box = node.getBoundingClientRect();
+    const mustBeSeen = node.closest("footer, h1") || (node.matches("tr") && !document.querySelector(".board"));
+    const bottom = node.matches("tr") ? document.querySelector("footer").getBoundingClientRect().top : innerHeight;
+    const isOff = box.left < 0 || box.right > innerWidth || (mustBeSeen && (box.top < 0 || box.bottom > bottom + 1));
+    return box.width && isOff;
+  }).map((node) => node.outerHTML)"""
+
+
+@pytest.mark.parametrize("game", GAMES + LONG_GAMES)
+@pytest.mark.parametrize("theme", os.environ.get("THEMES", "light").split())
+def test_each_game_is_played_to_its_end_on_a_phone_with_nothing_off_the_screen(serve, visit, game, theme):
+    settings = {"gbs": ["--set", "games=2"], "wordsync": ["--set", "max_rounds=14"], "codenames": ["--episodes", 2]}
+    site = serve(game, "--with", "bot/anchor-b", "--completion-code", "C0DE", *settings.get(game, ()))
+    page, rng, words = visit(site, start=False, color_scheme=theme), Random(0), iter(WORDS)
+    expect(page.locator(".rule").nth(2)).to_be_visible()
+    assert "Answer:" not in page.locator("main").inner_text()
+    for step in range(200):
+        assert page.evaluate(ON_THE_SCREEN) == [] or step == 0
+        if os.environ.get("SHOTS"):
+            page.screenshot(path=f"{os.environ['SHOTS']}/{game}-{theme}-{step:03}.png")
+        if page.locator("code").count():
+            break
+        if page.locator("#move").count():
+            text = {"gbs": str(rng.randint(0, 9)), "wordsync": game == "wordsync" and next(words)}.get(game)
+            page.locator("#move").fill(text or f"{rng.choice(['weather', 'emotion', 'history'])} 1")
+        elif page.locator("button.card").count():
+            safe = page.locator("button.card:not([value^=play])", has_not_text="assassin")
+            safe.nth(rng.randrange(safe.count())).click()
+            page.evaluate("scrollTo(0, 0)")
+        heading = page.locator("h1").element_handle()
+        page.locator("form button").first.click()
+        heading.wait_for_element_state("hidden")
+        expect(page.locator("#send, #proceed, code")).to_be_visible()
+    expect(page.locator("code")).to_have_text("C0DE")
+    assert coopbench.verify("out").ok

@@ -174,3 +174,53 @@ def test_a_study_of_the_first_release_goes_on_with_its_people_and_its_game(serve
     site.stop()
     assert coopbench.verify("out").ok
     assert {record.terms.version for record in coopbench.load("out")} == {1}
+
+
+def test_without_the_researchers_secret_no_route_names_a_worker_or_gives_the_overview(serve):
+    site = serve("hanabi", "--with", "human")
+    one, other, stranger = (Visitor(site, join=False) for _ in range(3))
+    for visitor, worker in (one, "first-worker"), (other, "second-worker"):
+        visitor.token = visitor.call("join", {"worker": worker})["token"]
+    for visitor in one, other:
+        visitor.until("playing")
+    joined = json.loads(Path("out/study.jsonl").read_text().splitlines()[1])
+    guesses = ["", "the researcher", "first-worker", joined["person"], joined["token_hash"], "é"]
+    guesses.append(stranger.call("join", {"key": "the researcher" + " " * 2})["token"])
+    for token in [*guesses, one.token]:
+        stranger.token = token
+        assert stranger.call("overview")["status"] == 401
+        assert (stranger.call("state")["status"] == 401) == (token in guesses[:-1])
+        stranger.call("about")
+    assert "-worker" not in json.dumps([each.traffic for each in (one, other, stranger)])
+    stranger.token = site.overview.partition("#")[2]
+    assert stranger.call("overview")["participants"][0]["worker"] == "first-worker"
+    assert not any(stranger.token in path.read_text() for path in Path("out").iterdir())
+
+
+def test_someone_who_left_can_come_back_while_there_is_a_place(serve):
+    site = serve("gbs", "--with", "bot/anchor-a", "--participants", 1, "--patience", 0.5)
+    first = Visitor(site)
+    first.move("20")
+    while not first.call("about")["open"]:
+        time.sleep(0.2)
+    assert first.until()["screen"]["rows"] == []
+    while not first.call("about")["open"]:
+        time.sleep(0.2)
+    Visitor(site)
+    assert first.until("absent")["may_return"]
+    assert coopbench.verify("out").abandoned == 2
+
+
+def test_a_drop_out_of_the_first_release_verifies_and_is_kept_as_abandoned(serve):
+    data = ROOT / "tests/data/release-1"
+    shutil.copytree(data / "study", "out")
+    closed = {"kind": "closed", "episode": "8f0618b98f1d-1", "verdict": "This game could not be finished."}
+    with Path("out/study.jsonl").open("a") as file:
+        file.write(json.dumps({"kind": "dismissed", "person": "human/1e4930361f", "excused": False}) + "\n")
+        file.write(json.dumps(closed) + "\n")
+    assert (coopbench.verify("out").ok, coopbench.verify("out").abandoned) == (True, 1)
+    serve("wordsync", "--with", "human").stop()
+    assert len(json.loads(Path("out/abandoned.jsonl").read_text())["events"]) == 4
+    assert coopbench.verify("out").ok
+    earned = [line.rstrip().split(",")[-1] for line in coopbench.export("out", format="participants")]
+    assert earned[1:] == ["True", "True", "True", "False"]

@@ -1,186 +1,181 @@
-// The participant's page. All text goes in as text nodes, never as markup.
+// The participant's page: one function for each phase, and the loop that asks for news.
+import { byId, el, pause } from "./elements.js";
+import { board, fit, Picks } from "./screens.js";
+import { attempt, insist, isPreview, join, mayHaveJoined } from "./server.js";
+
 const main = document.querySelector("main");
-const byId = (id) => document.getElementById(id);
-const pause = (ms) => new Promise((done) => setTimeout(done, ms));
-const KEY = `coopbench:${location.pathname}`;
+const TITLE = document.title;
+const about = await insist("about");
+const withCode = about.has_code ? " and get your completion code" : "";
 let deadline = null;
 
-function el(tag, attributes, ...children) {
-  const node = Object.assign(document.createElement(tag), attributes);
-  node.append(...children.flat().filter((child) => child || child === 0));
-  return node;
-}
-
-// Every request is safe to repeat, so a lost connection or a restarted server only means waiting.
-async function api(path, body) {
-  for (;;) {
-    try {
-      const response = await fetch(`api/${path}`, {
-        method: body ? "POST" : "GET",
-        body: body && JSON.stringify(body),
-        headers: { "Content-Type": "application/json", Authorization: `Bearer ${localStorage[KEY] ?? ""}` },
-        signal: AbortSignal.timeout(20000),
-      });
-      if (response.status < 500 && response.status !== 429) {
-        const data = await response.json();
-        byId("connection").hidden = true;
-        return { status: response.status, ...data };
-      }
-    } catch {
-      byId("connection").hidden = false;
-    }
-    await pause(1000);
-  }
-}
+const minutes = (seconds) => (seconds < 120 ? `${Math.ceil(seconds)} seconds` : `${Math.ceil(seconds / 60)} minutes`);
+const paragraphs = (text) => text.split("\n\n").map((part) => el("p", { className: "rule" }, part));
+const howToPlay = (content) => el("details", {}, el("summary", {}, "How to play"), content);
 
 function show(title, ...content) {
-  main.replaceChildren(el("h1", { tabIndex: -1 }, title), el("div", {}, ...content));
-  fitBoards();
+  main.replaceChildren(el("h1", { tabIndex: -1 }, title), el("div", {}, content));
+  fit();
   scrollTo(0, 0);
   (main.querySelector("input[type=text]") ?? main.querySelector("h1")).focus({ preventScroll: true });
 }
 
-// Five cards to a row, or fewer where a word would otherwise break.
-function fitBoards() {
-  for (const board of main.querySelectorAll(".board")) {
-    for (let across = 5; across > 0; across--) {
-      board.style.setProperty("--across", across);
-      board.classList.toggle("narrow", across === 1);
-      if (board.scrollWidth <= board.clientWidth) break;
-    }
-  }
-}
-addEventListener("resize", fitBoards);
-
+// While `action` runs, nothing in the form can be changed or pressed again.
 function form(action, ...content) {
-  const error = el("p", { id: "error", role: "alert" });
-  const node = el("form", {}, ...content, error);
-  let busy = false;
+  const [fields, error] = [el("fieldset", {}, content), el("p", { id: "error", role: "alert" })];
+  const node = el("form", {}, error, fields);
   node.onsubmit = async (event) => {
     event.preventDefault();
-    if (busy) return;
-    busy = true;
+    if (fields.disabled) return;
+    const focused = document.activeElement;
+    fields.disabled = true;
     const answer = await action();
-    error.textContent = answer.status === 409 ? "" : (answer.error ?? "");
-    busy = false;
+    error.textContent = answer.error ?? "";
+    fields.disabled = false;
+    if (answer.error) focused.focus({ preventScroll: true });
   };
   return node;
 }
 
 async function welcome() {
-  const about = await api("about");
-  if (!about.open) return new Promise(() => show("This study is closed", el("p", {}, "It is taking no more participants.")));
+  const again = mayHaveJoined() && (await join({ only_again: true }));
+  if (again?.token) return;
+  const { open, consent, episodes, patience, practice } = await insist("about");
+  if (again?.error) return new Promise(() => show("This link does not work", el("p", {}, again.error)));
+  if (!open) return new Promise(() => show("This study is full", el("p", {}, "It is taking no more participants. There is no need to wait.")));
   const agree = el("input", { type: "checkbox", required: true });
+  const plan = [
+    practice && "You start with a practice game, which does not count.",
+    episodes > 1 && `The study has ${episodes} parts, and each goes as above.`,
+    patience && `Other people will wait for you, so you have ${minutes(patience)} for each move.`,
+    "Please keep this page open until the end. Your moves are stored under a pseudonym.",
+  ];
   await new Promise((joined) => {
-    const join = async () => {
-      const answer = await api("join", { consent: agree.checked });
-      if (answer.token) joined((localStorage[KEY] = answer.token));
+    const start = async () => {
+      const answer = await join({ consent: agree.checked });
+      if (answer.token) joined();
       return answer;
     };
     show(
-      "A game of cooperation",
-      el("p", {}, about.summary),
-      el("p", {}, `You will play ${about.episodes === 1 ? "once" : `${about.episodes} times`}. Your moves are stored under a pseudonym.`),
-      about.patience && el("p", {}, `Other people will wait for you, so you have ${about.patience} seconds for each move.`),
-      about.consent && el("div", { className: "text" }, about.consent),
-      form(join, about.consent && el("label", {}, agree, "I have read this, and I agree."), el("button", {}, "Start")),
+      TITLE,
+      paragraphs(about.instructions ?? about.summary),
+      el("p", {}, plan.filter(Boolean).join(" ")),
+      consent && el("div", { className: "text" }, consent),
+      isPreview
+        ? el("p", {}, "This is a preview. Accept the task to start.")
+        : form(start, consent && el("label", {}, agree, "I have read this, and I agree."), el("button", {}, "Start")),
     );
   });
 }
 
-// The replies of the chosen cards, in the order of choosing.
-class Picks {
-  constructor(most) {
-    this.most = most;
-    this.cards = [];
-    this.echo = el("output", { id: "picked" });
-  }
-
-  toggle(card) {
-    const before = this.cards;
-    // With all picks used, a further one takes the place of the last.
-    this.cards = before.includes(card) ? before.filter((each) => each !== card) : [...before.slice(0, this.most - 1), card];
-    for (const each of [...before, card]) {
-      const place = this.cards.indexOf(each) + 1;
-      each.ariaPressed = String(place > 0);
-      each.dataset.place = place > 0 && this.most > 1 ? place : "";
-    }
-    this.echo.textContent = this.text;
-  }
-
-  get text() {
-    return this.cards.map((card) => card.value).join(", ");
-  }
-}
-
-function group({ title, cards }, picks, open) {
-  const faces = cards.map(({ text, tone, note, reply }) => {
-    const content = [el("span", {}, text), note && el("small", {}, note)];
-    const className = `card ${tone}`;
-    if (reply === null || !picks.most) return el("div", { className }, content);
-    const card = el("button", { className, type: "button", value: reply, ariaPressed: "false", disabled: !open }, content);
-    card.onclick = () => picks.toggle(card);
-    return card;
-  });
-  return el("section", {}, title && el("h2", {}, title), el("div", { className: "board" }, faces));
-}
-
-function history(screen) {
-  const row = (tag) => (cells) => el("tr", {}, cells.map((cell) => el(tag, {}, cell)));
-  return el("table", {}, el("thead", {}, row("th")(screen.columns)), el("tbody", {}, screen.rows.map(row("td"))));
-}
-
-function playing({ screen, messages, turn, role, partners }) {
-  const company = partners && Object.entries(partners).map(([name, count]) => (count > 1 ? `${name} (${count})` : name));
-  const said = messages.map((message) => el("div", { className: `text ${message.role}` }, message.content));
-  const input = el("input", { type: "text", id: "move", required: true, maxLength: 500, autocomplete: "off" });
+function moveForm({ screen, turn }, picks) {
+  const input = el("input", { type: "text", id: "move", required: true, maxLength: 500, autocomplete: "off", autocapitalize: "off" });
   input.inputMode = screen?.numeric ? "numeric" : "text";
-  const picks = new Picks(screen?.pick ?? 0);
+  const button = el("button", { id: "send" }, "Send");
+  let queried = null;
+  input.oninput = () => (button.textContent = input.value === queried ? "Send anyway" : "Send");
+  // A move is tried once only. Otherwise one that was given up as lost could be played long after.
   const send = async () => {
-    if (picks.most && !picks.text) return { error: "Choose a card first." };
-    return api("move", { turn, text: picks.most ? picks.text : input.value });
+    const text = picks.most ? picks.text : input.value;
+    if (!text) return { error: "Choose a card first." };
+    button.textContent = "Sending…";
+    const answer = await attempt("move", { turn, text, check: text !== queried });
+    if (answer?.query) queried = text;
+    button.textContent = text === queried ? "Send anyway" : "Send";
+    if (!answer) return { error: "That did not reach us. Please send it again." };
+    return { error: answer.status === 409 ? "" : (answer.query ?? answer.error) };
   };
   const field = picks.most ? picks.echo : input;
-  const label = el("label", { htmlFor: field.id }, screen?.label ?? "Your move");
-  const entry = el("div", { className: "entry" }, field, el("button", { id: "send" }, "Send"));
+  return form(send, el("label", { htmlFor: field.id }, screen?.label ?? "Your move"), el("div", { className: "entry" }, field, button));
+}
+
+const proceed = ({ page }, label, className = "") => form(() => insist(`proceed?from=${page}`, {}), el("button", { id: "proceed", className }, label));
+
+function playing(state) {
+  const { screen, messages, turn, role, company, awaited, sent, practice, may_stop } = state;
+  const said = messages.map((message) => el("div", { className: `text ${message.role}` }, message.content));
+  const picks = turn && new Picks(screen?.pick ?? 0);
   show(
-    screen?.title ?? `You are the ${role}`,
-    company && el("p", { className: "soft" }, `Playing with: ${company.join(", ")}`),
-    screen ? [el("p", { className: "lines" }, screen.text), ...screen.groups.map((each) => group(each, picks, turn)), screen.rows.length > 0 && history(screen)] : said,
-    el("footer", {}, turn && form(send, label, entry), el("p", { id: "status", className: "soft" }, !turn && "Waiting for the others…")),
-    screen && said.length > 0 && el("details", {}, el("summary", {}, "The full rules"), said),
+    screen?.title ?? (role === "player" ? "The game has begun" : `You are the ${role}`),
+    company && !sent && el("p", { className: "soft" }, `You are playing with ${company}.`),
+    screen ? [el("p", { className: "lines" }, screen.text), board(screen, picks)] : said,
+    el(
+      "footer",
+      {},
+      el("p", { className: "soft line" }, sent && el("span", { id: "sent" }, `You sent: ${sent}`), el("span", { id: "clock" })),
+      turn ? moveForm(state, picks) : el("p", { id: "status", role: "status" }, `Waiting for ${awaited ?? "your partner"}…`),
+      may_stop && [el("p", { className: "soft" }, `This is taking too long, and it is not your fault. You can go on waiting, or stop${withCode}.`), proceed(state, "Stop waiting, and finish")],
+    ),
+    about.instructions ? howToPlay(paragraphs(about.instructions)) : screen && said.length > 0 && howToPlay(said),
+    practice && proceed(state, "Skip the practice", "quiet"),
   );
 }
 
-const proceed = (label) => form(() => api("proceed", {}), el("button", { id: "proceed" }, label));
-const phases = {
-  playing,
-  lobby: (state) =>
-    show("Waiting for other players", el("p", {}, `${state.waiting} of ${state.needed} are here. Please keep this page open.`), state.may_stop && proceed("Stop waiting, and finish")),
-  result: (state) => show("The game is over", el("p", { id: "verdict" }, state.verdict), proceed("Continue")),
-  done: (state) => show("Thank you", el("p", {}, "You have finished."), state.code && [el("p", {}, "Your completion code:"), el("code", {}, state.code)]),
-  absent: () => show("You were away too long", el("p", {}, "The other players could not wait, so the study has ended for you.")),
-};
+function lobby(state) {
+  const isAlone = state.needed === 1;
+  show(
+    isAlone ? "Waiting for your partner" : "Waiting for other players",
+    el("p", {}, isAlone ? "Your partner cannot play just now." : `${state.waiting} of ${state.needed} are here.`, " Please keep this page open."),
+    state.may_stop
+      ? [el("p", {}, `You can stop now${withCode}. If you stay, the wait ends by itself after ${minutes(state.longest)} in all.`), proceed(state, "Stop waiting, and finish")]
+      : el("p", {}, `If no game has begun in `, el("b", { id: "clock" }), `, you can stop${withCode}.`),
+    howToPlay(paragraphs(about.instructions ?? about.summary)),
+  );
+}
 
-setInterval(() => {
-  const left = deadline && Math.max(0, Math.round((deadline - Date.now()) / 1000));
-  if (deadline && left <= 60) byId("status").textContent = `${left} seconds left`;
-}, 500);
+function result(state) {
+  const { screen, score, verdict, practice } = state;
+  show(
+    screen?.title ?? "The game is over",
+    el("p", { id: "verdict", className: "lines" }, screen?.text ?? verdict),
+    screen && board(screen),
+    el("footer", {}, score !== null && el("p", { id: "score" }, `${practice ? "Practice score" : "Score"}: ${Math.round(100 * score)}%`), proceed(state, practice ? "Start the study" : "Continue")),
+  );
+}
+
+function done({ code, url, early }) {
+  show(
+    "Thank you",
+    el("p", {}, early ? "The study has ended early for you, through no fault of yours. It counts as finished." : "You have finished."),
+    url && el("p", {}, el("a", { id: "return", className: "button", href: url, rel: "noreferrer" }, "Return to confirm that you took part")),
+    code && [el("p", {}, "Your completion code:"), el("code", {}, code)],
+  );
+}
+
+function absent({ may_return }) {
+  const why = may_return ? "Your place has gone to someone else. If another becomes free, this page will go on." : "The other players could not wait, so the study has ended for you.";
+  show("You were away too long", el("p", {}, why));
+}
+
+function tick() {
+  const left = deadline && Math.max(0, Math.ceil((deadline - Date.now()) / 1000));
+  const clock = byId("clock");
+  // Our own downtime counts against nobody, so the clock is not shown to run during it.
+  if (clock) clock.textContent = deadline && byId("connection").hidden ? `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}` : "";
+  clock?.classList.toggle("urgent", left <= 20);
+}
+setInterval(tick, 500);
 
 for (let seen = "", drawn = ""; ; ) {
-  const { status, version, seconds, ...state } = await api(`state?seen=${seen}`);
+  const { status, version, seconds, ...state } = await insist(`state?seen=${seen}`);
   if (status === 401) {
-    deadline = null;
     await welcome();
     continue;
   }
-  seen = version;
-  deadline = state.turn && seconds ? Date.now() + 1000 * seconds : null;
-  // Drawing the same state again would throw away what the person is typing.
-  if (drawn !== (drawn = JSON.stringify(state))) {
-    byId("name").textContent = `You are ${state.name}`;
-    byId("progress").textContent = state.episodes > 1 && state.episode ? `Part ${state.episode} of ${state.episodes}` : "";
-    phases[state.phase](state);
+  if (status !== 200) {
+    await pause(1000);
+    continue;
   }
-  if (state.phase === "done" || state.phase === "absent") break;
+  seen = version;
+  deadline = seconds ? Date.now() + 1000 * seconds : null;
+  // Drawing again would throw away what the person is typing, so on their turn only another turn does.
+  if (drawn !== (drawn = JSON.stringify(state.turn ? [state.page, state.turn] : state))) {
+    const part = state.episodes > 1 && state.episode ? `Part ${state.episode} of ${state.episodes}` : "";
+    byId("progress").textContent = state.practice ? "Practice: this does not count" : part;
+    byId("name").textContent = `You are ${state.name}`;
+    document.title = state.turn ? `● Your move – ${TITLE}` : state.phase === "result" ? `● The game is over – ${TITLE}` : TITLE;
+    ({ playing, lobby, result, done, absent })[state.phase](state);
+  }
+  tick();
+  if (state.phase === "done" || (state.phase === "absent" && !state.may_return)) break;
 }

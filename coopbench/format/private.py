@@ -1,0 +1,28 @@
+"""A study's private file, which lies outside its folder: what must never be published."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from .stored import Versioned
+
+
+class Served(Versioned):
+    """A server has started. Tokens and the researcher's link are made from the secret."""
+
+    kind: Literal["served"] = "served"
+    secret: str
+    port: int
+
+
+class Worker(Versioned):
+    """Who a participant is at Prolific or MTurk."""
+
+    kind: Literal["worker"] = "worker"
+    person: str
+    worker: str
+    submission: str | None = Field(description="Prolific's SESSION_ID, or MTurk's assignmentId.")
+
+
+PrivateEntry = Served | Worker
+PrivateLine: Any = Annotated[PrivateEntry, Field(discriminator="kind")]

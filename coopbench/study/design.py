@@ -1,0 +1,33 @@
+"""What the researcher chose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..plan.dealer import Dealer
+
+Seating = tuple[str | None, ...]
+"""The models and bots by seat, and None for each person."""
+LONGEST_WAIT = 3
+"""In units of `patience`. After one, a person in the lobby may stop waiting; after these, their study ends."""
+
+
+@dataclass(frozen=True)
+class Design:
+    """The arguments of `serve`, checked."""
+
+    dealer: Dealer
+    seatings: Sequence[Seating]
+    episodes: int
+    instances: int
+    participants: int
+    patience: float
+    consent: str | None
+    completion_code: str | None
+    completion_url: str | None
+    hide_partner: bool
+    practice: bool
+
+    @property
+    def people(self) -> int:
+        """How many people each team needs."""
+        return self.seatings[0].count(None)

@@ -1,0 +1,139 @@
+"""All that each page is sent: a visitor's, a participant's and the researcher's."""
+
+from collections import Counter
+from typing import Any
+
+from ..contracts.asking import Screen
+from ..records.participants import participant_rows
+from ..records.roll import Person
+from .design import LONGEST_WAIT
+from .guiding import instructions
+from .study import Study
+
+Page = dict[str, Any]
+
+
+def about(study: Study) -> Page:
+    """What a visitor is told before joining."""
+    design = study.design
+    return {
+        "game": design.dealer.game.name,
+        "summary": design.dealer.game.summary,
+        "instructions": instructions(design.dealer),
+        "episodes": design.episodes,
+        "practice": design.practice,
+        "consent": design.consent,
+        "patience": design.patience if design.people > 1 else None,
+        "has_code": bool(design.completion_code or design.completion_url),
+        "open": study.is_admitting,
+    }
+
+
+def state(study: Study, person: Person) -> Page:
+    """A participant's page. Of the game, it has only their own seat's view."""
+    design, participant = study.design, study.participants[person.name]
+    page: Page = {"version": participant.version, "name": person.name.removeprefix("human/")}
+    page |= {"episode": person.finished + (person.phase == "playing"), "episodes": design.episodes}
+    page["page"] = page_name(person)
+    match person.phase:
+        case "practice" if participant.result:
+            return page | _result(study, person, "That was the practice game.") | {"practice": True}
+        case "practice":
+            return page | _seat(study, person, design.seatings[0].index(None)) | {"practice": True}
+        case "playing":
+            return page | _seat(study, person, person.seated[-1].players.index(person.name)) | _company(study, person)
+        case "result":
+            return page | _result(study, person, person.closed[-1].verdict)
+        case "lobby":
+            return page | _lobby(study, person)
+        case "done":
+            ending = {"code": design.completion_code, "url": design.completion_url}
+            return page | {"phase": "done", "early": person.reason != "finished"} | ending
+    return page | {"phase": "absent", "may_return": person.phase == "left"}
+
+
+def page_name(person: Person) -> str:
+    """Differs between any two pages on which a person can press a button to go on."""
+    return f"{person.phase}-{len(person.seated)}"
+
+
+def overview(study: Study) -> Page:
+    """The researcher's page, which names the workers."""
+    rows = list(participant_rows(study.roll, study.private.workers, study.scores))
+    budget = study.runner.budget
+    return {
+        "game": study.design.dealer.game.name,
+        "places": study.design.participants,
+        "open": study.is_admitting,
+        "counts": Counter(row["status"] for row in rows),
+        "finished": len(study.scores),
+        "abandoned": len(study.roll.closed.keys() - study.scores.keys()),
+        "spent": budget.spent,
+        "max_cost": budget.limit,
+        "models": study.providers.rows(),
+        "participants": [row | {"present": study.participants[row["participant"]].is_present} for row in rows],
+    }
+
+
+def _seat(study: Study, person: Person, seat: int) -> Page:
+    participant = study.participants[person.name]
+    screen = participant.view.screen() if participant.view else None
+    return {
+        "phase": "playing",
+        "role": study.design.dealer.protocol.roles[seat],
+        "turn": participant.turn,
+        "seconds": study.seconds_left(person),
+        "sent": participant.sent,
+        "may_stop": study.may_stop(person),
+        "screen": _drawn(screen),
+        "messages": participant.request.messages[: 1 if screen else None] if participant.request else [],
+    }
+
+
+def _company(study: Study, person: Person) -> Page:
+    """Who the others are, and who is awaited. With hidden partners, neither tells people from programs."""
+    players, roles = person.seated[-1].players, study.design.dealer.protocol.roles
+    others = [name for name in players if name != person.name]
+    awaited = "the other players"
+    if len(others) == 1:
+        awaited = "your partner" if len(set(roles)) == 1 else f"the {roles[players.index(others[0])]}"
+    if study.design.hide_partner:
+        return {"partners": None, "company": None, "awaited": awaited}
+    if len(others) > 1 and study.awaited(person):
+        awaited = f"{study.awaited(person)} of the other players"
+    kinds = Counter(_KINDS[study.tables.kind_of(name)] for name in others)
+    return {
+        "partners": Counter("a person" if name in study.participants else name for name in others),
+        "company": " and ".join(one if count == 1 else f"{count} {many}" for (one, many), count in kinds.items()),
+        "awaited": awaited,
+    }
+
+
+_KINDS = {
+    "human": ("another person", "other people"),
+    "model": ("an AI model", "AI models"),
+    "bot": ("a computer program", "computer programs"),
+}
+
+
+def _result(study: Study, person: Person, verdict: str) -> Page:
+    screen, score = study.participants[person.name].result or (None, None)
+    return {"phase": "result", "verdict": verdict, "screen": _drawn(screen), "score": score}
+
+
+def _lobby(study: Study, person: Person) -> Page:
+    patience = study.design.patience
+    return {
+        "phase": "lobby",
+        "waiting": min(len(study.lobby()), study.design.people),
+        "needed": study.design.people,
+        "may_stop": study.may_stop(person),
+        "seconds": max(0, patience - study.waited(person)),
+        "longest": LONGEST_WAIT * patience,
+    }
+
+
+def _drawn(screen: Screen | None) -> Page | None:
+    if screen is None:
+        return None
+    return screen.model_dump() | {"groups": [group.model_dump() for group in screen.layout()]}
