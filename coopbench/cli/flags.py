@@ -81,7 +81,7 @@ def main() -> None:
 @click.option("--episodes", type=int, metavar="N", help="Episodes a team.  [default: the game's own]")
 @seed
 @settings
-@click.option("--suite", metavar="FILE.toml", type=PATH, help="Take games, players and settings from a file.")
+@click.option("--suite", metavar="NAME|FILE", help="standard, quick, or a TOML file of games and settings.")
 @click.option("--recorded", metavar="DIR", type=PATH, help="Play with the people recorded in this run folder.")
 @concurrency
 @max_cost
@@ -153,10 +153,14 @@ def figures(folders: tuple[Path, ...], **arguments: Any) -> None:
 
 @main.command()
 @folders
-def verify(folders: tuple[Path, ...]) -> None:
+@click.option("--suite", metavar="NAME|FILE", help="Also require each folder to be a complete run of this suite.")
+@click.option("--seed", type=int, metavar="N", help="The seed that the suite was run with.")
+def verify(folders: tuple[Path, ...], suite: str | None, seed: int | None) -> None:
     """Check records against the schemas, and replay them offline."""
-    result = coopbench.verify(*folders)
+    result = coopbench.verify(*folders, suite=suite, seed=seed)
     lines = [*result.problems, f"{result.replayed} episodes replayed, {len(result.problems)} problems."]
+    if suite and result.ok:
+        lines.append(f"{'It' if len(folders) == 1 else 'Each folder'} is a complete run of {suite}.")
     if result.abandoned:
         lines.append(f"{result.abandoned} episodes of a study were abandoned, and have no score.")
     if result.imported:

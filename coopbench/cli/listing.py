@@ -9,6 +9,7 @@ from ..commands.summary import Run
 from ..contracts.game import Game
 from ..contracts.player import Options
 from ..format.identity import LONGEST_LIST
+from ..plan.suites import shipped_suites
 from ..plan.system import SYSTEM
 from ..play.estimate import total
 from ..registry import Registry
@@ -20,6 +21,9 @@ def listing(registry: Registry) -> Iterator[str]:
     yield "Games\n"
     for game in registry.games:
         yield from _game(game, registry.games.versions(game.name)[:-1])
+    yield "\nSuites\n"
+    for name, path in shipped_suites().items():
+        yield _entry(name, path.read_text("utf-8").splitlines()[0].removeprefix("# "), 20)
     yield "\nBack ends\n"
     yield _entry("bot", "a game's own bots: bot/NAME")
     yield _entry(PYTHON, f"your own function or class: python/FILE.py:NAME. Options: {_options(AgentOptions, 'model')}")

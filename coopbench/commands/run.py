@@ -1,16 +1,16 @@
 """`run`: from games, players and settings to a run folder."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from ..contracts.player import Player
 from ..files.text import Location
 from ..format.manifest import Manifest
-from ..plan.order import command, order_of, suite_orders
+from ..plan.order import command, order_of
 from ..plan.plan import Plan
 from ..plan.players import Connector, Who
 from ..plan.recorded import add_recorded
+from ..plan.suites import suite_orders
 from ..play.estimate import Estimator
 from ..play.limits import CONCURRENCY, Limits
 from ..records.extending import require_compatible
@@ -57,7 +57,8 @@ def run(
         episodes: How many for each team. By default, the game's own number.
         seed: Fixes the instances. By default, 0.
         settings: By `KEY`, for every game that has it, or by `GAME.KEY`.
-        suite: A TOML file of these same choices, which the arguments override.
+        suite: `standard` or another that ships with coopbench, or a TOML file of these same choices. The arguments
+            override it.
         recorded: A run folder whose people are the partners.
         concurrency: The most model calls in flight.
         max_cost: US dollars for all of the folder's calls, earlier ones included.
@@ -73,7 +74,7 @@ def run(
     given |= {"role": role, "episodes": episodes, "seed": seed, "set": settings}
     flags = given | {"suite": suite, "recorded": recorded, "max-cost": max_cost}
     typed = None if connector.has_given_agents else command(flags)
-    orders = [order_of(given)] if suite is None else suite_orders(Path(suite), given)
+    orders = [order_of(given)] if suite is None else suite_orders(suite, given)
     source = None if recorded is None else (Folder(recorded).manifest(), list(Folder(recorded).records()))
 
     def planner(held: Manifest) -> Plan:

@@ -1,14 +1,46 @@
 """`verify`: check run folders offline."""
 
+from collections.abc import Iterator, Sequence
+
+from ..analysis.publishing import public_text
+from ..errors import UsageError
 from ..files.text import Location
+from ..plan.suites import suite_orders
 from ..records.folder import Folder
+from ..records.submissions import look_of, ranked_names, suite_problems
 from ..records.verification import Verification, verify_folder
 from ..registry import Registry
 
 
-def verify(*folders: Location, registry: Registry | None = None) -> Verification:
-    """Check records against the schemas, and replay them. This proves consistency, not who wrote the replies."""
+def verify(
+    *folders: Location, suite: Location | None = None, seed: int | None = None, registry: Registry | None = None
+) -> Verification:
+    """Check records against the schemas, and replay them. This proves consistency, not who wrote the replies.
+
+    With a `suite`, each folder must also be a complete run of it and nothing more, its bots must have played as they
+    do, and no two folders may rank a player of one name. `seed` stands in place of the suite's.
+    """
+    if seed is not None and suite is None:
+        raise UsageError("--seed is that of a suite, so it goes with --suite")
     registry, result = registry or Registry(), Verification()
-    for path in folders:
-        verify_folder(Folder(path), registry, result)
+    orders = None if suite is None else suite_orders(suite, {"seed": seed})
+    sound = []
+    for folder in map(Folder, folders):
+        before = len(result.problems)
+        verify_folder(folder, registry, result)
+        if orders and len(result.problems) == before:
+            sound.append(folder)
+            found = suite_problems(folder, orders, registry)
+            result.problems += (f"{folder.path} is not a complete run of {suite}: {problem}" for problem in found)
+    result.problems += _clashes(sound)
     return result
+
+
+def _clashes(folders: Sequence[Folder]) -> Iterator[str]:
+    """Two folders' players of one name would share a row, or both be renamed."""
+    owners: dict[str, Folder] = {}
+    for folder in folders:
+        for name in ranked_names(folder.manifest()):
+            owner = owners.setdefault(look_of(public_text(name)), folder)
+            if owner is not folder:
+                yield f"{owner.path} and {folder.path} both rank a player named like {name}; give one another name="

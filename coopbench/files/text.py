@@ -11,6 +11,12 @@ Location = str | os.PathLike[str]
 LARGEST_FILE = 50_000_000
 
 
+def shipped(name: str) -> Path:
+    """A folder of ours, which a wheel holds inside the package and a checkout beside it."""
+    package = Path(__file__).parent.parent
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
 def read_text(path: str | Path) -> str:
     """Read a UTF-8 file that a user wrote, of at most 50 MB, or raise `UsageError`."""
     try:

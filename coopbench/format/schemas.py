@@ -2,10 +2,11 @@
 
 import json
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
+
+from ..files.text import shipped
 
 Json = dict[str, Any]
 UNAIDED = 25
@@ -54,8 +55,5 @@ def generate(model: Any) -> Json:
 
 def published(name: str, version: object) -> Json:
     """The content of `schemas/NAME.vVERSION.json`."""
-    package = Path(__file__).parent.parent
-    # A wheel holds the schemas inside the package; a checkout has them beside it.
-    folder = package / "schemas" if (package / "schemas").is_dir() else package.parent / "schemas"
-    schema: Json = json.loads((folder / f"{name}.v{version}.json").read_bytes())
+    schema: Json = json.loads((shipped("schemas") / f"{name}.v{version}.json").read_bytes())
     return schema

@@ -1,0 +1,108 @@
+"""Suite files, and the suites that ship with coopbench."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..agents.agent import PYTHON
+from ..errors import UsageError, unknown, validated
+from ..files.text import Location, read_text, shipped
+from .order import Order, as_names, without_unset
+
+DEEPEST = 20
+
+
+def shipped_suites() -> dict[str, Path]:
+    """By name."""
+    return {path.stem: path for path in sorted(shipped("suites").glob("*.toml"))}
+
+
+def suite_orders(suite: Location, given: Mapping[str, Any]) -> list[Order]:
+    """An order for each run of a file, or of a shipped suite of that name.
+
+    A run overrides the top level, and what was `given` overrides both. But in a shipped suite, games choose runs.
+    """
+    path, given = Path(suite), without_unset(given)
+    is_name = not path.is_file() and path.stem == str(suite)
+    if is_name:
+        if str(suite).lower() not in shipped_suites():
+            raise unknown("suite", str(suite), shipped_suites())
+        path = shipped_suites()[str(suite).lower()]
+    shared, runs = _read(path)
+    if is_name and "games" in given:
+        runs = _runs_of(as_names(given.pop("games")), [_merged(shared, run) for run in runs], str(suite))
+    for table in (shared, *runs):
+        _require_no_code(table, path)
+        _drop_scoped_settings(table, given.get("set", {}))
+    merged = [_merged(shared, run, given, {"folder": path.parent}) for run in runs]
+    return [validated(Order, values, f"key in {path}") for values in merged]
+
+
+def _runs_of(games: list[str], runs: list[dict[str, Any]], suite: str) -> list[dict[str, Any]]:
+    """Each run of a shipped suite has one game."""
+    names = [as_names(run["games"])[0].partition("@")[0] for run in runs]
+    wanted = {game.lower() for game in games}
+    for game in wanted - set(names):
+        raise unknown(f"game of {suite}", game, set(names))
+    return [run for name, run in zip(names, runs, strict=True) if name in wanted]
+
+
+def _read(suite: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The top level, and the [[run]] tables."""
+    try:
+        shared = _lower(tomllib.loads(read_text(suite)))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{suite} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise UsageError(f"{suite} is nested too deeply") from None
+    if _depth(shared) > DEEPEST:
+        raise UsageError(f"{suite} is nested more than {DEEPEST} deep")
+    if not shared:
+        raise UsageError(f"{suite} is empty")
+    runs = shared.pop("run", [{}])
+    if not runs or not isinstance(runs, list) or not all(isinstance(run, dict) for run in runs):
+        raise UsageError(f"{suite}: write each run as a [[run]] table")
+    return shared, [_lower(run) for run in runs]
+
+
+def _require_no_code(table: Mapping[str, Any], suite: Path) -> None:
+    """Suites are passed around, and opening one must be safe."""
+    for key in "players", "with", "seats":
+        names = as_names(table.get(key, []))
+        for name in names if isinstance(names, list) else ():
+            if isinstance(name, str) and name.partition("/")[0].strip() == PYTHON:
+                raise UsageError(f"{suite} names {name}, but a suite never runs code. If you trust it, give it by flag")
+
+
+def _drop_scoped_settings(table: dict[str, Any], flags: Mapping[str, Any]) -> None:
+    """Remove each GAME.KEY whose plain KEY is among the flags, since the narrower key would win over the flag."""
+    settings = table.get("set")
+    if not isinstance(settings, dict):
+        return
+    for scope in settings.values():
+        if isinstance(scope, dict):
+            for key in flags:
+                scope.pop(key, None)
+
+
+def _depth(value: object) -> int:
+    """Level by level, since recursion is what a deep file would break."""
+    depth, level = 0, [value]
+    while level and depth <= DEEPEST:
+        tables = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
+        depth, level = depth + 1, [inner for table in tables for inner in table]
+    return depth
+
+
+def _lower(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.lower(): value for key, value in table.items()}
+
+
+def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            under = merged.get(key)
+            merged[key] = _merged(under, value) if isinstance(under, dict) and isinstance(value, dict) else value
+    return merged

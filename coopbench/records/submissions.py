@@ -1,0 +1,122 @@
+"""Whether a folder is one complete run of a suite, and can stand on a public board beside strangers' folders."""
+
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+from ..format.manifest import Contest, Manifest, StoredPlayer
+from ..format.record import Record
+from ..plan.dealer import Dealer
+from ..plan.order import Order
+from ..plan.plan import Plan
+from ..plan.players import Connector, PlannedPlayer, checked_name
+from ..play.bots import bot_reply
+from ..play.episode import Episode
+from ..registry import Registry
+from .folder import Folder
+from .replay import replay_event
+
+
+class _Stored(Connector):
+    """Takes a folder's players as they are stored, so that nothing is connected and no code is run."""
+
+    def __init__(self, registry: Registry, manifest: Manifest) -> None:
+        super().__init__(registry)
+        self.ranked = ranked_names(manifest)
+        self._players = {f"stored/{place}": manifest.players[name] for place, name in enumerate(self.ranked)}
+        self.stand_ins = tuple(self._players)
+
+    def player(self, spec: str, defaults: Mapping[str, Any], folder: Path = Path()) -> PlannedPlayer:
+        if spec in self._players:
+            return PlannedPlayer(self._players[spec].identity)
+        return super().player(spec, defaults, folder)
+
+
+def suite_problems(folder: Folder, orders: Sequence[Order], registry: Registry) -> Iterator[str]:
+    """How a folder that verifies differs from what the suite asks of its ranked players."""
+    manifest = folder.manifest()
+    connector = _Stored(registry, manifest)
+    if not connector.ranked:
+        yield "it ranks no player"
+        return
+    plan = Plan(connector, Manifest())
+    try:
+        for order in orders:
+            plan.add(order.model_copy(update={"players": connector.stand_ins}))
+        for name in manifest.players:
+            checked_name(name)
+    except UsageError as error:
+        yield str(error)
+        return
+    found = [*_player_problems(manifest, plan), *_episode_problems(manifest, plan)]
+    if {wasted.player for wasted in folder.waste()} - set(connector.ranked):
+        found.append("waste.jsonl names a player that it does not rank")
+    if folder.study_path.exists():
+        found.append("it holds a study")
+    yield from found or _partner_problems(folder, plan)
+
+
+def ranked_names(manifest: Manifest) -> list[str]:
+    """The players that a folder gives rows."""
+    return sorted({name for contest in manifest.contests for name in contest.players} & manifest.players.keys())
+
+
+def look_of(name: str) -> str:
+    """The same for two names that a reader would take for one: only their letters and digits count."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
+def _player_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
+    for name, player in manifest.players.items():
+        identity = player.identity
+        if name not in plan.players or identity != plan.players[name].identity or name != identity.name:
+            yield f"{name} is not the suite's player of that name"
+        elif identity.kind == "human":
+            yield f"{name} is a person"
+        elif identity.kind == "bot" and (identity.model != name or player != StoredPlayer(identity=identity)):
+            yield f"{name} is a bot under another name, or with a model's details"
+        elif identity.kind == "model" and (not name.isascii() or name.lower().startswith("bot/")):
+            yield f"{name} could be taken for another player; name it in ASCII, and not bot/…"
+
+
+def _episode_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
+    held = {(team.key, index) for team in manifest.teams for index in team.indices}
+    asked = {(team.key, index) for team in plan.teams.values() for index in team.indices}
+    for key, dealer in plan.dealers.items():
+        missing = sum(protocol == key for (protocol, _), _ in asked - held)
+        if missing:
+            yield f"it lacks {missing:,} episodes of {dealer.game.name}@{dealer.game.version}, protocol {key}"
+    if held - asked:
+        yield f"it has {len(held - asked):,} episodes that are not the suite's, and would change its scores"
+    elif held == asked and _boards(manifest.contests) != _boards(plan.contests):
+        yield "it asks for other boards than the suite does"
+
+
+def _boards(contests: Sequence[Contest]) -> set[object]:
+    return {(name, each.model_copy(update={"players": ()})) for each in contests for name in each.players}
+
+
+def _partner_problems(folder: Folder, plan: Plan) -> Iterator[str]:
+    """Replay alone would accept a partner that was made to play better than it does."""
+    plan.connect_validators()
+    for record in folder.records():
+        if not _is_as_played(record, plan.dealers[record.protocol], plan):
+            yield f"in episode {record.id}, a bot's move or a word's verdict is not what it would have been"
+
+
+def _is_as_played(record: Record, dealer: Dealer, plan: Plan) -> bool:
+    episode = Episode(dealer, record.index, record.team, prompted=False)
+    validator, reject = plan.validators[record.protocol] or (None, None)
+    for event in record.events:
+        if event.kind == "lookup":
+            if validator and reject and not validator.remote and set(reject(event.words)) != set(event.rejected):
+                return False
+        elif record.team[event.seat].kind == "bot":
+            (request,) = (each for each in episode.pending if each.seat == event.seat)
+            bot = dealer.game.bots[record.team[event.seat].model.removeprefix("bot/")]
+            if bot_reply(bot, request) != event.reply or event.status == "cut_off":
+                return False
+        replay_event(episode, event)
+    return True

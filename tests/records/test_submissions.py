@@ -1,0 +1,157 @@
+"""Suites by name, `verify --suite`, and the public board's workflow, whose steps are run here as they are written."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from random import Random
+
+import pytest
+import yaml
+
+import coopbench
+from coopbench import Agent, UsageError
+from coopbench.format.record import checksum
+from coopbench.plan.suites import shipped_suites
+from stock import ROOT
+
+GAMES = coopbench.Registry().games
+
+
+def careless(request):
+    game = type(request.view).__module__.split(".")[0].removeprefix("coopbench_")
+    return GAMES[game].bots["random"](request.view, Random(request.seed))
+
+
+def submit(out, name, **arguments):
+    return coopbench.run(
+        **{"suite": "quick", **arguments}, players=Agent(careless, name=name, version=1), out=out
+    ).folder
+
+
+@pytest.fixture(scope="module")
+def honest(tmp_path_factory):
+    return {name: submit(tmp_path_factory.mktemp("run"), name) for name in ("first", "second")}
+
+
+def problems(*folders, **arguments):
+    return " ".join(coopbench.verify(*folders, suite="quick", **arguments).problems)
+
+
+@pytest.mark.parametrize("name", shipped_suites())
+def test_each_shipped_suite_plans_by_name(name, server):
+    assert all(team.most_calls for team in coopbench.run(suite=name, players=server.player(), dry_run=True).teams)
+
+
+def test_quick_is_the_start_of_standard_and_games_choose_among_a_suites_runs(honest):
+    shutil.copytree(honest["first"], "out")
+    player = Agent(careless, name="first", version=1)
+    standard = coopbench.run(suite="standard", players=player, out="out", dry_run=True)
+    assert {team.game for team in standard.teams} == {game.name for game in GAMES}
+    assert sum(team.finished for team in standard.teams) == len(list(coopbench.load("out")))
+    part = coopbench.run("hanabi", suite="standard", players=player, out="out", dry_run=True)
+    assert part.teams == tuple(team for team in standard.teams if team.game == "hanabi")
+    with pytest.raises(UsageError, match="did you mean 'standard'"):
+        coopbench.run(suite="standart")
+
+
+def test_only_a_whole_run_of_the_suite_and_nothing_more_passes(honest):
+    assert problems(*honest.values()) == ""
+    assert "lacks" in " ".join(coopbench.verify(honest["first"], suite="standard").problems)
+    assert "lacks 5 episodes of hanabi@1" in problems(submit("part", "part", games=["gbs", "duet"]))
+    seeded = submit("seeded", "seeded", seed=7)
+    assert "lacks" in problems(seeded) and problems(seeded, seed=7) == ""
+    shutil.copytree(honest["first"], "more")
+    submit("more", "first", suite=None, games="codenames", episodes=7)
+    assert "6 episodes that are not the suite's" in problems("more")
+
+
+def test_a_partner_that_was_made_to_play_better_is_caught_although_it_replays(honest):
+    shutil.copytree(honest["first"], "out")
+    records = list(coopbench.load("out"))
+    old = next(each for each in records if each.players == ("first", "bot/anchor-a") and each.game == "codenames")
+    (episode,) = coopbench.deal("codenames", [old.index])
+    episode.submit(0, old.moves[0].reply)
+    episode.submit(1, ", ".join(old.instance["targets"][: old.outcome["number"]]))
+    better = episode.record()
+    assert better.score > old.score
+    forged = old.model_copy(update={name: getattr(better, name) for name in ("score", "outcome", "events")})
+    forged = forged.model_copy(update={"checksum": checksum(forged.events)})
+    lines = [(forged if each is old else each).model_dump_json() + "\n" for each in records]
+    Path("out/episodes.jsonl").write_text("".join(lines))
+    assert coopbench.verify("out").ok
+    assert f"in episode {old.id}, a bot's move" in problems("out")
+
+
+@pytest.mark.parametrize(("name", "problem"), [("First ", "both rank"), ("fіrst", "ASCII"), ("bot/expert", "not bot/")])
+def test_a_name_that_could_be_taken_for_anothers_is_refused(honest, name, problem):
+    assert problem in problems(honest["first"], submit("out", name))
+
+
+def test_a_folder_cannot_split_the_anchors_that_all_share(honest):
+    shutil.copytree(honest["second"], "out")
+    manifest = json.loads(Path("out/run.json").read_text())
+    manifest["players"]["bot/anchor-a"]["models"] = ["other"]
+    Path("out/run.json").write_text(json.dumps(manifest))
+    assert "bot/anchor-a is a bot" in problems("out")
+
+
+def git(*arguments):
+    subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *arguments], check=True, cwd="lab")
+
+
+def pull_request(honest, change):
+    """Whether the workflow accepts a change by `bob`, on a board where `ann` has a row."""
+    shutil.copytree(ROOT / "examples/board", "lab")
+    shutil.copytree(honest["first"], "lab/submissions/ann/first")
+    git("init", "-qb", "main"), git("add", "."), git("commit", "-qm", "Begin"), git("switch", "-qc", "submission")
+    change(shutil.copytree(honest["second"], Path("lab/submissions/bob/second")))
+    (
+        git("add", "."),
+        git("commit", "-qm", "Submit"),
+        git("update-ref", "refs/pull/1/head", "HEAD"),
+        git("switch", "-q", "main"),
+    )
+    git("clone", "-q", ".", "../runner")
+    steps = yaml.safe_load(Path("runner/.github/workflows/board.yml").read_text())["jobs"]["verify"]["steps"]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    variables = os.environ | {"PATH": path, "SUITE": "quick", "AUTHOR": "bob", "NUMBER": "1"}
+    script = "\n".join(step["run"] for step in steps if "run" in step and "pip install" not in step["run"])
+    return subprocess.run(["bash", "-e", "-c", script], cwd="runner", env=variables, capture_output=True, text=True)
+
+
+def test_the_workflow_accepts_an_honest_submission_and_builds_the_page(honest):
+    done = pull_request(honest, lambda folder: None)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert all(f">{name}</button>" in Path("runner/site/index.html").read_text() for name in honest)
+
+
+def rewrite(path, change):
+    path.write_text(change(path.read_text()))
+
+
+def lose_last_line(text):
+    return "".join(text.splitlines(keepends=True)[:-1])
+
+
+CHANGES = {
+    "partial": (lambda folder: rewrite(folder / "episodes.jsonl", lose_last_line), "is planned, but missing"),
+    "edited": (
+        lambda folder: rewrite(folder / "episodes.jsonl", lambda text: text.replace('"score":0.0', '"score":1.0', 1)),
+        "its score is 1.0",
+    ),
+    "another's name": (lambda folder: (shutil.rmtree(folder), submit(folder, "first")), "both rank"),
+    "another's folder": (lambda folder: shutil.rmtree("lab/submissions/ann"), "may only change"),
+    "the workflow": (lambda folder: Path("lab/quick").write_text('games = "gbs"'), "may only change"),
+    "a link": (lambda folder: (folder / "waste.jsonl").symlink_to("run.json"), "may only change"),
+}
+
+
+@pytest.mark.parametrize("kind", CHANGES)
+def test_the_workflow_refuses_any_other(honest, kind):
+    change, message = CHANGES[kind]
+    done = pull_request(honest, change)
+    assert done.returncode == 1 and message in done.stdout, done.stdout + done.stderr
+    assert not Path("runner/site").exists()
