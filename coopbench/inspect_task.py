@@ -154,6 +154,6 @@ def _usage(used: ModelUsage) -> dict[str, Any]:
     return {
         "prompt_tokens": used.input_tokens + cached + (used.input_tokens_cache_write or 0),
         "completion_tokens": used.output_tokens,
-        "prompt_tokens_details": {"cached_tokens": cached},
+        "prompt_tokens_details": {"cached_tokens": cached, "cache_write_tokens": used.input_tokens_cache_write},
         "completion_tokens_details": {"reasoning_tokens": used.reasoning_tokens},
     }

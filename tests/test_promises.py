@@ -12,8 +12,6 @@ from pydantic import BaseModel
 import coopbench
 import coopbench.pettingzoo
 import coopbench.testing
-import coopbench_codenames
-import coopbench_codenames.anchors
 import coopbench_vectors
 from coopbench.cli import main
 from coopbench.contracts.hooks import Hooks
@@ -89,8 +87,7 @@ def view_fields(game):
 
 
 def surface():
-    ours = coopbench, coopbench.testing, coopbench.pettingzoo
-    for module in *ours, coopbench_vectors, coopbench_codenames, coopbench_codenames.anchors:
+    for module in coopbench, coopbench.testing, coopbench.pettingzoo, coopbench_vectors:
         for name in module.__all__:
             yield (full := f"{module.__name__}.{name}")
             value = getattr(module, name)

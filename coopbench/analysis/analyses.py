@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from itertools import islice, zip_longest
 
 from ..contracts.measures import Analysis, Plot, Table
 from ..format.identity import names_game
@@ -26,8 +26,10 @@ class Sample:
     most: int
 
     def __iter__(self) -> Iterator[Record]:
-        in_turn = filter(None, chain.from_iterable(zip_longest(*map(_places, self.teams))))
-        return self.tally.records(islice(in_turn, self.most))
+        # Each team's first episode, then each team's second, and so on.
+        rounds = zip_longest(*(_places(team) for team in self.teams))
+        places = (place for one_round in rounds for place in one_round if place is not None)
+        return self.tally.records(islice(places, self.most))
 
     @property
     def total(self) -> int:

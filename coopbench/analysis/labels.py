@@ -11,20 +11,19 @@ from ..play.symptoms import is_another_model
 
 def labels(manifests: Sequence[Manifest]) -> tuple[list[dict[str, str]], list[str]]:
     """For each folder, the label of each of its players' names; and a note on each name that needed a suffix."""
-    distinct: defaultdict[str, list[StoredPlayer]] = defaultdict(list)
-    members: defaultdict[tuple[str, int], list[StoredPlayer]] = defaultdict(list)
-    matches: list[dict[str, StoredPlayer]] = []
-    for manifest in manifests:
-        matches.append({})
-        for name, player in manifest.players.items():
+    groups: defaultdict[str, list[list[StoredPlayer]]] = defaultdict(list)
+
+    def first_alike(name: str, player: StoredPlayer) -> StoredPlayer:
+        for group in groups[name]:
             # Against every member, since one of which little is known would match two that differ.
-            group = 0
-            while any(_difference(each, player) for each in members[name, group]):
-                group += 1
-            if group == len(distinct[name]):
-                distinct[name].append(player)
-            members[name, group].append(player)
-            matches[-1][name] = distinct[name][group]
+            if not any(_difference(member, player) for member in group):
+                group.append(player)
+                return group[0]
+        groups[name].append([player])
+        return player
+
+    matches = [{name: first_alike(name, player) for name, player in each.players.items()} for each in manifests]
+    distinct = {name: [group[0] for group in own] for name, own in groups.items()}
 
     def label(name: str, player: StoredPlayer) -> str:
         if player.identity.kind == "human":

@@ -12,6 +12,8 @@ import click
 from ..errors import UsageError, log
 from ..files.text import replace_text
 from ..providers.faults import ProviderError
+from ..records.folder import Folder
+from ..records.private import SUFFIX
 from ..text import printable
 
 
@@ -52,10 +54,7 @@ def deliver(parts: Iterable[str], path: Path | None = None) -> None:
             sys.stdout.buffer.write(part.encode(errors="replace"))
         sys.stdout.buffer.flush()
         return
-    if (
-        path.name in ("run.json", "episodes.jsonl", "journal.jsonl", "waste.jsonl", "study.jsonl", "abandoned.jsonl")
-        and path.with_name("run.json").exists()
-    ):
+    if Folder(path.parent).owns(path) or (path.name.endswith(SUFFIX) and path.exists()):
         raise UsageError(f"{path} is part of a run; choose another file for -o")
     try:
         if path.exists() and not path.is_file():  # a pipe or a device must be written to, not replaced

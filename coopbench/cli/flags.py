@@ -15,7 +15,8 @@ from ..play.limits import CONCURRENCY
 from ..records.private import SUFFIX
 from ..report.figure_files import FigureFormat
 from .console import Commands, deliver, progress_bar, tell
-from .listing import dry_run, listing
+from .dry_run import dry_run
+from .listing import listing
 
 
 def _pairs(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:

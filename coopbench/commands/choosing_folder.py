@@ -52,8 +52,8 @@ def _begun(planner: Planner) -> Iterator[tuple[Plan, Manifest]]:
 
 def _require_unrelated(plan: Plan, folder: Path, error: UsageError) -> None:
     """A folder that cannot be read may be this command's own, and starting afresh would pay for it all again."""
-    is_paid = any(player.connection for player in plan.players.values())
-    if is_paid and any(dealer.game.name in folder.name for dealer in plan.dealers.values()):
+    makes_calls = any(player.connection for player in plan.players.values())
+    if makes_calls and any(dealer.game.name in folder.name for dealer in plan.dealers.values()):
         raise UsageError(f"{error}. It may be this command's folder: mend or move it, or give --out") from None
 
 

@@ -5,8 +5,8 @@ from typing import Any, get_args
 
 from ..contracts.game import Game
 from ..errors import UsageError, unknown
-from ..format.identity import SELF, PlayerIdentity, Split
-from ..format.manifest import Contest
+from ..format.identity import SELF, PlayerIdentity, Split, bot_identity
+from ..plan.contests import contest_for, panel_problem
 from ..plan.dealer import Dealer
 from ..plan.players import PANEL
 from ..plan.seating import seatings
@@ -53,23 +53,15 @@ def deal(
 
 def _deals(dealer: Dealer, player: str, asked: Sequence[str], role: str | None) -> list[Deal]:
     roles = dealer.protocol.roles
-    if role and role not in roles:
-        raise unknown(f"{dealer.game.name} role", role, set(roles))
     partners = _partners(dealer, asked)
     if player in partners and player != SELF:
         raise UsageError(f"{player} is a partner's name; give the player another")
-    contest = Contest(
-        protocol=dealer.protocol.id,
-        players=(player,),
-        partners=tuple(sorted(partners)),
-        role=role if len(set(roles)) > 1 else None,
-        seatings=dealer.seatings,
-    )
+    contest = contest_for(dealer, [player], partners, role)
     teams: dict[tuple[str, ...], None] = {}
     for partner in partners:
         for _, team in seatings(roles, player, player if partner == SELF else partner, role, dealer.seatings):
             teams[team] = None
-    identities = {name: PlayerIdentity(name=name, kind="bot", model=name) for name in partners}
+    identities = {name: bot_identity(name) for name in partners}
     identities[player] = PlayerIdentity(name=player, kind="model", model=player)
     return [Deal(dealer, [identities[name] for name in team], contest) for team in teams]
 
@@ -85,7 +77,7 @@ def _partners(dealer: Dealer, asked: Sequence[str]) -> list[str]:
             partners.append(who)
         else:
             raise unknown(f"{game.name} partner", who, [PANEL, *known] if panel else known)
-    problem = game.panel_problem(dealer.settings) if game.panel_problem and set(partners) & set(panel) else None
+    problem = panel_problem(dealer, partners)
     if problem:
         raise UsageError(f"the panel of {game.name} cannot play these settings: {problem}")
     return list(dict.fromkeys(partners))

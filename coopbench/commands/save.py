@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from ..errors import UsageError
 from ..files.text import Location
-from ..format.identity import SELF, PlayerIdentity
+from ..format.identity import SELF, bot_identity
 from ..format.manifest import Manifest
 from ..format.record import Record
 from ..plan.order import MOST_EPISODES
@@ -55,7 +55,7 @@ def _plan(episodes: Sequence[Dealt], registry: Registry) -> Plan:
             plan.contests.append(deal.contest)
     for contest in plan.contests:
         for name in set(contest.partners) - {SELF, *plan.players}:  # a partner that it has not met yet
-            plan.players[name] = PlannedPlayer(PlayerIdentity(name=name, kind="bot", model=name))
+            plan.players[name] = PlannedPlayer(bot_identity(name))
     for (protocol, players), own in indices.items():
         plan.add_team(plan.dealers[protocol], players, tuple(sorted(own)))
     return plan

@@ -72,6 +72,16 @@ class PlayerIdentity(Stored):
         return digest([self.name, self.facts])
 
 
+def bot_identity(model: str, name: str | None = None) -> PlayerIdentity:
+    """That of `bot/NAME`, perhaps under another name."""
+    return PlayerIdentity(name=name or model, kind="bot", model=model)
+
+
+def bot_name(identity: PlayerIdentity) -> str:
+    """What a bot is called among its game's `bots`."""
+    return identity.model.removeprefix("bot/")
+
+
 def system_hash(text: str) -> str:
     """What stands for a system prompt among a player's options. The text itself is stored once, in run.json."""
     return f"hash {digest(text)}"

@@ -7,6 +7,9 @@ from pydantic import Field, JsonValue
 from .record import Usage
 from .stored import Stored, Versioned
 
+REMEDY = "Restore the file, or delete that episode's lines to play it again"
+"""For a journal that is damaged."""
+
 
 class Said(Stored):
     """A reply as it arrived, before the game read it."""

@@ -85,6 +85,11 @@ class Record(Versioned):
         return [event for event in self.events if event.kind == "move"]
 
 
+def was_billed(usage: Usage) -> bool:
+    """Whether a call is known to have used anything."""
+    return bool(usage.cost or usage.input_tokens)
+
+
 def checksum(events: Iterable[Event]) -> str:
     """A hash of what each seat said, thought and noted. Format 1 had no notes, and its checksums must hold."""
     moves = [event for event in events if event.kind == "move"]

@@ -7,9 +7,10 @@ from itertools import groupby, zip_longest
 from ..contracts.game import Game
 from ..contracts.sources import Reject, Validator
 from ..errors import UsageError, log, unknown
-from ..format.identity import SELF, PlayerIdentity, differences, episode_id
+from ..format.identity import SELF, PlayerIdentity, bot_name, differences, episode_id
 from ..format.manifest import Contest, Manifest, Team, TeamKey
 from ..format.record import Record
+from .contests import contest_for, panel_problem
 from .dealer import Dealer
 from .order import Order
 from .players import EACH_OTHER, PANEL, PERSON, Connector, PlannedPlayer
@@ -99,9 +100,7 @@ class Plan:
 
     def add_contest(self, dealer: Dealer, order: Order) -> Contest:
         """Add an order's players and partners, and ask for their board. No team is planned yet."""
-        game, roles = dealer.game, dealer.protocol.roles
-        if order.role and order.role not in roles:
-            raise unknown(f"{game.name} role", order.role, set(roles))
+        game = dealer.game
         players = self.add_players(order.players or default_players(game), game, order, ranked=True)
         partners = self._add_partners(players, game, order)
         problem = self._panel_problem(dealer, partners)
@@ -110,13 +109,7 @@ class Plan:
                 f"the panel of {game.name} cannot play these settings: {problem}. Pair the players with each other "
                 "(--with each-other), or with a model that can (--with BACKEND/MODEL)"
             )
-        contest = Contest(
-            protocol=dealer.protocol.id,
-            players=tuple(dict.fromkeys(players)),
-            partners=tuple(sorted(set(partners))),
-            role=order.role if len(set(roles)) > 1 else None,
-            seatings=dealer.seatings,
-        )
+        contest = contest_for(dealer, players, partners, order.role)
         # In the order given, and not the contest's, since it decides which instances a person's teams get.
         teams: list[tuple[str, ...]] = []
         for player in players:
@@ -179,12 +172,7 @@ class Plan:
         return team
 
     def _panel_problem(self, dealer: Dealer, names: Sequence[str]) -> str | None:
-        """Why the anchors among these players cannot play, if there are any and they cannot."""
-        game = dealer.game
-        models = {self.players[name].identity.model for name in names if name != SELF}
-        if game.panel_problem and any(f"bot/{name}" in models for name in game.panel):
-            return game.panel_problem(dealer.settings)
-        return None
+        return panel_problem(dealer, {self.players[name].identity.model for name in names if name != SELF})
 
     def _add_partners(self, players: list[str], game: Game, order: Order) -> list[str]:
         partners: list[str] = []
@@ -213,7 +201,7 @@ class Plan:
 
     def _add_player(self, player: PlannedPlayer, game: Game) -> str:
         new = player.identity
-        if new.kind == "bot" and new.model.removeprefix("bot/") not in game.bots:
+        if new.kind == "bot" and bot_name(new) not in game.bots:
             raise unknown(f"{game.name} bot", new.model, (f"bot/{name}" for name in game.bots))
         old = self.players.setdefault(new.name, player)
         if (old.identity, old.options) != (new, player.options):

@@ -12,7 +12,7 @@ from ..agents.agent import PYTHON, Agent, AgentFiles, own_name
 from ..agents.player import AgentOptions, AgentPlayer
 from ..contracts.player import Backend, Options, Player, ServerOptions
 from ..errors import UsageError, validated
-from ..format.identity import PEOPLE, SELF, PlayerIdentity, system_hash
+from ..format.identity import PEOPLE, SELF, PlayerIdentity, bot_identity, system_hash
 from ..keys import holds_secret
 from ..registry import Registry, serving
 from .prices import Prices
@@ -166,7 +166,7 @@ def checked_name(name: str) -> str:
 def _bot(model: str, values: dict[str, Any]) -> PlannedPlayer:
     if values.keys() - {"name"}:
         raise UsageError(f"{model}: a bot takes no option but name")
-    return PlannedPlayer(PlayerIdentity(name=checked_name(values.get("name", model)), kind="bot", model=model))
+    return PlannedPlayer(bot_identity(model, checked_name(values.get("name", model))))
 
 
 def _parsed(spec: str) -> tuple[str, dict[str, Any]]:

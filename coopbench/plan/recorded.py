@@ -70,4 +70,4 @@ def _people_move_first(record: Record, role: str) -> bool:
     if not others or any(player.kind != "human" for player in others):
         return False
     by_role = [roles[move.seat] == role for move in record.moves]
-    return any(by_role) and by_role == sorted(by_role)
+    return any(by_role) and all(by_role[by_role.index(True) :])

@@ -34,9 +34,8 @@ class Versions:
         old = f"{name}@{max(held)}"
         if old not in self._games:
             raise UsageError(f"the folder holds {old}, which is not installed; install it, or choose another --out")
-        self.notices[f"the folder goes on with {old}; for the newer {name}@{newest.version}, choose another --out"] = (
-            None
-        )
+        notice = f"the folder goes on with {old}; for the newer {name}@{newest.version}, choose another --out"
+        self.notices[notice] = None
         return self._games[old]
 
     def _every_name(self) -> tuple[str, ...]:

@@ -6,13 +6,13 @@ from random import Random
 
 from ..contracts.game import Bot, Game
 from ..contracts.player import Request
-from ..format.identity import PlayerIdentity
+from ..format.identity import bot_identity
 from ..plan.dealer import Dealer
 from ..plan.seating import seatings
 from .episode import Episode
 
 Policy = Callable[[Request], str]
-_ANY_BOT = PlayerIdentity(name="bot", kind="bot", model="bot")
+_ANY_BOT = bot_identity("bot")
 
 
 def bot_policy(game: Game, name: str) -> Policy:

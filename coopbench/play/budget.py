@@ -4,14 +4,13 @@ Each call first sets aside the most that it may cost, and waits if that does not
 worst case.
 """
 
-import asyncio
 import math
-from collections import deque
 
 from ..contracts.player import Request
 from ..format.record import Usage
 from ..plan.prices import Prices
 from ..providers.faults import ProviderError
+from .gate import Waiters
 
 LONGEST_REPLY = 128_000
 """No model writes more tokens than this in one reply."""
@@ -33,37 +32,28 @@ class Budget:
     def __init__(self, limit: float | None, spent: float) -> None:
         self.limit, self.spent = limit, spent
         self._held: list[float] = []
-        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._waiters = Waiters()
 
     async def set_aside(self, forecast: "Forecast", request: Request, limit: float) -> float:
         """Wait until the call fits beside those in flight, or there are none. Pass the result to `release`."""
         while True:
             amount = forecast.most(request, limit)
             if self.spent >= limit:
-                self._wake_next()
+                self._waiters.wake()
                 raise ProviderError(
                     f"the run has cost ${self.spent:.4f}, and --max-cost is ${limit:g}; raise it to go on",
                     "stop_player",
                 )
             if not self._held or self.spent + sum(self._held) + amount <= limit:
                 self._held.append(amount)
-                self._wake_next()  # there may be room for that one too
+                self._waiters.wake()  # there may be room for that one too
                 return amount
-            turn = asyncio.get_running_loop().create_future()
-            self._waiting.append(turn)
-            await turn
+            await self._waiters.wait()
 
     def release(self, amount: float) -> None:
         """Give back what was set aside for a call that has ended, and whose cost is in `spent`."""
         self._held.remove(amount)
-        self._wake_next()
-
-    def _wake_next(self) -> None:
-        while self._waiting:
-            turn = self._waiting.popleft()
-            if not turn.done():  # it is, if its call was cancelled
-                turn.set_result(None)
-                return
+        self._waiters.wake()
 
 
 class Forecast:

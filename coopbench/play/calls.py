@@ -13,7 +13,7 @@ from ..agents.player import AgentPlayer
 from ..contracts.player import Message, Player, Reply, Request
 from ..errors import log
 from ..format.journal import Said
-from ..format.record import Record, Usage
+from ..format.record import Record, Usage, was_billed
 from ..format.waste import Wasted
 from ..keys import redacted, redactor, safe_message
 from ..plan.players import PlannedPlayer
@@ -76,7 +76,7 @@ class PlayerCalls:
             await self.channel.call(lambda: self._in_time(remember))
             return True
         again = await self.reply(request)
-        if again.usage and (again.usage.cost or again.usage.input_tokens):
+        if again.usage and was_billed(again.usage):
             reason = "asked again, to restore its memory"
             self._ledger.note_waste(Wasted(episode=request.episode, player=self.name, reason=reason, usage=again.usage))
         return again.text == said.text

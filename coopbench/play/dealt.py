@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..contracts.player import Reply
 from ..contracts.sources import Reject
-from ..format.identity import PlayerIdentity
+from ..format.identity import PlayerIdentity, bot_name
 from ..format.journal import Said
 from ..format.manifest import Contest
 from ..format.record import Status
@@ -30,7 +30,7 @@ class Dealt(Episode):
         super().__init__(deal.dealer, index, deal.team, reject=reject)
         self._deal = deal
         self._bots = {
-            seat: deal.dealer.game.bots[player.model.removeprefix("bot/")]
+            seat: deal.dealer.game.bots[bot_name(player)]
             for seat, player in enumerate(deal.team)
             if player.kind == "bot"
         }

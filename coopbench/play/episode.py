@@ -72,11 +72,6 @@ class Episode:
         return list(self._pending.values())
 
     @property
-    def pending_words(self) -> tuple[str, ...] | None:
-        """The words that wait for `judge`. Never any in an episode from `deal`, which asks the validator itself."""
-        return self._words
-
-    @property
     def done(self) -> bool:
         """Whether the game has ended."""
         return self._outcome is not None
@@ -147,12 +142,6 @@ class Episode:
             self._end_turn()
         return status
 
-    def judge(self, rejected: Collection[str]) -> None:
-        """Say which of the `pending_words` do not exist."""
-        if self._words is None:
-            raise ValueError("no words are pending")
-        self._advance(self._note(rejected))
-
     def record(self) -> Record:
         """The finished episode, as a line of episodes.jsonl holds it."""
         events = [Move(**event) if isinstance(event, dict) else event for event in self._events]
@@ -208,6 +197,7 @@ class Episode:
         seat, conversation = ask.seat, self._conversations[ask.seat]
         move = len(conversation) // 2
         conversation.append({"role": "user", "content": prompt})
+        # Without history, a seat is sent only this turn's prompt and failed tries. Each move is two messages.
         first = 0 if self._game.history else 2 * (move - len(self._attempts[seat]))
         self._pending[seat] = Request(
             episode=self.id,
@@ -228,6 +218,21 @@ class Episode:
         if not 0 <= outcome.score <= 1:
             raise GameError(f"the score {outcome.score} is outside 0 to 1")
         return outcome
+
+
+# Only the core asks validators by hand, and all of an episode's own members are public. So these two are functions.
+
+
+def pending_words(episode: Episode) -> tuple[str, ...] | None:
+    """The words that wait for `judge`. There are never any in an episode that was given a `reject`."""
+    return episode._words  # noqa: SLF001
+
+
+def judge(episode: Episode, rejected: Collection[str]) -> None:
+    """Say which of the `pending_words` do not exist."""
+    if pending_words(episode) is None:
+        raise ValueError("no words are pending")
+    episode._advance(episode._note(rejected))  # noqa: SLF001
 
 
 def assistant(said: str) -> Message:

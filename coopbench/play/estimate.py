@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..contracts.player import Request
+from ..format.identity import bot_name
 from ..format.manifest import Team
 from ..plan.dealer import Dealer
 from ..plan.plan import Plan
@@ -64,9 +65,7 @@ class Estimator:
         called = [seat for seat, player in enumerate(players) if player.connection and player.identity.kind == "model"]
         if not called or not episodes:
             return Estimate()
-        bots = tuple(
-            each.identity.model.removeprefix("bot/") if each.identity.kind == "bot" else None for each in players
-        )
+        bots = tuple(bot_name(each.identity) if each.identity.kind == "bot" else None for each in players)
         if (team.protocol, bots) not in self._trials:
             self._trials[team.protocol, bots] = _trial(self._plan.dealers[team.protocol], bots, len(team.indices))
         by_seat = self._trials[team.protocol, bots]

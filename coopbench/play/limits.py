@@ -1,8 +1,6 @@
-"""What the user allows a run, and how many of its calls are in flight."""
+"""What the user allows a run: calls in flight, and dollars."""
 
-import asyncio
 import sys
-from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -57,43 +55,3 @@ def _within_open_files(concurrency: int, players: int) -> int:
     if fitting < concurrency:
         log.warning("only %d files may be open (ulimit -n), so %d calls will be in flight", allowed, fitting)
     return fitting
-
-
-class Gate:
-    """A semaphore whose size halves under a rate limit and grows back by one a round of calls."""
-
-    def __init__(self, size: int) -> None:
-        self._most = size
-        self._size = float(size)
-        self._inside = 0
-        self._era = 0
-        self._waiting: deque[asyncio.Future[None]] = deque()
-
-    async def __aenter__(self) -> int:
-        """Wait for a place. Returns the era, to be passed to `ease`."""
-        while self._inside >= int(self._size):
-            turn = asyncio.get_running_loop().create_future()
-            self._waiting.append(turn)
-            await turn
-        self._inside += 1
-        return self._era
-
-    async def __aexit__(self, *_: object) -> None:
-        self._inside -= 1
-        free = int(self._size) - self._inside
-        while free > 0 and self._waiting:
-            turn = self._waiting.popleft()
-            if not turn.done():  # it is, if its call was cancelled
-                turn.set_result(None)
-                free -= 1
-
-    def ease(self, era: int) -> None:
-        """Halve the size, after a rate limit on a call that entered in `era`."""
-        # Calls that set out together are refused together, and that is one signal, not many.
-        if era == self._era:
-            self._era += 1
-            self._size = max(1, min(self._size, self._inside) / 2)
-
-    def recover(self) -> None:
-        """Grow a little, after a call that succeeded."""
-        self._size = min(self._most, self._size + 1 / self._size)

@@ -2,11 +2,12 @@
 
 from ..contracts.player import Request
 from ..errors import UsageError
-from ..format.journal import Replied, Said, Step
+from ..format.identity import bot_name
+from ..format.journal import REMEDY, Replied, Said, Step
 from ..plan.plan import Job
 from ..providers.faults import ProviderError
 from .bots import bot_reply
-from .episode import Episode
+from .episode import Episode, judge, pending_words
 from .ledger import Ledger
 
 
@@ -26,13 +27,13 @@ def resumed(job: Job, ledger: Ledger) -> tuple[Episode, list[tuple[Request, Said
         if not _fits(job, episode, step):
             raise OutOfStep(
                 f"{ledger.locate(step)} is not the next move of episode {episode.id}: a line was added, lost or "
-                "moved. Restore the file, or delete that episode's lines to play it again"
+                f"moved. {REMEDY}"
             )
         if step.kind == "reply":
             moves += [(request, step.reply) for request in episode.pending if request.seat == step.seat]
             episode.submit(step.seat, step.reply)
         else:
-            episode.judge(step.rejected)
+            judge(episode, step.rejected)
     return episode, moves
 
 
@@ -45,13 +46,13 @@ def free_reply(job: Job, request: Request) -> str | None:
             raise ProviderError(f"the recording has no further reply by {player.name}", "stop_episode")
         return replies[request.move]
     if player.kind == "bot":
-        return bot_reply(job.dealer.game.bots[player.model.removeprefix("bot/")], request)
+        return bot_reply(job.dealer.game.bots[bot_name(player)], request)
     return None
 
 
 def _fits(job: Job, episode: Episode, step: Step) -> bool:
     if step.kind == "lookup":
-        return episode.pending_words is not None
+        return pending_words(episode) is not None
     return any(_answers(job, request, step) for request in episode.pending)
 
 

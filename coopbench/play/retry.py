@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from ..errors import log
 from ..providers.faults import ProviderError
-from .limits import Gate
+from .gate import Gate
 
 T = TypeVar("T")
 

@@ -14,7 +14,7 @@ from ..providers.faults import ProviderError
 from ..text import encodable
 from .budget import Budget
 from .calls import PlayerCalls
-from .episode import Episode
+from .episode import Episode, judge, pending_words
 from .ledger import Ledger
 from .resume import OutOfStep, free_reply, resumed
 from .retry import Channel, PlayerFault
@@ -121,12 +121,13 @@ class Runner:
         # Bots alone are quicker to play again than to journal.
         journalled = any(player.kind != "bot" for player in job.team)
         while not episode.done:
-            if episode.pending_words is not None:
-                rejected = await self.validators.rejected(job.dealer.protocol.id, episode.pending_words)
+            words = pending_words(episode)
+            if words is not None:
+                rejected = await self.validators.rejected(job.dealer.protocol.id, words)
                 if journalled:
                     step = self._ledger.next_step(episode.id)
                     self._ledger.note(LookedUp(episode=episode.id, step=step, rejected=rejected))
-                episode.judge(rejected)
+                judge(episode, rejected)
                 continue
             to_call = []
             for request in episode.pending:

@@ -42,13 +42,16 @@ def was_truncated(request: Request, counts: Sequence[int | None]) -> bool:
     It has if they grew before, and have now not grown even by the new prompt. A server that never counts properly
     shows no growth, and one that leaves out its cached tokens shows too few for the conversation.
     """
-    if len(counts) < 3 or len(request.messages) <= 2 * request.move:
+    is_sent_alone = len(request.messages) <= 2 * request.move
+    if len(counts) < 3 or is_sent_alone:
         return False
     earlier, last, now = counts
     if earlier is None or last is None or now is None:
         return False
     least_growth = len(request.messages[-1]["content"]) // CHARACTERS_A_TOKEN
-    if not (earlier < last and last / 3 < now <= last + least_growth):
+    was_growing, has_stalled = earlier < last, now <= last + least_growth
+    omits_cached_tokens = now <= last / 3
+    if not was_growing or not has_stalled or omits_cached_tokens:
         return False
     prompts = [message for message in request.messages[:-2] if message["role"] == "user"]
     return last >= sum(len(prompt["content"]) for prompt in prompts) / CHARACTERS_A_TOKEN

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from ..contracts.player import Reply
-from ..format.record import Usage
+from ..format.record import Usage, was_billed
 from .faults import OVERFLOW, ProviderError
 from .markup import split_markup
 
@@ -40,7 +40,7 @@ def read_completion(body: bytes | Json, max_tokens: int | None = None) -> Reply:
         usage = _usage(data)
         return _reply(data, usage, max_tokens)
     except ProviderError as error:
-        error.usage = usage if usage and (usage.input_tokens or usage.cost) else None
+        error.usage = usage if usage and was_billed(usage) else None
         raise
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         text = body[:1000].decode(errors="replace") if isinstance(body, bytes) else str(body)
@@ -113,7 +113,8 @@ def _is_context_full(usage: Usage, max_tokens: int | None) -> bool:
     if usage.output_tokens % _CONTEXT_STEP == 0:  # a round length is the server's own limit on replies
         return False
     total = usage.input_tokens + usage.output_tokens
-    return total + 1 >= _CONTEXT_STEP and (total + 1) % _CONTEXT_STEP <= 2
+    nearest_context = round(total / _CONTEXT_STEP) * _CONTEXT_STEP
+    return nearest_context > 0 and abs(total - nearest_context) <= 1  # servers differ by a token in where they stop
 
 
 def _message(message: Json) -> tuple[str, str]:

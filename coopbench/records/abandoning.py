@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from ..format.journal import Said, Step
 from ..format.record import Event, Move
-from ..play.episode import Episode
+from ..play.episode import Episode, judge, pending_words
 
 _UNPLAYED = Said(text="", cut_off=True, notes="unplayed")
 
@@ -14,10 +14,10 @@ _UNPLAYED = Said(text="", cut_off=True, notes="unplayed")
 def played_so_far(episode: Episode, steps: int) -> tuple[tuple[Event, ...], dict[str, JsonValue]]:
     """The events and the outcome of an episode that has had so many steps, once the rest is forfeited. That ends it."""
     while not episode.done:
-        if episode.pending_words is None:
+        if pending_words(episode) is None:
             episode.submit(episode.pending[0].seat, _UNPLAYED)
         else:
-            episode.judge(())
+            judge(episode, ())
     record = episode.record()
     events = [event for event in record.events if not (event.kind == "move" and event.notes == _UNPLAYED.notes)]
     return tuple(events[:steps]), record.outcome

@@ -29,6 +29,10 @@ class Folder:
         self.study_path = self.path / "study.jsonl"
         self.abandoned_path = self.path / "abandoned.jsonl"
 
+    def owns(self, path: Path) -> bool:
+        """Whether this is a run folder, and that is one of its files."""
+        return self.manifest_path.exists() and path in vars(self).values()
+
     def manifest(self) -> Manifest:
         """What the folder is to hold."""
         if not self.manifest_path.is_file():

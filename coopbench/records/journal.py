@@ -5,31 +5,30 @@ from collections.abc import Iterable, Iterator
 
 from ..errors import UsageError
 from ..format import upgrade
-from ..format.journal import JournalEntry, JournalLine, Replied, Step
+from ..format.journal import REMEDY, JournalEntry, JournalLine, Replied, Step
 from ..format.parsing import parse
 from .lines import Line
-
-REMEDY = "Restore the file, or delete that episode's lines to play it again"
 
 
 class Journal:
     """Each episode's entries in the order of play, whatever the order of the lines. A doubled line counts once."""
 
     def __init__(self, lines: Iterable[Line]) -> None:
-        self._places: dict[JournalEntry, str] = {}
+        self._places: dict[str, str] = {}
+        """By each entry's JSON."""
+        self.episodes: dict[str, list[JournalEntry]] = {}
         upgrader = upgrade.Journal()
         for line in lines:
-            self._places.setdefault(parse(JournalLine, line.data, line, upgrader), str(line))
-        self.episodes: dict[str, list[JournalEntry]] = {}
-        for entry in self._places:
-            self.episodes.setdefault(entry.episode, []).append(entry)
+            entry: JournalEntry = parse(JournalLine, line.data, line, upgrader)
+            if self._places.setdefault(entry.model_dump_json(), str(line)) == str(line):
+                self.episodes.setdefault(entry.episode, []).append(entry)
         for entries in self.episodes.values():
             # A stop has the number of the step that did not happen then, and so comes before that step.
             entries.sort(key=lambda entry: (entry.step, entry.kind != "stop"))
 
     def place(self, entry: JournalEntry) -> str:
         """The file and line of an entry."""
-        return self._places[entry]
+        return self._places[entry.model_dump_json()]
 
     def require_whole(self, episode: str) -> None:
         """Raise `UsageError` if one of an episode's steps is missing, or is there in two forms."""
@@ -42,7 +41,8 @@ class Journal:
                 raise UsageError(f"{self.place(entry)} and {other} differ on one step of episode {episode}. {REMEDY}")
             if entry.kind != "stop":
                 steps.append(entry)
-        for repeat in _repeats_in_format_1(steps):
+        repeat = next(_repeats_in_format_1(steps), None)
+        if repeat:
             raise UsageError(f"{self.place(repeat)} repeats an earlier line of episode {episode}; delete it")
 
 

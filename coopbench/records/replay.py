@@ -6,7 +6,7 @@ from ..format.abandoned import Abandoned
 from ..format.journal import Said
 from ..format.record import Event, Record
 from ..plan.dealer import Dealer
-from ..play.episode import Episode
+from ..play.episode import Episode, judge, pending_words
 from .abandoning import played_so_far
 
 
@@ -51,7 +51,7 @@ def _replay(episode: Episode, events: Sequence[Event]) -> str | None:
 def replay_event(episode: Episode, event: Event) -> None:
     """Give an episode the answer that an event recorded."""
     if event.kind == "lookup":
-        episode.judge(event.rejected)
+        judge(episode, event.rejected)
     else:
         cut_off = event.status == "cut_off"
         said = Said(text=event.reply, reasoning=event.reasoning, notes=event.notes, cut_off=cut_off, usage=event.usage)
@@ -61,7 +61,7 @@ def replay_event(episode: Episode, event: Event) -> None:
 def _unasked(episode: Episode, event: Event) -> str | None:
     """How an event fails to answer what the episode is waiting for, if it does."""
     if event.kind == "lookup":
-        return None if episode.pending_words == event.words else "is not the look-up that the rules make"
+        return None if pending_words(episode) == event.words else "is not the look-up that the rules make"
     for request in episode.pending:
         if request.seat == event.seat:
             return None if request.messages[-1]["content"] == event.prompt else "has another prompt than the rules give"

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
+from ..format.identity import bot_name
 from ..format.manifest import Contest, Manifest, StoredPlayer
 from ..format.record import Record
 from ..plan.dealer import Dealer
@@ -26,7 +27,12 @@ class _Stored(Connector):
         super().__init__(registry)
         self.ranked = ranked_names(manifest)
         self._players = {f"stored/{place}": manifest.players[name] for place, name in enumerate(self.ranked)}
-        self.stand_ins = tuple(self._players)
+
+    def specs_for(self, order: Order) -> tuple[str, ...]:
+        """The ranked players, but for bots that the order's games do not have."""
+        bots = {f"bot/{name}" for game in order.games for name in self.registry.games[game.lower()].bots}
+        identities = {spec: player.identity for spec, player in self._players.items()}
+        return tuple(spec for spec, each in identities.items() if each.kind != "bot" or each.model in bots or not bots)
 
     def player(self, spec: str, defaults: Mapping[str, Any], folder: Path = Path()) -> PlannedPlayer:
         if spec in self._players:
@@ -44,7 +50,7 @@ def suite_problems(folder: Folder, orders: Sequence[Order], registry: Registry) 
     plan = Plan(connector, Manifest())
     try:
         for order in orders:
-            plan.add(order.model_copy(update={"players": connector.stand_ins}))
+            plan.add(order.model_copy(update={"players": connector.specs_for(order)}))
         for name in manifest.players:
             checked_name(name)
     except UsageError as error:
@@ -115,7 +121,7 @@ def _is_as_played(record: Record, dealer: Dealer, plan: Plan) -> bool:
                 return False
         elif record.team[event.seat].kind == "bot":
             (request,) = (each for each in episode.pending if each.seat == event.seat)
-            bot = dealer.game.bots[record.team[event.seat].model.removeprefix("bot/")]
+            bot = dealer.game.bots[bot_name(record.team[event.seat])]
             if bot_reply(bot, request) != event.reply or event.status == "cut_off":
                 return False
         replay_event(episode, event)

@@ -11,7 +11,7 @@ from ..files.text import Location, replace_text
 from ..format.abandoned import Abandoned
 from ..format.journal import JournalEntry, Step
 from ..format.manifest import Origin
-from ..format.record import Record
+from ..format.record import Record, was_billed
 from ..format.stored import Stored
 from ..format.study import StudyEntry
 from ..format.waste import Wasted
@@ -113,9 +113,9 @@ class Writer:
     def drop(self, episode: str, players: Sequence[str], reason: str) -> None:
         entries = self._live.pop(episode, ())
         for entry in entries:
-            usage = entry.reply.usage if entry.kind == "reply" else None
-            if entry.kind == "reply" and usage and (usage.cost or usage.input_tokens):
-                self.note_waste(Wasted(episode=episode, player=players[entry.seat], reason=reason, usage=usage))
+            if entry.kind == "reply" and entry.reply.usage and was_billed(entry.reply.usage):
+                player, usage = players[entry.seat], entry.reply.usage
+                self.note_waste(Wasted(episode=episode, player=player, reason=reason, usage=usage))
         if entries:
             self._compact()
 

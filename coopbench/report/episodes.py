@@ -26,8 +26,8 @@ class Episodes:
         self.episodes: list[dict[str, Any]] = []
         self._lines: dict[str, int] = {}
         self._reader, self._systems, self._size = reader, tally.systems, 0
-        for turn, team, episode in _by_priority(tally, list(boards_of)):
-            if turn and (len(self.episodes) >= MOST_EPISODES or self._size >= MOST_CHARACTERS):
+        for priority, team, episode in _by_priority(tally, list(boards_of)):
+            if priority and (len(self.episodes) >= MOST_EPISODES or self._size >= MOST_CHARACTERS):
                 break
             (record,) = tally.records([team.place(episode)])
             self.episodes.append(self._episode(record, boards_of[team]))
@@ -70,12 +70,14 @@ def _by_priority(tally: Tally, teams: Sequence[TeamTally]) -> Iterator[tuple[int
     queue = []
     for team in teams:
         worst_first = sorted(range(len(team.scores)), key=lambda episode: (team.scores[episode], team.indices[episode]))
-        order = worst_first[:1] + worst_first[1:][-1:] + worst_first[1:-1]
+        order = list(worst_first)
+        if len(order) > 2:
+            order.insert(1, order.pop())  # the best comes second
         most = MOST_OF_BOTS if team in of_bots and len(of_bots) < len(teams) else MOST_EPISODES
-        for turn, episode in enumerate(order[:most]):
-            queue.append(((min(turn, 2), team.scores[episode], turn), team, episode))
-    for (_, _, turn), team, episode in sorted(queue, key=lambda entry: entry[0]):
-        yield turn, team, episode
+        for priority, episode in enumerate(order[:most]):
+            queue.append(((min(priority, 2), team.scores[episode], priority), team, episode))
+    for (_, _, priority), team, episode in sorted(queue, key=lambda entry: entry[0]):
+        yield priority, team, episode
 
 
 def _text(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..errors import UsageError, unknown
-from ..format.identity import PEOPLE, names_game, team_of
+from ..format.identity import PEOPLE, PlayerIdentity, names_game, team_of
 from ..format.manifest import Manifest
 from ..format.record import Record
 from ..records.folder import Folder
@@ -41,12 +41,16 @@ class Filters:
         """Whether some seat has the player in the role, and another seat has the partner."""
         if not names_game(self.game, record.terms) or self.ending not in (None, record.ending):
             return False
-        names = [{None, each.name, PEOPLE if each.kind == "human" else None} for each in record.team]
         for seat, role in enumerate(record.terms.roles):
-            others = {None}.union(*names[:seat], *names[seat + 1 :])
-            if self.player in names[seat] and self.role in (None, role) and self.partner in others:
+            others = record.team[:seat] + record.team[seat + 1 :]
+            has_partner = self.partner is None or any(_is(self.partner, other) for other in others)
+            if _is(self.player, record.team[seat]) and self.role in (None, role) and has_partner:
                 return True
         return False
+
+
+def _is(name: str | None, player: PlayerIdentity) -> bool:
+    return name in (None, player.name) or (name == PEOPLE and player.kind == "human")
 
 
 def listing(folder: Folder, manifest: Manifest, filters: Filters) -> Iterator[str]:

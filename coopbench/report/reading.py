@@ -50,6 +50,7 @@ class Reader:
 
 
 def _in_words(move: object) -> str:
+    # Not a named tuple, such as Hanabi's move, which has words of its own.
     if type(move) in (tuple, list) and isinstance(move, tuple | list):
         return ", ".join(map(_in_words, move)) or "nothing"
     return str(move)

@@ -47,6 +47,8 @@ def _certainty(table: Board | Overall, best: str, others: list[str]) -> Answer:
     if not others:
         return Answer(question, "No rival", "Nobody else has a rank here.")
     own = [each for each in table.differences if best in each.players]
+    if not own:
+        return Answer(question, "Not tested", "These players were not compared on the same tasks.")
     beaten = sum(bool(each.separated) and (each.difference > 0) == (each.players[0] == best) for each in own)
     short = f"Ahead of {beaten} of {len(others)}"
     closest = min(

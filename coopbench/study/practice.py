@@ -1,10 +1,10 @@
 """A game with a bot, on an instance for training, which is recorded nowhere."""
 
 from ..contracts.player import Request
-from ..format.identity import PlayerIdentity
+from ..format.identity import bot_identity
 from ..plan.dealer import Dealer
 from ..play.bots import bot_reply
-from ..play.episode import Episode
+from ..play.episode import Episode, judge, pending_words
 from ..play.validators import Validators
 from ..providers.faults import ProviderError
 from .design import Design
@@ -19,22 +19,21 @@ async def practise(design: Design, participant: Participant, validators: Validat
     has_panel = not (game.panel_problem and game.panel_problem(real.settings))
     bot = game.bots[game.panel[0] if has_panel or "random" not in game.bots else "random"]
     seat = design.seatings[0].index(None)
-    episode = Episode(
-        dealer, 0, [PlayerIdentity(name="practice", kind="bot", model="bot")] * len(dealer.protocol.roles)
-    )
+    episode = Episode(dealer, 0, [bot_identity("bot")] * len(dealer.protocol.roles))
 
     async def reply(request: Request) -> str:
         return (await participant.reply(request)).text if request.seat == seat else bot_reply(bot, request)
 
     participant.begin(0)
     while not episode.done:
-        if episode.pending_words is None:
+        words = pending_words(episode)
+        if words is None:
             request = episode.pending[0]
             episode.submit(request.seat, await reply(request))
             continue
         try:
-            episode.judge(await validators.rejected(real.protocol.id, episode.pending_words))
+            judge(episode, await validators.rejected(real.protocol.id, words))
         except ProviderError:
-            episode.judge(())
+            judge(episode, ())
     participant.result = debrief(dealer, episode.record(), seat), episode.outcome.score
     participant.touch()

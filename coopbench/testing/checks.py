@@ -26,8 +26,9 @@ def all_faults(dealer: Dealer, metrics: list[Metric], record: bool) -> list[str]
     """The faults of the first stage that has any, since later stages would only echo them."""
     if "random" not in dealer.game.bots:
         return ['Bots: the game has no bot/random; add bots={"random": ...}, which makes legal moves']
-    for name in dealer.game.references.keys() - dealer.game.bots.keys():
-        return [f"Bots: the reference {name!r} is not among the game's bots"]
+    strays = sorted(dealer.game.references.keys() - dealer.game.bots.keys())
+    if strays:
+        return [f"Bots: the reference {strays[0]!r} is not among the game's bots"]
     stages: list[dict[str, Check]] = [
         {"Dealing": _deals_alike, "Instance": _instance_survives},
         {"Play": _bots_play},
@@ -118,7 +119,8 @@ def _measurable(dealer: Dealer, metrics: list[Metric]) -> str | None:
     for index, share in enumerate([0, 0, 0.3, 0.3, 0.6, 1]):
         record, _ = sample.play(dealer, index, "bot/random", sample.with_garbage(dealer, share, [""]))
         measurer.measure(record)
-        for (_, name), cause in measurer.failed.items():
+        if measurer.failed:
+            (_, name), cause = next(iter(measurer.failed.items()))
             return f"{name} fails where the ending is {record.ending}: {cause}; return None for what it cannot measure"
     return None
 

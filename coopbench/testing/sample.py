@@ -5,7 +5,7 @@ from random import Random
 
 from ..contracts.game import Outcome
 from ..contracts.player import Request
-from ..format.identity import PlayerIdentity
+from ..format.identity import bot_identity
 from ..format.record import Record
 from ..plan.dealer import Dealer
 from ..play.bots import Policy, bot_policy
@@ -35,7 +35,7 @@ WORDY = (
 
 def play(dealer: Dealer, index: int, name: str, reply: Policy) -> tuple[Record, Outcome]:
     """One episode in which every word exists, so that no validator is needed."""
-    team = [PlayerIdentity(name=name, kind="bot", model=name)] * len(dealer.protocol.roles)
+    team = [bot_identity(name)] * len(dealer.protocol.roles)
     episode = Episode(dealer, index, team, reject=lambda words: ())
     stated = dealer.game.max_moves(dealer.settings) * (1 + dealer.settings.retries) if dealer.game.max_moves else None
     for _ in range(MOST_MOVES):

@@ -3,13 +3,7 @@
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
 from . import analyses, bots, guide, importer, metrics, rules
-from .bots import ANCHORS, panel_problem, random_clue
-from .guide import doubt_of_clue
-from .rules import WORDS, read_clue
 from .v1 import version_1
-
-# For other games with clues, as is what `anchors` lists. That module loads numpy, so import it when a bot moves.
-__all__ = ["ANCHORS", "WORDS", "doubt_of_clue", "panel_problem", "random_clue", "read_clue"]
 
 GAME = Game(
     name="codenames",
@@ -27,7 +21,7 @@ GAME = Game(
     debrief=guide.debrief,
     bots=bots.BOTS,
     references=bots.REFERENCES,
-    panel_problem=lambda settings: panel_problem(settings.words),
+    panel_problem=lambda settings: bots.panel_problem(settings.words),
     episodes=100,
     temperature=0.0,
     max_moves=lambda settings: 1,

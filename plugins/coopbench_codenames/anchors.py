@@ -1,4 +1,4 @@
-"""How the anchors and the expert choose clues and guesses. The names in `__all__` are for other games too."""
+"""How the anchors and the expert choose clues and guesses. Duet's anchors think with this too."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -12,10 +12,10 @@ from .minds import TABLES, Merits, clues_for, is_associated, merits, understood_
 from .prompts import SpymasterView
 from .spelling import look_alike, plain
 
-__all__ = ["card_merits", "clue_ideas", "first_fair", "merits"]
-
 ONLY_SPELT_ALIKE = 4 * ONE
 """More than any two merits differ by."""
+A_TARGET = 2**32
+"""More than any margin, so that one more target found always wins."""
 
 
 def card_merits(anchors: Sequence[str], clue: str, board: Sequence[str]) -> dict[str, float] | None:
@@ -83,7 +83,8 @@ def clue_for_the_panel(view: SpymasterView) -> str:
         nearness, danger = _fits(anchor, view)
         found.append((nearness[-view.max_clue :] > danger).sum(axis=0))
         spare.append(nearness[-view.max_clue] - danger)
-    return _first_fair(_best_first(_candidates(view), (np.sum(found, axis=0) << 32) + np.sum(spare, axis=0)), view)
+    ratings = A_TARGET * np.sum(found, axis=0) + np.sum(spare, axis=0)
+    return _first_fair(_best_first(_candidates(view), ratings), view)
 
 
 def _sides(view: SpymasterView) -> tuple[Sequence[str], Sequence[str]]:

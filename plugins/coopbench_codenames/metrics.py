@@ -1,7 +1,7 @@
 """The figures on the board."""
 
 from coopbench import Metric, Record
-from coopbench_vectors import unknown_share
+from coopbench_vectors import count_unknown
 
 from .rules import GUESSER, Outcome
 
@@ -29,7 +29,7 @@ def anchor_unknown_rate(record: Record) -> tuple[int, int] | None:
     if not clue or not record.team[GUESSER].model.startswith("bot/anchor-"):
         return None
     if record.terms.version == 1:  # its anchors took unknown words apart
-        return unknown_share([clue])
+        return count_unknown([clue], "minilm")
     from .minds import understood_as
 
     return int(understood_as(record.team[GUESSER].model.removeprefix("bot/"), clue) is None), 1

@@ -1,7 +1,7 @@
 """Duet: Codenames for two over many turns, by the rules of Vlaada Chvátil and Scot Eaton's Codenames Duet."""
 
 from coopbench import Analysis, Game, Metric, hookimpl
-from coopbench_codenames import panel_problem
+from coopbench_codenames.bots import panel_problem
 
 from . import analyses, bots, guide, metrics, rules
 

@@ -4,7 +4,7 @@ from functools import partial
 from random import Random
 
 from coopbench import Bot
-from coopbench_codenames import ANCHORS, random_clue
+from coopbench_codenames.bots import ANCHORS, random_clue
 
 from .key import NO_GUESS
 from .prompts import SeatView

@@ -1,7 +1,7 @@
 """What people are told: before the game, before a clue that looks like a slip, and at its end."""
 
 from coopbench import Screen
-from coopbench_codenames import doubt_of_clue
+from coopbench_codenames.guide import doubt_of_clue
 
 from .key import AGENTS, AGENTS_A_SIDE, BEST, CARDS, MOST_BONUS
 from .prompts import SeatView

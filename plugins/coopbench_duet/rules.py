@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 
 import coopbench
 from coopbench import Forfeit, Illegal, Instance, Play, Vocabulary, answer_list, ask
-from coopbench_codenames import WORDS, read_clue
+from coopbench_codenames.rules import WORDS, read_clue
 
 from .key import AGENTS, AGENTS_A_SIDE, BEST, CARDS, MOST_BONUS, NO_GUESS, PAIRS, Role, Turn, found_in
 from .prompts import SeatView, Task

@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from coopbench_codenames import ANCHORS
 from coopbench_codenames.anchors import card_merits, clue_ideas, first_fair, merits
+from coopbench_codenames.bots import ANCHORS
 from coopbench_vectors import ONE
 
 from .key import Role, found_in

@@ -65,13 +65,12 @@ def likeliest(conventions: Sequence[Convention], turns: Sequence[Turn], seat: in
                 continue
             meant = {convention.signal(hint.move.trait, hint.touched, [slot], size) for slot in hint.touched}
             is_meant, is_touched = reply.move.slot in meant, reply.move.slot in hint.touched
-            if reply.seat == seat:
-                # Its own misplay shows what the partner did not mean.
-                total += -3 * is_meant if reply.failed else is_meant and not is_touched
+            if reply.failed and reply.seat == seat:
+                total -= 3 if is_meant else 0  # its own misplay shows what the partner did not mean
             elif reply.failed:
                 total += 4 if is_meant else -4
-            else:
-                total += 2 * (is_meant and not is_touched)
+            elif is_meant and not is_touched:  # only a convention explains playing a card that no hint touched
+                total += 1 if reply.seat == seat else 2
         return total
 
     return max(conventions, key=support)

@@ -1,7 +1,6 @@
 """What a seat knows, and how it is told. Each prompt is sent by itself."""
 
 from functools import cache
-from itertools import count, repeat
 
 from pydantic import SkipValidation
 
@@ -73,7 +72,10 @@ You may think first. End your reply with a line that has "Answer:" and one legal
         return [in_short(allowed_by(told) & possible) for told in self.told[seat]]
 
     def _hand(self, seat: int) -> str:
-        lines = list(map(slot_line, count(), self.hands[seat] or repeat(None), self.told[seat]))
+        lines = []
+        for slot, told in enumerate(self.told[seat]):
+            card = None if seat == self.seat else self.hands[seat][slot]
+            lines.append(slot_line(slot, card, told))
         if self.deductions:
             lines = [f"{line}; can be {cards}" for line, cards in zip(lines, self.possibilities(seat), strict=True)]
         return "\n".join(["Your hand:" if seat == self.seat else f"{name(seat)}'s hand:", *lines])

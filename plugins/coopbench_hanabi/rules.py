@@ -101,7 +101,8 @@ def view_of(table: Table, settings: Settings, seat: int, moves: dict[str, Move] 
     """All of the table but the deck and the seat's own cards. A seat that waits has no `moves`."""
     turns, recent = table.turns, settings.recent_moves
     # A misplay is the best evidence of what a partner means, so it stays, with the move that led to it.
-    kept = {turn.number - back for turn in turns if turn.failed for back in (1, 2)}
+    misplays = [place for place, turn in enumerate(turns) if turn.failed]
+    kept = {*misplays, *(place - 1 for place in misplays)}
     earlier = [turns[place] for place in sorted(kept) if 0 <= place < len(turns) - recent]
     return SeatView(
         seat=seat,

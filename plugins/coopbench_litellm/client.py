@@ -77,7 +77,8 @@ class HostedPlayer(Player):
 
     def _messages(self, request: Request) -> list[Any]:
         # In a game without history no later call starts with this one, and writing to the cache costs extra.
-        if not self._asks_to_cache or len(request.messages) <= 2 * request.move:
+        is_sent_alone = len(request.messages) <= 2 * request.move
+        if not self._asks_to_cache or is_sent_alone:
             return request.messages
         # The mark caches all before it, and the seat's next call starts with just that.
         *earlier, last = request.messages

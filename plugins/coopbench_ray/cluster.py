@@ -170,7 +170,7 @@ class StandIn(Player):
         self._cluster.release()
 
 
-def _parse(spec: str) -> tuple[str, int | None, float | None]:
+def _parse(spec: str) -> tuple[str, int, float | None]:
     """The address, the number of workers and the GPUs for each. If left out, the last two are 0 and None."""
     address, *pairs = spec.split(",")
     try:

@@ -11,7 +11,7 @@ from .vocabulary import WORD_FILES, rows, rows_of, spoken
 if TYPE_CHECKING:
     from .geometry import Space
 
-__all__ = ["ONE", "listed", "space", "spoken", "unknown_share"]
+__all__ = ["ONE", "count_unknown", "listed", "space", "spoken"]
 
 ONE = 256**2
 """The similarity of a word to itself."""
@@ -34,7 +34,7 @@ def listed(word: str, table: str) -> str | None:
     return None
 
 
-def unknown_share(words: Sequence[str], table: str = "minilm") -> tuple[int, int]:
+def count_unknown(words: Sequence[str], table: str) -> tuple[int, int]:
     """How many of `words` have no vector, and how many there are."""
     return sum(not rows_of(word, table) for word in words), len(words)
 

@@ -58,14 +58,15 @@ def seek(table: str, style: Style, view: PlayerView, rng: Random, passed_over: i
 
 def adaptive(view: PlayerView, rng: Random, passed_over: int = 0) -> str:
     """Say the word that the partner's style would give. So it goes to one who stays, and waits for one who follows."""
-    # For each round, the partner's word and the two words before it, the partner's own first.
-    moves = [(now[1], before[::-1]) for before, now in pairwise(view.history)]
     vectors = space("joined")
-    own = sum(vectors.similarities(word, before)[0] for word, before in moves)
-    mine = sum(vectors.similarities(word, before)[1] for word, before in moves)
-    if not moves or own > LEAN * mine:
+    stays = follows = 0.0
+    for (my_last, their_last), (_, their_next) in pairwise(view.history):
+        to_theirs, to_mine = vectors.similarities(their_next, [their_last, my_last])
+        stays += to_theirs
+        follows += to_mine
+    if len(view.history) < 2 or stays > LEAN * follows:
         return seek("joined", follow, view, rng, passed_over)
-    return seek("joined", stay if mine > LEAN * own else balance, view, rng, passed_over)
+    return seek("joined", stay if follows > LEAN * stays else balance, view, rng, passed_over)
 
 
 def unsure(view: PlayerView, rng: Random) -> str:

@@ -21,7 +21,6 @@ FEWEST_WORDS_DRAWN = 3
 """A game is drawn only if this many different words of it have vectors."""
 LONG_GAME = 8
 """Games of at least this many rounds count as equally long."""
-FIRST_ANSWERING_ROUND = 2
 DECIMALS = 4
 
 
@@ -32,6 +31,8 @@ class Game:
     name: str
     players: tuple[str, ...]
     outcome: Outcome
+    first_round: int
+    """The number of its first pair of words, which is 0 if they were dealt."""
     vectors: Mapping[str, Vectors]
 
     @property
@@ -49,7 +50,10 @@ class Game:
 def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
     """Results by pair. If `embed` knows any of the words, also convergence, strategies and single games."""
     vectors: dict[str, Vectors] = {}
-    games = [Game(record.id, record.players, Outcome.model_validate(record.outcome), vectors) for record in records]
+    games = []
+    for record in records:
+        first_round = 0 if record.instance.get("opening") else 1
+        games.append(Game(record.id, record.players, Outcome.model_validate(record.outcome), first_round, vectors))
     words = []
     for game in games:
         words += _words(game)
@@ -90,7 +94,7 @@ def _convergence(pairs: Mapping[str, list[Game]]) -> Iterator[Table | Plot]:
         gaps = [np.linalg.norm(game.path(0) - game.path(1), axis=1) for game in games]
         won = [gap for gap, game in zip(gaps, games, strict=True) if game.won]
         longest = max(len(gap) for gap in gaps)
-        by_round[pair] = {index + 1: _at(gaps, index) for index in range(longest)}
+        by_round[pair] = {games[0].first_round + index: _at(gaps, index) for index in range(longest)}
         if won:
             backwards = [gap[::-1] for gap in won]
             from_end[pair] = {-before: _at(backwards, before) for before in range(LAST_ROUNDS, -1, -1)}
@@ -172,7 +176,9 @@ def _single_games(games: Sequence[Game], vectors: dict[str, Vectors]) -> Iterato
     sample = f" Drawn for {len(drawn)} of {len(games)} games."
     trajectories = {}
     for name, game in named.items():
-        trajectories[name] = trajectory.figure(game.players, list(game.outcome.words), vectors, game.won)
+        trajectories[name] = trajectory.figure(
+            game.players, list(game.outcome.words), vectors, game.won, game.first_round
+        )
     yield Plot(
         title="Trajectories",
         caption="One game's words on their first three principal components, each with its round." + sample,
@@ -195,7 +201,7 @@ def _both_distances(game: Game) -> dict[str, Any]:
     for seat, player in enumerate(game.players):
         both = distances(game.path(seat), game.path(1 - seat))
         for target, values in zip(("previous", "midpoint"), both, strict=True):
-            rounds = list(range(FIRST_ANSWERING_ROUND, FIRST_ANSWERING_ROUND + len(values)))
+            rounds = [game.first_round + 1 + index for index in range(len(values))]
             known = [_mean([value]) for value in values]  # which rounds it, and turns NaN into None
             lines.append(
                 {"name": f"{player} (seat {seat}) to {target}", "x": rounds, "y": known, "mode": "lines+markers"}

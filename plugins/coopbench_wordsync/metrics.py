@@ -3,7 +3,7 @@
 from functools import partial
 
 from coopbench import Metric, Record
-from coopbench_vectors import unknown_share
+from coopbench_vectors import count_unknown
 
 from .rules import Outcome
 
@@ -22,11 +22,11 @@ def anchor_unknown_rate(record: Record) -> tuple[int, int]:
     """Words that an anchor did not know, over words said to it. The last pair gets no answer, and is left out."""
     anchors = [seat for seat, player in enumerate(record.team) if player.model.startswith("bot/anchor-")]
     answered = Outcome.model_validate(record.outcome).words[:-1]
-    heard = []
-    for pair in answered:
-        for seat in anchors:
-            heard.append(pair[1 - seat])
-    return unknown_share(heard)
+    unknown = 0
+    for seat in anchors:
+        table = "joined" if record.team[seat].model == "bot/anchor-c" else "minilm"  # mpnet has the words of minilm
+        unknown += count_unknown([pair[1 - seat] for pair in answered], table)[0]
+    return unknown, len(anchors) * len(answered)
 
 
 METRICS = [

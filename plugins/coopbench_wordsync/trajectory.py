@@ -15,7 +15,7 @@ DECIMALS = 3
 
 
 def figure(
-    players: tuple[str, ...], words: list[tuple[str, str]], vectors: dict[str, Vectors], won: bool
+    players: tuple[str, ...], words: list[tuple[str, str]], vectors: dict[str, Vectors], won: bool, first_round: int
 ) -> dict[str, Any]:
     """A path for each player, the words numbered by round and coloured by theme, and the start and match marked."""
     said: list[str] = []
@@ -47,7 +47,7 @@ def figure(
     scene: dict[str, Any] = {}
     for number, axis in enumerate(AXES, 1):
         scene[f"{axis}axis"] = {"title": {"text": f"PC {number}"}, "showticklabels": False}
-    first_said = {word: number for number, pair in reversed(list(enumerate(words, 1))) for word in pair}
+    first_said = {word: number for number, pair in reversed(list(enumerate(words, first_round))) for word in pair}
     numbered = {f"{first_said[word]} {word}": place[word] for word in known}
     layout: dict[str, Any] = {"scene": scene | VIEW | {"annotations": labels(numbered)}, "height": HEIGHT}
     unknown = [f"{word} (round {first_said[word]})" for word in dict.fromkeys(said) if word not in place]

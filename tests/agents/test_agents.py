@@ -89,6 +89,7 @@ def test_a_class_gets_an_instance_for_each_seat_and_episode():
 
 AGENTS = """
 import os, random, signal
+from coopbench import Reply
 
 def note(word):
     with open("calls", "a") as file:
@@ -101,7 +102,7 @@ def die_at(request):
 
 def plain(request):
     die_at(request)
-    return str(20 + request.move)
+    return Reply(text=str(20 + request.move), notes={"tools": ["none"]})
 
 class Replaying:
     total = 0

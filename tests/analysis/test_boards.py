@@ -95,7 +95,7 @@ def test_a_round_robin_that_gains_a_player_stays_one_board():
 def test_a_seated_team_gets_a_board():
     run = coopbench.run("gbs", seats=["bot/random", "bot/anchor-a", "bot/anchor-b"], episodes=2, settings=SHORT)
     (board,) = coopbench.leaderboard(run).boards
-    assert board.seated
+    assert board.seated and "Not tested" in coopbench.render(run, format="html")
     assert {player.score for player in board.players} == {board.teams[0].score}
 
 

@@ -7,9 +7,9 @@ import pytest
 
 import coopbench
 from coopbench import UsageError
-from coopbench_vectors import spoken
+from coopbench_vectors import count_unknown, spoken
 from coopbench_wordsync import bots
-from stock import panel_score, played, table
+from stock import ROOT, panel_score, played, table
 
 TURBO, MINI, OLD = "gpt-4-turbo", "gpt-4o-mini", "gpt-3.5-turbo-0125"
 
@@ -170,3 +170,30 @@ def test_no_player_that_ignores_its_partner_does_well_with_the_panel_and_adaptin
 def test_openings_are_dealt_unless_the_language_has_none():
     assert len(played("wordsync").pending[0].view.history) == 1
     assert played("wordsync", language="de").pending[0].view.history == ()
+
+
+@pytest.mark.parametrize(("opening", "first"), [("dealt", 0), ("free", 1)])
+def test_figures_count_rounds_as_the_game_does(opening, first):
+    team = ["bot/anchor-a", "bot/anchor-b"]
+    run = coopbench.run("wordsync", seats=team, episodes=1, settings={"opening": opening})
+    (found,) = coopbench.leaderboard(run, analyses=True).analyses
+    rounds = found.plots[0].figures["By round, all games"]["data"][0]["x"]
+    assert (rounds[0], rounds[-1]) == (first, next(coopbench.load(run)).outcome["rounds"])
+
+
+def test_a_word_is_unknown_only_to_the_anchors_that_lack_it():
+    word = next(each for each in (ROOT / "plugins/coopbench_vectors/further.txt").read_text().split() if _is_rare(each))
+    settings = {"validator": "none", "max_rounds": 2}
+
+    def rare(request):
+        return "apple" if request.move else word
+
+    rates = []
+    for anchor in "bot/anchor-a", "bot/anchor-c":
+        run = coopbench.run("wordsync", players=rare, partners=anchor, episodes=1, settings=settings, out=anchor[-1])
+        rates.append(coopbench.leaderboard(run).boards[0].players[0].metrics["anchor_unknown_rate"])
+    assert rates == [0.5, 0]
+
+
+def _is_rare(word):
+    return count_unknown([word], "minilm") == (1, 1)

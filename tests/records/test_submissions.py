@@ -59,6 +59,7 @@ def test_quick_is_the_start_of_standard_and_games_choose_among_a_suites_runs(hon
 
 def test_only_a_whole_run_of_the_suite_and_nothing_more_passes(honest):
     assert problems(*honest.values()) == ""
+    assert problems(coopbench.run(suite="quick", out="bots")) == ""
     assert "lacks" in " ".join(coopbench.verify(honest["first"], suite="standard").problems)
     assert "lacks 5 episodes of hanabi@1" in problems(submit("part", "part", games=["gbs", "duet"]))
     seeded = submit("seeded", "seeded", seed=7)
