@@ -1,5 +1,6 @@
 """An agent, as a user names it: the function itself, or a file and a name in it."""
 
+import re
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +14,8 @@ from ..frozen import digest
 from ..keys import safe_message
 
 PYTHON = "python"
+_folders: set[Path] = set()
+"""Those of all the agents' files that this process has run."""
 
 
 class Agent:
@@ -64,6 +67,7 @@ class AgentFiles:
 def _run(path: Path, file: str) -> ModuleType:
     """From the source, since Python's cache would miss an edit made within the second."""
     source = read_text(file if Path(file).exists() else path)
+    _require_own_neighbours(path, source)
     module = ModuleType(f"_agents_{digest(str(path))}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses and pydantic look a class's module up there
@@ -74,3 +78,16 @@ def _run(path: Path, file: str) -> ModuleType:
     except (Exception, SystemExit) as error:
         raise UsageError(safe_message(f"{file} raised {type(error).__name__}: {error}")) from None
     return module
+
+
+def _require_own_neighbours(path: Path, source: str) -> None:
+    """A process has one module of each name, so two agents' copies of `prompts.py` would be one."""
+    imported = set(re.findall(r"(?m)^\s*(?:from|import)\s+(\w+)", source))
+    for name in {each.stem for each in path.parent.iterdir()} & (imported | sys.modules.keys()):
+        for other in _folders - {path.parent}:
+            if all((each / f"{name}.py").exists() or (each / name).is_dir() for each in (other, path.parent)):
+                raise UsageError(
+                    f"the agents in {other} and {path.parent} each have a module {name}, and would get the same one. "
+                    "Run them in separate commands, into the same --out"
+                )
+    _folders.add(path.parent)

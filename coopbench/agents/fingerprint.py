@@ -5,14 +5,17 @@ Comments, line numbers and the rest of its file do not count, so a script can ch
 
 import dis
 import inspect
+import math
 import re
 import sys
+from argparse import Namespace
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import is_dataclass
 from enum import Enum
-from functools import partial
+from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path, PurePath
+from string import Template
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -21,12 +24,13 @@ from pydantic import BaseModel
 from ..frozen import digest
 from .agent import unwrapped
 
+WHOLE_ARRAY = 100_000
 SAMPLES = 1024
-"""Of an array, so many values count. That tells two checkpoints apart in an instant."""
+"""Of a larger array, about so many values count. That tells two checkpoints apart in an instant."""
 DEEPEST = 60
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _PLAIN = (str, bytes, int, float, complex, type(None), range, PurePath, re.Pattern)
-_DATA = (BaseModel, SimpleNamespace)
+_DATA = (BaseModel, SimpleNamespace, Namespace, Template)
 
 
 def fingerprint(agent: object) -> str:
@@ -74,6 +78,8 @@ class _Walk:
             return self._all([value.func, value.args, value.keywords])
         if isinstance(value, property):
             return self._all([value.fget])
+        if isinstance(value, cached_property):
+            return self._all([value.func])
         if isinstance(value, type):
             return self._class(value)
         if isinstance(value, ModuleType):
@@ -85,28 +91,44 @@ class _Walk:
         if not self._is_users(function.__globals__.get("__name__", ""), function.__code__.co_filename):
             # A library's decorator holds the user's function.
             return [function.__qualname__, *self._all(each for each in enclosed if isinstance(each, FunctionType))]
-        names = sorted({name for code in _with_nested(function.__code__) for name in code.co_names})
+        steps = [step for code in _with_nested(function.__code__) for step in dis.get_instructions(code)]
+        names = sorted({step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")})
         named = {name: function.__globals__[name] for name in names if name in function.__globals__}
-        for module in [each for each in named.values() if isinstance(each, ModuleType)]:
-            if self._is_users(module.__name__, getattr(module, "__file__", None)):
-                named |= {f"{module.__name__}.{name}": vars(module)[name] for name in names if name in vars(module)}
+        attributes = sorted({name for code in _with_nested(function.__code__) for name in code.co_names})
+        named |= self._in_modules([*named.values(), *enclosed], attributes)
         defaults = function.__defaults__, function.__kwdefaults__
-        return self._all([function.__code__, defaults, enclosed, named, list(self._late_imports(function.__code__))])
+        return self._all([function.__code__, defaults, enclosed, named, list(self._late_imports(steps))])
 
-    def _late_imports(self, code: CodeType) -> Iterator[bytes]:
-        """The user's files that a function imports only once it is called."""
-        for each in _with_nested(code):
-            for step in dis.get_instructions(each):
-                name = step.argval.partition(".")[0] if step.opname == "IMPORT_NAME" else ""
-                spec = find_spec(name) if name and name != "__main__" else None
-                if spec and spec.origin and spec.has_location and self._is_users(name, spec.origin):
-                    yield Path(spec.origin).read_bytes()
+    def _in_modules(self, values: Iterable[object], attributes: list[str]) -> dict[str, object]:
+        """What code that uses these attributes can reach in the user's modules, and in their submodules."""
+        found: dict[str, object] = {}
+        modules = [value for value in values if isinstance(value, ModuleType)]
+        for module in modules:  # which grows
+            if self._is_users(module.__name__, _file_of(module)):
+                own = {f"{module.__name__}.{name}": vars(module)[name] for name in attributes if name in vars(module)}
+                modules += [each for each in own.values() if isinstance(each, ModuleType) and each not in modules]
+                found |= own
+        return found
+
+    def _late_imports(self, steps: Iterable[dis.Instruction]) -> Iterator[bytes]:
+        """The user's files that a function imports only once it is called. Of a package, all of them count."""
+        for step in steps:
+            name = step.argval.partition(".")[0] if step.opname == "IMPORT_NAME" else ""
+            spec = find_spec(name) if name and name != "__main__" else None
+            if spec:
+                folders = spec.submodule_search_locations or ()
+                place = spec.origin if spec.has_location else next(iter(folders), None)
+                if place and self._is_users(name, place):
+                    files = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))]
+                    yield from (path.read_bytes() for path in (files if folders else [Path(place)]))
 
     def _class(self, kind: type) -> list[str]:
         if not self._is_users_class(kind):
             return [kind.__qualname__]
         own = {name: each for name, each in vars(kind).items() if callable(each) or not name.startswith("__")}
-        return self._all([kind.__bases__, own])
+        fields = kind.model_fields if issubclass(kind, BaseModel) else {}
+        defaults = {name: (each.default, each.default_factory, each.description) for name, each in fields.items()}
+        return self._all([kind.__bases__, own, defaults])
 
     def _object(self, value: Any) -> list[str]:
         """A library's object counts by its class alone, but for weights and plain data."""
@@ -114,8 +136,7 @@ class _Walk:
         if isinstance(value, Enum):
             return self._all([value.name, value.value])
         if hasattr(kind, "reshape") and hasattr(kind, "tolist"):
-            flat = value.reshape(-1)
-            return [] if getattr(value, "is_meta", False) else [repr(flat[:: 1 + len(flat) // SAMPLES].tolist())]
+            return [] if getattr(value, "is_meta", False) else [repr(_sampled(value))]
         parts = [kind, inspect.getattr_static(value, "__wrapped__", None)]
         if isinstance(value, staticmethod | classmethod):
             parts.append(value.__func__)
@@ -136,6 +157,19 @@ class _Walk:
         if file is None or package in sys.stdlib_module_names or package.startswith("coopbench"):
             return False
         return _LIBRARY_FOLDERS.isdisjoint(Path(file).parts)
+
+
+def _file_of(module: ModuleType) -> str | None:
+    """For a package without `__init__.py`, its folder."""
+    return getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), None)
+
+
+def _sampled(array: Any) -> object:
+    flat = array.reshape(-1)
+    stride = 1 if len(flat) <= WHOLE_ARRAY else len(flat) // SAMPLES
+    while stride > 1 and math.gcd(stride, len(flat)) > 1:  # or it might meet only one column
+        stride += 1
+    return tuple(array.shape), flat[::stride].tolist()
 
 
 def _with_nested(code: CodeType) -> Iterator[CodeType]:

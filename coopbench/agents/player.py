@@ -84,7 +84,12 @@ class AgentPlayer(Player):
             instance = await self._isolated(self._agent)
         elif instance is None:
             raise ProviderError("a call failed, so its memory is in doubt; the same command restores it", "refused")
-        result = await self._isolated(lambda: call(instance))
+        try:
+            result = await self._isolated(lambda: call(instance))
+        except ProviderError as error:
+            if error.remedy != "refused":  # the agent itself asks to be tried again
+                self._instances[request.episode, request.seat] = instance
+            raise
         self._instances[request.episode, request.seat] = instance
         return result
 
@@ -114,13 +119,18 @@ def _copy(request: Request) -> Request:
 def _guarded(work: Callable[[], Any]) -> Any:
     try:
         return work()
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
         raise _fault(error) from None
 
 
 async def _awaited(result: Awaitable[Any]) -> Any:
     try:
         return await result
+    except asyncio.CancelledError as error:
+        task = asyncio.current_task()
+        if task and task.cancelling():
+            raise
+        raise _fault(error) from None  # it came from within the agent, and must not cancel the run
     except (Exception, SystemExit) as error:
         raise _fault(error) from None
 

@@ -1,5 +1,6 @@
 """`deal`: episodes to step by hand, as a training loop does."""
 
+import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, get_args
 
@@ -47,7 +48,8 @@ def deal(
     dealer = Dealer.typed(registry.games[game] if isinstance(game, str) else game, settings or {}, seed, split)
     _, reject = dealer.validator(registry) or (None, None)
     deals = _deals(dealer, player, [partners] if isinstance(partners, str) else partners, role)
-    indices = range(episodes) if isinstance(episodes, int) else episodes
+    # numpy's integers print otherwise than Python's, and so would seed other instances.
+    indices = map(operator.index, episodes) if isinstance(episodes, Iterable) else range(episodes)
     return (Dealt(each, index, reject) for index in indices for each in deals)
 
 

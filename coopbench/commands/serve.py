@@ -126,7 +126,12 @@ def serve(
     with _listener(host, port, secrets.port) as listener, writing(path) as writer:
         port = listener.getsockname()[1]
         link = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-        Roll(writer.folder.study())  # damage there is refused before anything is written
+        roll = Roll(writer.folder.study())  # damage there is refused before anything is written
+        if not secrets.path.exists() and any(person.joined.time for person in roll.people.values()):
+            raise UsageError(
+                f"{secrets.path} is missing, so workers could join twice and not be paid. Put it back, or name it with "
+                "--private. If it is lost, make an empty file of that name"
+            )
         writer.adopt(plan, checked_origins(plan, writer.manifest))
         secrets.note(Served(secret=secrets.secret, port=port))
         runner = Runner(plan, writer, limits.concurrency, budget_for(plan, writer, limits))

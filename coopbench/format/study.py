@@ -18,7 +18,7 @@ class Opened(_Entry):
     """The server has started, or has woken after a stall."""
 
     kind: Literal["opened"] = "opened"
-    episodes: int = Field(description="How many each person is to finish.")
+    episodes: int = Field(description="How many each person who joins from now on is to finish.")
     consent: str | None = Field(description="The text that people accept from now on.")
     excuses: bool = Field(description="Whether it was down for so long that all who were taking part earn the code.")
 

@@ -59,6 +59,8 @@ class Episode:
         self._outcome: Outcome | None = None
         self._words: tuple[str, ...] | None = None
         self._pending: dict[int, Request] = {}
+        self._prompts: dict[int, str] = {}
+        """Apart from the messages, which a caller may edit."""
         # The current turn, by seat. It joins the events whole, so the order of arrival leaves no trace.
         self._asks: dict[int, Ask[Any]] = {}
         self._attempts: dict[int, list[_Attempt]] = {}
@@ -101,7 +103,7 @@ class Episode:
             raise ValueError(f"seat {seat} is not pending")
         if not isinstance(reply, _REPLIES):
             raise TypeError(f"a reply is text or a Reply, and not a {type(reply).__name__}")
-        request, prompt = self._pending.pop(seat), self._conversations[seat][-1]["content"]
+        request, prompt = self._pending.pop(seat), self._prompts[seat]
         if isinstance(reply, str):
             reasoning, said = split_reasoning(encodable(reply))
             cut_off, usage, notes = False, None, None
@@ -197,6 +199,7 @@ class Episode:
         seat, conversation = ask.seat, self._conversations[ask.seat]
         move = len(conversation) // 2
         conversation.append({"role": "user", "content": prompt})
+        self._prompts[seat] = prompt
         # Without history, a seat is sent only this turn's prompt and failed tries. Each move is two messages.
         first = 0 if self._game.history else 2 * (move - len(self._attempts[seat]))
         self._pending[seat] = Request(

@@ -107,6 +107,8 @@ class Runner:
         for request, said in () if episode.done else moves:
             calls = self._calls.get(job.team[request.seat].name)
             if calls and not await calls.remind(request, said):
+                if any(player.kind == "human" for player in job.team):  # who would know the instance by now
+                    raise ProviderError(f"{calls.name} did not repeat its moves, and has no `remember`", "stop_episode")
                 calls.warn_once("memory", "it did not repeat its moves, so its unfinished episodes start again")
                 self._ledger.drop(job.id, [player.name for player in job.team], "the episode was started again")
                 return resumed(job, self._ledger)[0]

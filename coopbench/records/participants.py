@@ -22,7 +22,7 @@ def participant_rows(
         worker, joined = workers.get(person.name), person.joined.time
         ended = None if person.phase in ACTIVE else person.since
         own = [scores[seated.episode] for seated in person.seated if seated.episode in scores]
-        is_known = roll.episodes is not None or person.phase not in ACTIVE
+        is_known = person.episodes is not None or person.phase not in ACTIVE
         yield {
             "participant": person.name,
             "worker": worker and worker.worker,
@@ -36,7 +36,7 @@ def participant_rows(
             "games": len(own),
             "abandoned": sum(closed.episode not in scores for closed in person.closed),
             "score": fmean(own) if own else None,
-            "earned_code": roll.has_earned_code(person) if is_known else None,
+            "earned_code": person.has_earned_code if is_known else None,
         }
 
 

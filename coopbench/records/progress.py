@@ -53,6 +53,8 @@ class Progress:
             else:
                 self._count_cost(wasted.player, wasted.usage)
 
+        if folder.study_path.exists():
+            stopped.clear()  # people were seated with them, and those episodes are kept
         self.forgotten = {name for name in stopped - self.heard if self.manifest.players[name].identity.kind == "model"}
         """Models that failed before their first reply, as a mistyped one does. They bind no later command."""
         self.manifest = without_players(self.manifest, self.forgotten)

@@ -34,11 +34,15 @@ class Person:
     phase: Phase
     since: datetime | None
     """When they entered it."""
+    episodes: int | None
+    """How many they were asked to finish. Format 1 did not say."""
     reason: str = ""
     seated: list[Seated] = field(default_factory=list)
     closed: list[Closed] = field(default_factory=list)
     finished: int = 0
     """How many of those count, and were played by them to the end."""
+    broken_off: int = 0
+    """How many ended early while they were playing, through no fault of theirs."""
     is_excused: bool = False
     """Whether a long outage of ours has earned them the code, whatever they do."""
 
@@ -46,6 +50,16 @@ class Person:
     def name(self) -> str:
         """Their pseudonym."""
         return self.joined.person
+
+    @property
+    def has_finished(self) -> bool:
+        """Whether they have played all that was asked."""
+        return self.episodes is not None and self.finished >= self.episodes
+
+    @property
+    def has_earned_code(self) -> bool:
+        """They may have earned it and not seen it, if they closed the page at their last result."""
+        return self.phase == "done" or self.is_excused or self.has_finished
 
 
 class Roll:
@@ -60,8 +74,7 @@ class Roll:
         self.seated: dict[str, Seated] = {}
         self.closed: dict[str, Closed] = {}
         """By episode, like `seated`."""
-        self.episodes: int | None = None
-        """How many each person is to finish. Format 1 did not say."""
+        self._episodes: int | None = None
         for entry in entries:
             try:
                 self.apply(entry)
@@ -72,11 +85,12 @@ class Roll:
         """The one place where a study's state changes, both as it happens and when it is read back."""
         match entry:
             case Opened():
-                self.episodes = entry.episodes
+                self._episodes = entry.episodes
                 for person in self.active.values():
                     person.is_excused |= entry.excuses
+                    person.episodes = person.episodes or entry.episodes
             case Joined():
-                person = Person(entry, "practice" if entry.practice else "lobby", entry.time)
+                person = Person(entry, "practice" if entry.practice else "lobby", entry.time, self._episodes)
                 self.people[person.name] = self.active[person.name] = self.by_token[entry.token_hash] = person
             case Seated():
                 self.seated[entry.episode] = entry
@@ -90,20 +104,13 @@ class Roll:
                     if person.phase == "playing" and person.seated[-1].episode == entry.episode:
                         self._move(person, "result", entry)
                         person.finished += entry.counts
+                        person.broken_off += not entry.counts
             case Entered():
                 self._move(self.people[entry.person], entry.phase, entry, entry.reason)
 
     def group(self, seated: Seated) -> list[Person]:
         """An episode's people, in seat order."""
         return [self.people[name] for name in seated.players if name in self.people]
-
-    def has_finished(self, person: Person) -> bool:
-        """Whether they have played all that is asked."""
-        return self.episodes is not None and person.finished >= self.episodes
-
-    def has_earned_code(self, person: Person) -> bool:
-        """They may have earned it and not seen it, if they closed the page at their last result."""
-        return person.phase == "done" or person.is_excused or self.has_finished(person)
 
     def _move(self, person: Person, phase: Phase, entry: StudyEntry, reason: str = "") -> None:
         if phase != person.phase and phase not in NEXT[person.phase]:

@@ -22,6 +22,7 @@ def about(study: Study) -> Page:
         "instructions": instructions(design.dealer),
         "episodes": design.episodes,
         "practice": design.practice,
+        "hides_partner": design.hide_partner,
         "consent": design.consent,
         "patience": design.patience if design.people > 1 else None,
         "has_code": bool(design.completion_code or design.completion_url),
@@ -33,7 +34,7 @@ def state(study: Study, person: Person) -> Page:
     """A participant's page. Of the game, it has only their own seat's view."""
     design, participant = study.design, study.participants[person.name]
     page: Page = {"version": participant.version, "name": person.name.removeprefix("human/")}
-    page |= {"episode": person.finished + (person.phase == "playing"), "episodes": design.episodes}
+    page |= {"episode": person.finished + (person.phase == "playing"), "episodes": person.episodes}
     page["page"] = page_name(person)
     match person.phase:
         case "practice" if participant.result:

@@ -83,7 +83,8 @@ class Participant(Player):
     async def reply(self, request: Request) -> Reply:
         """Wait for `answer`."""
         self.request, self._answer = request, asyncio.get_running_loop().create_future()
-        self.waits(request.view)
+        self.view, self.last_progress = request.view, self._clock.now
+        self.touch()
         return Reply(text=await self._answer)
 
     def answer(self, turn: str, text: str) -> bool:
@@ -97,9 +98,10 @@ class Participant(Player):
         return True
 
     def waits(self, view: View) -> None:
-        """Show the table."""
-        self.view, self.last_progress = view, self._clock.now
-        self.touch()
+        """Show the table. It is no progress if it is the same, as when a model is tried again."""
+        if view != self.view:
+            self.view, self.last_progress = view, self._clock.now
+            self.touch()
 
     def touch(self) -> None:
         """Wake the page."""

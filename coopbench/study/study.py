@@ -97,9 +97,9 @@ class Study:
         """Go on from practice or a result; or take the code, after a long wait."""
         if person.phase in ("practice", "result"):
             self._stop_game(person.name)
-            if self.roll.has_finished(person):
+            if person.has_finished:
                 self._enter(person, "done", "finished")
-            elif len(person.closed) - person.finished >= MOST_BROKEN:
+            elif person.broken_off >= MOST_BROKEN:
                 self._enter(person, "done", "too many games were broken off")
             else:
                 self._enter(person, "lobby")
@@ -155,7 +155,7 @@ class Study:
         if self.seconds_left(person) == 0:
             others = [self.participants[each.name] for each in self.roll.group(person.seated[-1]) if each is not person]
             # If nobody is waiting, or they have not been back since a restart, the fault may well be ours.
-            is_to_blame = participant.was_heard and any(each.is_present for each in others)
+            is_to_blame = participant.was_heard and any(each.is_present and not each.turn for each in others)
             self._release(person, "dismissed" if is_to_blame else "left", "made no move in time")
         elif participant.absent_for > patience:
             self._release(person, "left", "the page was closed")
@@ -165,8 +165,8 @@ class Study:
     def _release(self, person: Person, phase: Phase, reason: str) -> None:
         """End a person's part, and any game that they are in."""
         seated = person.seated[-1] if person.phase == "playing" else None
-        if phase != "done" and self.roll.has_earned_code(person):
-            phase, reason = "done", "finished" if self.roll.has_finished(person) else "our server was down"
+        if phase != "done" and person.has_earned_code:
+            phase, reason = "done", "finished" if person.has_finished else "our server was down"
         self._enter(person, phase, reason)
         self._stop_game(person.name)
         if seated:
@@ -181,8 +181,8 @@ class Study:
 
     def _match(self) -> None:
         lobby, size = self.lobby(), self.design.people
-        for person in [each for each in lobby if self._has_no_partners or self.roll.has_finished(each)]:
-            self._enter(person, "done", "finished" if self.roll.has_finished(person) else "no partner can play")
+        for person in [each for each in lobby if self._has_no_partners or each.has_finished]:
+            self._enter(person, "done", "finished" if person.has_finished else "no partner can play")
             lobby.remove(person)
         seatings = list(filter(self.providers.are_up, self.design.seatings))
         while seatings and len(lobby) >= size:

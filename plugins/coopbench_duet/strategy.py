@@ -7,8 +7,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from coopbench_codenames.anchors import card_merits, clue_ideas, first_fair, merits
+from coopbench_codenames.anchors import card_merits, clue_ideas, first_fair
 from coopbench_codenames.bots import ANCHORS
+from coopbench_codenames.minds import merits
 from coopbench_vectors import ONE
 
 from .key import Role, found_in

@@ -43,6 +43,12 @@ async def exits(request):
     sys.exit(3)
 
 
+async def cancelled(request):
+    task = asyncio.create_task(asyncio.sleep(9))
+    task.cancel()
+    await task
+
+
 def hangs(request):
     time.sleep(60)
 
@@ -55,6 +61,7 @@ async def waits_for_ever(request):
     ("agent", "reason"),
     [
         (raises, "python/raises: it raised KeyError (in test_agents.py, line"),
+        (cancelled, "python/cancelled: it raised CancelledError"),
         (exits, "python/exits: it raised SystemExit"),
         (lambda request: 25, "python/lambda: it returned int, and not text"),
         (hangs, "python/hangs stopped: no reply within the timeout"),
@@ -166,15 +173,24 @@ def test_notes_are_recorded_and_shown_but_reach_no_seat_and_hold_no_key(monkeypa
 
 
 SOURCE = """
-import functools, json
-import numpy
-import tools
+import argparse, functools
+import numpy, pydantic
+import lib.near, tools
 from tools import Table
 
 PROMPTS = {"a": ["be kind"], "b": {"x", "y", "z"}}
-WEIGHTS = numpy.arange(9.0)
+WEIGHTS = numpy.zeros((50_000, 4))
+WEIGHTS[:, 1:] = 1
 TABLE = Table(5)
-UNUSED = 1
+ARGS = argparse.Namespace(model="small")
+seed = 1
+
+class Config(pydantic.BaseModel):
+    guess: int = 10
+
+    @functools.cached_property
+    def twice(self):
+        return 2 * self.guess
 
 @functools.cache
 def helper():
@@ -182,8 +198,8 @@ def helper():
 
 def make(step):
     def agent(request, bias=0):
-        import late
-        return str(helper() + step + bias + len(PROMPTS) + tools.offset() + int(WEIGHTS[0]) + TABLE.size + late.N)
+        from lib.late import N
+        return helper() + step + bias, PROMPTS, tools.offset(), WEIGHTS, TABLE, ARGS, Config(), lib.near.N, request.seed
     return agent
 
 agent = make(1)
@@ -191,8 +207,9 @@ agent = make(1)
 TOOLS = "def offset():\n    return 2\n\nclass Table:\n    def __init__(self, size):\n        self.size = size\n"
 
 
-def revision(agents=SOURCE, tools=TOOLS, late="N = 0"):
-    for name, source in {"agents": agents, "tools": tools, "late": late}.items():
+def revision(agents=SOURCE, tools=TOOLS, near="N = 0", late="N = 0"):
+    Path("lib").mkdir(exist_ok=True)
+    for name, source in {"agents": agents, "tools": tools, "lib/near": near, "lib/late": late}.items():
         Path(f"{name}.py").write_text(source)
     program = "import agents; from coopbench.agents.fingerprint import fingerprint; print(fingerprint(agents.agent))"
     return subprocess.run([sys.executable, "-Bc", program], check=True, capture_output=True, text=True).stdout
@@ -200,11 +217,36 @@ def revision(agents=SOURCE, tools=TOOLS, late="N = 0"):
 
 def test_any_change_to_what_an_agent_does_makes_it_another_and_no_other_change_does():
     edits = [("be kind", "be cruel"), ("return 20", "return 21"), ("make(1)", "make(2)"), ("bias=0", "bias=1")]
-    edits += [("arange(9.0)", "ones(9)"), ("Table(5)", "Table(6)"), ("+ step", "- step")]
+    edits += [("1:] = 1", "1:] = 2"), ("Table(5)", "Table(6)"), ("+ step", "- step"), ("small", "large")]
+    edits += [("int = 10", "int = 11"), ("2 * self", "3 * self")]
     changed = [revision(SOURCE.replace(*edit)) for edit in edits]
     changed += [revision(tools=TOOLS.replace("2", "3")), revision(late="N = 1")]
     assert len({revision(), *changed}) == 1 + len(changed)
-    assert revision("# a comment\n\n" + SOURCE.replace("UNUSED = 1", "UNUSED = 2")) == revision()
+    assert revision("# a comment\n\n" + SOURCE.replace("seed = 1", "seed = 2")) == revision()
+    early = SOURCE.replace("from lib.late import N", "pass")
+    assert revision(early) != revision(early, near="N = 1")
+
+
+def test_agents_whose_neighbours_share_a_name_are_refused(cli):
+    for folder, guess in ("v1", 10), ("v2", 40):
+        Path(folder).mkdir()
+        Path(folder, "prompts.py").write_text(f"GUESS = '{guess}'")
+        Path(folder, "a.py").write_text("from prompts import GUESS\ndef f(request):\n    return GUESS")
+    both = cli("run", *FLAGS, "-p", "python/v1/a.py:f", "-p", "python/v2/a.py:f", status=2)
+    assert "each have a module prompts" in both.stderr
+
+
+def test_a_class_can_ask_to_be_tried_again(quick_retries):
+    class Flaky:
+        failed = False
+
+        def __call__(self, request):
+            if request.move == 1 and not self.failed:
+                self.failed = True
+                raise coopbench.ProviderError("busy")
+            return "1"
+
+    assert coopbench.run(**GBS, players=Agent(Flaky, attempts=2)).complete
 
 
 def test_a_changed_agent_is_refused_in_its_folder_and_kept_apart_from_others(cli):

@@ -2,6 +2,7 @@ import subprocess
 import sys
 from random import Random
 
+import numpy as np
 import pytest
 
 import coopbench
@@ -83,3 +84,13 @@ def test_the_grpo_example_trains_and_ranks_before_and_after():
     subprocess.run(command, check=True, capture_output=True)
     (board,) = coopbench.leaderboard("grpo/run").boards
     assert {player.name for player in board.players if player.rank} == {"before", "after", "bot/random"}
+
+
+def test_numpy_indices_and_edited_messages_leave_the_records_sound():
+    episodes = list(coopbench.deal("gbs", np.arange(2), settings={"games": 1}))
+    for episode in episodes:
+        while not episode.done:
+            request = episode.pending[0]
+            request.messages[-1]["content"] += " Think."
+            episode.submit(request.seat, "25")
+    assert coopbench.verify(coopbench.save(episodes, "out")).ok

@@ -29,7 +29,7 @@ def test_what_is_read_back_is_what_happened_and_a_code_once_earned_is_kept(entri
             continue
         live.apply(entry)
         written.append(entry)
-        assert earned <= (earned := {name for name, each in live.people.items() if live.has_earned_code(each)})
+        assert earned <= (earned := {name for name, each in live.people.items() if each.has_earned_code})
     again = Roll(parse(StudyLine, entry.model_dump_json().encode(), "") for entry in written)
     assert [vars(each) for each in again.people.values()] == [vars(each) for each in live.people.values()]
     assert list(again.active) == list(live.active)

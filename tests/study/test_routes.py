@@ -8,6 +8,7 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import coopbench
+from servers import error
 from stock import ROOT, played, standing
 
 
@@ -224,3 +225,48 @@ def test_a_drop_out_of_the_first_release_verifies_and_is_kept_as_abandoned(serve
     assert coopbench.verify("out").ok
     earned = [line.rstrip().split(",")[-1] for line in coopbench.export("out", format="participants")]
     assert earned[1:] == ["True", "True", "True", "False"]
+
+
+def test_the_code_is_offered_while_a_model_is_tried_again_and_again_and_the_folder_outlives_that_model(serve, server):
+    server.respond = lambda request: error(500, "down")
+    site = serve("hanabi", "--with", server.player(options="attempts=1"), "--patience", 7, "--completion-code", "C0DE")
+    person = Visitor(site)
+    deadline = time.monotonic() + 11
+    while not (state := person.call("state"))["may_stop"]:
+        assert time.monotonic() < deadline
+        state["turn"] and person.move("play 1")
+        time.sleep(0.2)
+    person.call("proceed", {})
+    assert person.until("done")["code"] == "C0DE" and len(server.requests) > 1
+    Visitor(site).until("playing")
+    site.stop()
+    serve("hanabi", "--with", "bot/anchor-a").stop()
+    assert coopbench.verify("out").ok
+
+
+def test_nobody_is_dismissed_for_a_move_that_nobody_waits_for(serve):
+    site = serve("wordsync", "--with", "human", "--patience", 1)
+    pair = Visitor(site), Visitor(site)
+    time.sleep(1.6)
+    assert sorted(each.call("state")["phase"] for each in pair) == ["lobby", "result"]
+
+
+def test_a_restart_changes_nobodys_number_of_episodes_and_needs_the_private_file(serve, cli):
+    site = serve("codenames", "--with", "bot/anchor-a", "--role", "spymaster", "--episodes", 5)
+    person = Visitor(site)
+    person.move("ANIMAL 2"), person.until("result"), site.stop()
+    serve("codenames", "--with", "bot/anchor-a", "--role", "spymaster").stop()
+    assert list(coopbench.export("out", format="participants"))[1].rstrip().endswith("False")
+    Path("out.private.jsonl").unlink()
+    assert "is missing" in cli("serve", "codenames", "--out", "out", "--port", 0, status=2).stderr
+
+
+def test_a_persons_game_is_given_up_and_not_begun_again_when_an_agent_cannot_be_restored(serve):
+    agent = "import random\nclass A:\n    def __call__(self, request):\n        return f'{random.random()}\\nAnswer: 1'"
+    Path("a.py").write_text(agent)
+    site = serve("gbs", "--with", "python/a.py:A")
+    person = Visitor(site)
+    person.move("20"), person.move("21"), person.until()
+    site.restart()
+    assert "not your fault" in person.until("result")["verdict"]
+    assert '"reply":"21"' in Path("out/abandoned.jsonl").read_text()

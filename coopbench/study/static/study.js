@@ -47,7 +47,7 @@ async function welcome() {
   const plan = [
     practice && "You start with a practice game, which does not count.",
     episodes > 1 && `The study has ${episodes} parts, and each goes as above.`,
-    patience && `Other people will wait for you, so you have ${minutes(patience)} for each move.`,
+    patience && `You have ${minutes(patience)} for each move.`,
     "Please keep this page open until the end. Your moves are stored under a pseudonym.",
   ];
   await new Promise((joined) => {
@@ -112,10 +112,10 @@ function playing(state) {
 }
 
 function lobby(state) {
-  const isAlone = state.needed === 1;
+  const isUnsaid = state.needed === 1 || about.hides_partner;
   show(
-    isAlone ? "Waiting for your partner" : "Waiting for other players",
-    el("p", {}, isAlone ? "Your partner cannot play just now." : `${state.waiting} of ${state.needed} are here.`, " Please keep this page open."),
+    isUnsaid ? "Waiting for the game to begin" : "Waiting for other players",
+    el("p", {}, isUnsaid ? "Your partner is not ready yet." : `${state.waiting} of ${state.needed} are here.`, " Please keep this page open."),
     state.may_stop
       ? [el("p", {}, `You can stop now${withCode}. If you stay, the wait ends by itself after ${minutes(state.longest)} in all.`), proceed(state, "Stop waiting, and finish")]
       : el("p", {}, `If no game has begun in `, el("b", { id: "clock" }), `, you can stop${withCode}.`),
