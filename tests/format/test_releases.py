@@ -1,4 +1,4 @@
-"""Folders and a plugin made by the first release, whose results are in expected.json."""
+"""Folders and a plugin that each release made, whose results are in its expected.json."""
 
 import json
 import shlex
@@ -10,10 +10,16 @@ import pytest
 import coopbench
 import coopbench.testing
 import release_1
+import release_2
 from stock import ROOT, toy
 
 DATA = ROOT / "tests/data/release-1"
 EXPECTED = json.loads((DATA / "expected.json").read_text())
+RELEASES = {
+    number: (folder, json.loads((folder / "expected.json").read_text()))
+    for number, folder in {1: DATA, 2: ROOT / "tests/data/release-2"}.items()
+}
+MODELS = {1: release_1.respond, 2: release_2.respond}
 
 
 @pytest.fixture
@@ -32,14 +38,15 @@ def scores(folder):
     return release_1.team_scores(coopbench.leaderboard(folder))
 
 
-def command(name, server):
-    return shlex.split(EXPECTED[name]["command"].replace("URL", f"{server.url}/v1"))
+def command(name, server, release=1):
+    return shlex.split(RELEASES[release][1][name]["command"].replace("URL", f"{server.url}/v1"))
 
 
-@pytest.mark.parametrize("name", EXPECTED)
-def test_a_folder_loads_verifies_and_scores_as_it_did_and_is_not_rewritten(name, registry):
-    shutil.copytree(DATA / name, "old")
-    expected, verified = EXPECTED[name], coopbench.verify("old", registry=registry)
+@pytest.mark.parametrize(("release", "name"), [(each, name) for each in RELEASES for name in RELEASES[each][1]])
+def test_a_folder_loads_verifies_and_scores_as_it_did_and_is_not_rewritten(release, name, registry):
+    data, expected = RELEASES[release][0], RELEASES[release][1][name]
+    shutil.copytree(data / name, "old")
+    verified = coopbench.verify("old", registry=registry)
     assert len(list(coopbench.load("old"))) == expected["replayed"] + expected["imported"]
     assert (verified.replayed, verified.imported) == (expected["replayed"], expected["imported"])
     assert ["is planned, but missing" in problem for problem in verified.problems] == [True] * expected["missing"]
@@ -47,22 +54,25 @@ def test_a_folder_loads_verifies_and_scores_as_it_did_and_is_not_rewritten(name,
     page = coopbench.render("old", format="html")
     assert all(record.id in page for record in coopbench.load("old"))
     assert len(list(coopbench.show("old"))) > 1
-    assert contents("old") == contents(DATA / name)
+    assert contents("old") == contents(data / name)
 
 
 @pytest.mark.parametrize("out", [[], ["--out", "old"]], ids=["without --out", "with --out"])
-@pytest.mark.parametrize("name", ["killed", "stopped"])
-def test_the_command_that_made_a_folder_finishes_it_and_pays_for_no_call_twice(name, out, server, cli, install):
+@pytest.mark.parametrize(("release", "name"), [(1, "killed"), (1, "stopped"), (2, "stopped")])
+def test_the_command_that_made_a_folder_finishes_it_and_pays_for_no_call_twice(
+    release, name, out, server, cli, install
+):
+    data, expected = RELEASES[release][0], RELEASES[release][1][name]
     install("newcomer", "import coopbench, stock\ncoopbench_games = coopbench.hookimpl(lambda: [stock.toy()])")
     shutil.copy(ROOT / "tests/stock.py", "site")
-    folder = shutil.copytree(DATA / name, Path(out[1] if out else EXPECTED[name]["folder"]))
-    server.respond = release_1.respond
+    folder = shutil.copytree(data / name, Path(out[1] if out else expected["folder"]))
+    server.respond = MODELS[release]
     for _ in range(2):
-        cli(*command(name, server), *out)
-        assert len(server.requests) == EXPECTED[name]["when finished"]["calls"]
-    assert scores(folder) == EXPECTED[name]["when finished"]["teams"]
+        cli(*command(name, server, release), *out)
+        assert len(server.requests) == expected["when finished"]["calls"]
+    assert scores(folder) == expected["when finished"]["teams"]
     assert coopbench.verify(folder).ok
-    assert contents(folder)["episodes.jsonl"].startswith(contents(DATA / name)["episodes.jsonl"])
+    assert contents(folder)["episodes.jsonl"].startswith(contents(data / name)["episodes.jsonl"])
     assert list(Path().glob("runs/*")) == ([] if out else [folder])
 
 
