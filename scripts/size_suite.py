@@ -12,7 +12,8 @@ from random import Random
 import numpy as np
 
 import coopbench
-from coopbench.analysis.comparisons import FEWEST_INSTANCES, MAIN_SHARE, Contrast, Paired
+from coopbench.analysis.boards import FEWEST_INSTANCES
+from coopbench.analysis.comparisons import MAIN_SHARE, Contrast, Paired
 from coopbench.analysis.statistics import ALPHA, Scores
 from coopbench.plan.dealer import Dealer
 from coopbench.play.bots import scores_with_panel

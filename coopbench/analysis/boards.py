@@ -9,6 +9,8 @@ from ..format.identity import Kind, Protocol
 from ..frozen import Frozen
 
 Interval = tuple[float, float]
+FEWEST_INSTANCES = 6
+"""Two players must differ on so many. Even a clean sweep of five happens to equals once in sixteen times."""
 
 
 class WithPartner(Frozen):

@@ -11,11 +11,9 @@ from statistics import fmean
 import numpy as np
 from scipy.special import ndtri, stdtr, stdtrit
 
-from .boards import Difference, Interval
+from .boards import FEWEST_INSTANCES, Difference, Interval
 from .statistics import ALPHA, Scores
 
-FEWEST_INSTANCES = 6
-"""Two players must differ on so many. Even a clean sweep of five happens to equals once in sixteen times."""
 MAIN_SHARE = 0.8
 """The part of `ALPHA` for the pairs with the most instances. The rest is for all other pairs."""
 POWER = 0.8

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..format.identity import PEOPLE, differences
 from ..play.symptoms import ailment, is_another_model
-from .comparisons import FEWEST_INSTANCES
+from .boards import FEWEST_INSTANCES
 from .effort import Effort
 from .ranking import Ranking
 

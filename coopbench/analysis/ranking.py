@@ -7,8 +7,8 @@ from typing import SupportsFloat
 import numpy as np
 
 from ..format.identity import PEOPLE
-from .boards import Board, Reference, Standing, TeamScore, WithPartner
-from .comparisons import FEWEST_INSTANCES, Comparisons, Contrast, Paired
+from .boards import FEWEST_INSTANCES, Board, Reference, Standing, TeamScore, WithPartner
+from .comparisons import Comparisons, Contrast, Paired
 from .effort import Effort, Sums
 from .pairings import Layout, Pairing, teams_of
 from .statistics import Scores, by_instance, score_interval

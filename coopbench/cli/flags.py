@@ -139,6 +139,8 @@ def leaderboard(folders: tuple[Path, ...], format: Any, output: Path | None, det
     suffix = output.suffix[1:].lower() if output else ""
     format = format or ("latex" if suffix == "tex" else suffix if suffix in FORMATS else "table")
     deliver([coopbench.render(*folders, format=format, brief=format == "table" and not details, **arguments)], output)
+    if output:
+        tell(f"Wrote {output}.")
 
 
 @main.command()
@@ -178,6 +180,7 @@ def verify(folders: tuple[Path, ...], suite: str | None, seed: int | None) -> No
 @click.option("--with", "--partner", "partner", metavar="NAME", help="Only those with this partner.")
 @click.option("--role", metavar="ROLE", help="Only those in which the player had this role.")
 @click.option("--ending", metavar="ENDING", help="Only those that ended so, such as forfeit.")
+@click.option("--brief", is_flag=True, help="Of an episode, show only the moves.")
 def show(folder: Path, episode: str | None, **filters: Any) -> None:
     """List a folder's episodes, or show one by its id or number.
 

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from ..contracts.player import Player
-from ..errors import log
+from ..errors import UsageError, log
+from ..keys import safe_message
 from ..plan.plan import Job, Plan
 from ..play.limits import Limits
 from ..play.resume import OutOfStep, resumed
 from ..play.runner import Runner
+from ..records.replay import mismatch
 from ..records.writer import Writer
 from ..threads import run_blocking
 from .identifying import checked_origins
@@ -28,6 +30,7 @@ def play_plan(
     progress: Callable[[int, int], None] | None = None,
 ) -> Run:
     """Add a plan to a folder, and play those of its episodes that are not finished."""
+    _require_same_rules(plan, writer)
     _require_resumable(plan, writer)
     writer.adopt(plan, checked_origins(plan, writer.manifest))
     for original in plan.recorded.values():
@@ -77,6 +80,21 @@ def _collecting_garbage_seldom() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(young, *older)
+
+
+def _require_same_rules(plan: Plan, writer: Writer) -> None:
+    """A game that is being written changes without a new version, and its old scores must not join its new ones."""
+    for key, dealer in plan.dealers.items():
+        for record in writer.before.samples[key]:
+            try:
+                fault = mismatch(dealer, record)
+            except Exception as error:
+                fault = safe_message(f"its replay raised {type(error).__name__}: {error}")
+            if fault:
+                raise UsageError(
+                    f"{dealer.game.name} has changed since episode {record.id} was played, or its record has: {fault}. "
+                    f"Choose another --out, or delete {writer.folder.path}"
+                )
 
 
 def _require_resumable(plan: Plan, writer: Writer) -> None:

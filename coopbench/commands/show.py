@@ -9,7 +9,7 @@ from ..records.folder import Folder
 from ..registry import Registry
 from ..report.listing import Filters, listing
 from ..report.reading import Reader
-from ..report.transcripts import abandoned_transcript, transcript, unfinished_transcript
+from ..report.transcripts import abandoned_transcript, moves_only, transcript, unfinished_transcript
 from ..text import printable
 
 
@@ -22,10 +22,12 @@ def show(
     partner: str | None = None,
     role: str | None = None,
     ending: str | None = None,
+    brief: bool = False,
     registry: Registry | None = None,
 ) -> Iterator[str]:
     """Lines that list a folder's episodes, or give the transcript of one, named by its id or its number there.
 
+    `brief` keeps a transcript to its moves.
     The other arguments narrow the list, which then has the worst episode first. `role` is the role of `player`.
     """
     opened, filters = Folder(folder), Filters(game, player, partner, role, ending)
@@ -34,14 +36,14 @@ def show(
         return map(printable, listing(opened, manifest, filters))
     if filters != Filters():
         raise UsageError("filters choose among episodes, so they go without an EPISODE")
-    return map(printable, _find(opened, manifest, episode, registry))
+    return map(printable, _find(opened, manifest, episode, brief, registry))
 
 
-def _find(folder: Folder, manifest: Manifest, episode: str, registry: Registry | None) -> Iterator[str]:
+def _find(folder: Folder, manifest: Manifest, episode: str, brief: bool, registry: Registry | None) -> Iterator[str]:
     for number, record in enumerate(folder.records(), 1):
         if episode in (record.id, str(number)):
             reading = Reader(manifest.protocols, registry or Registry()).read(record)
-            return transcript(record, reading, manifest.system_prompts())
+            return moves_only(record, reading) if brief else transcript(record, reading, manifest.system_prompts())
     for abandoned in folder.abandoned():
         if abandoned.id == episode and abandoned.protocol in manifest.protocols:
             return abandoned_transcript(abandoned, manifest.protocols[abandoned.protocol].roles)

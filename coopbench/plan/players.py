@@ -103,6 +103,10 @@ class Connector:
         else:
             model, values = _parsed(spec)
             prefix, _, rest = model.partition("/")
+            if model in (PANEL, SELF, EACH_OTHER):
+                raise UsageError(f"{model} goes with --with. To rank the bots, name each one, or run once without -p")
+            if prefix != PYTHON and re.search(r"\.py:\w+$", model):
+                raise UsageError(f"write an agent as {PYTHON}/{model}")
             if prefix == "bot":
                 return _bot(model, values)
             if prefix == PYTHON and PYTHON not in self.registry.backends:

@@ -24,8 +24,10 @@ def require_compatible(manifest: Manifest, plan: Plan) -> None:
     for name, player in plan.players.items():
         held = manifest.players[name].identity if name in manifest.players else player.identity
         if held.id != player.identity.id:
+            is_edited = player.is_agent and held.options == player.identity.options
+            how = "its code has changed" if is_edited else f"now {differences(held.facts, player.identity.facts)}"
             raise UsageError(
-                f"the folder holds another {name}: now {differences(held.facts, player.identity.facts)}. "
+                f"the folder holds another {name}: {how}. "
                 "Go back to that, give this player another name=, or choose another --out"
             )
         if player.identity.kind == "human" and player.connection:

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 from ..errors import log
 from ..format.identity import team_of
 from ..format.journal import JournalEntry
-from ..format.record import Usage
+from ..format.record import Record, Usage
 from ..plan.players import PlannedPlayer
 from .extending import without_players
 from .folder import Folder
 
+SAMPLES = 20
 _TOKENS = ("input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens")
 
 
@@ -26,12 +27,16 @@ class Progress:
         """The players that have a reply here."""
         self.models: defaultdict[str, dict[str, None]] = defaultdict(dict)
         """By player, the models that gave those replies."""
+        self.samples: defaultdict[str, list[Record]] = defaultdict(list)
+        """By protocol, its first few records."""
         self._spent = 0.0
         self._unpriced: defaultdict[str, Counter[str]] = defaultdict(Counter)
         """By player, the calls of unknown cost and their tokens."""
         for record in folder.records():
             self.finished.add(record.id)
             self.heard.update(record.players)
+            if len(self.samples[record.protocol]) < SAMPLES and not record.imported:
+                self.samples[record.protocol].append(record)
             for move in record.moves:
                 self._count_reply(record.players[move.seat], move.usage)
 

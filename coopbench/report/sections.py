@@ -6,11 +6,11 @@ from itertools import islice, pairwise
 
 from ..analysis.boards import Board, Findings, Leaderboard, Overall
 from ..contracts.measures import Table
-from ..play.symptoms import is_another_model
 from . import tables
-from .wording import board_headings, in_words, overall_heading, what_would_separate
+from .wording import board_headings, compared, in_words, overall_heading
 
-MOST_OPEN_PAIRS = 2
+MOST_PAIRS = 2
+FEW_INSTANCES = 10
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,15 @@ def sections(results: Leaderboard, brief: bool) -> Iterator[Section]:
 
 def _brief_board(board: Board, heading: str) -> Section:
     notes = [f"{each.name}: {each.summary}." for each in board.references]
+    if board.references and board.references[0].instances < FEW_INSTANCES:
+        notes.append(
+            f"The references played only this board's instances ({board.references[0].instances}), so they are rough."
+        )
     for player in board.players:
-        if any(is_another_model(model, [player.name]) for model in player.models):
+        if any(model.rpartition("/")[2] not in player.name for model in player.models):
             notes.append(f"{player.name} was answered by {', '.join(player.models)}.")
     terms = f"Protocol {board.protocol}: version {board.terms.version}, seed {board.terms.seed}."
-    return Section(heading, terms, [tables.standings(board)], [*notes, *_open_pairs(board), *board.notes])
+    return Section(heading, terms, [tables.standings(board)], [*notes, *_neighbours(board), *board.notes])
 
 
 def _whole_board(board: Board, heading: str) -> Section:
@@ -59,19 +63,24 @@ def _whole_board(board: Board, heading: str) -> Section:
 def _overall(overall: Overall, brief: bool) -> Section:
     standings = tables.overall_standings(overall)
     if brief:
-        return Section(overall_heading(overall), "", [standings], [*_open_pairs(overall), *overall.notes])
+        notes = [*_scale(overall), *_neighbours(overall), *overall.notes]
+        return Section(overall_heading(overall), "", [standings], notes)
     every = filter(tables.is_filled, [standings, tables.differences(overall.differences)])
     protocols = ", ".join(f"{game} {protocol}" for game, protocol in overall.protocols.items())
     return Section(overall_heading(overall), f"The mean over {protocols}.", list(every), overall.notes)
 
 
-def _open_pairs(table: Board | Overall) -> Iterator[str]:
-    """A sentence for each of the first few neighbours that are not separated, unless both are bots."""
+def _scale(overall: Overall) -> Iterator[str]:
+    if overall.floor is not None and overall.best_reference is not None:
+        yield f"Here random play scores {overall.floor:.2f}, and the best bots known {overall.best_reference:.2f}."
+
+
+def _neighbours(table: Board | Overall) -> Iterator[str]:
+    """How the first few players compare with the next ones, unless both are bots."""
     bots = {player.name for player in table.players if player.kind == "bot"}
     neighbours = {pair for pair in pairwise(player.name for player in table.players) if not bots.issuperset(pair)}
-    found = (each for each in table.differences if each.players in neighbours and each.separated is False)
-    for each in islice(found, MOST_OPEN_PAIRS):
-        yield f"{' and '.join(each.players)} are not separated. {what_would_separate(each)}"
+    found = (each for each in table.differences if each.players in neighbours and each.separated is not None)
+    yield from map(compared, islice(found, MOST_PAIRS))
 
 
 def _findings(found: Findings) -> Section:

@@ -68,7 +68,8 @@ def metrics(board: Board) -> Table:
     roles = dict.fromkeys(board.terms.roles) if len(set(board.terms.roles)) > 1 else {}
     by_role = {f"as {role}": [player.roles.get(role) for player in board.players] for role in roles}
     whole = {name: values for name, values in _metrics(board).items() if "." not in name}
-    return _by_player("Roles and metrics" if roles else "Metrics", board, by_role | whole)
+    title = "Scores by role, and the teams' metrics" if roles else "The teams' metrics"
+    return _by_player(title, board, by_role | whole)
 
 
 def metric_parts(board: Board) -> Table:

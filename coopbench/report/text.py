@@ -58,14 +58,14 @@ def _grids(table: Table) -> Iterator[str]:
     for title, *cells in zip(head, *rows, strict=True):
         widest = max(cell_len(text) for text in [*cells, *_broken(title, _WIDEST_TITLE)])
         widths.append(min(_WIDEST_CELL, widest))
-    longest_name = max(cell_len(row[0]) for row in (head, *rows))
+    names = [cell_len(row[0]) for row in (head, *rows)]
     is_numeric = [all(_NUMERIC.match(row[number]) for row in rows) for number in range(len(head))]
     is_numeric[0] = False
 
-    gap = _gap(longest_name, widths[1:])
+    gap = _gap(names, widths[1:])
     for group in _column_groups(widths, gap):
         others = sum(gap + widths[number] for number in group)
-        first = longest_name if longest_name + others <= WIDTH else _INDENT
+        first = max((width for width in names if width + others <= WIDTH), default=_INDENT)
         columns = [(0, first), *((number, widths[number]) for number in group)]
         lines = [*_row(head, columns, is_numeric, gap), "─" * (first + others)]
         for row in rows:
@@ -73,13 +73,13 @@ def _grids(table: Table) -> Iterator[str]:
         yield "\n".join(lines)
 
 
-def _gap(longest_name: int, widths: list[int]) -> int:
-    """Two spaces between columns, or one if that keeps each row on a line, or else the table in one piece."""
-    for first in longest_name, _INDENT:
-        for gap in 2, 1:
-            if first + sum(gap + width for width in widths) <= WIDTH:
-                return gap
-    return 2
+def _gap(names: list[int], widths: list[int]) -> int:
+    """Two spaces between columns, or one if that keeps more rows on one line, or the table in one piece."""
+
+    def fitting(gap: int) -> int:
+        return sum(first + sum(gap + width for width in widths) <= WIDTH for first in (*names, _INDENT))
+
+    return 1 if fitting(1) > fitting(2) else 2
 
 
 def _row(cells: list[str], columns: list[tuple[int, int]], is_numeric: list[bool], gap: int) -> Iterator[str]:

@@ -11,6 +11,8 @@ from ..text import printable
 from .reading import Reading
 from .wording import in_words
 
+LONGEST_MOVE = 80
+
 
 def transcript(record: Record, reading: Reading, systems: Mapping[str, str]) -> Iterator[str]:
     """All that each seat saw, thought and said, what that was read as, and the result. `systems` are by player's id."""
@@ -21,7 +23,19 @@ def transcript(record: Record, reading: Reading, systems: Mapping[str, str]) -> 
     for player in {player.id: player for player in record.team if player.id in systems}.values():
         yield f"\nThe system prompt of {player.name}:\n{_quoted(systems[player.id])}"
     yield from _events(record.events, record.terms.roles, record.players, reading.moves)
-    yield f"\nEnding: {record.ending}. Score: {record.score:.3f}. {reading.result}".rstrip()
+    yield _ending(record, reading)
+
+
+def moves_only(record: Record, reading: Reading) -> Iterator[str]:
+    """A line for each reply, and the result."""
+    for move, read in zip(record.moves, reading.moves, strict=True):
+        said = textwrap.shorten(move.reply, LONGEST_MOVE) + remark(move) if read is None else read
+        yield f"Seat {move.seat} ({record.players[move.seat]}): {said}"
+    yield _ending(record, reading)
+
+
+def _ending(record: Record, reading: Reading) -> str:
+    return f"\nEnding: {record.ending}. Score: {record.score:.3f}. {reading.result}".rstrip()
 
 
 def abandoned_transcript(abandoned: Abandoned, roles: Sequence[str]) -> Iterator[str]:

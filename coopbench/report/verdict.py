@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..analysis.boards import Board, Leaderboard, Overall, OverallStanding, Standing
-from .wording import board_headings, dollars, overall_heading, span, what_would_separate
+from .wording import board_headings, dollars, lead, overall_heading, span, what_would_separate
 
 
 @dataclass(frozen=True)
@@ -46,18 +46,17 @@ def _certainty(table: Board | Overall, best: str, others: list[str]) -> Answer:
     question = "How sure is that?"
     if not others:
         return Answer(question, "No rival", "Nobody else has a rank here.")
-    own = [each for each in table.differences if best in each.players]
+    own = [each for each in table.differences if best in each.players and each.separated is not None]
     if not own:
         return Answer(question, "Not tested", "These players were not compared on the same tasks.")
     beaten = sum(bool(each.separated) and (each.difference > 0) == (each.players[0] == best) for each in own)
     short = f"Ahead of {beaten} of {len(others)}"
-    closest = min(
-        (each for each in own if each.separated is False), key=lambda each: abs(each.difference), default=None
-    )
-    if closest is None:
-        return Answer(question, short, "Each lead holds in a paired test that allows for the number of comparisons.")
+    unsettled = [each for each in own if each.separated is False]
+    closest = min(unsettled or own, key=lambda each: abs(each.difference))
     rival = next(name for name in closest.players if name != best)
-    return Answer(question, short, f"It is not separated from {rival}. {what_would_separate(closest)}")
+    if unsettled:
+        return Answer(question, short, f"It is not separated from {rival}. {what_would_separate(closest)}")
+    return Answer(question, short, f"Its closest rival is {rival}. They differ by {lead(closest)} in a paired test.")
 
 
 def _floor(table: Board | Overall) -> Answer:

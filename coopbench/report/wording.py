@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..analysis.boards import Board, Difference, Interval, Overall
+from ..analysis.boards import FEWEST_INSTANCES, Board, Difference, Interval, Overall
 from ..format.identity import SELF, Protocol
 
 Cell = str | int | float | None
@@ -63,10 +63,27 @@ def in_words(protocol: str, terms: Protocol) -> str:
     return f"Protocol {protocol}: {facts}."
 
 
+def compared(difference: Difference) -> str:
+    """What is known of two ranked players, in a sentence or two."""
+    one, other = difference.players
+    if not difference.separated:
+        return f"{one} and {other} are not separated. {what_would_separate(difference)}"
+    return f"{one} {'beats' if difference.difference > 0 else 'loses to'} {other} by {lead(difference)}."
+
+
+def lead(difference: Difference) -> str:
+    """The size of a difference, whichever way it goes."""
+    low, high = difference.interval
+    interval = (low, high) if difference.difference > 0 else (-high, -low)
+    return f"{abs(difference.difference):.2f} (95% interval {span(interval)})"
+
+
 def what_would_separate(difference: Difference) -> str:
     """A sentence about two players that are not separated."""
+    if difference.instances < FEWEST_INSTANCES:
+        return f"A comparison needs at least {FEWEST_INSTANCES} instances."
     if difference.more_episodes is None:
-        return "They are too close for more episodes to help."
+        return f"No difference shows on the {difference.instances:,} instances that they share."
     return f"About {difference.more_episodes:,} more episodes for each team should do it."
 
 

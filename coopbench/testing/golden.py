@@ -50,9 +50,9 @@ def fault(dealer: Dealer, record: bool) -> str | None:
         change = _change({WORDY: now[WORDY]} | kept, now, "")
         if change:
             return (
-                f"the prompts, rules, readers or anchors changed against {path} at {change}. Undo that, or raise "
-                "Game.version and run check --record. If this version was never released, delete the file and "
-                "record it again"
+                f"the prompts, rules, readers or anchors changed against {path} at {change}. If this version was never "
+                f"released, delete that file and run: coopbench check {game.name} --record. If it was, undo the "
+                "change, or raise Game.version first"
             )
     if record and kept != now:
         path.parent.mkdir(exist_ok=True)

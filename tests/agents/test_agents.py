@@ -306,6 +306,8 @@ def test_a_suite_alone_never_runs_code(cli, suite):
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
+        ("a.py:careful", "write an agent as python/a.py:careful"),
+        ("panel", "goes with --with"),
         ("python/a.py", "python/FILE.py:NAME"),
         ("python/missing.py:f", "cannot read"),
         ("python/a.py:carful", "did you mean 'careful'"),

@@ -104,3 +104,14 @@ def test_an_old_folder_that_cannot_be_read_is_not_paid_for_again(server):
     with pytest.raises(UsageError, match=r"run\.json is damaged.*may be this command's folder"):
         coopbench.run("toy", players=server.player(), registry=AFTER)
     assert len(server.requests) == 3
+
+
+def test_a_game_that_changed_without_a_new_version_does_not_add_to_its_old_scores():
+    def halved(draw):
+        outcome = yield from toy().play(draw)
+        return outcome.model_copy(update={"score": outcome.score / 2})
+
+    coopbench.run("toy", episodes=2, registry=coopbench.Registry(toy()), out="out")
+    with pytest.raises(coopbench.UsageError, match="toy has changed since"):
+        coopbench.run("toy", episodes=3, registry=coopbench.Registry(toy(play=halved)), out="out")
+    assert len(list(coopbench.load("out"))) == 2
