@@ -147,9 +147,14 @@ def _template() -> jinja2.Template:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    templates.filters["breakable"] = lambda name: Markup("<wbr>").join(parts_of(name))
+    templates.filters["breakable"] = _breakable
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates.get_template("page.html")
+
+
+def _breakable(text: str) -> Markup:
+    """With a chance to break the line at each joint of a name."""
+    return Markup(" ").join(Markup("<wbr>").join(parts_of(word)) for word in text.split(" "))
 
 
 def _plotly() -> str:

@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import threading
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -35,6 +36,9 @@ GATHERING_SECONDS = 0.02
 """An idle engine waits this long, while the other moves of a round are tokenized."""
 UNLIMITED_CONTEXT = 2**31
 BYTES_A_MB = 2**20
+
+_loading = threading.Lock()
+"""transformers changes global state while it loads a model, so two that load at once can lose their weights."""
 
 
 class Engine:
@@ -108,9 +112,10 @@ class Engine:
         transformers.logging.disable_progress_bar()
         device = self._options.device or _best_device()
         dtype = self._options.dtype or ("float32" if device == "cpu" else "auto")
-        model: Any = transformers.AutoModelForCausalLM.from_pretrained(
-            self._name, dtype=dtype, device_map="auto" if device == "auto" else None
-        )
+        with _loading:
+            model: Any = transformers.AutoModelForCausalLM.from_pretrained(
+                self._name, dtype=dtype, device_map="auto" if device == "auto" else None
+            )
         ends = model.generation_config.eos_token_id
         self._ends |= set(ends) if isinstance(ends, list) else {ends}
         # A model's own penalties and cut-offs would reach only the slow way, and all must be sampled by one rule.

@@ -1,4 +1,6 @@
 import asyncio
+import time
+from pathlib import Path
 
 import pytest
 import torch
@@ -154,6 +156,36 @@ def test_weights_load_once_and_identify_the_player(tiny):
     with pytest.raises(ProviderError, match="overflows the context of 400") as raised:
         replies(cold, [[{"role": "user", "content": RULES * 20}]])
     assert raised.value.remedy == "stop_episode"
+
+
+def test_two_models_never_load_at_once(tiny, monkeypatch):
+    players = [f"hf/{tiny(seed=seed)[0]},max_tokens=2" for seed in (11, 12)]
+    load, loading, most = transformers.AutoModelForCausalLM.from_pretrained, [], []
+
+    def watched(*arguments, **options):
+        loading.append(None)
+        time.sleep(0.3)
+        most.append(len(loading))
+        model = load(*arguments, **options)
+        loading.pop()
+        return model
+
+    monkeypatch.setattr(transformers.AutoModelForCausalLM, "from_pretrained", watched)
+    assert coopbench.run("codenames", players=players, role="guesser", episodes=1).complete
+    assert most == [1, 1]
+
+
+def test_a_system_prompt_goes_through_the_chat_template_or_stops_the_player(tiny):
+    folder, _, _ = tiny(seed=13)
+
+    def run(out, system=""):
+        player = f"hf/{folder},max_tokens=2,name=m,system={system}"
+        return coopbench.run("codenames", players=player, partners="bot/anchor-a", role="guesser", episodes=1, out=out)
+
+    read = [next(coopbench.load(run(*each))).moves[1].usage.input_tokens for each in (("a", "Hi"), ("b", "Hi " * 21))]
+    assert read[1] - read[0] == 20
+    Path(folder, "chat_template.jinja").write_text("{{ messages[-1].content }}")
+    assert "leaves out the system prompt" in next(iter(run("c", "Be kind").unfinished))
 
 
 def test_a_real_small_model_plays_all_three_games():
