@@ -4,12 +4,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from random import Random
 
 import coopbench
 
 from .processes import COOPBENCH, Cost, Row, timed
 
-GOAL_MOVES_A_SECOND = 10_000
+SERIES = 200
 LARGE_GROUP = 17
 BYTES_A_KB = 1000
 
@@ -18,11 +19,23 @@ def bots() -> Iterator[Row]:
     """The moves a second among bots, and how a record grows when its rounds double."""
     with tempfile.TemporaryDirectory() as out:
         start = time.perf_counter()
-        coopbench.run("gbs", episodes=50, out=out)
+        coopbench.run("gbs", players="bot/random", episodes=SERIES, out=out)
         seconds = time.perf_counter() - start
         moves = sum(len(record.moves) for record in coopbench.load(out))
-    yield "Recorded moves among the gbs bots, against the goal", moves / seconds, GOAL_MOVES_A_SECOND, "a second"
+    rates = moves / seconds, moves / _seconds_in_memory()
+    yield "Moves among the gbs bots: `run` into a folder against `deal` in memory", *rates, "a second"
     yield f"Record of {LARGE_GROUP} players: 150 rounds against 75", _record_size(games=10), _record_size(games=5), "kB"
+
+
+def _seconds_in_memory() -> float:
+    """For the very same episodes."""
+    bot = coopbench.Registry().games["gbs"].bots["random"]
+    start = time.perf_counter()
+    for episode in coopbench.deal("gbs", SERIES, partners="panel"):
+        while not episode.done:
+            for request in episode.pending:
+                episode.submit(request.seat, bot(request.view, Random(request.seed)))
+    return time.perf_counter() - start
 
 
 def _record_size(games: int) -> float:
