@@ -24,6 +24,16 @@ def dry_run(run: Run) -> Iterator[str]:
     yield "That counts second tries after illegal replies, but not retries after a provider's faults.\n"
     estimate = total(team.estimate for team in run.teams)
     if estimate and estimate.calls:
+        yield from _by_game(run)
         yield f"\nExpect about {estimate}.\n"
         yield "That is for a competent model that only answers. Reasoning is extra, and can be many times that.\n"
         yield "A weak model plays longer games. --max-cost sets a limit.\n"
+
+
+def _by_game(run: Run) -> Iterator[str]:
+    """Where the money goes, if there are several games."""
+    games = dict.fromkeys(team.game for team in run.teams)
+    if len(games) > 1:
+        yield "\n"
+        for game in games:
+            yield printable(f"{game:<10}  {total(team.estimate for team in run.teams if team.game == game)}\n")

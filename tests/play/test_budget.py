@@ -97,6 +97,12 @@ def test_a_dry_run_needs_no_key_and_gives_dollars(cli):
     assert "for $0.02.\nThat is for a competent model that only answers. Reasoning is extra" in printed
 
 
+def test_a_dry_run_of_several_games_says_what_each_costs(cli):
+    printed = cli("run", "codenames", "gbs", "-p", "openai/gpt-4o-mini", "--dry-run").stdout
+    (line,) = (line for line in printed.splitlines() if line.startswith("codenames   600 calls, "))
+    assert line.endswith("for $0.02")
+
+
 def test_a_paid_run_gives_its_estimate_and_its_spending(cli, server):
     said = cli("run", "codenames", "-p", server.player(options="price_in=1000,price_out=10000"), "--episodes", 1).stderr
     assert said.startswith("Expect about 6 calls")
