@@ -56,7 +56,8 @@ def _certainty(table: Board | Overall, best: str, others: list[str]) -> Answer:
     rival = next(name for name in closest.players if name != best)
     if unsettled:
         return Answer(question, short, f"It is not separated from {rival}. {what_would_separate(closest)}")
-    return Answer(question, short, f"Its closest rival is {rival}. They differ by {lead(closest)} in a paired test.")
+    detail = f"Its closest rival is {rival}. With the partners that both had, they differ by {lead(closest)}."
+    return Answer(question, short, detail)
 
 
 def _floor(table: Board | Overall) -> Answer:
