@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..errors import UsageError
+from ..errors import UsageError, unknown
 from ..files.text import Location
-from ..format.identity import Kind, Protocol, team_of
+from ..format.identity import Kind, Protocol, names_game, team_of
 from ..format.manifest import Contest, Manifest, Team, TeamKey
 from ..format.parsing import parse
 from ..format.record import Move, Record
@@ -49,13 +49,16 @@ class Tally:
     """All that the boards need of some folders, merged by team. Building one reads every record once.
 
     A `public` one is for a report that may be published, so its names and notes hold no path or address.
+    With a `game`, all other games are left out.
     """
 
-    def __init__(self, paths: Sequence[Location], measurer: Measurer, public: bool = False) -> None:
+    def __init__(
+        self, paths: Sequence[Location], measurer: Measurer, game: str | None = None, public: bool = False
+    ) -> None:
         if not paths:
             raise UsageError("name at least one run folder")
         self.folders = [Folder(path) for path in paths]
-        self.measurer, self.public = measurer, public
+        self.measurer, self.public, self._game = measurer, public, game
         self.protocols: dict[str, Protocol] = {}
         self.contests: list[Contest] = []
         self.teams: dict[TeamKey, TeamTally] = {}
@@ -66,6 +69,8 @@ class Tally:
         self._repeats: set[tuple[int, str]] = set()
 
         manifests = [folder.manifest() for folder in self.folders]
+        if game:
+            manifests = _of_game(game, manifests)
         self._labels, self.notes = labels(manifests)
         if public:
             short = public_names(label for own in self._labels for label in own.values())
@@ -82,7 +87,7 @@ class Tally:
                 f"{len(self._repeats)} episodes were played again with other replies; "
                 "each counts once, with the mean of its scores."
             )
-        self.notes += self._waste_notes()
+        self.notes += self._waste_notes(manifests)
 
     def records(self, places: Iterable[tuple[int, int]]) -> Iterator[Record]:
         """Episodes read again, with their players named as on the boards."""
@@ -126,6 +131,8 @@ class Tally:
             tallies[key] = self._tally_of(number, team)
         for line in lines(self.folders[number].episodes_path):
             record = parse(Record, line.data, line)
+            if not names_game(self._game, record.terms):
+                continue
             key = team_of(record.id)
             if record.index not in planned.get(key, ()):
                 place = f"Line {line.number} of a folder" if self.public else line
@@ -168,13 +175,29 @@ class Tally:
                 if hash((episode, tally.players)) not in self._checksums:
                     tally.stops[last.reason] += 1
 
-    def _waste_notes(self) -> Iterator[str]:
+    def _waste_notes(self, manifests: Sequence[Manifest]) -> Iterator[str]:
         costs: defaultdict[str, list[float | None]] = defaultdict(list)
         for number, folder in enumerate(self.folders):
+            teams = manifests[number].teams_by_id()
             for wasted in folder.waste():
-                costs[self._labelled(number, [wasted.player])[0]].append(wasted.usage.cost)
+                if not self._game or team_of(wasted.episode) in teams:
+                    costs[self._labelled(number, [wasted.player])[0]].append(wasted.usage.cost)
         for name, own in costs.items():
             known = sum(filter(None, own))
             if known:
                 least = "at least " if None in own else ""
                 yield f"Besides its episodes, {name} cost {least}${known:.4f} in {len(own)} calls that gave no score."
+
+
+def _of_game(game: str, manifests: Sequence[Manifest]) -> list[Manifest]:
+    """The same plans, with only the protocols of `GAME` or `GAME@VERSION`."""
+    narrowed = []
+    for manifest in manifests:
+        protocols = {key: each for key, each in manifest.protocols.items() if names_game(game, each)}
+        teams = tuple(team for team in manifest.teams if team.protocol in protocols)
+        contests = tuple(contest for contest in manifest.contests if contest.protocol in protocols)
+        narrowed.append(manifest.model_copy(update={"protocols": protocols, "teams": teams, "contests": contests}))
+    if not any(manifest.protocols for manifest in narrowed):
+        played = [each for manifest in manifests for each in manifest.protocols.values()]
+        raise unknown("game", game, {f"{each.game}@{each.version}" if "@" in game else each.game for each in played})
+    return narrowed

@@ -131,6 +131,7 @@ def _conclude(result: coopbench.Run) -> None:
 @folders
 @click.option("--format", type=click.Choice(FORMATS), help="[default: that of FILE's suffix, or table]")
 @output
+@click.option("--game", metavar="GAME", help="Only this game's boards.")
 @click.option("--details", is_flag=True, help="In the terminal, add the metrics, teams and paired differences.")
 @click.option("--analyses", is_flag=True, help="Add the games' own analyses. html and --embedder imply it.")
 @embedder

@@ -23,16 +23,24 @@ FOR_PUBLISHING = ("md", "latex", "html")
 
 
 def leaderboard(
-    *folders: Location, analyses: bool = False, embedder: str | None = None, registry: Registry | None = None
+    *folders: Location,
+    game: str | None = None,
+    analyses: bool = False,
+    embedder: str | None = None,
+    registry: Registry | None = None,
 ) -> Leaderboard:
-    """Merge run folders into boards. With `analyses` or an `embedder`, run the games' own analyses too."""
+    """Merge run folders into boards, of all their games or of one.
+
+    With `analyses` or an `embedder`, run the games' own analyses too.
+    """
     registry = registry or Registry()
-    return _results(Tally(folders, Measurer(registry.metrics)), analyses, embedder, registry)
+    return _results(Tally(folders, Measurer(registry.metrics), game), analyses, embedder, registry)
 
 
 def render(
     *folders: Location,
     format: Format = "table",
+    game: str | None = None,
     brief: bool = False,
     analyses: bool = False,
     embedder: str | None = None,
@@ -45,7 +53,7 @@ def render(
     if format not in get_args(Format):
         raise unknown("format", format, get_args(Format))
     registry = registry or Registry()
-    tally = Tally(folders, Measurer(registry.metrics), public=format in FOR_PUBLISHING)
+    tally = Tally(folders, Measurer(registry.metrics), game, public=format in FOR_PUBLISHING)
     if format == "html":
         return _page(tally, embedder, registry)
     results = _results(tally, analyses, embedder, registry)

@@ -23,6 +23,7 @@ MEANINGS = {
     "Reasoning": "the output tokens that were spent on hidden reasoning",
     "Latency (s)": "the mean time of a reply",
     "Answered by": "the model's name, as its provider gave it",
+    "Part": "one of the cases into which the game splits its metrics",
     "Difference": "the first player's score less the second's, on the same instances and partners",
     "Separated": "whether the difference holds, allowing for the number of pairs compared",
     "More episodes": "how many more for each team should separate the two, if the difference is what it seems",

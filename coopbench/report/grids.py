@@ -34,7 +34,7 @@ class Grid:
 
 
 def plain_grid(table: Table, meanings: Mapping[str, str]) -> Grid:
-    """One without links. A metric's parts are explained by their metric."""
+    """One without links. A column for a metric's part is explained by its metric."""
     names = dict.fromkeys(column if column in meanings else column.partition(".")[0] for column in table.columns)
     rows = [[Box(shown(cell)) for cell in row] for row in table.rows]
     return Grid(table, {name: meanings[name] for name in names if name in meanings}, rows=rows)
@@ -50,15 +50,8 @@ def board_grids(board: Board, number: int, meanings: Mapping[str, str]) -> Itera
     yield _matrix(tables.by_partner(board), where)
     for table in tables.metrics(board), tables.metric_parts(board), tables.effort(board):
         yield _by_player(table, where, meanings)
-    matrix, roles = tables.team_matrix(board), board.terms.roles
-    if matrix:
-        yield _matrix(matrix, where | ({"role": roles[0]} if len(set(roles)) > 1 else {}))
-    else:
-        teams = plain_grid(tables.team_list(board), meanings)
-        for row, team in zip(teams.rows, board.teams, strict=True):
-            partner = next((name for name in team.players if name != team.players[0]), team.players[0])
-            row[0].opens = where | {"player": team.players[0], "partner": partner}
-        yield teams
+    if tables.has_telling_teams(board):
+        yield _teams(board, where, meanings)
     yield _by_player(tables.differences(board.differences), where, meanings)
 
 
@@ -80,6 +73,17 @@ def _standings(table: Table, source: Board | Overall, where: Filters, meanings: 
         row[0].opens = where | {"player": player.name}
         if player.score is not None and player.interval:
             row[table.columns.index("95% interval")].bar = player.score, player.interval
+    return grid
+
+
+def _teams(board: Board, where: Filters, meanings: Mapping[str, str]) -> Grid:
+    matrix, roles = tables.team_matrix(board), board.terms.roles
+    if matrix:
+        return _matrix(matrix, where | ({"role": roles[0]} if len(set(roles)) > 1 else {}))
+    grid = plain_grid(tables.team_list(board), meanings)
+    for row, team in zip(grid.rows, board.teams, strict=True):
+        partner = next((name for name in team.players if name != team.players[0]), team.players[0])
+        row[0].opens = where | {"player": team.players[0], "partner": partner}
     return grid
 
 

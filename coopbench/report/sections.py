@@ -54,9 +54,10 @@ def _whole_board(board: Board, heading: str) -> Section:
         tables.metrics(board),
         tables.metric_parts(board),
         tables.effort(board),
-        tables.team_matrix(board) or tables.team_list(board),
-        tables.differences(board.differences),
     ]
+    if tables.has_telling_teams(board):
+        every.append(tables.team_matrix(board) or tables.team_list(board))
+    every.append(tables.differences(board.differences))
     return Section(heading, in_words(board.protocol, board.terms), list(filter(tables.is_filled, every)), board.notes)
 
 

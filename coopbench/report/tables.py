@@ -73,8 +73,14 @@ def metrics(board: Board) -> Table:
 
 
 def metric_parts(board: Board) -> Table:
-    """The parts of the metrics that have some."""
-    return _by_player("Metrics in parts", board, {name: each for name, each in _metrics(board).items() if "." in name})
+    """The metrics that have parts, with a row for each player and part."""
+    split = [name.split(".", 1) for name in _metrics(board) if "." in name]
+    parts = dict.fromkeys(part for _, part in split)
+    rows = [(player, part) for player in board.players for part in parts]
+    columns: dict[str, list[Cell]] = {"Player": [player.name for player, _ in rows], "Part": [part for _, part in rows]}
+    for metric, _ in split:
+        columns[metric] = [player.metrics.get(f"{metric}.{part}") for player, part in rows]
+    return _table("Metrics in parts", columns)
 
 
 def _metrics(board: Board) -> dict[str, list[float | None]]:
@@ -99,6 +105,15 @@ def effort(board: Board) -> Table:
         "Answered by": [", ".join(player.models) or None for player in players],
     }
     return _by_player("Replies and cost", board, columns)
+
+
+def has_telling_teams(board: Board) -> bool:
+    """Whether the teams' scores say more than the players' own, with each partner and with themselves."""
+    if board.seated or len(set(board.terms.roles)) > 1:
+        return True
+    # With one role, the score with a partner is one team's, unless the same players also sit in another order.
+    members = [tuple(sorted(team.players)) for team in board.teams]
+    return len(set(members)) < len(members)
 
 
 def team_matrix(board: Board) -> Table | None:

@@ -14,6 +14,7 @@ from .wording import parts_of, shown
 WIDTH = 80
 _WIDEST_CELL = 38
 _WIDEST_TITLE = 20
+_SHORT_NAME = 24
 _INDENT = 6
 """The width of the first column where its names have lines of their own."""
 _NUMERIC = re.compile(r"[-+$]?\d|(-|ref.|unknown|too many)$")
@@ -52,7 +53,7 @@ def _broken(text: str, width: int) -> list[str]:
 
 
 def _grids(table: Table) -> Iterator[str]:
-    """The table in as few grids as the width allows, each with the first column."""
+    """The table in as few grids as the width allows, each with the columns that name its rows."""
     head, *rows = ([printable(shown(cell)) for cell in row] for row in (table.columns, *table.rows))
     widths = []
     for title, *cells in zip(head, *rows, strict=True):
@@ -63,7 +64,15 @@ def _grids(table: Table) -> Iterator[str]:
     is_numeric[0] = False
 
     gap = _gap(names, widths[1:])
-    for group in _column_groups(widths, gap):
+    # Where a name has several rows, the second column tells them apart.
+    repeated = [1] if len(head) > 2 and len({row[0] for row in rows}) < len(rows) else []
+    if repeated:
+        widths[1] = min(widths[1], WIDTH - _INDENT - 2 * gap - max(widths[2:]))
+    groups = _column_groups(widths, gap, _INDENT, repeated)
+    if len(groups) > 1:  # it is in pieces anyway, so short names may as well stay beside their figures
+        short = max(width for width in (_INDENT, *names) if width <= _SHORT_NAME)
+        groups = _column_groups(widths, gap, short, repeated)
+    for group in groups:
         others = sum(gap + widths[number] for number in group)
         first = max((width for width in names if width + others <= WIDTH), default=_INDENT)
         columns = [(0, first), *((number, widths[number]) for number in group)]
@@ -95,16 +104,14 @@ def _row(cells: list[str], columns: list[tuple[int, int]], is_numeric: list[bool
         yield (" " * gap).join(padded).rstrip()
 
 
-def _column_groups(widths: list[int], gap: int) -> list[list[int]]:
-    """The numbers of the columns after the first, in groups that fit the width."""
-    groups: list[list[int]] = [[]]
-    used = _INDENT
-    for number, width in enumerate(widths[1:], 1):
-        if used + gap + width > WIDTH:
-            groups.append([])
-            used = _INDENT
+def _column_groups(widths: list[int], gap: int, first: int, repeated: list[int]) -> list[list[int]]:
+    """The numbers of the columns after the first, in groups that fit beside a first column of that width."""
+    groups = [[*repeated]]
+    for number in range(1 + len(repeated), len(widths)):
+        needed = first + sum(gap + widths[each] for each in (*groups[-1], number))
+        if needed > WIDTH and groups[-1] != repeated:
+            groups.append([*repeated])
         groups[-1].append(number)
-        used += gap + width
     return groups
 
 

@@ -2,8 +2,13 @@ import csv
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import coopbench
+from coopbench.contracts.measures import Table
+from coopbench.report.sections import Section
+from coopbench.report.text import plain
 from servers import completion, legal_move
 
 NAMES = ["=1+1", "a|b", "[bold]<b>x</b>"]
@@ -81,3 +86,47 @@ def test_show_filters_by_player_partner_role_and_ending_with_the_worst_first(bot
     assert len(cli("show", bots_run, listed[0], "--brief").stdout.splitlines()) == 4
     assert "The endings here are" in cli("show", bots_run, "--ending", "won").stdout
     assert "bot/random" in cli("show", bots_run, "-p", "bot/randon", status=2).stderr
+
+
+def test_a_metrics_parts_are_rows_and_short_names_stay_beside_their_figures(bots_run):
+    (board,) = coopbench.leaderboard(bots_run, game="gbs").boards
+    lines = coopbench.render(bots_run, game="gbs").splitlines()
+    best, start = board.players[0], lines.index("Metrics in parts")
+    assert lines[start + 1].split()[:3] == ["Player", "Part", "solve_rate"]
+    assert lines[start + 4].split()[:3] == [best.name, "numerical", f"{best.metrics['solve_rate.numerical']:.3f}"]
+    assert not {player.name for player in board.players} & set(lines)
+
+
+@pytest.mark.parametrize(
+    ("game", "partners", "is_shown"),
+    [
+        ("duet", ["panel", "self"], False),
+        ("duet", "each-other", True),
+        ("gbs", "each-other", False),
+        ("codenames", "panel", True),
+    ],
+)
+def test_team_scores_are_shown_unless_they_only_repeat_the_scores_with_each_partner(game, partners, is_shown):
+    run = coopbench.run(game, players=["bot/random", "bot/blind"], partners=partners, episodes=1)
+    assert ("Team scores" in coopbench.render(run)) == is_shown
+
+
+def test_one_games_board_is_as_it_is_among_the_others(bots_run, cli):
+    (board,) = (each for each in coopbench.leaderboard(bots_run).boards if each.game == "wordsync")
+    alone = coopbench.leaderboard(bots_run, game="wordsync@2")
+    assert (alone.boards, alone.overall, alone.notes) == ((board,), (), ())
+    assert "codenames" not in cli("leaderboard", bots_run, "--game", "wordsync", "--details", "--analyses").stdout
+    assert 'id="game-2"' not in coopbench.render(bots_run, game="wordsync", format="html")
+    assert "wordsync" in cli("leaderboard", bots_run, "--game", "wordsink", status=2).stderr
+    assert "wordsync@2" in cli("leaderboard", bots_run, "--game", "wordsync@9", status=2).stderr
+
+
+@given(widths=st.lists(st.integers(1, 90), min_size=3, max_size=12))
+def test_each_piece_of_a_wide_table_fits_and_tells_its_rows_apart(widths):
+    name, part, *figures = widths
+    rows = [("n" * name, letter * part, *("1" * width for width in figures)) for letter in "xy"]
+    table = Table(title="", columns=("A", "B", *"C" * len(figures)), rows=rows)
+    _, *pieces = plain([Section("Head", "", [table], ())]).split("\n\n")
+    assert max(len(line) for piece in pieces for line in piece.splitlines()) <= 80
+    assert {(piece.count("n"), piece.count("x"), piece.count("y")) for piece in pieces} == {(2 * name, part, part)}
+    assert sum(piece.count("1") for piece in pieces) == 2 * sum(figures)
