@@ -178,7 +178,7 @@ def verify(folders: tuple[Path, ...], suite: str | None, seed: int | None) -> No
 @click.argument("episode", required=False)
 @click.option("--game", metavar="GAME", help="List only this game's episodes.")
 @click.option("-p", "--player", metavar="NAME", help="Only those of this player.")
-@click.option("--with", "--partner", "partner", metavar="NAME", help="Only those with this partner.")
+@click.option("--with", "partner", metavar="NAME", help="Only those with this partner.")
 @click.option("--role", metavar="ROLE", help="Only those in which the player had this role.")
 @click.option("--ending", metavar="ENDING", help="Only those that ended so, such as forfeit.")
 @click.option("--brief", is_flag=True, help="Of an episode, show only the moves.")

@@ -17,14 +17,18 @@ _HEADER = re.compile(r"\bword(s|list)?\b|^(terms?|cards?|nouns?|entry|entries|it
 _COUNTED = re.compile(r".* [\d.]+|[\d.]+ .*")
 
 
+def _lines(value: Any) -> tuple[list[str], str]:
+    """The lines of a file or the entries of a list, and what an error calls one of them."""
+    if isinstance(value, str | Path):
+        return read_text(Path(value).expanduser()).split("\n"), f"{value}, line"
+    if isinstance(value, list | tuple):
+        return [str(entry) for entry in value], "entry"
+    raise ValueError("give the path of a file with one entry a line")
+
+
 def _cells(value: Any) -> Iterator[tuple[str, str]]:
     """Where each entry is, and its text, without the quotes and empty columns that a spreadsheet adds."""
-    if isinstance(value, str | Path):
-        lines, where = read_text(Path(value).expanduser()).split("\n"), f"{value}, line"
-    elif isinstance(value, list | tuple):
-        lines, where = [str(entry) for entry in value], "entry"
-    else:
-        raise ValueError("give the path of a file with one entry a line")
+    lines, where = _lines(value)
     for number, line in enumerate(lines, 1):
         cell = line.replace("’", "'").strip().strip(",;\t").strip('"').strip()
         if cell and not cell.startswith("#"):
@@ -67,12 +71,7 @@ _OLD_HEADER = re.compile(r"\bword(s|list)?\b")
 
 
 def _lowered(value: Any) -> tuple[str, ...]:
-    if isinstance(value, str | Path):
-        lines, where = read_text(Path(value).expanduser()).split("\n"), f"{value}, line"
-    elif isinstance(value, list | tuple):
-        lines, where = [str(entry) for entry in value], "entry"
-    else:
-        raise ValueError("give the path of a file with one entry a line")
+    lines, where = _lines(value)
     entries: set[str] = set()
     for number, line in enumerate(lines, 1):
         cell = unicodedata.normalize("NFKC", line).replace("’", "'").strip().strip(",;\t").strip('"')
