@@ -34,6 +34,8 @@ _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d\d[.!?])\s+")
 _ANSWER = re.compile(
     r"(?:^_*|[.!?][\"'”*)]{0,3}\s)\W{0,12}(?:(?:so|therefore),? )?(?:my |the )?(?:final )?answer[*_\s]{0,6}:(.*)", re.I
 )
+# Within a sentence, only the label as the prompts spell it counts, and only where it opens a clause.
+_ANSWER_IN_A_CLAUSE = re.compile(r"(?:[:,;)\]|>→–—]|\s-|\d\.?)[*_\s]{1,6}(?:so,? [*_]{0,3})?Answer[*_]{0,3}:(.*)")
 _NOUN = r"(?:answer|word|number|clue|guess|guesses|choice|move)"
 _LABEL = re.compile(rf"[\s*_#>`\"'“-]*(?:my )?(?:{_NOUN}|spymaster|guesser)[*_]*:", re.I)
 _LEAD_IN = re.compile(
@@ -103,7 +105,7 @@ def _lines(text: str) -> list[str]:
 def _after_last_label(lines: list[str]) -> str:
     """What stands beside `Answer:` on the last line, or below an `Answer:` that has a line to itself."""
     for number in reversed(range(len(lines))):
-        label = _ANSWER.search(lines[number])
+        label = _ANSWER.search(lines[number]) or _ANSWER_IN_A_CLAUSE.search(lines[number])
         if label:
             beside, below = label[1].strip("*_ "), "\n".join(lines[number + 1 :])
             return "" if beside and below else beside or below

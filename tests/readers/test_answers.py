@@ -61,6 +61,8 @@ REFUSED = {
         "My partner said **pear**.", "Already used:\n\npear", "Avoid these:\n- pear", "River is best.\nThanks!", "River is best.\nCheers 😊", "Answer: lake or river",
         "I choose lake. I choose river.", "Answer: lake\nNo, that was used.", "Previous answer: lake", "Answer: ~~lake~~ river", "Answer:",
         "Last round\nMy word: lake", "I would not say lake.", '{"rejected": "lake"}', "Answer: lake?",
+        "Previous Answer: lake", "Last round, my answer: lake", 'You said: "Answer: lake"', "Round 2: Answer: lake, Round 3: Answer: river",
+        "Round 2: Answer: lake\nNo, that was used.",
     ],
     "number": ["Last round I said **25**.", "If I choose 25", "Answer: 25 + 3", "Sum: 25", "I go up to 30. That is more, so: +5", "The last sum was:\n25", "Last round\n25", "Too low.\nMy number: 25", "Answer: 2,5", "Answer: 25%"],
     "clue": ['"Answer: 1"', "Number: 2", "The clue is ocean.\nCount: 2", "Answer: deep sea 2", "Answer: ocean 2 or sea 2", "Answer: ocean", "Rejected:\nmusic 1"],
@@ -117,6 +119,20 @@ def test_a_last_answer_line_is_read_whatever_came_before(before, label, word, nu
     assert answer_choices(reply(", ".join(options[:3])), BOARD, 3) == list(options[:3])
 
 
+OPENINGS = [
+    "Round 1: ", "Game 1 of 4, Round 1: ", "**Round 3:** ", "Round 3 ", "Round 3 - ", "Round 3 — ", "(Round 3) ", "[Turn 2] ",
+    "19, ", "6, not 0, so ", "It was too low; ", "Too low → ", "Round 1: Answer: that was used. ",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("opening", OPENINGS)
+@pytest.mark.parametrize("label", ["Answer: {}", "**Answer:** {}"])
+def test_the_label_may_open_any_clause_of_the_last_line(opening, label):
+    moves = {"number": "28", "word": "river", "clue": "ocean 2", "guesses": "whale, ship"}
+    for kind, move in moves.items():
+        assert read(kind, f"Let me see.\n{opening}{label.format(move)}") == READ[kind][0]
+
+
 @given(TEXT)
 def test_any_text_gives_a_legal_move_or_none(text):
     assert read("number", text) in (None, *range(51))
@@ -125,7 +141,7 @@ def test_any_text_gives_a_legal_move_or_none(text):
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", " ", "*", "\n", '"', "[", "a b ", ". ", "Answer: ", "<think>", "I choose ", "9", "so: "]
+    "unit", ["a", " ", "*", "\n", '"', "[", "a b ", ". ", "Answer: ", "<think>", "I choose ", "9", "so: ", ", *"]
 )
 def test_a_megabyte_is_read_without_harm(unit):
     assert [read(kind, unit * (1_000_000 // len(unit))) for kind in ("number", "clue", "guesses")] == [None] * 3
