@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..errors import UsageError, unknown
+from ..errors import UsageError
 from ..files.text import Location
-from ..format.identity import Kind, Protocol, names_game, team_of
+from ..format.identity import Kind, Protocol, names_game, require_game, team_of
 from ..format.manifest import Contest, Manifest, Team, TeamKey
 from ..format.parsing import parse
 from ..format.record import Move, Record
@@ -191,13 +191,11 @@ class Tally:
 
 def _of_game(game: str, manifests: Sequence[Manifest]) -> list[Manifest]:
     """The same plans, with only the protocols of `GAME` or `GAME@VERSION`."""
+    require_game(game, [each for manifest in manifests for each in manifest.protocols.values()])
     narrowed = []
     for manifest in manifests:
         protocols = {key: each for key, each in manifest.protocols.items() if names_game(game, each)}
         teams = tuple(team for team in manifest.teams if team.protocol in protocols)
         contests = tuple(contest for contest in manifest.contests if contest.protocol in protocols)
         narrowed.append(manifest.model_copy(update={"protocols": protocols, "teams": teams, "contests": contests}))
-    if not any(manifest.protocols for manifest in narrowed):
-        played = [each for manifest in manifests for each in manifest.protocols.values()]
-        raise unknown("game", game, {f"{each.game}@{each.version}" if "@" in game else each.game for each in played})
     return narrowed

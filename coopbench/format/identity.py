@@ -1,11 +1,12 @@
 """What identifies a protocol, a player, a team and an episode. Stored ids depend on every detail here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from ..errors import unknown
 from ..frozen import digest
 from .stored import Stored
 
@@ -105,6 +106,12 @@ def team_of(episode: str) -> str:
 def names_game(name: str | None, protocol: Protocol) -> bool:
     """Whether `name` covers the protocol's game: None covers all games, `GAME` all its versions, `GAME@N` one."""
     return name in (None, protocol.game, f"{protocol.game}@{protocol.version}")
+
+
+def require_game(name: str, protocols: Collection[Protocol]) -> None:
+    """Raise `UsageError` unless `name` covers the game of one of the protocols."""
+    if not any(names_game(name, each) for each in protocols):
+        raise unknown("game", name, {f"{each.game}@{each.version}" if "@" in name else each.game for each in protocols})
 
 
 def differences(old: Mapping[str, JsonValue], new: Mapping[str, JsonValue]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..errors import UsageError, unknown
-from ..format.identity import PEOPLE, PlayerIdentity, names_game, team_of
+from ..format.identity import PEOPLE, PlayerIdentity, names_game, require_game, team_of
 from ..format.manifest import Manifest
 from ..format.record import Record
 from ..records.folder import Folder
@@ -26,8 +26,8 @@ class Filters:
     def require_known(self, manifest: Manifest) -> None:
         """Raise `UsageError` for a name that the folder does not have, since an empty list would not say why."""
         protocols = manifest.protocols.values()
-        if self.game and not any(names_game(self.game, each) for each in protocols):
-            raise unknown("game", self.game, {each.game for each in protocols})
+        if self.game:
+            require_game(self.game, protocols)
         for name in self.player, self.partner:
             if name and name not in (*manifest.players, PEOPLE):
                 raise unknown("player", name, manifest.players)

@@ -78,7 +78,7 @@ def metric_parts(board: Board) -> Table:
     parts = dict.fromkeys(part for _, part in split)
     rows = [(player, part) for player in board.players for part in parts]
     columns: dict[str, list[Cell]] = {"Player": [player.name for player, _ in rows], "Part": [part for _, part in rows]}
-    for metric, _ in split:
+    for metric in dict.fromkeys(metric for metric, _ in split):
         columns[metric] = [player.metrics.get(f"{metric}.{part}") for player, part in rows]
     return _table("Metrics in parts", columns)
 
