@@ -32,6 +32,7 @@ from .frozen import Frozen
 from .play.episode import Episode
 from .providers.completions import read_completion
 from .providers.faults import ProviderError
+from .providers.streams import read_response
 from .readers.answer import read_answer
 from .readers.forms import (
     answer_choices,
@@ -61,7 +62,7 @@ __all__ = [  # noqa: RUF022
     "read_word", "read_number", "read_word_and_number", "read_choices", "WordList",
     # Writing other plugins
     "Backend", "Options", "ServerOptions", "Player", "Request", "Reply", "Usage", "ProviderError", "Executor",
-    "read_completion",
+    "read_completion", "read_response",
     "Metric", "Analysis", "Table", "Plot", "mean_line", "Embedder", "Embed", "Validator", "Importer", "Imported",
     "read_csv", "printable", "require_extra", "in_thread", "WordCache",
 ]  # fmt: skip

@@ -51,12 +51,18 @@ def run_blocking(main: Coroutine[Any, Any, T]) -> T:
             if _caller_is_cancelled():
                 raise asyncio.CancelledError
     except (KeyboardInterrupt, asyncio.CancelledError):
-        cancel = running.result()
-        with suppress(RuntimeError):  # the loop may have closed just now
-            cancel()
-        wait([result])
+        _cancel(running.result(), result)
         raise
     return result.result()
+
+
+def _cancel(cancel: Callable[[], object], result: Future[Any]) -> None:
+    """Cancel, and again at each further Ctrl-C, since the clean-up may wait for something."""
+    while not result.done():
+        with suppress(RuntimeError):  # the loop may have closed just now
+            cancel()
+        with suppress(KeyboardInterrupt):
+            wait([result])
 
 
 def _run(main: Coroutine[Any, Any, T]) -> T:

@@ -11,7 +11,7 @@ from coopbench.format.private import PrivateLine
 from coopbench.format.schemas import generate
 from coopbench.format.stored import FORMAT
 from coopbench.format.study import StudyLine
-from coopbench.format.waste import Wasted
+from coopbench.format.waste import Sent, Wasted
 
 MODELS = {
     "episode": Record,
@@ -21,6 +21,7 @@ MODELS = {
     "abandoned": Abandoned,
     "private": PrivateLine,
     "waste": Wasted,
+    "sent": Sent,
     "leaderboard": Leaderboard,
 }
 

@@ -4,10 +4,12 @@ import json
 import re
 import threading
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
 from urllib.parse import parse_qsl, urlsplit
+
+from streaming import events_of
 
 WORDS = [
     "apple", "river", "stone", "cloud", "tiger", "piano", "garden",
@@ -29,6 +31,11 @@ class Server(ThreadingHTTPServer):
         self.listing = None
         """What it says of its models, if anything."""
         self.delay = 0
+        self.slots = nullcontext()
+        """Held during each call's delay. A lock makes calls queue."""
+        self.streams = False
+        """Whether it streams when asked to. If so, `pause` are the seconds between chunks."""
+        self.pause = 0
         self.in_flight = 0
         self.lock = threading.Lock()
         self.respond = self.answer
@@ -67,13 +74,29 @@ class Handler(BaseHTTPRequestHandler):
             server.headers.append(self.headers)
             server.loads.append(server.in_flight)
             response = server.respond(request)
-        time.sleep(3 if response == HANG else server.delay)
+        with nullcontext() if response == HANG else server.slots:
+            time.sleep(3 if response == HANG else server.delay)
         with server.lock:
             server.in_flight -= 1
         if response in (DROP, HANG):
             self.close_connection = True
             return
-        self.send(*response)
+        is_asked = request.get("stream") or "alt=sse" in self.path
+        stream = events_of(response[1]) if server.streams and is_asked and response[0] == 200 else None
+        if stream:
+            self.send_stream(*stream)
+        else:
+            self.send(*response)
+
+    def send_stream(self, content_type, chunks):
+        with suppress(OSError):
+            self.send_response(200)
+            self.send_header("Content-Type", content_type)
+            self.send_header("Transfer-Encoding", "chunked")
+            self.end_headers()
+            for chunk in *map(str.encode, chunks), b"":
+                time.sleep(self.server.pause)
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
 
     def send(self, status, body, *headers):
         data = body if isinstance(body, bytes) else (body if isinstance(body, str) else json.dumps(body)).encode()
@@ -96,6 +119,11 @@ def completion(text, finish="stop", usage=True, **message):
     choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text, **message}}
     counts = {"usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}} if usage else {}
     return 200, {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice], **counts}
+
+
+def counted(response, given=100, written=10):
+    """The same response, with other token counts."""
+    return response[0], response[1] | {"usage": {"prompt_tokens": given, "completion_tokens": written}}
 
 
 def error(status, message, code=None, **headers):

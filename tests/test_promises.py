@@ -123,7 +123,7 @@ def test_a_folder_of_format_1_loads_ranks_resumes_and_verifies(server):
     before = list(coopbench.load("old"))
     assert [record.ending for record in before] == ["guessed", "forfeit", "none_solved", "none_solved", "matched"]
     standings = [board.players[0] for board in coopbench.leaderboard("old").boards]
-    assert [(each.rank, each.score) for each in standings] == [(1, 0.5), (1, 0), (None, 1)]
+    assert [(each.rank, each.score) for each in standings] == [(1, 0.5), (1, 0), (1, 1)]
     (problem,) = coopbench.verify("old").problems
     assert "is planned, but missing" in problem
 
@@ -137,4 +137,4 @@ def test_a_folder_of_format_1_loads_ranks_resumes_and_verifies(server):
     assert list(coopbench.load("old"))[:-1] == before
     assert coopbench.verify("old").ok
     assert all(board.players[0].rank == 1 for board in coopbench.leaderboard("old").boards)
-    assert json.loads(Path("old/run.json").read_text())["schema_version"] == 2
+    assert json.loads(Path("old/run.json").read_text())["schema_version"] == 3

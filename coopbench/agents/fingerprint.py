@@ -22,6 +22,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..frozen import digest
+from ..keys import holds_secret
 from .agent import unwrapped
 
 WHOLE_ARRAY = 100_000
@@ -33,17 +34,20 @@ _PLAIN = (str, bytes, int, float, complex, type(None), range, PurePath, re.Patte
 _DATA = (BaseModel, SimpleNamespace, Namespace, Template)
 
 
-def fingerprint(agent: object) -> str:
-    """The same in any process of one Python version, unless the agent has changed."""
-    module = getattr(unwrapped(agent), "__module__", None) or ""
-    return _Walk(module.partition(".")[0]).of(agent)
+def fingerprints(agent: object) -> tuple[str, str]:
+    """Two hashes that are the same in any process of one Python version, unless the agent has changed.
+
+    Stored ids are made of the first. The second also covers the settings of libraries' objects, such as a client's.
+    """
+    package = (getattr(unwrapped(agent), "__module__", None) or "").partition(".")[0]
+    return _Walk(package, with_settings=False).of(agent), digest([_Walk(package, with_settings=True).of(agent)])
 
 
 class _Walk:
     """`package` is the agent's, which counts as the user's even if it is installed."""
 
-    def __init__(self, package: str) -> None:
-        self._package = package
+    def __init__(self, package: str, with_settings: bool) -> None:
+        self._package, self._with_settings = package, with_settings
         self._seen: dict[int, tuple[object, str]] = {}
         """By id, each object and its hash. Holding the object keeps its id from being used again."""
         self._depth = 0
@@ -145,6 +149,8 @@ class _Walk:
         elif self._is_users_class(kind) or is_dataclass(value) or isinstance(value, _DATA):
             slots = [getattr(value, name, None) for name in getattr(kind, "__slots__", ()) if "__" not in name]
             parts += [getattr(value, "__dict__", None), slots]
+        elif self._with_settings:
+            parts.append(_settings(value))
         return self._all(parts)
 
     def _is_users_class(self, kind: type) -> bool:
@@ -157,6 +163,21 @@ class _Walk:
         if file is None or package in sys.stdlib_module_names or package.startswith("coopbench"):
             return False
         return _LIBRARY_FOLDERS.isdisjoint(Path(file).parts)
+
+
+def _settings(value: object) -> dict[str, object]:
+    """An object's public attributes that are plain data, but for keys. The standard library's hold only state."""
+    if type(value).__module__.partition(".")[0] in sys.stdlib_module_names:
+        return {}
+    public = {name: each for name, each in getattr(value, "__dict__", {}).items() if not name.startswith("_")}
+    return {name: each for name, each in public.items() if _is_data(each) and not holds_secret({name: each})}
+
+
+def _is_data(value: object, depth: int = 3) -> bool:
+    if isinstance(value, dict | list | tuple):
+        parts = value.values() if isinstance(value, dict) else value
+        return depth > 0 and all(_is_data(each, depth - 1) for each in parts)
+    return isinstance(value, _PLAIN)
 
 
 def _file_of(module: ModuleType) -> str | None:

@@ -25,6 +25,7 @@ class Standing(Frozen):
 
     name: str
     kind: Kind
+    model: str = Field(description="What was asked for, whatever name it was given.")
     rank: int | None
     score: float | None
     interval: Interval | None
@@ -48,6 +49,8 @@ class Standing(Frozen):
     models: tuple[str, ...] = Field(description="The models that answered, by their provider's names.")
     cost: float | None = Field(description="US dollars, for the finished episodes.")
     latency: float | None = Field(description="Mean seconds a reply.")
+    partner_forfeit_rate: float | None = Field(description="The share of its episodes in which a partner forfeited.")
+    partner_cost: float | None = Field(description="US dollars for the replies of partners that have no row here.")
 
 
 class TeamScore(Frozen):
@@ -93,6 +96,7 @@ class Board(Frozen):
     panel: bool = Field(description="Whether the partners are the game's panel.")
     role: str | None = Field(description="The one role that the players took; null is all.")
     seated: bool = Field(description="Whether the teams were seated by hand, and not paired off.")
+    partial: bool = Field(description="Whether the scores leave out instances that a stopped run did not finish.")
     players: tuple[Standing, ...]
     teams: tuple[TeamScore, ...]
     differences: tuple[Difference, ...]
@@ -107,11 +111,13 @@ class OverallStanding(Frozen):
 
     name: str
     kind: Kind
+    model: str
     rank: int | None = Field(description="Null if it has no rank in one of the games.")
     score: float
     interval: Interval
     games: dict[str, float]
     cost: float | None = Field(description="US dollars, over all the games.")
+    partner_cost: float | None
 
 
 class Overall(Frozen):
@@ -120,6 +126,7 @@ class Overall(Frozen):
     partners: tuple[str, ...] = Field(description='Names, or "panel" where each game has a panel of its own.')
     panel: bool = Field(description="Whether the partners are each game's panel.")
     protocols: dict[str, str] = Field(description="By game.")
+    partial: bool = Field(description="Whether any of the games' boards is.")
     players: tuple[OverallStanding, ...]
     differences: tuple[Difference, ...]
     floor: float | None = Field(description="The score of bot/random, if it is known.")
@@ -141,7 +148,7 @@ class Findings(Frozen):
 class Leaderboard(Frozen):
     """The boards of any number of run folders."""
 
-    schema_version: Literal[2] = 2
+    schema_version: Literal[3] = 3
     boards: tuple[Board, ...]
     overall: tuple[Overall, ...]
     analyses: tuple[Findings, ...]
@@ -158,7 +165,7 @@ def _row(board: Board, player: Standing) -> dict[str, Any]:
     row |= {"role": board.role, "player": player.name, "rank": player.rank}
     row |= {"score": player.score, "low": low, "high": high}
     row |= player.model_dump(exclude={"name", "interval", "roles", "partners", "metrics"})
-    row["models"] = ", ".join(player.models)
+    row["models"], row["partial"] = ", ".join(player.models), board.partial
     by_role = {f"score_as_{role}": score for role, score in player.roles.items()}
     for name, value in (by_role | player.metrics).items():
         row[f"metric_{name}" if name in row else name] = value

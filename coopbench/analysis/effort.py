@@ -7,6 +7,7 @@ from typing import Any
 
 from ..format.record import Move
 from ..play.symptoms import reply_kind
+from ..text import printable
 
 AMOUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cost", "seconds")
 
@@ -49,7 +50,7 @@ class Effort:
             forfeited |= move.forfeit
             if move.usage:
                 if move.usage.model:
-                    self.models[move.usage.model] += 1
+                    self.models[printable(move.usage.model)] += 1
                 for name in AMOUNTS:
                     amount = getattr(move.usage, name)
                     if amount is not None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..format.identity import PEOPLE, differences
+from ..format.identity import PEOPLE, differences, without_transport
 from ..format.manifest import Manifest, StoredPlayer
 from ..frozen import digest
 from ..play.symptoms import is_another_model
@@ -31,7 +31,8 @@ def labels(manifests: Sequence[Manifest]) -> tuple[list[dict[str, str]], list[st
         if len(distinct[name]) == 1:
             return name
         shares_id = sum(each.identity.id == player.identity.id for each in distinct[name]) > 1
-        suffix = digest([player.identity.id, player.origin.weights, player.models]) if shares_id else player.identity.id
+        particulars = [player.current.id, player.origin.weights, player.models, *filter(None, [player.files])]
+        suffix = digest(particulars) if shares_id else player.identity.id
         return f"{name}#{suffix[:6]}"
 
     notes = [
@@ -46,10 +47,14 @@ def labels(manifests: Sequence[Manifest]) -> tuple[list[dict[str, str]], list[st
 
 def _difference(one: StoredPlayer, other: StoredPlayer) -> str:
     """How two players of one name are known to differ, or nothing."""
-    if one.identity.id != other.identity.id:
-        return differences(one.identity.facts, other.identity.facts)
+    changed = differences(without_transport(one.current.facts), without_transport(other.current.facts))
+    if changed:
+        return changed
     if other.models and all(is_another_model(model, one.models) for model in other.models):
         return f"the model that answered is {', '.join(other.models)}, not {', '.join(one.models)}"
+    for file, found in one.files.items():
+        if found and other.files.get(file) not in (None, found):
+            return "a file that it reads is not the same"
     if one.origin.weights and other.origin.weights and one.origin.weights != other.origin.weights:
         return "the server's weights are not the same"
     return ""

@@ -7,6 +7,7 @@ from ..format.identity import PEOPLE, differences
 from ..play.symptoms import ailment, is_another_model
 from .boards import FEWEST_INSTANCES
 from .effort import Effort
+from .publishing import public_terms
 from .ranking import Ranking
 
 MOST_REASONS = 5
@@ -23,6 +24,8 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
         if name not in ranking.ranks:
             yield f"{name} has no rank: {ranking.lacks[name]}."
             commands |= {command: None for team in short for command in team.commands}
+        elif any(PEOPLE not in team.players for team in short) and ranking.shortfall.left_out:
+            commands |= {command: None for team in short for command in team.commands}
         elif any(PEOPLE not in team.players for team in short):
             yield f"{name}: {missing} episodes with itself are unfinished, so Self and Gap are not final."
             commands |= {command: None for team in short for command in team.commands}
@@ -32,14 +35,20 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
     if not ranking.tally.public:  # a reason is a server's own words, and a command holds its address
         stops = sum((team.stops for team in ranking.layout.teams()), Counter[str]())
         yield from (f"Unfinished ({count}): {reason}" for reason, count in stops.most_common(MOST_REASONS))
+        if any("--max-cost" in reason for reason in stops):
+            yield "Add a higher --max-cost to the command below, or --dry-run to see what the rest would cost."
         yield from (f"To finish, run: {command}" for command in commands)
 
 
 def _on_the_whole(ranking: Ranking) -> Iterator[str]:
     terms, layout = ranking.terms, ranking.layout
     first = next(each for each in ranking.tally.protocols.values() if each.game == terms.game)
+    if ranking.shortfall.left_out:
+        yield f"Partial: the scores are on the {ranking.share_finished()} instances that all have finished."
     if first.id != layout.protocol:
-        yield f"Not comparable with protocol {first.id}: here {differences(first.facts, terms.facts)}."
+        shown = public_terms if ranking.tally.public else lambda same: same
+        how = differences(shown(first).facts, shown(terms).facts) or "the seed is another"
+        yield f"Not comparable with protocol {first.id}: here {how}."
     if terms.split == "train":
         yield "These instances are for training, so the scores are no evaluation."
     if terms.source:
@@ -59,7 +68,7 @@ def _on_replies(name: str, effort: Effort) -> Iterator[str]:
     if cause:
         yield f"{name}: {cause}."
     elif effort.statuses["cut_off"]:
-        yield f"{name} had replies cut off by the token limit; raise its max_tokens."
+        yield f"{name} had replies cut off by its max_tokens, or at the model's own maximum."
     if any(is_another_model(model, [min(effort.models)]) for model in effort.models):
         counts = ", ".join(f"{model} ({count})" for model, count in effort.models.most_common())
         yield f"{name} mixes the replies of several models: {counts}."

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from statistics import fmean
 
 from ..plan.players import PANEL
+from ..play.estimate import total_if_all_known
 from .boards import Board, Overall, OverallStanding, Standing
 from .comparisons import Comparisons, Contrast
 from .ranking import Ranking
@@ -44,15 +45,17 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
     comparisons = Comparisons(order, ranked, contrast)
 
     def standing(name: str) -> OverallStanding:
-        costs = [player.cost for player in rows[name].values()]
+        own = list(rows[name].values())
         return OverallStanding(
             name=name,
-            kind=next(iter(rows[name].values())).kind,
+            kind=own[0].kind,
+            model=own[0].model,
             rank=comparisons.ranks.get(name),
             score=fmean(scores[name]),
             interval=pooled_interval(scores[name], [score_interval(ranking.values[name]) for ranking in games]),
             games=dict(zip(rows[name], scores[name], strict=True)),
-            cost=None if None in costs else sum(filter(None, costs)),
+            cost=total_if_all_known(player.cost for player in own),
+            partner_cost=total_if_all_known(player.partner_cost for player in own),
         )
 
     boards = games.values()
@@ -60,12 +63,19 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
         partners=partners,
         panel=all(board.panel for board in boards),
         protocols={board.game: board.protocol for board in boards},
+        partial=any(board.partial for board in boards),
         players=tuple(map(standing, order)),
         differences=comparisons.differences(),
         floor=_mean(board.floor for board in boards),
         best_reference=_mean(board.best_reference for board in boards),
-        notes=tuple(_notes(rows, [board.game for board in boards])),
+        notes=(*_on_partial_boards(games), *_notes(rows, [board.game for board in boards])),
     )
+
+
+def _on_partial_boards(games: Mapping[Ranking, Board]) -> Iterator[str]:
+    shares = [f"{board.game} {ranking.share_finished()}" for ranking, board in games.items() if board.partial]
+    if shares:
+        yield f"Partial: it rests on the instances that all have finished ({', '.join(shares)})."
 
 
 def _notes(rows: Mapping[str, Mapping[str, Standing]], games: list[str]) -> Iterator[str]:

@@ -1,13 +1,14 @@
-"""Taking server addresses and the folders of paths out of text that is to be published."""
+"""Taking server addresses, the folders of paths and private seeds out of text that is to be published."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from ..format.identity import Protocol
 from ..frozen import digest
-from .boards import Board, Leaderboard
+from .boards import Board, Leaderboard, Overall
 
 _ADDRESS = re.compile(
     r"""
@@ -45,16 +46,39 @@ def public_results(results: Leaderboard) -> Leaderboard:
     return results.model_copy(
         update={
             "boards": tuple(map(_public_board, results.boards)),
+            "overall": tuple(map(_public_overall, results.overall)),
             "analyses": tuple(each.model_copy(update={"notes": _public(each.notes)}) for each in results.analyses),
             "notes": _public(results.notes),
         }
     )
 
 
+def _public_overall(overall: Overall) -> Overall:
+    players = tuple(each.model_copy(update={"model": _public(each.model)}) for each in overall.players)
+    return overall.model_copy(update={"players": players})
+
+
 def _public_board(board: Board) -> Board:
-    players = tuple(player.model_copy(update={"models": _public(player.models)}) for player in board.players)
-    terms = Protocol(**_public(board.terms.model_dump()))
-    return board.model_copy(update={"players": players, "terms": terms, "notes": _public(board.notes)})
+    players = tuple(
+        each.model_copy(update={"model": _public(each.model), "models": _public(each.models)}) for each in board.players
+    )
+    return board.model_copy(
+        update={"players": players, "terms": public_terms(board.terms), "notes": _public(board.notes)}
+    )
+
+
+class _WithPrivateSeed(Protocol):
+    seed: Any = "private"
+
+    @cached_property
+    def brief(self) -> Protocol:
+        return self
+
+
+def public_terms(terms: Protocol) -> Protocol:
+    """Only to be shown. A seed that was set may be a secret, so it becomes a word."""
+    fields = _public(terms.brief.model_dump(exclude={"seed"}))
+    return _WithPrivateSeed(**fields) if terms.seed else Protocol(**fields, seed=0)
 
 
 def _public(value: Any) -> Any:

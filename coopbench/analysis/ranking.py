@@ -10,7 +10,8 @@ from ..format.identity import PEOPLE
 from .boards import FEWEST_INSTANCES, Board, Reference, Standing, TeamScore, WithPartner
 from .comparisons import Comparisons, Contrast, Paired
 from .effort import Effort, Sums
-from .pairings import Layout, Pairing, teams_of
+from .pairings import Layout, teams_of
+from .partial import shortfall
 from .statistics import Scores, by_instance, score_interval
 from .tally import Tally, TeamTally
 
@@ -26,6 +27,7 @@ class Ranking:
         self._teams = {name: teams_of(list(own.values())) for name, own in layout.players.items()}
         self._tasks = {task: pairing for own in layout.players.values() for task, pairing in own.items()}
         """Each of the board's tasks, with some player's pairing in it."""
+        self.shortfall = shortfall(tally, layout)
         width = 1 + max(max(team.indices, default=0) for team in layout.teams())
         self._matrix = {name: self._tasks_by_instance(name, width) for name in layout.players}
         self.values = {name: by_instance(matrix) for name, matrix in self._matrix.items()}
@@ -49,7 +51,13 @@ class Ranking:
 
     def instances(self) -> list[int]:
         """The numbers of the instances that anyone has a score on."""
-        return sorted({index for teams in self._teams.values() for team in teams for index in team.indices})
+        played = {index for teams in self._teams.values() for team in teams for index in team.indices}
+        return sorted(played - self.shortfall.left_out)
+
+    def share_finished(self) -> str:
+        """How many of its instances a partial board rests on, in words."""
+        finished = len(self.instances())
+        return f"{finished:,} of {finished + len(self.shortfall.left_out):,}"
 
     def board(self, panel: bool, references: Sequence[Reference], notes: Sequence[str]) -> Board:
         """The board, as it is published. `panel` says whether its partners are the game's panel."""
@@ -62,6 +70,7 @@ class Ranking:
             panel=panel,
             role=self.layout.role,
             seated=self.layout.seated,
+            partial=bool(self.shortfall.left_out),
             players=tuple(map(self._standing, self.order)),
             teams=tuple(map(self._team_score, self.layout.teams())),
             differences=self._comparisons.differences(),
@@ -73,16 +82,25 @@ class Ranking:
 
     def _tasks_by_instance(self, name: str, width: int) -> Scores:
         own = self.layout.players[name]
-        return np.array([_means(own[task].teams if task in own else (), width) for task in self._tasks])
+        return np.array([self._means(own[task].teams if task in own else (), width) for task in self._tasks])
+
+    def _means(self, teams: Iterable[TeamTally], width: int = 0) -> Scores:
+        means = _means(teams, width)
+        means[[index for index in self.shortfall.left_out if index < len(means)]] = np.nan
+        return means
+
+    def _mean(self, pairings: Iterable[Sequence[TeamTally]]) -> float | None:
+        """Over some pairings' teams, each pairing weighing the same."""
+        scores = [_score(self._means(teams)) for teams in pairings]
+        known = [score for score in scores if score is not None]
+        return _clipped(fmean(known)) if known else None
 
     def _lack(self, name: str) -> str | None:
         """Why a player has no rank, if it has none."""
         if not self._teams[name]:
             return "it has played only with itself, and a score is play with others"
-        # People cannot be called back, so episodes that they left cost nobody a rank.
-        missing = sum(team.planned - team.finished for team in self._teams[name] if PEOPLE not in team.players)
-        if missing:
-            return f"{missing} of its episodes are unfinished"
+        if name in self.shortfall.unranked:
+            return f"{self.shortfall.unranked[name]} of its episodes are unfinished"
         instances = len(self.values[name])
         rows = zip(self._tasks.values(), self._matrix[name], strict=True)
         unplayed = [task for task, row in rows if np.isnan(row).all()]
@@ -104,17 +122,20 @@ class Ranking:
         teams, pairings = self._teams[name], self.layout.players[name].values()
         copies = (name,) * len(self.terms.roles)
         alone = None if name == PEOPLE else self.tally.teams.get((self.layout.protocol, copies))
-        self_play = _score([alone]) if alone else None
-        cross_play = _mean(pairing for pairing in pairings if alone not in pairing.teams)
+        self_play = self._mean([[alone]]) if alone else None
+        cross_play = self._mean(pairing.teams for pairing in pairings if alone not in pairing.teams)
+        forfeits = sum(team.partner_forfeits[name] for team in teams)
+        episodes = sum(len(team.indices) for team in teams)
         paid_for = self.layout.teams_with(name)
         roles = [role for role in dict.fromkeys(self.terms.roles) if any(role in each.roles for each in pairings)]
         return Standing(
             name=name,
             kind=self.tally.kinds[name],
+            model=self.tally.models[name],
             rank=self.ranks.get(name),
             score=self.scores.get(name),
             interval=score_interval(self.values[name]) if name in self.scores else None,
-            roles={role: _mean(pairing for pairing in pairings if role in pairing.roles) for role in roles},
+            roles={role: self._mean(each.teams for each in pairings if role in each.roles) for role in roles},
             partners=self._with_partners(name),
             self_play=self_play,
             cross_play=cross_play,
@@ -123,7 +144,21 @@ class Ranking:
             planned=sum(team.planned for team in teams),
             finished=sum(team.finished for team in teams),
             **Effort.of(team.effort[name] for team in paid_for).figures(),
+            partner_forfeit_rate=forfeits / episodes if episodes else None,
+            partner_cost=self._partner_cost(teams),
         )
+
+    def _partner_cost(self, teams: Sequence[TeamTally]) -> float | None:
+        """A partner that has a row has its cost there."""
+        efforts = (
+            effort
+            for team in teams
+            for partner, effort in team.effort.items()
+            if partner not in self.layout.players and self.tally.kinds[partner] == "model"
+        )
+        together = Effort.of(efforts)
+        cost: float | None = together.figures()["cost"] if together.statuses else 0
+        return cost
 
     def _with_partners(self, name: str) -> dict[str, WithPartner]:
         found = {}
@@ -139,7 +174,7 @@ class Ranking:
             players=team.players,
             planned=team.planned,
             finished=team.finished,
-            score=_score([team]),
+            score=_score(_means([team])),
             metrics=self._metrics([team]),
         )
 
@@ -161,14 +196,8 @@ def _means(teams: Iterable[TeamTally], width: int = 0) -> Scores:
     return np.where(playing, total / np.maximum(playing, 1), np.nan)
 
 
-def _score(teams: Sequence[TeamTally]) -> float | None:
-    return _clipped(np.nanmean(_means(teams))) if any(team.scores for team in teams) else None
-
-
-def _mean(pairings: Iterable[Pairing]) -> float | None:
-    scores = [_score(pairing.teams) for pairing in pairings]
-    known = [score for score in scores if score is not None]
-    return _clipped(fmean(known)) if known else None
+def _score(means: Scores) -> float | None:
+    return None if np.isnan(means).all() else _clipped(np.nanmean(means))
 
 
 def _clipped(score: SupportsFloat) -> float:

@@ -1,5 +1,6 @@
 """One pass over run folders, keeping a few numbers for each episode."""
 
+import re
 import shlex
 from array import array
 from collections import Counter, defaultdict
@@ -8,16 +9,18 @@ from dataclasses import dataclass, field
 
 from ..errors import UsageError
 from ..files.text import Location
-from ..format.identity import Kind, Protocol, names_game, require_game, team_of
+from ..format.identity import PEOPLE, Kind, Protocol, names_game, require_game, team_of
 from ..format.manifest import Contest, Manifest, Team, TeamKey
 from ..format.parsing import parse
-from ..format.record import Move, Record
+from ..format.record import Move, Record, Usage
 from ..records.folder import Folder
 from ..records.lines import lines
 from .effort import Effort, Sums
 from .labels import labels
 from .metrics import Measurer
 from .publishing import public_names
+
+_MAX_COST = re.compile(r" --max-cost \S+$")
 
 
 @dataclass(eq=False)
@@ -39,6 +42,16 @@ class TeamTally:
     """The commands that planned its episodes."""
     stops: Counter[str] = field(default_factory=Counter)
     """Why episodes are unfinished."""
+    has_own_fault: bool = False
+    """Whether one is unfinished for a fault of its own, such as a filter, and not because its run stopped."""
+    plans: list[Sequence[int]] = field(default_factory=list)
+    """The numbers of its instances, as each folder plans them."""
+    partner_forfeits: Counter[str] = field(default_factory=Counter)
+    """By player, the episodes in which another forfeited."""
+
+    def unfinished(self) -> set[int]:
+        """The numbers of the planned instances that have no record."""
+        return set() if self.finished == self.planned else set().union(*self.plans) - set(self.indices)
 
     def place(self, episode: int) -> tuple[int, int]:
         """Where the record of one of its episodes is, as `Tally.records` takes it."""
@@ -63,6 +76,8 @@ class Tally:
         self.contests: list[Contest] = []
         self.teams: dict[TeamKey, TeamTally] = {}
         self.kinds: dict[str, Kind] = {}
+        self.models: dict[str, str] = {}
+        """What each player really is, by its name."""
         self.systems: dict[str, str] = {}
         """The system prompts, by the player's id."""
         self._checksums: dict[int, int] = {}
@@ -109,6 +124,9 @@ class Tally:
         self.protocols |= manifest.protocols
         self.systems |= manifest.system_prompts()
         self.kinds |= {self._labels[number][name]: player.identity.kind for name, player in manifest.players.items()}
+        for name, player in manifest.players.items():
+            label = self._labels[number][name]
+            self.models[label] = PEOPLE if label == PEOPLE else player.identity.model
         for contest in manifest.contests:
             players = sorted(set(self._labelled(number, contest.players)))
             partners = sorted(set(self._labelled(number, contest.partners)))
@@ -120,8 +138,7 @@ class Tally:
             before = planned.get(exact)
             planned[exact] = before.joined(team) if before else team
             tally.planned += len(planned[exact].indices) - (len(before.indices) if before else 0)
-            if team.command:
-                tally.commands[f"{team.command} --out {shlex.quote(str(self.folders[number].path))}"] = None
+            tally.plans.append(team.indices)
 
     def _read(self, number: int, manifest: Manifest) -> None:
         planned: dict[str, range | set[int]] = {}
@@ -163,30 +180,40 @@ class Tally:
         moves: dict[str, list[Move]] = {name: [] for name in tally.players}
         for move in record.moves:
             moves[tally.players[move.seat]].append(move)
+        forfeiting = {tally.players[move.seat] for move in record.moves if move.forfeit}
         for name, own in moves.items():
             tally.effort[name].add_episode(own)
+            if forfeiting - {name}:
+                tally.partner_forfeits[name] += 1
 
     def _read_stops(self, number: int, manifest: Manifest) -> None:
-        teams = manifest.teams_by_id()
-        for episode, entries in self.folders[number].journal().episodes.items():
+        teams, folder, is_at_its_limit = manifest.teams_by_id(), self.folders[number], False
+        for episode, entries in folder.journal().episodes.items():
             team, last = teams.get(team_of(episode)), entries[-1]
             if team and last.kind == "stop":
                 tally = self._tally_of(number, team)
                 if hash((episode, tally.players)) not in self._checksums:
                     tally.stops[last.reason] += 1
+                    tally.has_own_fault |= last.cause == "episode"
+                    is_at_its_limit |= last.cause == "budget"
+        for team in teams.values():
+            if team.command:
+                command = _MAX_COST.sub("", team.command) if is_at_its_limit else team.command
+                self._tally_of(number, team).commands[f"{command} --out {shlex.quote(str(folder.path))}"] = None
 
     def _waste_notes(self, manifests: Sequence[Manifest]) -> Iterator[str]:
-        costs: defaultdict[str, list[float | None]] = defaultdict(list)
+        calls: defaultdict[str, list[Usage]] = defaultdict(list)
         for number, folder in enumerate(self.folders):
             teams = manifests[number].teams_by_id()
             for wasted in folder.waste():
                 if not self._game or team_of(wasted.episode) in teams:
-                    costs[self._labelled(number, [wasted.player])[0]].append(wasted.usage.cost)
-        for name, own in costs.items():
-            known = sum(filter(None, own))
-            if known:
-                least = "at least " if None in own else ""
-                yield f"Besides its episodes, {name} cost {least}${known:.4f} in {len(own)} calls that gave no score."
+                    calls[self._labelled(number, [wasted.player])[0]].append(wasted.usage)
+        for name, own in calls.items():
+            known, presumed = sum(each.cost or 0 for each in own), sum(each.presumed or 0 for each in own)
+            least = "at least " if any(each.cost is None and each.presumed is None for each in own) else ""
+            amount = f"from ${known:.4f} to ${known + presumed:.4f}" if presumed else f"{least}${known:.4f}"
+            if known or presumed:
+                yield f"Besides its episodes, {name} cost {amount} in {len(own)} calls that gave no score."
 
 
 def _of_game(game: str, manifests: Sequence[Manifest]) -> list[Manifest]:

@@ -1,39 +1,79 @@
 """What `--dry-run` prints."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
-from ..commands.summary import Run
-from ..play.estimate import total
-from ..text import printable
+from ..commands.summary import Run, TeamProgress
+from ..contracts.measures import Table
+from ..play.estimate import REASONING, Estimate, in_dollars, total
+from ..report.sections import Section
+from ..report.text import plain
+from ..report.wording import Cell
 
 
-def dry_run(run: Run) -> Iterator[str]:
-    """The teams of a run that was only planned, with what they are likely to use and the most calls they can make."""
-    yield f"{'Game':<10}  {'Protocol':<12}  Episodes  Finished    Calls   Tokens in  Most calls  Team\n"
+def dry_run(run: Run) -> str:
+    """What a run that was only planned is likely to use, by game and by player."""
+    by_game: defaultdict[str, list[TeamProgress]] = defaultdict(list)
+    parts: defaultdict[str, list[Estimate | None]] = defaultdict(list)
     for team in run.teams:
-        likely = (team.estimate.calls, team.estimate.input_tokens) if team.estimate else (None, None)
-        counts = zip((team.planned, team.finished, *likely, team.most_calls), (8, 8, 7, 10, 10), strict=True)
-        cells = "  ".join(("unknown" if count is None else f"{count:,.0f}").rjust(width) for count, width in counts)
-        yield printable(f"{team.game:<10}  {team.protocol}  {cells}  {', '.join(team.players)}\n")
+        by_game[team.game].append(team)
+        for name, estimate in team.estimates.items():
+            parts[name].append(estimate)
+    by_player = {name: total(own) for name, own in parts.items()}
+    tables = [_games(by_game, has_models=bool(by_player)), *_players(by_player)]
+    return plain([Section("Dry run", f"Into {run.folder}.", tables, list(_notes(run, by_player)))])
+
+
+def _games(by_game: Mapping[str, Sequence[TeamProgress]], has_models: bool) -> Table:
+    rows: list[tuple[Cell, ...]] = []
+    for game, teams in by_game.items():
+        counts = len(teams), sum(team.planned for team in teams), sum(team.finished for team in teams)
+        calls, given, _, cost = _cells(total(team.estimate for team in teams))
+        rows.append((game, *counts, calls, given, cost) if has_models else (game, *counts))
+    more = ("Calls", "Tokens in", "Cost") if has_models else ()
+    return Table(title="", columns=("Game", "Teams", "Episodes", "Finished", *more), rows=tuple(rows))
+
+
+def _players(by_player: Mapping[str, Estimate | None]) -> Iterator[Table]:
+    if not by_player:
+        return
+    rows = tuple((name, *_cells(estimate)) for name, estimate in by_player.items())
+    yield Table(title="", columns=("Player", "Calls", "Tokens in", "Tokens out", "Cost"), rows=rows)
+    unheard = {name: each for name, each in by_player.items() if each and any(each.with_reasoning.values())}
+    whole = total(by_player.values())
+    if whole and len(unheard) > 1:
+        unheard["All players"] = whole
+    if unheard:
+        yield Table(
+            title="The cost if each reply also has so many tokens of reasoning",
+            columns=("Player", *(f"{length:,}" for length in REASONING)),
+            rows=tuple((name, *map(_cost, each.with_reasoning.values())) for name, each in unheard.items()),
+        )
+
+
+def _cells(estimate: Estimate | None) -> tuple[Cell, Cell, Cell, Cell]:
+    if estimate is None:
+        return ("unknown",) * 4
+    return round(estimate.calls), round(estimate.input_tokens), round(estimate.output_tokens), _cost(estimate.cost)
+
+
+def _cost(cost: float | None) -> str:
+    return "unknown" if cost is None else in_dollars(cost)
+
+
+def _notes(run: Run, by_player: Mapping[str, Estimate | None]) -> Iterator[str]:
     known = [team.most_calls for team in run.teams if team.most_calls is not None]
-    calls = f"at most {sum(known):,} model calls"
-    if len(known) < len(run.teams):
-        calls += " besides those unknown"
-    episodes = sum(team.planned for team in run.teams)
-    yield f"\n{len(run.teams)} teams, {episodes:,} episodes, {calls}, into {run.folder}.\n"
-    yield "That counts second tries after illegal replies, but not retries after a provider's faults.\n"
-    estimate = total(team.estimate for team in run.teams)
+    calls = f"at most {sum(known):,} model calls" + (" besides those unknown" if len(known) < len(run.teams) else "")
+    yield f"{len(run.teams)} teams, {sum(team.planned for team in run.teams):,} episodes, {calls}."
+    estimate = total(by_player.values())
     if estimate and estimate.calls:
-        yield from _by_game(run)
-        yield f"\nExpect about {estimate}.\n"
-        yield "That is for a competent model that only answers. Reasoning is extra, and can be many times that.\n"
-        yield "A weak model plays longer games. --max-cost sets a limit.\n"
-
-
-def _by_game(run: Run) -> Iterator[str]:
-    """Where the money goes, if there are several games."""
-    games = dict.fromkeys(team.game for team in run.teams)
-    if len(games) > 1:
-        yield "\n"
-        for game in games:
-            yield printable(f"{game:<10}  {total(team.estimate for team in run.teams if team.game == game)}\n")
+        yield f"Expect about {estimate}."
+        if run.spent:
+            yield f"That is besides the {in_dollars(run.spent)} that the folder has cost, which --max-cost counts too."
+        if estimate.with_reasoning:
+            yield (
+                "A player that has no calls in the folder is taken to answer without reasoning. To price it from its "
+                "own replies, run a few episodes first, such as --suite quick."
+            )
+        else:
+            yield "That is priced from the players' own calls in the folder."

@@ -104,7 +104,7 @@ def run(ray: str | None, **arguments: Any) -> None:
 
     result = _resumable(start)
     if arguments["dry_run"]:
-        deliver(dry_run(result))
+        deliver([dry_run(result)])
     else:
         deliver([coopbench.render(result, brief=True)])
         _conclude(result)
@@ -122,7 +122,10 @@ def _resumable(start: Callable[[], coopbench.Run]) -> coopbench.Run:
 
 def _conclude(result: coopbench.Run) -> None:
     if not result.complete:
-        tell(f"{result.folder} is incomplete. Every reply is saved: mend the cause, and run the same command.")
+        saved = "Every reply is saved"
+        if result.unsaved:
+            saved = f"The replies to {result.unsaved} calls could not be saved, and will be asked for again"
+        tell(f"{result.folder} is incomplete. {saved}: mend the cause, and run the same command.")
         sys.exit(1)
     tell(f"\nSaved in {result.folder}. For more, run: coopbench leaderboard --details {result.folder}")
 

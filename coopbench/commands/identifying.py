@@ -2,8 +2,9 @@
 
 import asyncio
 
+from ..agents import opened
 from ..errors import UsageError, log
-from ..format.manifest import Manifest, Origin
+from ..format.manifest import Manifest, Origin, StoredPlayer
 from ..frozen import digest
 from ..plan.plan import Plan
 from ..plan.players import PlannedPlayer
@@ -25,6 +26,8 @@ def checked_origins(plan: Plan, manifest: Manifest) -> dict[str, Origin]:
     origins = dict(zip(models, run_blocking(ask_all()), strict=True)) if models else {}
     for name, new in origins.items():
         old = manifest.players[name].origin if name in manifest.players else Origin()
+        if models[name].is_agent and name in manifest.players:
+            _require_same_agent(manifest.players[name], new)
         if old.weights and new.weights and old.weights != new.weights and not models[name].options.any_model:
             raise UsageError(
                 f"{name} is now another model than the one that played in this folder. Give it another name= or "
@@ -32,7 +35,7 @@ def checked_origins(plan: Plan, manifest: Manifest) -> dict[str, Origin]:
             )
         if old.weights and new.weights and old.weights != new.weights:
             log.warning("%s has other weights than when it played in this folder; both count as one player", name)
-        if name in manifest.players and new.weights and not old.weights:
+        if name in manifest.players and new.weights and not old.weights and not models[name].is_agent:
             log.warning("%s: the folder does not say which weights played, so today's are taken to be those", name)
         if old.address and old.address != new.address:
             log.warning(
@@ -42,6 +45,17 @@ def checked_origins(plan: Plan, manifest: Manifest) -> dict[str, Origin]:
             )
         origins[name] = Origin(weights=old.weights or new.weights, address=old.address or new.address)
     return origins
+
+
+def _require_same_agent(stored: StoredPlayer, now: Origin) -> None:
+    changes = [f"{file}, which it reads, has changed" for file in opened.changed(stored.files)]
+    if stored.origin.weights not in (None, now.weights):
+        changes.append("the settings of an object that it uses have changed")
+    if changes:
+        raise UsageError(
+            f"the folder holds another {stored.identity.name}: {changes[0]}. "
+            "Go back to that, give this player another name=, or choose another --out"
+        )
 
 
 async def _origin(player: PlannedPlayer) -> Origin:

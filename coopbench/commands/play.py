@@ -11,6 +11,7 @@ from ..plan.order import order_of
 from ..plan.plan import Plan
 from ..plan.players import PERSON, Connector
 from ..play.limits import Limits
+from ..records.continuing import keep_identities
 from ..records.writer import Writer, writing
 from ..registry import Registry, registry_for_play
 from .choosing_folder import plan_and_folder
@@ -45,6 +46,7 @@ def play_game(
     plan.require_keys()
     (dealer,) = plan.dealers.values()
     with writing(path) as writer:
+        keep_identities(plan, writer.before)
         team, index = _next_episode(dealer, plan.teams_of(plan.contests[0]), writer)
         plan.add_team(dealer, team, (index,))
         return play_plan(plan, writer, Limits())

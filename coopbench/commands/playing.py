@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 
 from ..contracts.player import Player
 from ..errors import UsageError, log
@@ -41,7 +42,7 @@ def play_plan(
     planned = sum(len(team.indices) for team in plan.teams.values())
     done = finished.total()
     spending = Spending(plan, budget)
-    spending.announce(finished)
+    spending.announce(finished, writer.before.history)
 
     def on_episode(job: Job, unfinished: str | None) -> None:
         nonlocal done
@@ -60,15 +61,18 @@ def play_plan(
 
     if progress:
         progress(done, planned)
+    unsaved = 0
     try:
         with _collecting_garbage_seldom():
             run_blocking(main())
     except OSError as error:
         runner.unfinished[f"cannot write to {writer.folder.path}: {error.strerror}"] = planned - finished.total()
-    spending.tell(done, planned)
+        unsaved = writer.unsaved
+    spending.tell(finished.total(), planned)
     for reason, episodes in runner.unfinished.most_common(MOST_REASONS):
         log.warning("%d unfinished: %s", episodes, reason)
-    return summary(plan, writer.folder.path, finished, dict(runner.unfinished))
+    played = summary(plan, writer.folder.path, finished)
+    return replace(played, unfinished=dict(runner.unfinished), spent=budget.spent, unsaved=unsaved)
 
 
 @contextmanager

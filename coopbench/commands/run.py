@@ -1,6 +1,7 @@
 """`run`: from games, players and settings to a run folder."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..contracts.player import Player
@@ -13,6 +14,7 @@ from ..plan.recorded import add_recorded
 from ..plan.suites import suite_orders
 from ..play.estimate import Estimator
 from ..play.limits import CONCURRENCY, Limits
+from ..records.continuing import keep_identities
 from ..records.extending import require_compatible
 from ..records.folder import Folder
 from ..records.progress import Progress
@@ -91,11 +93,14 @@ def run(
     limits = Limits.for_plan(plan, concurrency, max_cost)
     if dry_run:
         before = Progress(Folder(path))
+        keep_identities(plan, before)
         require_compatible(before.manifest, plan)
         finished = before.finished | {record.id for record in plan.recorded.values()}
-        return summary(plan, path, count_by_team(plan, finished), {}, Estimator(plan))
+        planned = summary(plan, path, count_by_team(plan, finished), Estimator(plan, before.history))
+        return replace(planned, spent=sum(before.costs.totals(plan.players, warn=False)))
     plan.require_keys()
     with writing(path) as writer:
+        keep_identities(plan, writer.before)
         require_compatible(writer.manifest, plan)  # before an executor starts workers for it
         return play_plan(plan, writer, limits, _placed(plan, executor), progress)
 

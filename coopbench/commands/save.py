@@ -40,7 +40,7 @@ def save(episodes: Iterable[Episode], out: Location, *, registry: Registry | Non
         writer.adopt(plan)
         for record in records:
             writer.copy_in(record)
-        return summary(plan, writer.folder.path, count_by_team(plan, writer.before.finished), {})
+        return summary(plan, writer.folder.path, count_by_team(plan, writer.before.finished))
 
 
 def _plan(episodes: Sequence[Dealt], registry: Registry) -> Plan:

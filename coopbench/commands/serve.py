@@ -20,6 +20,7 @@ from ..plan.plan import Plan
 from ..plan.players import EACH_OTHER, PERSON, Connector
 from ..play.limits import CONCURRENCY, Limits
 from ..play.runner import Runner
+from ..records.continuing import keep_identities
 from ..records.private import Private
 from ..records.roll import Roll
 from ..records.writer import writing
@@ -92,6 +93,8 @@ def serve(
         raise UsageError(f"--patience must be above 0, and at most {LONGEST_PATIENCE:,}")
     if completion_url is not None and not re.fullmatch(r"https?://\S+", completion_url):
         raise UsageError("write --completion-url as a whole link, which starts with https://")
+    if completion_code is not None and not completion_code.strip():
+        raise UsageError("--completion-code is empty, so nobody could claim their pay")
     connector = Connector(registry_for_play(registry))
     given: dict[str, Any] = {"games": game, "with": partners, "seats": seats, "role": role, "episodes": episodes}
     order = order_of(given | {"seed": seed, "set": settings})
@@ -111,7 +114,7 @@ def serve(
         instances=instances or max(episodes, dealer.game.episodes),
         participants=participants,
         patience=patience,
-        consent=None if consent is None else read_text(Path(consent)).strip(),
+        consent=None if consent is None else _consent_text(Path(consent)),
         completion_code=completion_code,
         completion_url=completion_url,
         hide_partner=hide_partner,
@@ -132,6 +135,7 @@ def serve(
                 f"{secrets.path} is missing, so workers could join twice and not be paid. Put it back, or name it with "
                 "--private. If it is lost, make an empty file of that name"
             )
+        keep_identities(plan, writer.before)
         writer.adopt(plan, checked_origins(plan, writer.manifest))
         secrets.note(Served(secret=secrets.secret, port=port))
         runner = Runner(plan, writer, limits.concurrency, budget_for(plan, writer, limits))
@@ -142,6 +146,13 @@ def serve(
             ready(link)
 
         run_blocking(_serve(partial(Study, design, plan, runner, writer, secrets), runner, listener, announce))
+
+
+def _consent_text(path: Path) -> str:
+    text = read_text(path).strip()
+    if not any(map(str.isalnum, text)):
+        raise UsageError(f"{path} has no text, so nobody would be asked for consent")
+    return text
 
 
 def _listener(host: str, port: int, last_port: int | None = None) -> socket.socket:

@@ -8,7 +8,7 @@ from ..format.manifest import TeamKey
 from ..plan.plan import Plan
 from ..plan.players import PlannedPlayer
 from ..play.budget import Budget
-from ..play.estimate import Estimator, total
+from ..play.estimate import Estimator, History, in_dollars, total
 from ..play.limits import Limits
 from ..records.writer import Writer
 
@@ -17,7 +17,7 @@ QUIET_SECONDS = 15
 
 def budget_for(plan: Plan, writer: Writer, limits: Limits) -> Budget:
     """The run's budget, less all that the folder has cost."""
-    return Budget(limits.max_cost, writer.before.spent(plan.players, warn=limits.max_cost is not None))
+    return Budget(limits.max_cost, *writer.before.costs.totals(plan.players, warn=limits.max_cost is not None))
 
 
 class Spending:
@@ -28,14 +28,17 @@ class Spending:
         self._is_paid = any(map(_is_paid, plan.players.values()))
         self._told = time.monotonic()
 
-    def announce(self, finished: Counter[TeamKey]) -> None:
+    def announce(self, finished: Counter[TeamKey], history: History) -> None:
         """Give the estimate for the episodes that are left."""
-        if self._is_paid:
-            estimator = Estimator(self._plan)
-            left = ((team, len(team.indices) - finished[key]) for key, team in self._plan.teams.items())
-            estimate = total(estimator.of_team(team, episodes) for team, episodes in left)
-            if estimate and estimate.calls:
-                log.info("Expect about %s. Reasoning is extra, and can be many times that.", estimate)
+        if not self._is_paid:
+            return
+        estimator = Estimator(self._plan, history)
+        teams = (estimator.by_player(team, len(team.indices) - finished[key]) for key, team in self._plan.teams.items())
+        estimate = total(each for players in teams for each in players.values())
+        if estimate and estimate.calls:
+            costs = [f"{in_dollars(cost)} at {length:,}" for length, cost in estimate.with_reasoning.items() if cost]
+            reasoning = f" With reasoning, {', '.join(costs)} tokens a reply." if costs else ""
+            log.info("Expect about %s.%s", estimate, reasoning)
 
     def tell_now_and_then(self, done: int, planned: int) -> None:
         """`tell`, unless it was only just told."""
@@ -46,8 +49,8 @@ class Spending:
         """Say what the folder has cost."""
         self._told = time.monotonic()
         if self._is_paid or self._budget.spent:
-            limit = "" if self._budget.limit is None else f" of ${self._budget.limit:g}"
-            log.info("Spent $%.4f%s, after %d of %d episodes.", self._budget.spent, limit, done, planned)
+            limit = "" if self._budget.limit is None else f" The limit is ${self._budget.limit:g}."
+            log.info("Spent %s, after %d of %d episodes.%s", self._budget.in_words(), done, planned, limit)
 
 
 def _is_paid(player: PlannedPlayer) -> bool:

@@ -1,12 +1,12 @@
 """What a run returns: how far each of its teams has got."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..format.manifest import Team, TeamKey
 from ..plan.plan import Plan
-from ..play.estimate import Estimate, Estimator
+from ..play.estimate import Estimate, Estimator, total
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class TeamProgress:
     """The most model calls that its unfinished episodes can take; None if the game does not say."""
     estimate: Estimate | None = None
     """In a dry run, what they are likely to use; None if no bot can stand in for the models."""
+    estimates: dict[str, Estimate | None] = field(default_factory=dict)
+    """The same for each of its models, by name."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Run:
     teams: tuple[TeamProgress, ...]
     unfinished: dict[str, int] = field(default_factory=dict)
     """How many episodes were left, by reason."""
+    spent: float = 0
+    """US dollars that the folder has cost, with each call of unknown cost at its most."""
+    unsaved: int = 0
+    """The calls whose replies were lost, since the folder could not be written to."""
 
     @property
     def complete(self) -> bool:
@@ -49,17 +55,20 @@ def count_by_team(plan: Plan, episodes: set[str]) -> Counter[TeamKey]:
     return Counter(job.team_key for job in plan.jobs() if job.id in episodes)
 
 
-def summary(
-    plan: Plan, path: Path, finished: Counter[TeamKey], unfinished: dict[str, int], estimator: Estimator | None = None
-) -> Run:
+def summary(plan: Plan, path: Path, finished: Counter[TeamKey], estimator: Estimator | None = None) -> Run:
     """A plan's `Run`. With an `estimator`, its teams have estimates."""
     teams = []
     for key, team in plan.teams.items():
         game, planned = plan.dealers[team.protocol].game, len(team.indices)
-        calls = _most_calls(plan, team, planned - finished[key])
-        estimate = estimator.of_team(team, planned - finished[key]) if estimator else None
-        teams.append(TeamProgress(game.name, team.protocol, team.players, planned, finished[key], calls, estimate))
-    return Run(path, tuple(teams), unfinished)
+        left = planned - finished[key]
+        progress = TeamProgress(
+            game.name, team.protocol, team.players, planned, finished[key], _most_calls(plan, team, left)
+        )
+        if estimator:
+            estimates = estimator.by_player(team, left)
+            progress = replace(progress, estimate=total(estimates.values()), estimates=estimates)
+        teams.append(progress)
+    return Run(path, tuple(teams))
 
 
 def _most_calls(plan: Plan, team: Team, episodes: int) -> int | None:

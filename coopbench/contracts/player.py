@@ -17,6 +17,8 @@ from ..frozen import Frozen
 from ..text import Text, encodable
 from .asking import View
 
+_LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict", "n_predict")
+
 
 class Message(TypedDict):
     """One message of a seat's conversation, in the form that chat APIs take."""
@@ -87,12 +89,17 @@ class Options(Frozen):
     price_cached: float | None = Field(default=None, ge=0)
     any_model: bool = False
 
+    def chosen_limit(self) -> int | None:
+        """The most tokens that the user allows a reply. A back end's own default is not their choice."""
+        return self.max_tokens if "max_tokens" in self.model_fields_set else None
+
 
 class ServerOptions(Options):
     """The options of a model behind an OpenAI-style API."""
 
     operational = Options.operational | {"base_url", "api_key_env"}
 
+    timeout: float | None = Field(default=900, gt=0)
     base_url: str | None = None
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Z0-9_]*(KEY|TOKEN|SECRET)[A-Z0-9_]*$")
     top_p: float | None = Field(default=None, gt=0, le=1)
@@ -105,9 +112,16 @@ class ServerOptions(Options):
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("write it like http://127.0.0.1:8000/v1")
+        if "…" in url:
+            raise ValueError("put back the part of it that is left out of the stored command, as … shows")
         if "@" in parts.netloc or parts.query:
             raise ValueError("it may hold no password or query; name the key's variable with api_key_env")
         return url.rstrip("/")
+
+    def chosen_limit(self) -> int | None:
+        """`max_tokens`, or the same under a server's own name among the `extra` fields."""
+        given = [self.extra.get(name) for name in _LIMIT_FIELDS]
+        return next((limit for limit in given if isinstance(limit, int) and limit > 0), super().chosen_limit())
 
     def sampling(self) -> dict[str, JsonValue]:
         """The standard sampling fields that were set, but for the temperature, which each request has."""
@@ -130,6 +144,12 @@ class Player(ABC):
     """US dollars for a million input and output tokens, if known."""
     cache_rates: tuple[float, float] = (1, 1)
     """What input tokens cost when they are read from a cache and put into one, as multiples of their price."""
+    highest_price: tuple[float, float] | None = None
+    """The same as `price` at its dearest, if that depends on the tier, the length or the kind of token."""
+    longest_reply: int | None = None
+    """The most tokens that the model itself can write in a reply, whoever serves it, if known."""
+    context: int | None = None
+    """The same for a prompt and its reply together."""
     reports_cost: bool = False
     """Whether each reply's usage has its cost, so that `--max-cost` needs no price."""
     may_truncate: bool = False
@@ -140,8 +160,15 @@ class Player(ABC):
     def require_key(self) -> None:  # noqa: B027
         """Raise `UsageError` if calls could not be made, as for want of a key. A dry run does not ask."""
 
+    def cost(self, used: Usage) -> float | None:
+        """US dollars for a call whose tokens are known, if `price` and `cache_rates` do not say all."""
+        return None
+
     async def identify(self) -> str | None:
-        """Any text that changes when other weights are served under this name, if that can be learnt for free."""
+        """Any text that changes when other weights are served under this name, if that can be learnt for free.
+
+        It is asked before the first call, and may set `longest_reply` and `context` too.
+        """
         return None
 
     @abstractmethod

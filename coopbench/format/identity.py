@@ -17,6 +17,7 @@ SELF = "self"
 """As a partner: each player with a copy of itself."""
 PEOPLE = "people"
 """The one name under which all people appear on a board."""
+_TRANSPORT = ("service_tier", "stream", "stream_options", "keep_alive")
 
 
 class Protocol(Stored):
@@ -86,6 +87,17 @@ def bot_name(identity: PlayerIdentity) -> str:
 def system_hash(text: str) -> str:
     """What stands for a system prompt among a player's options. The text itself is stored once, in run.json."""
     return f"hash {digest(text)}"
+
+
+def without_transport(options: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
+    """A player's options without the `extra` fields that say only how a reply travels and is billed."""
+    kept = dict(options)
+    extra = kept.get("extra")
+    if isinstance(extra, dict):
+        kept["extra"] = {name: value for name, value in extra.items() if name not in _TRANSPORT}
+        if not kept["extra"]:
+            del kept["extra"]
+    return kept
 
 
 def team_id(protocol: Protocol, team: Sequence[PlayerIdentity]) -> str:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue
 
-from .record import Usage
+from .record import Move, Usage
 from .stored import Stored, Versioned
 
 REMEDY = "Restore the file, or delete that episode's lines to play it again"
@@ -19,6 +19,12 @@ class Said(Stored):
     notes: JsonValue = None
     cut_off: bool = False
     usage: Usage | None = None
+
+
+def said_in(move: Move) -> Said:
+    """A recorded move's reply."""
+    cut_off = move.status == "cut_off"
+    return Said(text=move.reply, reasoning=move.reasoning, notes=move.notes, cut_off=cut_off, usage=move.usage)
 
 
 class _Entry(Versioned):
@@ -42,11 +48,15 @@ class LookedUp(_Entry):
     rejected: tuple[str, ...]
 
 
+Cause = Literal["episode", "outage", "budget"]
+
+
 class Stopped(_Entry):
     """The episode was left unfinished. A later command can go on with it."""
 
     kind: Literal["stop"] = "stop"
     reason: str
+    cause: Cause = Field(description="A fault of this episode, a stop of a whole player or validator, or --max-cost.")
     player: str | None = Field(default=None, description="The player whose call failed, if that is why.")
 
 

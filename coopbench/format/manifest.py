@@ -28,12 +28,27 @@ class StoredPlayer(Stored):
     refuses_temperature: bool = Field(default=False, description="Whether it gets none at all, as in format 1.")
     models: tuple[str, ...] = Field(default=(), description="The models that have answered, by their provider's names.")
     origin: Origin = Origin()
+    options: dict[str, JsonValue] | None = Field(
+        default=None,
+        description="Its options now, if they have changed since its identity was made and no reply depends on that.",
+    )
+    names_endings: bool = Field(default=False, description="Whether its server has ever said how a reply ended.")
+    files: dict[str, str | None] = Field(
+        default={}, description="For an agent, a hash of each file that it has read; null for one that it writes."
+    )
 
     @model_validator(mode="after")
     def _has_its_prompt(self) -> Self:
         if self.system is not None and system_hash(self.system) != self.identity.options.get("system"):
             raise ValueError(f"the system prompt of {self.identity.name} is not the one that it played with")
         return self
+
+    @property
+    def current(self) -> PlayerIdentity:
+        """The identity that it would get in a new folder."""
+        if self.options is None:
+            return self.identity
+        return PlayerIdentity(**self.identity.model_dump(exclude={"options"}), options=self.options)
 
     def refuses(self, temperature: JsonValue) -> bool:
         """Whether a game's temperature is not to be sent."""

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..errors import UsageError, first_fault
 from .stored import FORMAT
-from .upgrade import Json, Upgrade, unchanged
+from .upgrade import Upgrade, unchanged, version_of
 
 T = TypeVar("T")
 _CURRENT = b'{"schema_version":%d,' % FORMAT
@@ -26,18 +26,13 @@ def parse(model: type[T], data: bytes, where: object, upgrade: Upgrade = unchang
     return parsed
 
 
-def version_of(value: Json) -> object:
-    """The format of a file or line. In format 1, the lines of a journal or a study did not say."""
-    return value.get("schema_version", 1)
-
-
 def _upgraded(data: bytes, where: object, upgrade: Upgrade) -> bytes:
     try:
         value = json.loads(data)
         version = version_of(value)
         if isinstance(version, int) and version > FORMAT:
             raise UsageError(f"{where} is in format {version}, from a newer coopbench; upgrade to read it")
-        if version != 1:
+        if version not in range(1, FORMAT):
             return data
         return json.dumps(upgrade(value) | {"schema_version": FORMAT}).encode()
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:

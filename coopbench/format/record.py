@@ -22,6 +22,8 @@ class Usage(Stored):
     cached_tokens: int | None = Field(default=None, ge=0, description="The part of the input read from a cache.")
     cache_write_tokens: int | None = Field(default=None, ge=0, description="The part of the input put into a cache.")
     cost: float | None = Field(default=None, ge=0, description="US dollars.")
+    presumed: float | None = Field(default=None, ge=0, description="If the cost is unknown, the most that it can be.")
+    tier: Text | None = Field(default=None, description="The service tier that answered, such as flex.")
     seconds: float | None = None
     temperature: float | None = Field(default=None, description="As sent; null if none was.")
     model: Text | None = Field(default=None, description="The model that answered, as its provider names it.")
@@ -86,8 +88,8 @@ class Record(Versioned):
 
 
 def was_billed(usage: Usage) -> bool:
-    """Whether a call is known to have used anything."""
-    return bool(usage.cost or usage.input_tokens)
+    """Whether a call is known to have used anything, or is counted as if it had."""
+    return bool(usage.cost or usage.input_tokens or usage.presumed)
 
 
 def checksum(events: Iterable[Event]) -> str:

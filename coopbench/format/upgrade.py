@@ -1,4 +1,4 @@
-"""Upgrades from format 1. They change JSON in memory, before it is validated, and never a file.
+"""Upgrades from older formats. They change JSON in memory, before it is validated, and never a file.
 
 An upgrade may assume that its input is sound: whatever it raises is reported as damage.
 """
@@ -12,13 +12,20 @@ Json = dict[str, Any]
 Upgrade = Callable[[Json], Json]
 
 
+def version_of(value: Json) -> object:
+    """The format of a file or line. In format 1, the lines of a journal or a study did not say."""
+    return value.get("schema_version", 1)
+
+
 def unchanged(old: Json) -> Json:
-    """For records, whose new fields all have defaults."""
+    """For models whose new fields all have defaults."""
     return old
 
 
 def manifest(old: Json) -> Json:
     """Format 1 kept only the commands, so they must tell whether one of them asked for every game."""
+    if version_of(old) != 1:
+        return old
     commands = {team.get("command") for team in old.get("teams", ())}
     if not any(_names_no_game(command) for command in commands if command):
         return old
@@ -39,17 +46,35 @@ def study(old: Json) -> Json:
     return {"kind": "entered", "person": old["person"], "phase": phase, "reason": reason}
 
 
+def waste(old: Json) -> Json:
+    """Format 2 kept the presumed cost beside the usage."""
+    new = dict(old)
+    presumed = new.pop("presumed", 0)
+    return new | {"usage": old["usage"] | {"presumed": presumed or None}}
+
+
 class Journal:
-    """Numbers the entries of one journal, which in format 1 had only their order. Give it each line in turn."""
+    """Upgrades the entries of one journal, which in format 1 had only their order. Give it each line in turn."""
 
     def __init__(self) -> None:
         self._steps: Counter[str] = Counter()
 
     def __call__(self, old: Json) -> Json:
         """The next line, upgraded."""
+        new = self._numbered(old) if version_of(old) == 1 else old
+        return new | {"cause": _cause(new["reason"])} if new["kind"] == "stop" else new
+
+    def _numbered(self, old: Json) -> Json:
         new = old | {"step": self._steps[old["episode"]]}
         if old["kind"] == "stop":
             name, stopped, _ = old["reason"].partition(" stopped: ")
             return new | {"player": name if stopped else None}
         self._steps[old["episode"]] += 1
         return new | {"move": None} if old["kind"] == "reply" else new
+
+
+def _cause(reason: str) -> str:
+    """Before format 3, only the words of a stop said whose it was."""
+    if "--max-cost is" in reason:
+        return "budget"
+    return "outage" if " stopped: " in reason else "episode"

@@ -1,9 +1,18 @@
-"""waste.jsonl: the calls that were billed and gave no move."""
+"""waste.jsonl and sent.jsonl: the calls that were billed and gave no move, and those that may yet turn out so."""
 
 from pydantic import Field
 
 from .record import Usage
-from .stored import Versioned
+from .stored import Stored, Versioned
+
+
+class CutReply(Stored):
+    """What a call had written when a server's limit ended it. It is played if the user then chooses that limit."""
+
+    seat: int = Field(ge=0)
+    messages: str = Field(description="A hash of what it was sent.")
+    text: str
+    reasoning: str
 
 
 class Wasted(Versioned):
@@ -13,4 +22,13 @@ class Wasted(Versioned):
     player: str
     reason: str
     usage: Usage
-    presumed: float = Field(default=0, ge=0, description="US dollars counted against the limit, for an unknown cost.")
+    cut: CutReply | None = None
+
+
+class Sent(Versioned):
+    """A seat's paid call has set out, or has ended. Any that is still out when its command ends becomes waste."""
+
+    episode: str
+    seat: int = Field(ge=0)
+    player: str
+    most: float | None = Field(ge=0, description="The most that it can cost, in US dollars. Null once it has ended.")

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from ..errors import validated
 from ..frozen import Frozen
+from ..keys import without_private_paths
 
 MOST_EPISODES = 1_000_000
 _FLAGS = {"games": [], "players": ["-p"], "seats": ["--seat"]}
@@ -48,12 +49,12 @@ def order_of(given: Mapping[str, Any]) -> Order:
 
 
 def command(given: Mapping[str, Any]) -> str:
-    """The command line that asks for the same, from flags without their dashes."""
+    """The command line that asks for the same, from flags without their dashes. It is stored, so it has no key."""
     words = ["coopbench", "run"]
     for key, value in given.items():
         for argument in _arguments(value):
             words += [*_FLAGS.get(key, [f"--{key}"]), argument]
-    return shlex.join(words)
+    return shlex.join(map(without_private_paths, words))
 
 
 def _arguments(value: object) -> list[str]:

@@ -1,8 +1,9 @@
 """The plan: every episode of a run, checked before the first paid call."""
 
+import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from operator import itemgetter
 
 from ..contracts.game import Game
 from ..contracts.sources import Reject, Validator
@@ -16,7 +17,6 @@ from .order import Order
 from .players import EACH_OTHER, PANEL, PERSON, Connector, PlannedPlayer
 from .seating import one_seat, seatings
 from .settings import settings_by_game
-from .system import SYSTEM, sweep
 from .versions import Versions
 
 
@@ -64,8 +64,8 @@ class Plan:
         """Plan all that an order asks for."""
         if order.seats and (order.players or order.partners or order.role):
             raise UsageError("--seat names a whole team, so it goes without -p, --with and --role")
-        if order.seats and sweep(order.options, order.folder):
-            raise UsageError("a sweep of system prompts ranks players, so name those in place of seats")
+        if order.seats and any(self._connector.is_swept(spec, order.options) for spec in order.seats):
+            raise UsageError("a sweep of options ranks players, so name those in place of seats")
         for dealer in self.add_dealers(order):
             episodes = order.episodes or dealer.game.episodes
             teams = [self._seated(dealer, order)] if order.seats else self.teams_of(self.add_contest(dealer, order))
@@ -88,14 +88,10 @@ class Plan:
         return dealers
 
     def add_players(self, specs: Iterable[str], game: Game, order: Order, ranked: bool = False) -> list[str]:
-        """Add players of `game`, and return their names. Under a sweep, a `ranked` model plays with each prompt."""
-        variants = [order.options]
-        prompts = sweep(order.options, order.folder)
-        if prompts and ranked:
-            variants = [order.options | {SYSTEM: prompt} for prompt in prompts]
-        elif prompts:
-            variants = [{key: value for key, value in order.options.items() if key != SYSTEM}]
-        players = (self._connector.player(spec, options, order.folder) for spec in specs for options in variants)
+        """Add players of `game`, and return their names. Under a sweep, a `ranked` model plays with each value."""
+        players = (
+            player for spec in specs for player in self._connector.players(spec, order.options, order.folder, ranked)
+        )
         return [self._add_player(player, game) for player in players]
 
     def add_contest(self, dealer: Dealer, order: Order) -> Contest:
@@ -141,20 +137,20 @@ class Plan:
                 player.connection.require_key()
 
     def jobs(self) -> Iterator[Job]:
-        """Instance by instance within each protocol, so that a run stopped early has treated teams alike."""
-        for _, teams in groupby(self.teams.values(), lambda team: team.protocol):
-            for jobs in zip_longest(*map(self._jobs_of, teams)):
-                yield from filter(None, jobs)
+        """All teams advance by equal shares of their instances, so a run that stops is a smaller one of the same."""
+        by_share = heapq.merge(*map(self._jobs_of, self.teams.values()), key=itemgetter(0))
+        return (job for _, job in by_share)
 
     def people(self, names: Sequence[str]) -> list[str]:
         """Those of these players that are people, each once."""
         return [name for name in dict.fromkeys(names) if self.players[name].identity.kind == "human"]
 
-    def _jobs_of(self, team: Team) -> Iterator[Job]:
+    def _jobs_of(self, team: Team) -> Iterator[tuple[float, Job]]:
+        """Each with the share of the team's instances that come before it."""
         dealer = self.dealers[team.protocol]
         identities = tuple(self.players[name].identity for name in team.players)
-        for index in team.indices:
-            yield Job(dealer, index, identities, self.recorded.get((team.key, index)))
+        for place, index in enumerate(team.indices):
+            yield place / len(team.indices), Job(dealer, index, identities, self.recorded.get((team.key, index)))
 
     def _seated(self, dealer: Dealer, order: Order) -> tuple[str, ...]:
         roles = dealer.protocol.roles

@@ -12,11 +12,12 @@ from ..agents.agent import PYTHON, Agent, AgentFiles, own_name
 from ..agents.player import AgentOptions, AgentPlayer
 from ..contracts.player import Backend, Options, Player, ServerOptions
 from ..errors import UsageError, validated
-from ..format.identity import PEOPLE, SELF, PlayerIdentity, bot_identity, system_hash
-from ..keys import holds_secret
+from ..format.identity import PEOPLE, SELF, PlayerIdentity, bot_identity, system_hash, without_transport
+from ..keys import guard_address, holds_secret
 from ..registry import Registry, serving
 from .prices import Prices
-from .system import SYSTEM, SystemPrompt, system_prompt
+from .sweeps import Variant, unswept, variants
+from .system import SYSTEM, system_prompt
 
 PERSON = "human"
 PANEL = "panel"
@@ -39,6 +40,8 @@ class PlannedPlayer:
     connect: Callable[[], Player] | None = None
     connection: Player | None = None
     system: str | None = None
+    given_identity: PlayerIdentity | None = None
+    """What its options make it, where a folder holds it as `identity`."""
 
     @property
     def is_agent(self) -> bool:
@@ -57,6 +60,16 @@ class PlannedPlayer:
         if self.options.temperature is None and isinstance(extra, int | float):
             return float(extra)
         return self.options.temperature
+
+
+@dataclass(frozen=True)
+class _Named:
+    """What a spec says. `model` is the spec without its options, and `served` is what the back end is asked for."""
+
+    backend: Backend
+    model: str
+    served: str
+    values: Mapping[str, Any]
 
 
 class Connector:
@@ -88,63 +101,88 @@ class Connector:
         self._agents[spec] = agent
         return spec
 
-    def player(self, spec: str, defaults: Mapping[str, Any], folder: Path = Path()) -> PlannedPlayer:
-        """The player that `spec` names. `defaults` are options for models, and their files may be in `folder`."""
-        key = repr((spec, defaults, folder))
-        if key not in self._connected:
-            self._connected[key] = self._planned(spec, defaults, folder)
-        return self._connected[key]
+    def players(self, spec: str, defaults: Mapping[str, Any], folder: Path, ranked: bool) -> list[PlannedPlayer]:
+        """The player that `spec` names; or if it is `ranked`, one for each value that `defaults` sweep.
 
-    def _planned(self, spec: str, defaults: Mapping[str, Any], folder: Path) -> PlannedPlayer:
+        `defaults` are options for models, and their files may be in `folder`.
+        """
+        if _is_bot(spec):
+            return [_bot(*_parsed(spec))]
+        named = self._named(spec)
+        defaults, known = _defaults_for(named, defaults), named.backend.options
+        found = variants(defaults, known, folder) if ranked else [Variant(unswept(defaults, known), {})]
+        players = []
+        for variant in found:
+            key = repr((spec, variant, folder))
+            if key not in self._connected:
+                self._connected[key] = _connect(named, variant, folder)
+            players.append(self._connected[key])
+        return players
+
+    def is_swept(self, spec: str, defaults: Mapping[str, Any]) -> bool:
+        """Whether `defaults` list several values for one of this player's options."""
+        if _is_bot(spec):
+            return False
+        named = self._named(spec)
+        defaults = _defaults_for(named, defaults)
+        return unswept(defaults, named.backend.options) != defaults
+
+    def _named(self, spec: str) -> _Named:
         if spec in self._agents:
             agent = self._agents[spec]
-            model, values = f"{PYTHON}/{own_name(agent.function)}", dict(agent.options)
-            backend, name = _agent_backend(agent.function), ""
+            return _Named(_agent_backend(agent.function), f"{PYTHON}/{own_name(agent.function)}", "", agent.options)
+        model, values = _parsed(spec)
+        prefix, _, rest = model.partition("/")
+        if model in (PANEL, SELF, EACH_OTHER):
+            raise UsageError(f"{model} goes with --with. To rank the bots, name each one, or run once without -p")
+        if prefix != PYTHON and re.search(r"\.py:\w+$", model):
+            raise UsageError(f"write an agent as {PYTHON}/{model}")
+        if prefix == PYTHON and PYTHON not in self.registry.backends:
+            backend, name = _agent_backend(self._files.load(rest)), rest
         else:
-            model, values = _parsed(spec)
-            prefix, _, rest = model.partition("/")
-            if model in (PANEL, SELF, EACH_OTHER):
-                raise UsageError(f"{model} goes with --with. To rank the bots, name each one, or run once without -p")
-            if prefix != PYTHON and re.search(r"\.py:\w+$", model):
-                raise UsageError(f"write an agent as {PYTHON}/{model}")
-            if prefix == "bot":
-                return _bot(model, values)
-            if prefix == PYTHON and PYTHON not in self.registry.backends:
-                backend, name = _agent_backend(self._files.load(rest)), rest
-            else:
-                backend, name = serving(self.registry.backends, model, also=["bot", PYTHON])
-            if backend.kind == "model" and not rest:
-                raise UsageError(f"name the model too, as in {prefix}/MODEL")
-        if backend.kind != "model":
-            return _connect(backend, model, name, values, None)
-        if issubclass(backend.options, AgentOptions):  # a server's options mean nothing to it
-            defaults = {key: each for key, each in defaults.items() if key in (SYSTEM, *AgentOptions.model_fields)}
-        values = {**defaults, **values}
-        if SYSTEM not in values or SYSTEM in backend.options.model_fields:  # a back end may have had its own
-            return _connect(backend, model, name, values, None)
-        return _connect(backend, model, name, values, system_prompt(values.pop(SYSTEM), folder))
+            backend, name = serving(self.registry.backends, model, also=["bot", PYTHON])
+        if backend.kind == "model" and not rest:
+            raise UsageError(f"name the model too, as in {prefix}/MODEL")
+        return _Named(backend, model, name, values)
 
 
-def _connect(
-    backend: Backend, model: str, name: str, values: dict[str, Any], system: SystemPrompt | None
-) -> PlannedPlayer:
-    """`model` is the spec without its options, and `name` is what the back end is asked for."""
-    if holds_secret(values):
-        raise UsageError(f"{model}: keys come from the environment; name the variable with api_key_env")
+def _defaults_for(named: _Named, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that apply to a player, and that it does not set itself."""
+    if named.backend.kind != "model":
+        return {}
+    applying = {key: value for key, value in defaults.items() if key not in named.values}
+    if issubclass(named.backend.options, AgentOptions):  # a server's options mean nothing to it
+        return {key: value for key, value in applying.items() if key in (SYSTEM, *AgentOptions.model_fields)}
+    return applying
+
+
+def _connect(named: _Named, variant: Variant, folder: Path) -> PlannedPlayer:
+    backend, model, values = named.backend, named.model, {**variant.options, **named.values}
+    system = None
+    if backend.kind == "model" and SYSTEM in values and SYSTEM not in backend.options.model_fields:
+        system = system_prompt(values.pop(SYSTEM), folder)
+    if holds_secret({key: value for key, value in values.items() if key != "base_url"}):
+        raise UsageError(
+            f"{model}: an option seems to hold a key, and would be stored. Keys come from the environment: name the "
+            "variable with api_key_env. Give a server's address as base_url"
+        )
+    if isinstance(values.get("base_url"), str):
+        guard_address(values["base_url"], model)
     options = validated(backend.options, values, f"{model} option")
     if (options.price_in is None) != (options.price_out is None):
         raise UsageError(f"{model}: give both price_in and price_out, in US dollars a million tokens")
-    connect = partial(backend.connect, name, options)
+    connect = partial(backend.connect, named.served, options)
     connection = connect()
     if not isinstance(connection, Player):
         raise UsageError(f"the back end {backend.name} gave a {type(connection).__name__}, not a Player")
-    label = model if options.name is None else options.name
-    if system and system.label and (options.name is None or system.is_swept):
-        label += f"+{system.label}"
+    labels = dict(variant.labels)
+    if system and options.name is None:
+        labels.setdefault(SYSTEM, system.label)
+    name = "+".join([model if options.name is None else options.name, *filter(None, labels.values())])
     text = system.text if system and system.text else None
-    facts = options.model_dump(mode="json", exclude=set(options.operational), exclude_defaults=True)
+    facts = without_transport(options.model_dump(mode="json", exclude=set(options.operational), exclude_defaults=True))
     identity = PlayerIdentity(
-        name=checked_name(label),
+        name=checked_name(name),
         kind=backend.kind,
         model=model,
         revision=connection.revision,
@@ -165,6 +203,10 @@ def checked_name(name: str) -> str:
     if name in _RESERVED or not name.isprintable() or not 0 < len(name) <= LONGEST_NAME:
         raise UsageError(f"a player cannot be named {name[:LONGEST_NAME]!r}; give it another with name=")
     return name
+
+
+def _is_bot(spec: str) -> bool:
+    return re.match(r"\s*bot\s*(/|,|$)", spec) is not None
 
 
 def _bot(model: str, values: dict[str, Any]) -> PlannedPlayer:

@@ -1,7 +1,6 @@
-"""System prompts: `system=TEXT` and `system=@FILE`, and a suite's sweep over several."""
+"""System prompts: `system=TEXT` and `system=@FILE`."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,13 +22,10 @@ class SystemPrompt:
 
     text: str
     label: str
-    is_swept: bool = False
 
 
 def system_prompt(given: object, folder: Path) -> SystemPrompt:
     """The prompt that an option gives. A file is looked for in `folder` first."""
-    if isinstance(given, SystemPrompt):
-        return given
     if not isinstance(given, str):
         raise UsageError(f"{SYSTEM} is a text or @FILE; only a suite's [options] can list several")
     if given.startswith("@"):
@@ -43,18 +39,6 @@ def system_prompt(given: object, folder: Path) -> SystemPrompt:
         label = text and f"{start}-{digest(text)[:4]}"
     if len(text) > LONGEST:
         raise UsageError(f"a system prompt can have at most {LONGEST:,} characters")
-    if holds_secret(text):
+    if holds_secret(f"{text} "):  # as prose, in which an address is no server's
         raise UsageError("the system prompt holds a key, and would be stored; take the key out")
     return SystemPrompt(text, label)
-
-
-def sweep(options: Mapping[str, object], folder: Path) -> list[SystemPrompt]:
-    """The prompts to compare, if `system` is a list of them or a table of them by name."""
-    given = options.get(SYSTEM)
-    if not isinstance(given, list | dict):
-        return []
-    if not given:
-        raise UsageError(f"{SYSTEM} lists no prompt")
-    prompts = [system_prompt(each, folder) for each in (given.values() if isinstance(given, dict) else given)]
-    labels = list(given) if isinstance(given, dict) else [prompt.label for prompt in prompts]
-    return [SystemPrompt(prompt.text, label, is_swept=True) for prompt, label in zip(prompts, labels, strict=True)]

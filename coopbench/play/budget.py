@@ -1,101 +1,129 @@
 """Keeping a run within `--max-cost`, though a call's cost is known only once it has been billed.
 
-Each call first sets aside the most that it may cost, and waits if that does not fit. docs/cost.md states the
-worst case.
+A call sets out only if the limit would not be reached even were all those in flight to cost the most that they can.
+So only the last call to set out can pass the limit.
 """
 
+import asyncio
 import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
-from ..contracts.player import Request
 from ..format.record import Usage
-from ..plan.prices import Prices
 from ..providers.faults import ProviderError
 from .gate import Waiters
 
-LONGEST_REPLY = 128_000
-"""No model writes more tokens than this in one reply."""
-SPREAD = 100
-"""A reply may be this many times as long as the shortest so far."""
-SETTLED = 64
-EARLY_REPLY = 4096
-"""Until SETTLED calls have been billed, a reply may be this long, however short those were."""
-FEW_CALLS = 20
-"""After that, no unseen call is taken to cost more than the limit over this, so a small limit still allows some
-calls in flight."""
-CHARACTERS_A_TOKEN = 2.5
-"""Fewer than English has, to be safe."""
+
+@dataclass
+class _Open:
+    """An episode that has begun."""
+
+    calls: int
+    """The most paid calls that it has yet to make."""
+    turn: asyncio.Event
 
 
 class Budget:
     """What a run may still spend. It is shared by all the run's players."""
 
-    def __init__(self, limit: float | None, spent: float) -> None:
-        self.limit, self.spent = limit, spent
+    def __init__(self, limit: float | None, billed: float = 0, presumed: float = 0) -> None:
+        self.limit, self.billed = limit, billed
+        self.presumed = presumed
+        """The most that the calls of unknown cost can have cost."""
+        self.is_closed = False
+        """Whether the run is ending, and only waits for the calls in flight."""
         self._held: list[float] = []
-        self._waiters = Waiters()
+        self._waiters, self._released = Waiters(), asyncio.Event()
+        self._open: dict[str, _Open] = {}
+        self._at_start, self._calls = self.spent, 0
 
-    async def set_aside(self, forecast: "Forecast", request: Request, limit: float) -> float:
-        """Wait until the call fits beside those in flight, or there are none. Pass the result to `release`."""
-        while True:
-            amount = forecast.most(request, limit)
-            if self.spent >= limit:
-                self._waiters.wake()
-                raise ProviderError(
-                    f"the run has cost ${self.spent:.4f}, and --max-cost is ${limit:g}; raise it to go on",
-                    "stop_player",
-                )
-            if not self._held or self.spent + sum(self._held) + amount <= limit:
-                self._held.append(amount)
-                self._waiters.wake()  # there may be room for that one too
-                return amount
+    @property
+    def spent(self) -> float:
+        """What counts against the limit."""
+        return self.billed + self.presumed
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether the limit has been reached."""
+        return self.limit is not None and self.spent >= self.limit
+
+    @property
+    def in_flight(self) -> int:
+        """How many calls have something set aside."""
+        return len(self._held)
+
+    def count(self, usage: Usage) -> None:
+        """Add a call that has ended."""
+        self.billed += usage.cost or 0
+        self.presumed += usage.presumed or 0
+
+    def in_words(self) -> str:
+        """What has been spent."""
+        more = f", and up to ${self.presumed:.4f} more for calls whose cost is unknown" if self.presumed else ""
+        return f"${self.billed:.4f}{more}"
+
+    def close(self) -> None:
+        """Let no further call set out."""
+        self.is_closed = True
+        self._waiters.wake()
+        self._give_turns()
+
+    async def settled(self) -> None:
+        """Wait until no call is in flight."""
+        while self._held:
+            self._released.clear()
+            await self._released.wait()
+
+    async def set_aside(self, most: Callable[[], float], on_wait: Callable[[], None]) -> float:
+        """Wait until a call may set out, and hold the most that it can cost. Pass the result to `release`."""
+        while not (self.is_closed or self.is_spent or self.spent + sum(self._held) < (self.limit or math.inf)):
+            on_wait()
             await self._waiters.wait()
+        self._waiters.wake()  # the next may go too
+        if self.is_closed:
+            raise ProviderError("the run was interrupted", "stop_player")
+        if self.is_spent:
+            reason = f"the run has cost {self.in_words()}, and --max-cost is ${self.limit:g}; raise it to go on"
+            raise ProviderError(reason, "stop_player")
+        self._held.append(most())
+        return self._held[-1]
 
     def release(self, amount: float) -> None:
-        """Give back what was set aside for a call that has ended, and whose cost is in `spent`."""
+        """Give back what was set aside for a call that has ended, and has been counted."""
         self._held.remove(amount)
-        self._waiters.wake()
-
-
-class Forecast:
-    """The most that one player's next call may cost, from its prices and its calls so far."""
-
-    def __init__(self, prices: Prices | None, max_tokens: int | None) -> None:
-        self._prices, self._max_tokens = prices, max_tokens
-        self.dearest = 0.0
-        self._calls = 0
-        self._shortest, self._longest = math.inf, 0
-        self._output_price = math.inf
-        """US dollars a token, at most: the least that a call has cost for each token that it wrote."""
-
-    def learn(self, used: Usage, cost: float) -> None:
-        """Take note of a call that has been billed."""
         self._calls += 1
-        self.dearest = max(self.dearest, cost)
-        if used.output_tokens:
-            self._shortest = min(self._shortest, used.output_tokens)
-            self._longest = max(self._longest, used.output_tokens)
-            self._output_price = min(self._output_price, cost / used.output_tokens)
+        self._released.set()
+        self._waiters.wake()
+        self._give_turns()
 
-    def most(self, request: Request, limit: float) -> float:
-        """A true bound if `max_tokens` and the prices are known, and otherwise a generous guess."""
-        written = self._max_tokens or self._likely_longest()
-        if self._prices:
-            given = sum(len(message["content"]) for message in request.messages) / CHARACTERS_A_TOKEN
-            amount = self._prices.most(given, written)
-        else:
-            amount = self.dearest + self._output_price * written
-        if not self._max_tokens and self._calls >= SETTLED:
-            amount = min(amount, limit / FEW_CALLS)
-        return max(amount, self.dearest)
+    @contextmanager
+    def precedence(self, episode: str, calls: int) -> Iterator[None]:
+        """While an episode is played, keep money for its calls from the episodes that began later.
 
-    def presumed(self, request: Request, limit: float | None) -> float:
-        """What to count for a call of unknown cost. The long ones time out, so those seen so far are no guide."""
-        if self._max_tokens and self._prices:
-            return self.most(request, math.inf)
-        if limit is None:
-            return self.dearest
-        return max(self.dearest, min(self.most(request, limit), limit / FEW_CALLS))
+        Otherwise the end of the budget would go to many episodes, and finish only the short ones.
+        """
+        self._open[episode] = _Open(calls, asyncio.Event())
+        self._give_turns()
+        try:
+            yield
+        finally:
+            del self._open[episode]
+            self._give_turns()
 
-    def _likely_longest(self) -> float:
-        early = EARLY_REPLY if self._calls < SETTLED else 0
-        return max(min(SPREAD * self._shortest, LONGEST_REPLY), self._longest, early)
+    async def turn_of(self, episode: str) -> None:
+        """Wait until the episodes that began earlier leave money for a call in this one."""
+        if episode in self._open:
+            own = self._open[episode]
+            await own.turn.wait()
+            own.calls = max(1, own.calls - 1)
+
+    def _give_turns(self) -> None:
+        mean = (self.spent - self._at_start) / max(1, self._calls)
+        left = math.inf if self.limit is None or self.is_spent or self.is_closed else self.limit - self.spent
+        for episode in self._open.values():
+            if left > 0:
+                episode.turn.set()
+            else:
+                episode.turn.clear()
+            left -= episode.calls * mean

@@ -1,12 +1,11 @@
 """One player's calls: their temperature, time-out and cost, and the checks on what comes back."""
 
-import asyncio
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import TypeVar
 
 from ..agents.player import AgentPlayer
@@ -14,18 +13,31 @@ from ..contracts.player import Message, Player, Reply, Request
 from ..errors import log
 from ..format.journal import Said
 from ..format.record import Record, Usage, was_billed
-from ..format.waste import Wasted
+from ..format.waste import CutReply, Wasted
+from ..frozen import digest
 from ..keys import redacted, redactor, safe_message
 from ..plan.players import PlannedPlayer
-from ..plan.prices import Prices
+from ..providers.completions import NoEnding
 from ..providers.faults import ProviderError
-from . import symptoms
-from .budget import Budget, Forecast
+from ..text import printable
+from . import cuts, symptoms
+from .budget import Budget
 from .ledger import Ledger
+from .meter import Meter
+from .patience import Patience
 from .retry import Channel
 
 T = TypeVar("T")
-SECONDS_A_DAY = 86_400
+TRIES_FOR_AN_ENDING = 3
+"""A server that has never named an ending, and names none in so many tries at one move, is taken never to."""
+
+
+class ServersLimit(ProviderError):
+    """A limit that the user did not choose has cut a reply or a prompt."""
+
+    def __init__(self, message: str, cut: CutReply | None = None) -> None:
+        super().__init__(message, "stop_episode")
+        self.cut = cut
 
 
 class PlayerCalls:
@@ -39,19 +51,24 @@ class PlayerCalls:
         concurrency: int,
         in_flight: AbstractAsyncContextManager[object],
         budget: Budget,
+        patience: Patience,
     ) -> None:
         self.name, self.connection = player.identity.name, connection
-        self._options, self._ledger, self._budget = player.options, ledger, budget
+        self._options, self._ledger, self._budget, self._patience = player.options, ledger, budget, patience
+        self._model = player.connection or connection
+        """What is known of the model, which an executor's stand-in does not have."""
         self._system: list[Message] = [{"role": "system", "content": player.system}] if player.system else []
         self.is_model = player.identity.kind == "model"
         self.channel = Channel(self.name, player.options.attempts, player.options.concurrency or concurrency)
         self.channel.has_answered = ledger.has_replied(self.name)
         self._in_flight = in_flight if self.is_model else nullcontext()
         self._temperature = player.temperature
-        self._prices = Prices.of(player.options, player.connection or connection)
-        self._limit = budget.limit if self.is_model and not (self._prices and self._prices.is_free) else None
-        self._forecast = Forecast(self._prices, player.options.max_tokens)
-        self._may_truncate = (player.connection or connection).may_truncate
+        self._meter = Meter(player.options, self._model, ledger.longest_reply(self.name))
+        self.is_limited = self.is_model and budget.limit is not None and not self._meter.is_free
+        """Whether its calls count against `--max-cost`."""
+        self._prompt_counts = cuts.PromptCounts() if self._model.may_truncate else None
+        self._without_ending: Counter[tuple[str, int, int]] = Counter()
+        self._never_names_endings = False
         self._redact = redactor(spare_words=True)
         self._replies: Counter[str] = Counter()
         self._warned: set[str] = set()
@@ -63,10 +80,18 @@ class PlayerCalls:
 
     async def reply(self, request: Request) -> Said:
         """The player's reply with its usage, after any retries. Raises `PlayerFault` if there is to be none."""
-        return await self.channel.call(lambda: self._attempt(self._with_system(request)))
+        request, limit = self._with_system(request), self._options.chosen_limit()
+        paid_for = self._ledger.reclaim(request, limit) if limit else None
+        if paid_for:
+            return paid_for
+        if self.is_limited:
+            await self._budget.turn_of(request.episode)
+        return await self.channel.call(lambda: self._attempt(request))
 
     async def remind(self, request: Request, said: Said) -> bool:
-        """Give an agent with memory a move that it made before a stop. False if it would now make another."""
+        """Hear of a move that was made before a stop. False if an agent with memory would now make another."""
+        if self._prompt_counts and said.usage:
+            self._prompt_counts.was_shortened(self._with_system(request), said.usage.input_tokens)
         agent = self.connection
         if not (isinstance(agent, AgentPlayer) and agent.has_memory):
             return True
@@ -76,15 +101,13 @@ class PlayerCalls:
             await self.channel.call(lambda: self._in_time(remember))
             return True
         again = await self.reply(request)
-        if again.usage and was_billed(again.usage):
-            reason = "asked again, to restore its memory"
-            self._ledger.note_waste(Wasted(episode=request.episode, player=self.name, reason=reason, usage=again.usage))
+        self._waste(request, "asked again, to restore its memory", again.usage)
         return again.text == said.text
 
     def note_status(self, status: str, text: str) -> None:
         """Hear what the game made of a reply, and warn early of a player that is set up wrongly."""
         self._replies[symptoms.reply_kind(status, text)] += 1
-        if status == "cut_off":
+        if status == "cut_off" and self._options.chosen_limit():
             self.warn_once("cut off", "a reply was cut off by the token limit; raise its max_tokens")
         ailment = None if status == "ok" else symptoms.ailment(self._replies)
         if ailment:
@@ -92,6 +115,8 @@ class PlayerCalls:
 
     def finished(self, record: Record, verdict: str) -> None:
         """Tell the player that one of its episodes has ended."""
+        if self._prompt_counts:
+            self._prompt_counts.forget(record.id)
         try:
             self.connection.finished(record, verdict)
         except Exception as error:  # a plugin's fault must not cancel the other calls in flight
@@ -104,24 +129,29 @@ class PlayerCalls:
         except Exception as error:
             self.warn_once("close", f"its back end's close() raised {safe_message(repr(error))}")
 
-    def _with_system(self, request: Request) -> Request:
-        return replace(request, messages=self._system + request.messages) if self._system else request
-
     def warn_once(self, kind: str, warning: str) -> None:
         """Log the first warning of each kind."""
         if kind not in self._warned:
             self._warned.add(kind)
             log.warning("%s: %s", self.name, warning)
 
+    def _with_system(self, request: Request) -> Request:
+        return replace(request, messages=self._system + request.messages) if self._system else request
+
     async def _attempt(self, request: Request) -> Said:
         async with self._in_flight:
-            if self._limit is None:
+            if not self.is_limited:
                 return await self._at_some_temperature(request)
-            held = await self._budget.set_aside(self._forecast, request, self._limit)
+            held = await self._budget.set_aside(partial(self._meter.most, request), partial(self._on_wait, request))
             try:
                 return await self._at_some_temperature(request)
             finally:
                 self._budget.release(held)
+
+    def _on_wait(self, request: Request) -> None:
+        # The first replies may yet tell a price, and they give a length to suggest.
+        if self._replies and "slow" not in self._warned:
+            self.warn_once("slow", self._meter.why_slow(request, self._budget.in_flight))
 
     async def _at_some_temperature(self, request: Request) -> Said:
         """The user's temperature; or else the game's, or none if the model refuses that."""
@@ -148,91 +178,94 @@ class PlayerCalls:
         return said
 
     async def _send(self, request: Request) -> Said:
-        start = time.perf_counter()
-        usage = None
+        if self.is_model:
+            self._ledger.note_sent(request.episode, request.seat, self.name, self._meter.most(request))
+        start, usage = time.perf_counter(), None
         try:
             reply = await self._call(request)
             usage = self._billed(reply.usage, request, start)
-            self._require_sound(request, usage)
+            return self._sound(request, self._recorded(reply, usage), usage)
         except ProviderError as error:
-            if error.usage:
-                usage = self._billed(error.usage, request, start, failed=True)
-            if usage:
-                presumed = self._forecast.presumed(request, self._limit) if usage.cost is None else 0.0
-                self._budget.spent += presumed
-                self._ledger.note_waste(
-                    Wasted(episode=request.episode, player=self.name, reason=str(error), usage=usage, presumed=presumed)
-                )
+            if error.usage and not usage:
+                usage = self._billed(error.usage, request, start)
+            self._waste(request, str(error), usage, error.cut if isinstance(error, ServersLimit) else None)
             raise
+        finally:
+            if isinstance(self._model, AgentPlayer):
+                self._ledger.note_files(self.name, self._model.files.take_new())
+
+    async def _call(self, request: Request) -> Reply:
+        try:
+            reply = await self._in_time(lambda: self.connection.reply(request))
+        except NoEnding as fault:
+            move = request.episode, request.seat, request.move
+            self._without_ending[move] += 1
+            self._never_names_endings |= self._without_ending[move] >= min(TRIES_FOR_AN_ENDING, self._options.attempts)
+            if self._ledger.names_endings(self.name) or not self._never_names_endings:
+                raise
+            del self._without_ending[move]
+            return fault.reply
+        if not isinstance(reply, Reply):
+            raise ProviderError(f"its back end returned a {type(reply).__name__}, not a Reply", "stop_player")
+        if self.is_model and not self._ledger.names_endings(self.name):
+            self._ledger.note_ending(self.name)
+        return reply
+
+    async def _in_time(self, call: Callable[[], Awaitable[T]]) -> T:
+        # In either case the model may have gone on writing, which is billed.
+        unknown = Usage() if self.is_model else None
+        try:
+            return await self._patience.within(self._options.timeout, call)
+        except TimeoutError:
+            raise ProviderError(f"no reply within the timeout of {self._options.timeout} s", usage=unknown) from None
+        except ProviderError:
+            raise
+        except Exception as error:
+            cause = f"its back end raised {type(error).__name__}: {error}"
+            raise ProviderError(cause, "stop_player", usage=unknown) from None
+
+    def _billed(self, used: Usage | None, request: Request, start: float) -> Usage:
+        """Complete a call's usage, and count it against the budget."""
+        model = printable(self._redact(used.model)) if used and used.model else None
+        usage = self._meter.billed(used, request, time.perf_counter() - start, model)
+        self._budget.count(usage)
+        if self.is_limited and usage.cost is None and usage.presumed is None:
+            self.channel.stop("a call's cost is unknown, so --max-cost cannot hold; give it price_in and price_out")
+        return usage
+
+    def _waste(self, request: Request, reason: str, usage: Usage | None, cut: CutReply | None = None) -> None:
+        """End a call that gives no move."""
+        if usage and (usage.day or was_billed(usage)):
+            wasted = Wasted(episode=request.episode, player=self.name, reason=reason, usage=usage, cut=cut)
+            self._ledger.note_waste(wasted)
+        self._ledger.note_ended(request.episode, request.seat)
+
+    def _recorded(self, reply: Reply, usage: Usage) -> Said:
         reasoning = reply.reasoning and self._redact(reply.reasoning)
         notes = redacted(reply.notes, self._redact)
         return Said(text=self._redact(reply.text), reasoning=reasoning, notes=notes, cut_off=reply.cut_off, usage=usage)
 
-    async def _call(self, request: Request) -> Reply:
-        reply = await self._in_time(lambda: self.connection.reply(request))
-        if not isinstance(reply, Reply):
-            raise ProviderError(f"its back end returned a {type(reply).__name__}, not a Reply", "stop_player")
-        return reply
+    def _sound(self, request: Request, said: Said, usage: Usage) -> Said:
+        """The reply to play. Raises if it is from another model, or if a server has cut it or its prompt."""
+        self._require_same_model(usage.model)
+        if self._prompt_counts and self._prompt_counts.was_shortened(request, usage.input_tokens):
+            raise ServersLimit(f"the server shortened a prompt to {usage.input_tokens:,} tokens; enlarge its context")
+        # An agent's limits are all its author's own.
+        if not said.cut_off or cuts.is_at_chosen_limit(said, self._options) or isinstance(self._model, AgentPlayer):
+            return said
+        if cuts.is_at_own_maximum(said, self._model):
+            # Sent back as the seat's own words, so long a text would leave no room for its next try.
+            return said.model_copy(update={"text": "", "reasoning": f"{said.reasoning}\n{said.text}".strip()})
+        cut = CutReply(seat=request.seat, messages=digest(request.messages), text=said.text, reasoning=said.reasoning)
+        raise ServersLimit(cuts.why_cut(said, self._options), cut)
 
-    async def _in_time(self, call: Callable[[], Awaitable[T]]) -> T:
-        try:
-            async with asyncio.timeout(self._options.timeout):
-                return await call()
-        except TimeoutError:
-            # The provider goes on writing, and bills it.
-            usage = Usage() if self.is_model else None
-            raise ProviderError(f"no reply within the timeout of {self._options.timeout} s", usage=usage) from None
-        except ProviderError:
-            raise
-        except Exception as error:
-            raise ProviderError(f"its back end raised {type(error).__name__}: {error}", "stop_player") from None
-
-    def _billed(self, used: Usage | None, request: Request, start: float, failed: bool = False) -> Usage:
-        """Count a call against the budget, and complete its usage."""
-        day = _day(int(time.time() // SECONDS_A_DAY)) if used else None  # a person's reply is not dated
-        used = used or Usage()
-        cost = used.cost
-        if self._prices and (cost is None or self._options.price_in is not None):
-            cost = self._prices.cost(used)
-        if cost is not None:
-            self._budget.spent += cost
-            self._forecast.learn(used, cost)
-        elif self._limit is not None and not failed:
-            self.channel.stop("it reports no usage, so --max-cost cannot hold")
-        return Usage(
-            input_tokens=used.input_tokens,
-            output_tokens=used.output_tokens,
-            reasoning_tokens=used.reasoning_tokens,
-            cached_tokens=used.cached_tokens,
-            cache_write_tokens=used.cache_write_tokens,
-            cost=cost,
-            seconds=round(time.perf_counter() - start, 3),
-            temperature=request.temperature,
-            model=used.model and self._redact(used.model),
-            day=day,
-        )
-
-    def _require_sound(self, request: Request, usage: Usage) -> None:
-        """Raise for a reply that is from another model, or to less than the whole conversation."""
+    def _require_same_model(self, model: str | None) -> None:
         known = self._ledger.models_of(self.name)
-        if usage.model and usage.model not in known:
-            if symptoms.is_another_model(usage.model, known) and not self._options.any_model:
+        if model and model not in known:
+            if symptoms.is_another_model(model, known) and not self._options.any_model:
                 raise ProviderError(
-                    f"{usage.model} answered, but its replies here are from {', '.join(known)}. Give this model "
+                    f"{model} answered, but its replies here are from {', '.join(known)}. Give this model "
                     "another name= or --out; or add any_model=true to count both as one player",
                     "stop_player",
                 )
-            self._ledger.note_model(self.name, usage.model)
-        if self._may_truncate and request.move >= 2:
-            counts = [*self._ledger.last_input_tokens(request.episode, request.seat), usage.input_tokens]
-            if symptoms.was_truncated(request, counts):
-                raise ProviderError(
-                    f"the server dropped the start of the conversation, at about {counts[-2]} tokens; "
-                    "enlarge its context",
-                    "stop_episode",
-                )
-
-
-@lru_cache(maxsize=1)
-def _day(number: int) -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime(number * SECONDS_A_DAY))
+            self._ledger.note_model(self.name, model)

@@ -1,9 +1,10 @@
 """What the runner needs of a run folder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from ..format.journal import JournalEntry, Step
+from ..contracts.player import Request
+from ..format.journal import JournalEntry, Said, Step
 from ..format.record import Record
 from ..format.waste import Wasted
 
@@ -32,8 +33,17 @@ class Ledger(Protocol):
     def note_waste(self, wasted: Wasted) -> None:
         """Write down a call that was billed and gave no move."""
 
-    def last_input_tokens(self, episode: str, seat: int) -> Sequence[int | None]:
-        """The input tokens of a seat's last two replies, the earlier first."""
+    def note_sent(self, episode: str, seat: int, player: str, most: float) -> None:
+        """A call sets out, and may cost `most`. Its reply's journal entry ends it, and so does `note_ended`."""
+
+    def note_ended(self, episode: str, seat: int) -> None:
+        """The seat has no call out any more."""
+
+    def reclaim(self, request: Request, limit: int) -> Said | None:
+        """Take back from the waste a reply to this request that a server cut at the limit which is now the user's."""
+
+    def longest_reply(self, player: str) -> int:
+        """The most tokens that the player wrote in a reply here, before this command."""
 
     def has_replied(self, player: str) -> bool:
         """Whether the player had a reply here before this command."""
@@ -49,3 +59,12 @@ class Ledger(Protocol):
 
     def note_refusal(self, player: str, temperature: float) -> None:
         """Remember that it does."""
+
+    def names_endings(self, player: str) -> bool:
+        """Whether the player's server has ever said how a reply ended."""
+
+    def note_ending(self, player: str) -> None:
+        """Remember that it has."""
+
+    def note_files(self, player: str, files: Mapping[str, str | None]) -> None:
+        """Remember the hashes of more files that an agent has used."""

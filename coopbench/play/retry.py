@@ -23,11 +23,14 @@ MOST_REFUSALS = 20
 
 
 class PlayerFault(ProviderError):
-    """A call to the provider `name` has failed for good, so its episode cannot go on."""
+    """A call to the provider `name` has failed for good, so its episode cannot go on.
 
-    def __init__(self, name: str, reason: str) -> None:
+    `fault` is the episode's own fault. There is none if the provider has stopped altogether.
+    """
+
+    def __init__(self, name: str, reason: str, fault: ProviderError | None = None) -> None:
         super().__init__(reason, "stop_episode")
-        self.name = name
+        self.name, self.fault = name, fault
 
 
 class Channel:
@@ -90,7 +93,7 @@ class Channel:
             if not self.has_answered and self._refusals >= MOST_REFUSALS:
                 raise self.stop(str(error))
         if error.remedy in ("stop_episode", "refused"):
-            raise PlayerFault(self.name, f"{self.name}: {error}")
+            raise PlayerFault(self.name, f"{self.name}: {error}", error)
         if error.remedy not in ATTEMPTS_FACTOR:
             raise self.stop(str(error))
         if (error.retry_after or 0) > LONGEST_RETRY_AFTER:
@@ -98,7 +101,7 @@ class Channel:
         if failures >= self._attempts * ATTEMPTS_FACTOR[error.remedy]:
             cause = f"{failures} attempts failed, the last with: {error}" if failures > 1 else str(error)
             if alive:  # other calls have succeeded meanwhile, so the trouble is this conversation's
-                raise PlayerFault(self.name, f"{self.name}: {cause}")
+                raise PlayerFault(self.name, f"{self.name}: {cause}", error)
             raise self.stop(cause, may_pass=True)
 
         backoff = min(LONGEST_WAIT, FIRST_WAIT * 2 ** (failures - 1)) * random.uniform(0.75, 1)

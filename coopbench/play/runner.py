@@ -1,11 +1,13 @@
 """The runner: many episodes in flight, each reply written down before it is used."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 
-from ..contracts.player import Player, Request
-from ..format.journal import LookedUp, Replied, Said, Stopped
+from ..contracts.player import Player, Request, ServerOptions
+from ..errors import log
+from ..format.journal import Cause, LookedUp, Replied, Said, Stopped
 from ..format.record import Record
 from ..keys import safe_message
 from ..plan.plan import Job, Plan
@@ -13,12 +15,16 @@ from ..plan.players import PlannedPlayer
 from ..providers.faults import ProviderError
 from ..text import encodable
 from .budget import Budget
-from .calls import PlayerCalls
+from .calls import PlayerCalls, ServersLimit
 from .episode import Episode, judge, pending_words
 from .ledger import Ledger
+from .patience import Patience
 from .resume import OutOfStep, free_reply, resumed
 from .retry import Channel, PlayerFault
 from .validators import Validators
+
+MOST_CUTS = 3
+"""After a server's limit has stopped so many of a player's episodes of one game, it plays no more of that game."""
 
 
 class Runner:
@@ -34,13 +40,21 @@ class Runner:
         self._in_flight = asyncio.Semaphore(concurrency)
         self.validators = Validators(plan, concurrency)
         self._calls: dict[str, PlayerCalls] = {}
+        self._patience: dict[str, Patience] = {}
+        """By server, which several players may share."""
+        self._cuts: defaultdict[tuple[str, str], list[PlayerFault]] = defaultdict(list)
+        """By player and protocol, the episodes that a server's limit has stopped."""
         for name, player in plan.players.items():
             if player.connection:
                 self.add_player(player, (placed or {}).get(name, player.connection))
 
     def add_player(self, player: PlannedPlayer, connection: Player) -> None:
         """Send this player's requests to `connection`."""
-        calls = PlayerCalls(player, connection, self._ledger, self._concurrency, self._in_flight, self.budget)
+        patience = Patience(ahead=0)
+        if isinstance(player.options, ServerOptions):
+            server = player.options.base_url or player.identity.model.partition("/")[0]
+            patience = self._patience.setdefault(server, Patience(ahead=self._concurrency - 1))
+        calls = PlayerCalls(player, connection, self._ledger, self._concurrency, self._in_flight, self.budget, patience)
         self._calls[calls.name] = calls
 
     async def close(self) -> None:
@@ -53,18 +67,43 @@ class Runner:
 
         async def work(queue: Iterator[Job]) -> None:
             for job in queue:
-                on_episode(job, await self.play(job))
+                if self.budget.is_closed:
+                    return
+                with self._precedence(job):
+                    on_episode(job, await self.play(job))
                 await asyncio.sleep(0)  # bots never wait, and would keep replies and Ctrl-C from being heard
 
         # A person can follow only one episode at a time.
         has_people = bool(self._plan.people(list(self._calls)))
         queue = iter(jobs)
+        workers = [asyncio.create_task(work(queue)) for _ in range(1 if has_people else self._concurrency)]
         try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(1 if has_people else self._concurrency):
-                    group.create_task(work(queue))
-        except* Exception as errors:
-            raise errors.exceptions[0] from None
+            done, _ = await asyncio.wait(workers, return_when=asyncio.FIRST_EXCEPTION)
+            await asyncio.gather(*done)
+        except asyncio.CancelledError:
+            await self._wait_for_paid_calls()
+            raise
+        finally:
+            for worker in workers:
+                worker.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
+
+    async def _wait_for_paid_calls(self) -> None:
+        """Given up, each would count as the most that it could cost, and together they might use up the limit."""
+        self.budget.close()
+        if self.budget.in_flight:
+            log.warning(
+                "waiting for %d paid calls. Another Ctrl-C gives them up, and --max-cost then counts each at its most",
+                self.budget.in_flight,
+            )
+        await self.budget.settled()
+
+    def _precedence(self, job: Job) -> AbstractContextManager[None]:
+        paying = sum(player.name in self._calls and self._calls[player.name].is_limited for player in job.team)
+        if not paying:
+            return nullcontext()
+        max_moves = job.dealer.game.max_moves
+        return self.budget.precedence(job.id, paying * (max_moves(job.dealer.settings) if max_moves else 1))
 
     def model_channels(self) -> dict[str, Channel]:
         """By name, for those who watch over the models."""
@@ -85,11 +124,16 @@ class Runner:
             self.unfinished[reason] += 1
             return reason
         try:
+            for player in job.team:
+                self._require_room(job, player.name)
             episode = await self._resumed(job)
             await self._play_out(job, episode)
             record, verdict = episode.record(), episode.outcome.describe()
         except PlayerFault as error:
-            return self._leave(job, str(error), error.name)
+            if isinstance(error.fault, ServersLimit):
+                self._after_cut(job, error)
+            cause: Cause = "episode" if error.fault else "budget" if self.budget.is_spent else "outage"
+            return self._leave(job, str(error), error.name, cause)
         except (ProviderError, OutOfStep) as error:
             return self._leave(job, str(error))
         except Exception as error:
@@ -114,8 +158,22 @@ class Runner:
                 return resumed(job, self._ledger)[0]
         return episode
 
-    def _leave(self, job: Job, reason: str, player: str | None = None) -> str:
-        self._ledger.note(Stopped(episode=job.id, step=self._ledger.next_step(job.id), reason=reason, player=player))
+    def _require_room(self, job: Job, player: str) -> None:
+        """A limit that cuts a few episodes of a game will cut more, and each cut is paid for."""
+        cuts = self._cuts.get((player, job.dealer.protocol.id), [])
+        if len(cuts) >= MOST_CUTS:
+            raise PlayerFault(player, str(cuts[0]), ProviderError(str(cuts[0])))
+
+    def _after_cut(self, job: Job, error: PlayerFault) -> None:
+        self._cuts[error.name, job.dealer.protocol.id].append(error)
+        is_prompt = isinstance(error.fault, ServersLimit) and error.fault.cut is None
+        if is_prompt and not job.dealer.game.history and all(player.kind != "human" for player in job.team):
+            # Its earlier prompts were nearly as long, and may have been shortened unseen.
+            self._ledger.drop(job.id, [player.name for player in job.team], "its prompts may have been shortened")
+
+    def _leave(self, job: Job, reason: str, player: str | None = None, cause: Cause = "episode") -> str:
+        step = self._ledger.next_step(job.id)
+        self._ledger.note(Stopped(episode=job.id, step=step, reason=reason, cause=cause, player=player))
         self.unfinished[reason] += 1
         return reason
 
@@ -163,6 +221,7 @@ class Runner:
 
     async def _call(self, job: Job, episode: Episode, request: Request) -> None:
         calls = self._calls[job.team[request.seat].name]
+        self._require_room(job, calls.name)
         said = await calls.reply(request)
         calls.note_status(self._submit(episode, request, said), said.text)
 

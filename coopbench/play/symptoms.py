@@ -1,9 +1,7 @@
-"""Signs that a model's replies are not what they seem: the wrong model, a shortened prompt, or a bad set-up."""
+"""Signs that a model's replies are not what they seem: the wrong model, or a bad set-up."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-
-from ..contracts.player import Request
+from collections.abc import Collection
 
 FEWEST_REPLIES = 10
 NEARLY_ALL = 0.8
@@ -13,8 +11,6 @@ _CAUSES = {
     "unreadable": "held no legal move; read some with `coopbench show`, and check that it is an instruction-tuned "
     "model with the right chat template",
 }
-CHARACTERS_A_TOKEN = 12
-"""More than any tokenizer gives a prompt."""
 
 
 def ailment(replies: Counter[str]) -> str | None:
@@ -34,24 +30,3 @@ def reply_kind(status: str, text: str) -> str:
 def is_another_model(model: str, known: Collection[str]) -> bool:
     """Whether a model is none of those that have answered before. A gateway's prefix makes no difference."""
     return bool(known) and not any(f"/{model}".endswith(f"/{old}") or old.endswith(f"/{model}") for old in known)
-
-
-def was_truncated(request: Request, counts: Sequence[int | None]) -> bool:
-    """Whether a server has dropped the start of a conversation, from its input tokens for the last three moves.
-
-    It has if they grew before, and have now not grown even by the new prompt. A server that never counts properly
-    shows no growth, and one that leaves out its cached tokens shows too few for the conversation.
-    """
-    is_sent_alone = len(request.messages) <= 2 * request.move
-    if len(counts) < 3 or is_sent_alone:
-        return False
-    earlier, last, now = counts
-    if earlier is None or last is None or now is None:
-        return False
-    least_growth = len(request.messages[-1]["content"]) // CHARACTERS_A_TOKEN
-    was_growing, has_stalled = earlier < last, now <= last + least_growth
-    omits_cached_tokens = now <= last / 3
-    if not was_growing or not has_stalled or omits_cached_tokens:
-        return False
-    prompts = [message for message in request.messages[:-2] if message["role"] == "user"]
-    return last >= sum(len(prompt["content"]) for prompt in prompts) / CHARACTERS_A_TOKEN

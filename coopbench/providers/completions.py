@@ -8,9 +8,11 @@ from typing import Any
 from pydantic_core import from_json
 
 from ..contracts.player import Reply
+from ..format.journal import Said
 from ..format.record import Usage, was_billed
 from .faults import OVERFLOW, ProviderError
 from .markup import split_markup
+from .responses import as_completion
 
 Json = Mapping[str, Any]
 
@@ -24,52 +26,72 @@ _FILTERED = frozenset(
 _BROKEN = frozenset({"error", "abort", "aborted", "network_error", "insufficient_system_resource"})
 _NUMBER = (int, float)
 _UNKNOWN = Usage()
-_CONTEXT_STEP = 256
-"""Servers' contexts are multiples of this."""
+
+
+class NoEnding(ProviderError):
+    """The server did not say how `reply` ended. That is a fault, unless this server never says."""
+
+    reply: Reply
 
 
 def read_completion(body: bytes | Json, max_tokens: int | None = None) -> Reply:
-    """The reply in a response of OpenAI's form, without the provider's mark-up and with its reasoning and usage.
+    """The reply in a response of either of OpenAI's APIs, without mark-up and with its reasoning and usage.
 
-    Raises `ProviderError`, with the usage that was billed, for any ending but a whole reply or the token limit.
-    `max_tokens` is the limit that was sent, which helps to tell it from a full context.
+    Raises `ProviderError`, with the usage that was billed, for any ending but a whole reply or a token limit.
+    Give `max_tokens` if you sent a limit that the runner does not know of: a cut short of it is then a fault too.
     """
-    usage = _UNKNOWN if isinstance(body, bytes) else None
+    usage = _UNKNOWN
     try:
-        data = _parsed(body) if isinstance(body, bytes) else body
+        data = parsed_json(body) if isinstance(body, bytes) else body
+        if "output" in data and "choices" not in data:
+            data = as_completion(data)
         usage = _usage(data)
-        return _reply(data, usage, max_tokens)
+        reply = _reply(data, usage)
     except ProviderError as error:
-        error.usage = usage if usage and was_billed(usage) else None
+        # An error in place of the choices may say that the call was turned away, and so cost nothing.
+        if was_billed(usage) or data.get("choices"):
+            error.usage = usage
         raise
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         text = body[:1000].decode(errors="replace") if isinstance(body, bytes) else str(body)
         raise ProviderError(f"malformed reply: {text}", usage=usage) from None
+    if reply.cut_off and max_tokens and not reaches(written_tokens(reply), max_tokens):
+        raise ProviderError(f"the server cut a reply off short of {max_tokens} tokens", "stop_episode", usage=usage)
+    return reply
 
 
-def _parsed(body: bytes) -> Any:
+def written_tokens(reply: Reply | Said) -> int:
+    """As the server counted them; or else the most that the text can have, which is a token for each byte."""
+    if reply.usage and reply.usage.output_tokens is not None:
+        return reply.usage.output_tokens
+    return len(f"{reply.reasoning}{reply.text}".encode())
+
+
+def reaches(tokens: int, limit: int) -> bool:
+    """Whether a count is at a limit. Servers differ in whether they count the tokens that open and close a reply."""
+    return tokens >= limit - max(1, limit // 100)
+
+
+def parsed_json(body: bytes) -> Any:
+    """A token can end in the middle of a character, which is no reason to lose the reply."""
     try:
         return from_json(body)
     except ValueError:
-        # A token can end in the middle of a character, which is no reason to lose the reply.
         return json.loads(body.decode(errors="replace"))
 
 
-def _reply(data: Json, usage: Usage, max_tokens: int | None) -> Reply:
+def _reply(data: Json, usage: Usage) -> Reply:
     _raise_any_error(data)
     choice = data["choices"][0]
     _raise_any_error(choice)
     ending = _ending(choice)
     if ending in _FILTERED:
         raise ProviderError(f"a content filter blocked the reply ({ending})", "stop_episode")
-    if ending in _CONTEXT_FULL or (ending in _TOKEN_LIMIT and _is_context_full(usage, max_tokens)):
-        raise ProviderError(
-            f"{OVERFLOW} before the reply ends; enlarge that, or set a lower max_tokens", "stop_episode"
-        )
+    if ending in _CONTEXT_FULL:
+        raise ProviderError(f"{OVERFLOW} before the reply ends; enlarge that, or set max_tokens", "stop_episode")
     reasoning, text = _message(choice["message"])
     if ending in _TOKEN_LIMIT:
         return Reply(text=text, reasoning=reasoning, cut_off=True, usage=usage)
-    # Some small servers never name an ending, and then only the content can vouch for the reply.
     if ending not in _COMPLETE and not (ending is None and text):
         raise ProviderError(f"the server did not complete the reply (finish_reason {ending})")
     is_only_thought = text.lstrip().startswith("<think>") and not text.partition("</think>")[2].strip()
@@ -80,7 +102,12 @@ def _reply(data: Json, usage: Usage, max_tokens: int | None) -> Reply:
             raise ProviderError("the whole reply came as reasoning; check the server's reasoning parser")
         if not usage.output_tokens:
             raise ProviderError("the server sent an empty reply, for which the model wrote nothing")
-    return Reply(text=text, reasoning=reasoning, usage=usage)
+    reply = Reply(text=text, reasoning=reasoning, usage=usage)
+    if ending is None:
+        fault = NoEnding("the server did not say that the reply was whole (finish_reason is null)")
+        fault.reply = reply
+        raise fault
+    return reply
 
 
 def _raise_any_error(part: Json) -> None:
@@ -99,22 +126,6 @@ def _ending(choice: Json) -> str | None:
     if native and str(native).lower() in _CONTEXT_FULL | _FILTERED | _BROKEN:
         ending = native
     return str(ending).lower() if ending else None
-
-
-def _is_context_full(usage: Usage, max_tokens: int | None) -> bool:
-    """Whether a reply that ended for length ran out of context, since many servers have one word for both."""
-    if usage.input_tokens is None or usage.output_tokens is None:
-        return False
-    if max_tokens and usage.output_tokens >= max_tokens:
-        return False
-    well_short = max_tokens is not None and usage.output_tokens < 0.9 * max_tokens - 16
-    if well_short:
-        return True
-    if usage.output_tokens % _CONTEXT_STEP == 0:  # a round length is the server's own limit on replies
-        return False
-    total = usage.input_tokens + usage.output_tokens
-    nearest_context = round(total / _CONTEXT_STEP) * _CONTEXT_STEP
-    return nearest_context > 0 and abs(total - nearest_context) <= 1  # servers differ by a token in where they stop
 
 
 def _message(message: Json) -> tuple[str, str]:
@@ -139,14 +150,13 @@ def _joined(value: Any) -> str:
 
 def _usage(data: Json) -> Usage:
     used = data.get("usage") or {}
-    model = data.get("model")
-    model = model if isinstance(model, str) and model else None
+    model, tier = _name(data.get("model")), _name(data.get("service_tier") or used.get("service_tier"))
     cost = _amount(used.get("cost"))
     if cost is not None and used.get("is_byok"):  # the model's own provider bills that part
         cost += _amount((used.get("cost_details") or {}).get("upstream_inference_cost")) or 0
     given, written = _count(used.get("prompt_tokens")), _count(used.get("completion_tokens"))
     if not given:  # every prompt has tokens, so a zero means that nobody counted
-        return Usage(model=model, cost=cost or None)
+        return Usage(model=model, tier=tier, cost=cost or None, output_tokens=written or None)
     given_parts, written_parts = used.get("prompt_tokens_details") or {}, used.get("completion_tokens_details") or {}
     reasoning = _count(written_parts.get("reasoning_tokens", used.get("reasoning_tokens")))
     # Some servers leave the reasoning out of completion_tokens, though they bill it.
@@ -163,7 +173,12 @@ def _usage(data: Json) -> Usage:
         cache_write_tokens=_count(given_parts.get("cache_write_tokens")),
         cost=cost,
         model=model,
+        tier=tier,
     )
+
+
+def _name(value: object) -> str | None:
+    return value if isinstance(value, str) and value else None
 
 
 def _amount(value: object) -> float | None:

@@ -13,7 +13,15 @@ from ..keys import safe_message
 Remedy = Literal["retry", "slow_down", "wait", "drop_temperature", "stop_episode", "refused", "stop_player"]
 
 OVERFLOW = "the conversation overflows the model's context"
-_QUOTA = re.compile("insufficient_quota|billing_hard_limit|credit balance is too low|insufficient (balance|credits)")
+_FILTERED = "a content filter blocked the request"
+_QUOTA = re.compile(
+    r"insufficient_quota|billing_hard_limit|credit balance is too low|insufficient (balance|credits)"
+    r"|api usage limits?|spend(ing)? (cap|limit)|budget (has been|is) exceeded"
+)
+_LONG_QUOTA = re.compile(r"per[ _-]?(day|week|month)|(daily|weekly|monthly) (\w+ ){0,2}(limit|quota)")
+_RETRY_DELAY = re.compile(r"""retryDelay\W+(\d+(?:\.\d+)?)s""")
+_NEVER_BEGUN = (501, 503, 521, 522, 523, 525, 526, 529, 530)
+"""A server or gateway that gives one of these has turned the call away, as it has with most of the 400s."""
 _TOO_LARGE = re.compile("request too large")
 _LOADING = re.compile("loading model|model is (currently )?loading")
 _SHARED_CACHE_FULL = re.compile("context size has been exceeded")
@@ -51,9 +59,17 @@ class ProviderError(Exception):
 
     @classmethod
     def from_http(cls, status: int, body: str, headers: Mapping[str, str] | None = None) -> Self:
-        """Choose the remedy for an HTTP error from its status, body and Retry-After header."""
-        cause, remedy = _diagnose(status, body.lower())
-        return cls(f"{cause} (HTTP {status}): {body}", remedy, _seconds((headers or {}).get("retry-after")))
+        """Choose the remedy for an HTTP error from its status, body and Retry-After header.
+
+        Unless the call was plainly turned away, the model may have written a reply, so its cost is unknown.
+        """
+        lowered = body.lower()
+        cause, remedy = _diagnose(status, lowered)
+        delay = _RETRY_DELAY.search(body)
+        wait = _seconds((headers or {}).get("retry-after") or (delay[1] if delay else None))
+        was_begun = remedy == "retry" and status not in (409, 425, 498, *_NEVER_BEGUN)
+        usage = Usage() if was_begun or cause == _FILTERED else None
+        return cls(f"{cause} (HTTP {status}): {body}", remedy, wait, usage=usage)
 
 
 def _diagnose(status: int, body: str) -> tuple[str, Remedy]:
@@ -63,19 +79,23 @@ def _diagnose(status: int, body: str) -> tuple[str, Remedy]:
     if status == 429:
         if _TOO_LARGE.search(body):
             return "the conversation alone is over the limit of tokens a minute", "stop_episode"
+        if _LONG_QUOTA.search(body):
+            return "the quota is spent for now", "stop_player"
         return "rate limit", "slow_down"
     if status >= 500 and _LOADING.search(body):
         return "the server is loading the model", "wait"
     if status >= 500 and _SHARED_CACHE_FULL.search(body):
         return "the server's memory for conversations is full", "slow_down"
     if status == 413 or _OVERFLOW.search(body):
-        return OVERFLOW, "stop_episode"
+        return f"{OVERFLOW}; enlarge that", "stop_episode"
     if status >= 500 or status in (408, 409, 425, 498, 499) or _BAD_SAMPLE.search(body):
         return "server error", "retry"
     if _FILTER.search(body):
-        return "a content filter blocked the request", "stop_episode"
+        return _FILTERED, "stop_episode"
     if status in (401, 403) or _BAD_KEY.search(body):
         return "the key or access was refused", "stop_player"
+    if status == 407:
+        return "the proxy refused access", "stop_player"
     if status in (404, 405) or status < 400:
         return "unknown model or address", "stop_player"
     if _TEMPERATURE.search(_ECHOED_TEMPERATURE.sub("", body)):

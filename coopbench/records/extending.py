@@ -82,7 +82,7 @@ def _stored_player(manifest: Manifest, plan: Plan, name: str) -> StoredPlayer:
     fixed = {} if player.temperature is None else {"temperature": player.temperature}
     games = [plan.dealers[protocol].game for protocol, players in plan.teams if name in players]
     sent = old.sent | {game.name: {"temperature": game.temperature, **given, **fixed} for game in games}
-    return old.changed(sent=sent)
+    return old.changed(sent=sent, options=player.given_identity.options if player.given_identity else None)
 
 
 def _outgrown(old: Contest, new: Contest) -> bool:

@@ -12,7 +12,7 @@ from ..format.manifest import Manifest
 from ..format.parsing import parse
 from ..format.record import Record
 from ..format.study import StudyEntry, StudyLine
-from ..format.waste import Wasted
+from ..format.waste import Sent, Wasted
 from .journal import Journal
 from .lines import lines
 
@@ -26,6 +26,7 @@ class Folder:
         self.episodes_path = self.path / "episodes.jsonl"
         self.journal_path = self.path / "journal.jsonl"
         self.waste_path = self.path / "waste.jsonl"
+        self.sent_path = self.path / "sent.jsonl"
         self.study_path = self.path / "study.jsonl"
         self.abandoned_path = self.path / "abandoned.jsonl"
 
@@ -61,7 +62,13 @@ class Folder:
 
     def waste(self) -> list[Wasted]:
         """The calls that were billed and gave no move."""
-        return [parse(Wasted, line.data, line) for line in lines(self.waste_path)]
+        return [parse(Wasted, line.data, line, upgrade.waste) for line in lines(self.waste_path)]
+
+    def calls_out(self) -> list[Sent]:
+        """The paid calls that are in flight, or that were when a command was killed."""
+        entries = (parse(Sent, line.data, line) for line in lines(self.sent_path))
+        last = {(entry.episode, entry.seat): entry for entry in entries}
+        return [entry for entry in last.values() if entry.most is not None]
 
     def study(self) -> list[StudyEntry]:
         """What has happened in the folder's study, if it has one."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..format.abandoned import Abandoned
-from ..format.journal import Said
+from ..format.journal import said_in
 from ..format.record import Event, Record
 from ..plan.dealer import Dealer
 from ..play.episode import Episode, judge, pending_words
@@ -53,9 +53,7 @@ def replay_event(episode: Episode, event: Event) -> None:
     if event.kind == "lookup":
         judge(episode, event.rejected)
     else:
-        cut_off = event.status == "cut_off"
-        said = Said(text=event.reply, reasoning=event.reasoning, notes=event.notes, cut_off=cut_off, usage=event.usage)
-        episode.submit(event.seat, said)
+        episode.submit(event.seat, said_in(event))
 
 
 def _unasked(episode: Episode, event: Event) -> str | None:

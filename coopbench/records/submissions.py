@@ -34,10 +34,10 @@ class _Stored(Connector):
         identities = {spec: player.identity for spec, player in self._players.items()}
         return tuple(spec for spec, each in identities.items() if each.kind != "bot" or each.model in bots or not bots)
 
-    def player(self, spec: str, defaults: Mapping[str, Any], folder: Path = Path()) -> PlannedPlayer:
+    def players(self, spec: str, defaults: Mapping[str, Any], folder: Path, ranked: bool) -> list[PlannedPlayer]:
         if spec in self._players:
-            return PlannedPlayer(self._players[spec].identity)
-        return super().player(spec, defaults, folder)
+            return [PlannedPlayer(self._players[spec].identity)]
+        return super().players(spec, defaults, folder, ranked)
 
 
 def suite_problems(folder: Folder, orders: Sequence[Order], registry: Registry) -> Iterator[str]:
@@ -113,15 +113,16 @@ def _partner_problems(folder: Folder, plan: Plan) -> Iterator[str]:
 
 
 def _is_as_played(record: Record, dealer: Dealer, plan: Plan) -> bool:
-    episode = Episode(dealer, record.index, record.team, prompted=False)
+    team = [plan.players[name].identity for name in record.players]  # the suite's word, and not the record's
+    episode = Episode(dealer, record.index, team, prompted=False)
     validator, reject = plan.validators[record.protocol] or (None, None)
     for event in record.events:
         if event.kind == "lookup":
             if validator and reject and not validator.remote and set(reject(event.words)) != set(event.rejected):
                 return False
-        elif record.team[event.seat].kind == "bot":
+        elif team[event.seat].kind == "bot":
             (request,) = (each for each in episode.pending if each.seat == event.seat)
-            bot = dealer.game.bots[bot_name(record.team[event.seat])]
+            bot = dealer.game.bots[bot_name(team[event.seat])]
             if bot_reply(bot, request) != event.reply or event.status == "cut_off":
                 return False
         replay_event(episode, event)

@@ -4,14 +4,18 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from pydantic import ValidationError
+
 from ..errors import UsageError
 from ..format import schemas
 from ..format.abandoned import Abandoned
-from ..format.identity import episode_id
-from ..format.manifest import Manifest
-from ..format.parsing import parse, version_of
+from ..format.identity import episode_id, team_of
+from ..format.manifest import Manifest, Origin
+from ..format.parsing import parse
 from ..format.record import Record, checksum
 from ..format.schemas import Schema
+from ..format.upgrade import version_of
+from ..frozen import digest
 from ..plan.dealer import Dealer
 from ..play.episode import Episode
 from ..registry import Registry
@@ -61,6 +65,9 @@ class _Verifier:
         }
         """For each planned episode, where it has been found."""
         self._given_up: set[str] = set()
+        self._teams = manifest.teams_by_id()
+        self._originals: set[str] = set()
+        """A hash of how each imported episode began."""
 
     def problems(self, registry: Registry) -> Iterator[str]:
         fault = self._schema_fault("run", self._folder.manifest_path.read_bytes())
@@ -128,6 +135,7 @@ class _Verifier:
     def _journal_problems(self) -> Iterator[str]:
         try:
             self._folder.waste()
+            self._folder.calls_out()
             journal = self._folder.journal()
             for episode in journal.episodes:
                 if not self._line_of.get(episode):
@@ -159,6 +167,9 @@ class _Verifier:
         derived = (episode_id(record.terms, record.index, record.team), record.terms.id, record.terms.game, names)
         if derived != (record.id, record.protocol, record.game, record.players):
             return "its id, protocol, game and players do not belong together"
+        planned = self._manifest.identities(self._teams[team_of(record.id)])
+        if [(each.id, each.kind) for each in record.team] != [(each.id, each.kind) for each in planned]:
+            return "its players are not those of run.json"
         if checksum(record.events) != record.checksum:
             return "a reply was changed: the checksum does not match"
         return None
@@ -173,12 +184,36 @@ class _Verifier:
             return f"its outcome breaks the game's schema at {fault}"
         if record.imported:
             self._result.imported += 1
-            if not record.terms.source:
-                return "it is marked as imported, but its protocol is not"
-            same = (record.ending, record.score) == (record.outcome["ending"], record.outcome["score"])
-            return None if same else "its ending or score is not that of its outcome"
+            return self._import_fault(record, dealer)
+        if record.terms.source and _beginning(record, dealer) not in self._originals:
+            return "its instance or its first move is not that of an imported episode"
         self._result.replayed += 1
         try:
             return mismatch(dealer, record)
         except Exception as error:
             return f"its replay raised {type(error).__name__}: {error}"
+
+    def _import_fault(self, record: Record, dealer: Dealer) -> str | None:
+        """Whether an episode may go without a replay is for run.json to say, and not for its own mark."""
+        if not record.terms.source:
+            return "it is marked as imported, but its protocol is not"
+        if not all(map(self._is_from_elsewhere, record.players)):
+            return "it is marked as imported, but one of its players plays here"
+        self._originals.add(_beginning(record, dealer))
+        same = (record.ending, record.score) == (record.outcome["ending"], record.outcome["score"])
+        return None if same else "its ending or score is not that of its outcome"
+
+    def _is_from_elsewhere(self, name: str) -> bool:
+        player = self._manifest.players[name]
+        was_called = player.names_endings or player.models or player.origin != Origin()
+        return player.identity.kind != "bot" and not was_called
+
+
+def _beginning(record: Record, dealer: Dealer) -> str:
+    """A hash of the instance and the first move, which are the recording's in an episode with recorded people."""
+    first = [(record.players[move.seat], move.reply) for move in record.moves[:1]]
+    try:
+        instance = dealer.instance_of(record).model_dump(mode="json")
+    except ValidationError:  # an importer may keep less of a deal than the game needs to play it
+        instance = record.instance
+    return digest([record.protocol, record.index, instance, first])

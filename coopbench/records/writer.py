@@ -1,21 +1,25 @@
 """Writing a run folder, so that a kill at any moment loses nothing that was paid for."""
 
+import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ..contracts.player import Request
 from ..errors import log
 from ..files.text import Location, replace_text
 from ..format.abandoned import Abandoned
-from ..format.journal import JournalEntry, Step
+from ..format.journal import JournalEntry, Said, Step
 from ..format.manifest import Origin
-from ..format.record import Record, was_billed
+from ..format.record import Record, Usage, was_billed
 from ..format.stored import Stored
 from ..format.study import StudyEntry
-from ..format.waste import Wasted
+from ..format.waste import Sent, Wasted
+from ..frozen import digest
 from ..plan.plan import Plan
+from ..providers.completions import reaches, written_tokens
 from .extending import extended, require_compatible
 from .folder import Folder
 from .lines import Appender, as_line
@@ -44,11 +48,19 @@ class Writer:
         self._files: dict[Path, Appender] = {}
         self._fault: OSError | None = None
         self._dead = 0
+        self._out: dict[tuple[str, int], str | None] = {}
+        """By episode and seat, each call in flight; and its player, if it is in sent.jsonl."""
+
+    @property
+    def unsaved(self) -> int:
+        """How many calls have set out whose end is not written down."""
+        return len(self._out)
 
     def close(self) -> None:
         """Tidy the journal, and close the files."""
         if self._files and not self._fault:
-            with suppress(OSError):  # the journal is whole without this, only longer
+            with suppress(OSError):  # the folder is whole without this, only longer
+                self._give_up_calls()
                 self._compact()
         for file in self._files.values():
             file.close()
@@ -56,6 +68,8 @@ class Writer:
     def adopt(self, plan: Plan, origins: Mapping[str, Origin] | None = None) -> None:
         """Add a plan to run.json, and mend torn last lines. Raises `UsageError` if the plan does not fit."""
         require_compatible(self.manifest, plan)
+        if not self._files:  # those in sent.jsonl are still an earlier command's
+            self._give_up_calls()
         self.manifest = extended(self.manifest, plan)
         for name, origin in (origins or {}).items():
             # Format 1 had the models only in its records.
@@ -103,6 +117,8 @@ class Writer:
     def note(self, entry: JournalEntry) -> None:
         self._append(self.folder.journal_path, entry)
         self._live.setdefault(entry.episode, []).append(entry)
+        if entry.kind == "reply":
+            self.note_ended(entry.episode, entry.seat)
 
     def finish(self, record: Record) -> None:
         self._append(self.folder.episodes_path, record)
@@ -122,14 +138,30 @@ class Writer:
     def note_waste(self, wasted: Wasted) -> None:
         self._append(self.folder.waste_path, wasted)
 
-    def last_input_tokens(self, episode: str, seat: int) -> Sequence[int | None]:
-        counts: list[int | None] = []
-        for entry in reversed(self._live.get(episode, ())):
-            if entry.kind == "reply" and entry.seat == seat:
-                counts.insert(0, entry.reply.usage.input_tokens if entry.reply.usage else None)
-                if len(counts) == 2:
-                    break
-        return counts
+    def note_sent(self, episode: str, seat: int, player: str, most: float) -> None:
+        has_a_price = 0 < most < math.inf
+        if has_a_price:
+            self._append(self.folder.sent_path, Sent(episode=episode, seat=seat, player=player, most=most))
+        self._out[episode, seat] = player if has_a_price else None
+
+    def note_ended(self, episode: str, seat: int) -> None:
+        player = self._out.pop((episode, seat), None)
+        if player:
+            self._append(self.folder.sent_path, Sent(episode=episode, seat=seat, player=player, most=None))
+
+    def reclaim(self, request: Request, limit: int) -> Said | None:
+        for wasted in self.before.cut.pop((request.episode, request.seat), ()):
+            if wasted.cut and wasted.cut.messages == digest(request.messages):
+                said = Said(text=wasted.cut.text, reasoning=wasted.cut.reasoning, cut_off=True, usage=wasted.usage)
+                if reaches(written_tokens(said), limit) and reaches(limit, written_tokens(said)):
+                    kept = self.folder.waste()
+                    kept.remove(wasted)
+                    self._rewrite(self.folder.waste_path, kept)
+                    return said
+        return None
+
+    def longest_reply(self, player: str) -> int:
+        return self.before.costs.longest[player]
 
     def has_replied(self, player: str) -> bool:
         return player in self.before.heard
@@ -148,6 +180,29 @@ class Writer:
         refused = {*self.manifest.players[player].refused_temperatures, float(temperature)}
         self._change_player(player, refused_temperatures=tuple(sorted(refused)))
         self._save_manifest()
+
+    def names_endings(self, player: str) -> bool:
+        return self.manifest.players[player].names_endings
+
+    def note_ending(self, player: str) -> None:
+        self._change_player(player, names_endings=True)
+        self._save_manifest()
+
+    def note_files(self, player: str, files: Mapping[str, str | None]) -> None:
+        known = self.manifest.players[player].files
+        # One that it has ever written is its own state, and stays so.
+        new = {name: found for name, found in files.items() if name not in known or found is None}
+        if known | new != known:
+            self._change_player(player, files=known | new)
+            self._save_manifest()
+
+    def _give_up_calls(self) -> None:
+        """Those that are still out will never be heard of again."""
+        for sent in self.folder.calls_out():
+            reason, usage = "it was in flight when its command ended", Usage(presumed=sent.most)
+            self.note_waste(Wasted(episode=sent.episode, player=sent.player, reason=reason, usage=usage))
+        self._close_file(self.folder.sent_path)
+        self.folder.sent_path.unlink(missing_ok=True)
 
     def _change_player(self, name: str, **changes: Any) -> None:
         players = self.manifest.players | {name: self.manifest.players[name].changed(**changes)}
@@ -173,9 +228,14 @@ class Writer:
 
     def _compact(self) -> None:
         """Drop finished episodes from the journal, once their records are safely on disk."""
-        path = self.folder.journal_path
         self._file(self.folder.episodes_path).sync()
-        self._file(path).close()
-        del self._files[path]
-        replace_text(path, (as_line(entry.model_dump_json()) for own in self._live.values() for entry in own))
+        self._rewrite(self.folder.journal_path, (entry for own in self._live.values() for entry in own))
         self._dead = 0
+
+    def _rewrite(self, path: Path, values: Iterable[Stored]) -> None:
+        self._close_file(path)
+        replace_text(path, (as_line(value.model_dump_json()) for value in values))
+
+    def _close_file(self, path: Path) -> None:
+        if path in self._files:
+            self._files.pop(path).close()

@@ -11,6 +11,7 @@ from ..errors import log
 from ..files.spreadsheets import csv_line
 from ..format.record import Record
 from ..play.episode import assistant
+from ..play.estimate import total_if_all_known
 
 _FIELDS = ("id", "game", "protocol", "index", "ending", "score", "imported")
 _COUNTS = ("replies", "unreadable", "cut_off", "forfeits")
@@ -81,4 +82,4 @@ def _counts(record: Record) -> list[int]:
 def _used(record: Record, name: str) -> float | None:
     """An amount summed over the models' calls; unknown if any of them did not report it."""
     amounts = [getattr(move.usage, name, None) for move in record.moves if record.team[move.seat].kind == "model"]
-    return None if None in amounts else sum(filter(None, amounts))
+    return total_if_all_known(amounts)

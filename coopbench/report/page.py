@@ -13,6 +13,7 @@ from ..analysis.pairings import layouts
 from ..analysis.tally import Tally, TeamTally
 from ..contracts.measures import Plot
 from ..registry import Registry
+from ..text import printable
 from . import plots
 from .columns import MEANINGS, meanings
 from .episodes import Episodes
@@ -145,7 +146,11 @@ def _findings_article(found: Findings, title: str, explained: Mapping[str, str])
 
 def _template() -> jinja2.Template:
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FileSystemLoader(ASSETS),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,  # not what is marked as safe
     )
     templates.filters["breakable"] = _breakable
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
@@ -154,7 +159,7 @@ def _template() -> jinja2.Template:
 
 def _breakable(text: str) -> Markup:
     """With a chance to break the line at each joint of a name."""
-    return Markup(" ").join(Markup("<wbr>").join(parts_of(word)) for word in text.split(" "))
+    return Markup(" ").join(Markup("<wbr>").join(parts_of(word)) for word in printable(text).split(" "))
 
 
 def _plotly() -> str:

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from ..analysis.boards import Board, Difference, Overall, OverallStanding, Standing
 from ..contracts.measures import Table
-from .wording import Cell, dollars, span
+from .wording import Cell, dollars, real_model, span
 
 
 def standings(board: Board) -> Table:
     """The ranks, and then the references."""
     players = board.players
     models = [player for player in players if player.kind != "bot"]
+    partners_forfeits = [player.partner_forfeit_rate for player in players]
     columns: dict[str, list[Cell]] = {
         **_ranks(players),
         "Self": [player.self_play for player in players],
@@ -18,6 +19,8 @@ def standings(board: Board) -> Table:
         "Episodes": [f"{player.finished}/{player.planned}" for player in players],
         "Forfeits": [_percent(player.forfeit_rate) if models else None for player in players],
         "Cost": [_cost(player) for player in players],
+        "Partners' forfeits": [_percent(rate) if any(partners_forfeits) else None for rate in partners_forfeits],
+        **_besides(players),
     }
     for reference in board.references:
         row: dict[str, Cell] = {"Player": reference.name, "Rank": "ref.", "Score": reference.score}
@@ -30,7 +33,16 @@ def overall_standings(overall: Overall) -> Table:
     """The ranks, and the score in each game."""
     players = overall.players
     columns = _ranks(players) | {game: [player.games[game] for player in players] for game in overall.protocols}
-    return _table("", columns | {"Cost": [_cost(player) for player in players]})
+    return _table("", columns | {"Cost": [_cost(player) for player in players]} | _besides(players))
+
+
+def _besides(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell]]:
+    """Columns that most boards have no use for, and then do not show."""
+    costs = [player.partner_cost for player in players]
+    return {
+        "Partners' cost": [_in_dollars(cost) if any(each != 0 for each in costs) else None for cost in costs],
+        "Model": [real_model(player) for player in players],
+    }
 
 
 def _ranks(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell]]:
@@ -170,9 +182,11 @@ def _table(title: str, columns: Mapping[str, Sequence[Cell]]) -> Table:
 
 
 def _cost(player: Standing | OverallStanding) -> str | None:
-    if player.kind != "model":
-        return None
-    return "unknown" if player.cost is None else dollars(player.cost)
+    return _in_dollars(player.cost) if player.kind == "model" else None
+
+
+def _in_dollars(cost: float | None) -> str:
+    return "unknown" if cost is None else dollars(cost)
 
 
 def _percent(rate: float | None) -> str | None:

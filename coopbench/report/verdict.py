@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..analysis.boards import Board, Leaderboard, Overall, OverallStanding, Standing
-from .wording import board_headings, dollars, lead, overall_heading, span, what_would_separate
+from .wording import board_headings, dollars, lead, overall_heading, real_model, span, what_would_separate
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,8 @@ def answers(table: Board | Overall) -> Iterator[Answer]:
         return
     best = rivals[0]
     question = "Who is best?" if best is ranked[0] else "Who is best, bots aside?"
-    yield Answer(question, best.name, f"It scores {best.score:.2f} of 1 (95% interval {span(best.interval)}).")
+    really = f"That is a name for {best.model}. " if real_model(best) else ""
+    yield Answer(question, best.name, f"{really}It scores {best.score:.2f} of 1 (95% interval {span(best.interval)}).")
     yield _certainty(table, best.name, [player.name for player in ranked if player is not best])
     yield _floor(table)
     yield _cost(table, best)
@@ -72,6 +73,9 @@ def _cost(table: Board | Overall, best: Standing | OverallStanding) -> Answer:
     question = "What did it cost?"
     costs = [player.cost for player in table.players if player.kind == "model"]
     known = [cost for cost in costs if cost is not None]
+    partners = sum(player.partner_cost or 0 for player in table.players)
+    if partners and not known:
+        return Answer(question, dollars(partners), "That is for the partners.")
     if not costs:
         return Answer(question, "Nothing", "No language model played.")
     if not known:
@@ -81,4 +85,6 @@ def _cost(table: Board | Overall, best: Standing | OverallStanding) -> Answer:
         more += f" Another {len(costs) - len(known)} had no price."
     if len(known) > 1 and best.kind == "model" and best.cost is not None:
         more += f" The best cost {dollars(best.cost)}."
-    return Answer(question, dollars(sum(known)), more)
+    if partners:
+        more += f" It includes {dollars(partners)} for the partners."
+    return Answer(question, dollars(sum(known) + partners), more)

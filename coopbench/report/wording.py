@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..analysis.boards import FEWEST_INSTANCES, Board, Difference, Interval, Overall
+from ..analysis.boards import FEWEST_INSTANCES, Board, Difference, Interval, Overall, OverallStanding, Standing
 from ..format.identity import SELF, Protocol
 
 Cell = str | int | float | None
@@ -27,7 +27,7 @@ def protocol_titles(boards: Sequence[Board]) -> dict[str, str]:
 def board_headings(boards: Sequence[Board]) -> list[str]:
     """Each board's protocol and partners. No two are the same."""
     titles = protocol_titles(boards)
-    headings = [titles[board.protocol] + _company(board) for board in boards]
+    headings = [titles[board.protocol] + _company(board) + _if_partial(board) for board in boards]
     return [
         each if headings.count(each) == 1 else f"{each} ({headings[:place].count(each) + 1})"
         for place, each in enumerate(headings)
@@ -48,8 +48,19 @@ def _company(board: Board) -> str:
 def overall_heading(overall: Overall) -> str:
     """With whom the games were played."""
     if len(overall.partners) > 1 and set(overall.partners) == {player.name for player in overall.players}:
-        return "Overall with each other"
-    return "Overall with " + ("each game's panel" if overall.panel else _partners(overall.partners))
+        return "Overall with each other" + _if_partial(overall)
+    company = "each game's panel" if overall.panel else _partners(overall.partners)
+    return f"Overall with {company}{_if_partial(overall)}"
+
+
+def _if_partial(table: Board | Overall) -> str:
+    return " (partial)" if table.partial else ""
+
+
+def real_model(player: Standing | OverallStanding) -> str | None:
+    """What a player is, if it was given a name that does not say."""
+    says_it = re.fullmatch(rf"{re.escape(player.model)}([+#].*)?", player.name)
+    return None if says_it else player.model
 
 
 def _partners(partners: Sequence[str]) -> str:

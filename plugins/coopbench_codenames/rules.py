@@ -73,7 +73,8 @@ def deal(settings: Settings, rng: Random) -> Deal:
 def play(deal: Deal) -> Play[Outcome]:
     """The game is a single turn."""
     secret = SpymasterView(board=deal.board, targets=deal.targets, max_clue=deal.max_clue)
-    return turn(secret, partial(read_clue, board=deal.board if deal.checks_clue else ()), GuesserView, answer_choices)
+    clue_reader = partial(read_clue, board=deal.board) if deal.checks_clue else read_given_clue
+    return turn(secret, clue_reader, GuesserView, answer_choices)
 
 
 def turn(
@@ -116,3 +117,14 @@ def read_clue(reply: str, board: Sequence[str]) -> tuple[str, int]:
     if reason:
         raise Illegal(f'The clue "{clue}" is not allowed: {reason}. Choose a different word.')
     return clue, number
+
+
+def read_given_clue(reply: str) -> tuple[str, int]:
+    """A clue that a person gave under other rules. It is played as it is, whatever stands before its number."""
+    try:
+        return read_clue(reply, board=())
+    except Illegal:
+        clue, _, number = reply.strip().rpartition(" ")
+        if not (number.isdecimal() and int(number)):
+            raise
+        return clue.lower(), int(number)

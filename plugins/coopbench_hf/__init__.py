@@ -18,7 +18,6 @@ class ModelOptions(Options):
 
     operational = Options.operational | {"device", "batch", "cache_mb"}
 
-    max_tokens: int = Field(default=256, ge=1)
     timeout: float | None = Field(default=None, gt=0)
     top_p: float = Field(default=1, gt=0, le=1)
     dtype: Literal["float32", "bfloat16", "float16"] | None = None

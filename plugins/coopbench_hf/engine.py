@@ -47,9 +47,9 @@ class Engine:
     A row waits until the batch has room. It is then active until its reply ends.
     """
 
-    def __init__(self, name: str, options: ModelOptions, end_token: int | None) -> None:
+    def __init__(self, name: str, commit: str | None, options: ModelOptions, end_token: int | None) -> None:
         self.prefixes = Prefixes(options.cache_mb * BYTES_A_MB)
-        self._name = name
+        self._name, self._commit = name, commit
         self._options = options
         self._batch = options.batch
         self._limited: set[str] = set()
@@ -114,7 +114,7 @@ class Engine:
         dtype = self._options.dtype or ("float32" if device == "cpu" else "auto")
         with _loading:
             model: Any = transformers.AutoModelForCausalLM.from_pretrained(
-                self._name, dtype=dtype, device_map="auto" if device == "auto" else None
+                self._name, revision=self._commit, dtype=dtype, device_map="auto" if device == "auto" else None
             )
         ends = model.generation_config.eos_token_id
         self._ends |= set(ends) if isinstance(ends, list) else {ends}
@@ -180,11 +180,8 @@ class Engine:
         return row.tokens[-1] in self._ends or len(row.tokens) >= min(row.limit, self._context)
 
     def _finish(self, row: Row) -> None:
-        cut_off = row.tokens[-1] not in self._ends
-        if cut_off and len(row.tokens) < row.limit:
-            self._overflow(row)
         with suppress(InvalidStateError):
-            row.cut_off.set_result(cut_off)
+            row.cut_off.set_result(row.tokens[-1] not in self._ends)
 
     def _overflow(self, row: Row) -> None:
         _fail(row, ProviderError(f"the conversation overflows the context of {self._context} tokens", "stop_episode"))

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from . import ModelOptions
 from .decoding import Row
 from .engine import Engine
 
+LONGEST_REPLY = 128_000
+"""Tokens. It ends a reply that would never end, where the model has no limit of its own."""
 SLICE_BYTES = 4096
 SLICES_A_FILE = 1024
 FINGERPRINT_DIGITS = 12
@@ -48,14 +51,17 @@ class ModelPlayer(Player):
             raise UsageError(f"hf/{model} has no chat template; choose an instruction-tuned model")
         self._model, self._options = model, options
         self.revision = _fingerprint(Path(model), _is_weights) if Path(model).is_dir() else None
-        engine = Engine(model, options, self._tokenizer.eos_token_id)
-        weights = (self.revision or model, options.device, options.dtype)
+        commit = None if self.revision else _commit(model)
+        self._answering = commit and f"{model}@{commit[:FINGERPRINT_DIGITS]}"
+        self.context = _context(model, commit)
+        engine = Engine(model, commit, options, self._tokenizer.eos_token_id)
+        weights = (self.revision or model, commit, options.device, options.dtype)
         self._engine = _engines.setdefault(weights, engine)
         self._engine.keep_within(options)
 
     async def identify(self) -> str | None:
-        """For a folder, a hash that also covers its tokenizer, its end tokens and an adapter's settings."""
-        return _fingerprint(Path(self._model), _shapes_replies) if self.revision else None
+        """The commit on the Hub. For a folder, a hash that also covers its tokenizer and an adapter's settings."""
+        return _fingerprint(Path(self._model), _shapes_replies) if self.revision else self._answering
 
     async def reply(self, request: Request) -> Reply:
         """Continue the conversation, in a batch with the other waiting moves. The default temperature is 1."""
@@ -68,7 +74,7 @@ class ModelPlayer(Player):
         row = Row(
             owner=(request.episode, request.seat),
             tokens=prompt.copy(),
-            limit=len(prompt) + self._options.max_tokens,
+            limit=len(prompt) + (self._options.max_tokens or LONGEST_REPLY),
             temperature=1.0 if request.temperature is None else request.temperature,
             top_p=self._options.top_p,
             seed=request.seed,
@@ -79,7 +85,7 @@ class ModelPlayer(Player):
         content = self._tokenizer.decode(new if cut_off else new[:-1], skip_special_tokens=False)
         choice = {"message": {"content": content}, "finish_reason": "length" if cut_off else "stop"}
         usage = {"prompt_tokens": len(prompt), "completion_tokens": len(new)}
-        reply = read_completion({"choices": [choice], "usage": usage}, self._options.max_tokens)
+        reply = read_completion({"model": self._answering, "choices": [choice], "usage": usage})
         return reply.model_copy(update={"text": self._without_special_tokens(reply.text)})
 
     def _without_special_tokens(self, text: str) -> str:
@@ -92,6 +98,24 @@ class ModelPlayer(Player):
         """Keep only the last finished conversation in each seat. The next one starts with the same rules."""
         for seat in range(len(record.players)):
             self._engine.prefixes.rename((record.id, seat), (record.protocol, seat))
+
+
+def _commit(model: str) -> str | None:
+    """Where the model's branch stands on the Hub. The cache keeps each file in a folder named for its commit."""
+    file = transformers.utils.cached_file(model, "tokenizer_config.json", _raise_exceptions_for_missing_entries=False)
+    return Path(file).parent.name if file else None
+
+
+def _context(model: str, commit: str | None) -> int | None:
+    """An adapter has the context of its base model."""
+    adapter = transformers.utils.find_adapter_config_file(model, revision=commit)
+    if adapter:
+        model, commit = json.loads(Path(adapter).read_bytes())["base_model_name_or_path"], None
+    try:
+        config = transformers.AutoConfig.from_pretrained(model, revision=commit)
+    except (OSError, ValueError):  # loading the weights will say what is wrong
+        return None
+    return getattr(config.get_text_config(), "max_position_embeddings", None)
 
 
 def _is_weights(path: Path) -> bool:

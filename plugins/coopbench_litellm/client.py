@@ -8,6 +8,7 @@ os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
 
 import logging
+import math
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -17,10 +18,11 @@ import numpy as np
 import openai
 from litellm.exceptions import ContentPolicyViolationError, ContextWindowExceededError
 
-from coopbench import Embed, Player, ProviderError, Reply, Request, UsageError, read_completion
+from coopbench import Embed, Player, ProviderError, Reply, Request, Usage, UsageError, read_completion
 
 from . import HostedOptions
-from .responses import Wire, as_completion
+from .listing import Listing
+from .wire import Json, Wire
 
 litellm.suppress_debug_info = True
 # litellm's complaints about responses that we read ourselves, and about its own types.
@@ -31,6 +33,8 @@ _OWN_CREDENTIALS = ("bedrock", "sagemaker", "vertex_ai")
 """Their libraries find credentials in profiles and roles too, which only a call can test."""
 _ASKS_FOR_CACHING = ("anthropic", "bedrock", "vertex_ai", "openrouter")
 _SELF_HOSTED = ("hosted_vllm", "lm_studio", "llamafile")
+_NEVER = 7 * 86_400
+"""Seconds, as litellm's time-out. The runner keeps the real one."""
 
 
 class HostedPlayer(Player):
@@ -38,21 +42,23 @@ class HostedPlayer(Player):
 
     def __init__(self, model: str, options: HostedOptions) -> None:
         self._model, self._options = model, options
-        provider = model.partition("/")[0]
-        self._arguments: dict[str, Any] = {"model": model, "max_retries": 0, **options.sampling()}
-        given = {"api_base": options.base_url, "timeout": options.timeout}
-        self._arguments |= {name: value for name, value in given.items() if value}
-        if provider == "openrouter":
-            self._arguments["transforms"] = []  # or it cuts the middle out of a conversation that is too long
-        self._arguments |= options.extra
-
-        listed = litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2], {})
-        self.price, self.cache_rates = _price(listed), _cache_rates(listed)
-        self.reports_cost = provider == "openrouter"
+        provider = self._provider = model.partition("/")[0]
+        self._streams = options.extra.get("stream", True) is not False
+        tier = options.extra.get("service_tier")
+        self._tier = tier if isinstance(tier, str) else None
+        self._tiers = {self._tier}
+        # The name of an Azure deployment is its owner's choice, so its first reply may show it to be another model.
+        base_model = options.extra.get("base_model")
+        self._awaits_its_model = provider == "azure" and not base_model
+        self._take(Listing.of(str(base_model or model)))
+        if self._awaits_its_model:
+            self.highest_price = (math.inf, math.inf)
+        self._arguments = self._fixed_arguments()
+        self.reports_cost = provider == "openrouter" or self._awaits_its_model
         is_redirected = options.base_url or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
         self.may_truncate = provider in _SELF_HOSTED or (provider == "openai" and bool(is_redirected))
         # Not every Claude on Bedrock can cache, and those refuse a request that asks for it.
-        can_cache = provider != "bedrock" or listed.get("supports_prompt_caching")
+        can_cache = provider != "bedrock" or self._listing.entry.get("supports_prompt_caching")
         self._asks_to_cache = options.cache and provider in _ASKS_FOR_CACHING and "claude" in model and can_cache
 
     def require_key(self) -> None:
@@ -62,18 +68,55 @@ class HostedPlayer(Player):
 
     async def reply(self, request: Request) -> Reply:
         """One call."""
-        wire = Wire()
+        wire, response = Wire(self._streams), None
         arguments = self._arguments | {"temperature": request.temperature, "api_key": self._options.key()}
         try:
-            response = await litellm.acompletion(messages=self._messages(request), logger_fn=wire, **arguments)
-        except openai.APIError as error:
-            wire.rescue(error)
-            if not wire.body().get("choices"):
-                raise _fault(error) from None
-            response = None  # a reply came, and may have been billed, though litellm could make nothing of it
-        body = wire.body()
-        completion = body if "choices" in body else as_completion(response, body)
-        return read_completion(completion, self._options.max_tokens)
+            with wire.tapped():
+                response = await litellm.acompletion(messages=self._messages(request), **arguments)
+        except (openai.APIError, ProviderError) as error:
+            if wire.fault or wire.body is None:
+                raise _reworded(wire.fault or _fault(error), error) from None
+        finally:
+            self._streams &= wire.streams or self._options.extra.get("stream") is True
+        completion = _completion(wire.body or {}, response)
+        self._learn_from(completion)
+        return read_completion(completion)
+
+    def cost(self, used: Usage) -> float | None:
+        """At the tier that answered, or else the one that was asked for."""
+        return self._listing.cost(used, used.tier or self._tier)
+
+    def _fixed_arguments(self) -> dict[str, Any]:
+        options = self._options
+        arguments: dict[str, Any] = {"model": self._model, "max_retries": 0, "timeout": _NEVER, **options.sampling()}
+        if options.base_url:
+            arguments["api_base"] = options.base_url
+        if self._provider == "openrouter":
+            arguments["transforms"] = []  # or it cuts the middle out of a conversation that is too long
+        is_claude = self._provider == "anthropic" or ("claude" in self._model and self._provider != "openrouter")
+        if is_claude and self.longest_reply and not options.chosen_limit():
+            arguments["max_tokens"] = self.longest_reply  # its API needs one, and litellm would choose a low one
+        if self._provider == "azure" and options.max_tokens:
+            arguments["max_completion_tokens"] = arguments.pop("max_tokens")  # which every model there takes
+        if self._provider == "azure" or not self._listing.entry:  # litellm cannot know what such a model takes
+            arguments["allowed_openai_params"] = [name for name in ("reasoning_effort",) if name in arguments]
+        return arguments | {name: value for name, value in options.extra.items() if not name.startswith("stream")}
+
+    def _take(self, listing: Listing) -> None:
+        self._listing = listing
+        self.price, self.cache_rates = listing.price(self._tier), listing.cache_rates()
+        self.highest_price, self.longest_reply = listing.highest_price(self._tiers), listing.longest_reply
+
+    def _learn_from(self, completion: Json) -> None:
+        """The model behind a deployment, and any tier that the account is served in without asking."""
+        model, tier = completion.get("model"), completion.get("service_tier")
+        if self._awaits_its_model and isinstance(model, str):
+            answered = Listing.of(f"azure/{model}")
+            self._awaits_its_model = False
+            self._take(answered if answered.entry else self._listing)
+        if isinstance(tier, str) and tier not in self._tiers:
+            self._tiers.add(tier)
+            self._take(self._listing)
 
     def _messages(self, request: Request) -> list[Any]:
         # In a game without history no later call starts with this one, and writing to the cache costs extra.
@@ -122,28 +165,40 @@ def _require_azure(model: str, base_url: str | None) -> None:
         raise UsageError(f"{model} needs AZURE_API_KEY or AZURE_AD_TOKEN in the environment")
 
 
-def _price(listed: dict[str, Any]) -> tuple[float, float] | None:
-    given, written = listed.get("input_cost_per_token"), listed.get("output_cost_per_token")
-    return None if given is None or written is None else (given * 1e6, written * 1e6)
+def _completion(native: Json, response: Any) -> Json:
+    """The provider's own body if it has one of OpenAI's forms; or else litellm's, with the true ending put back."""
+    if response is None or native.get("error") or "choices" in native or isinstance(native.get("output"), list):
+        return native
+    completion: Json = response.model_dump(warnings=False)
+    for choice in completion["choices"][:1]:
+        kept = (choice.get("provider_specific_fields") or {}).get("native_finish_reason")
+        choice["finish_reason"] = _native_ending(native) or kept or choice["finish_reason"]
+    return completion
 
 
-def _cache_rates(listed: dict[str, Any]) -> tuple[float, float]:
-    price = listed.get("input_cost_per_token")
-    if not price:
-        return 1, 1
-    read, write = listed.get("cache_read_input_token_cost"), listed.get("cache_creation_input_token_cost")
-    return (read or price) / price, (write or price) / price
+def _native_ending(native: Json) -> str | None:
+    """These APIs always name an ending, so a reply without one was broken off."""
+    if native.get("candidates"):
+        return str(native["candidates"][0].get("finishReason") or "missing")
+    if native.get("type") == "message":
+        return str(native.get("stop_reason") or "missing")
+    ending: str | None = native.get("stopReason")
+    return ending
 
 
-def _fault(error: openai.APIError) -> ProviderError:
+def _fault(error: Exception) -> ProviderError:
+    """From litellm's error, where the response itself was not seen."""
     status = getattr(error, "status_code", None) or 500
     headers = getattr(error, "litellm_response_headers", None)
-    fault = ProviderError.from_http(status if status >= 300 else 500, f"{error} {_code(error)}", headers)
-    # litellm knows more providers' words for these two than we do.
+    return ProviderError.from_http(status if status >= 300 else 500, f"{error} {_code(error)}", headers)
+
+
+def _reworded(fault: ProviderError, error: Exception) -> ProviderError:
+    """litellm knows more providers' words for these two than we do."""
     if fault.remedy == "refused" and isinstance(error, ContextWindowExceededError):
         return ProviderError(f"the conversation overflows the model's context: {error}", "stop_episode")
     if fault.remedy == "refused" and isinstance(error, ContentPolicyViolationError):
-        return ProviderError(f"a content filter blocked the request: {error}", "stop_episode")
+        return ProviderError(f"a content filter blocked the request: {error}", "stop_episode", usage=Usage())
     return fault
 
 

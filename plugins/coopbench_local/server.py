@@ -1,5 +1,7 @@
 """HTTP to one server."""
 
+import re
+import urllib.request
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -7,21 +9,26 @@ import aiohttp
 from pydantic_core import to_json
 from yarl import URL
 
-from coopbench import ProviderError
+from coopbench import ProviderError, Usage, read_response
 
-LARGEST_BODY = 16_000_000
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1|0\.0\.0\.0")
 
 
 class Response(NamedTuple):
-    """A response, read whole."""
+    """A response, read whole. The body of one that was streamed is parsed already."""
 
     status: int
-    body: bytes
+    body: bytes | dict[str, Any]
     headers: Mapping[str, str]
+
+    @property
+    def text(self) -> str:
+        """The body, as it would have come without streaming."""
+        return (self.body if isinstance(self.body, bytes) else to_json(self.body)).decode(errors="replace")
 
     def fault(self, hint: str = "") -> ProviderError:
         """The error for a status other than 200."""
-        return ProviderError.from_http(self.status, hint + self.body.decode(errors="replace"), self.headers)
+        return ProviderError.from_http(self.status, hint + self.text, self.headers)
 
 
 class Server:
@@ -32,25 +39,33 @@ class Server:
         self._session: aiohttp.ClientSession | None = None
 
     async def post(self, body: Mapping[str, Any]) -> Response:
-        """One request. Raises `ProviderError` if no response comes."""
+        """One request. Raises `ProviderError` if no whole response comes."""
         self._session = self._session or self._new_session()
         try:
             async with self._session.post(self.url, data=to_json(body), allow_redirects=False) as response:
-                content = bytearray()
-                while not response.content.at_eof():
-                    content += await response.content.readany()
-                    if len(content) > LARGEST_BODY:
-                        raise ProviderError("the reply is larger than 16 MB", "stop_episode")
-                return Response(response.status, bytes(content), response.headers)
+                content = await read_response(response.content.iter_any(), response.headers.get("Content-Type", ""))
+                return Response(response.status, content, response.headers)
+        except aiohttp.ClientConnectorCertificateError as error:
+            cause = f"the certificate of {error.host} is not trusted; name its authority's file in SSL_CERT_FILE"
+            raise ProviderError(f"{cause} ({error.certificate_error})", "stop_player") from None
+        except aiohttp.ClientHttpProxyError as error:
+            remedy = ProviderError.from_http(error.status, "").remedy
+            raise ProviderError(f"the proxy did not connect to {self.url} (HTTP {error.status})", remedy) from None
+        except aiohttp.ClientProxyConnectionError as error:
+            raise ProviderError(f"cannot connect to the proxy {error.host}; check HTTPS_PROXY and NO_PROXY") from None
         except aiohttp.ClientConnectorError as error:
             cause = f"cannot connect to {self.url}; check the server and base_url ({error.strerror})"
             raise ProviderError(cause) from None
         except aiohttp.ClientError as error:
-            raise ProviderError(f"the connection failed: {error}") from None
+            raise ProviderError(f"the connection failed: {error}", usage=Usage()) from None
 
-    async def look_up(self, url: str) -> Any:
+    async def look_up(self, url: str, question: Any = None) -> Any:
         """The JSON at another address of the server, by a connection of its own. It may raise anything."""
-        async with self._new_session() as session, session.get(url, allow_redirects=False) as response:
+        method = "GET" if question is None else "POST"
+        async with (
+            self._new_session() as session,
+            session.request(method, url, json=question, allow_redirects=False) as response,
+        ):
             return await response.json()
 
     async def close(self) -> None:
@@ -67,4 +82,16 @@ class Server:
             timeout=aiohttp.ClientTimeout(),
             headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {}),
             cookie_jar=aiohttp.DummyCookieJar(),
+            proxy=_proxy_for(self.url),  # `trust_env` would look it up again, in a thread, for every request
         )
+
+
+def _proxy_for(url: URL) -> URL | None:
+    """The one that the environment names, unless NO_PROXY exempts the host."""
+    proxies = urllib.request.getproxies()
+    named = proxies.get(url.scheme) or proxies.get("all")
+    if not named or urllib.request.proxy_bypass(url.host_port_subcomponent or ""):
+        return None
+    proxy = URL(named if "://" in named else f"http://{named}")
+    is_out_of_its_reach = _LOOPBACK.fullmatch(url.host or "") and not _LOOPBACK.fullmatch(proxy.host or "")
+    return None if is_out_of_its_reach or proxy.scheme not in ("http", "https") else proxy

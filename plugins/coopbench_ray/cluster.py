@@ -1,5 +1,6 @@
 """Workers that each hold every model once. An episode stays with one worker, whose caches know it."""
 
+import asyncio
 import logging
 import math
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from typing import Any
 import ray
 from ray.exceptions import OutOfMemoryError, RayActorError, RayTaskError
 
-from coopbench import Backend, Player, ProviderError, Record, Reply, Request, UsageError
+from coopbench import Backend, Player, ProviderError, Record, Reply, Request, Usage, UsageError
 
 Connect = Callable[[], Player]
 
@@ -147,16 +148,22 @@ class StandIn(Player):
         A lost worker is a fault to retry. Any other exception on the worker stops the player.
         """
         worker = self._cluster.worker_for(request.episode)
+        call = worker.reply.remote(self._number, request)
         try:
-            result: Reply | ProviderError = await worker.reply.remote(self._number, request)
+            result: Reply | ProviderError = await call
+        except asyncio.CancelledError:
+            ray.cancel(call)  # or the worker would go on writing
+            raise
         except OutOfMemoryError:
             self._cluster.lost(worker)
-            raise ProviderError("Ray stopped a worker whose node ran out of memory", "slow_down") from None
+            raise ProviderError(
+                "Ray stopped a worker whose node ran out of memory", "slow_down", usage=Usage()
+            ) from None
         except RayTaskError as error:
             raise ProviderError(f"on a Ray worker: {error.cause!r}", "stop_player") from None
         except RayActorError:
             self._cluster.lost(worker)
-            raise ProviderError("a Ray worker was lost") from None
+            raise ProviderError("a Ray worker was lost", usage=Usage()) from None
         if isinstance(result, ProviderError):
             raise result
         return result

@@ -211,7 +211,7 @@ def revision(agents=SOURCE, tools=TOOLS, near="N = 0", late="N = 0"):
     Path("lib").mkdir(exist_ok=True)
     for name, source in {"agents": agents, "tools": tools, "lib/near": near, "lib/late": late}.items():
         Path(f"{name}.py").write_text(source)
-    program = "import agents; from coopbench.agents.fingerprint import fingerprint; print(fingerprint(agents.agent))"
+    program = "import agents; from coopbench.agents.fingerprint import fingerprints; print(fingerprints(agents.agent))"
     return subprocess.run([sys.executable, "-Bc", program], check=True, capture_output=True, text=True).stdout
 
 
@@ -329,3 +329,43 @@ def test_a_function_can_be_a_partner_or_take_a_seat():
     assert [team.players.count("python/steady") for team in (*run.teams, *seated.teams)] == [2, 2]
     assert run.complete and seated.complete
     assert json.loads(Path("a/run.json").read_text())["teams"][0]["command"] is None
+
+
+READER = """
+import pathlib, requests
+
+client = requests.Session()
+client.max_redirects = 3
+
+async def later(request):
+    return now(request)
+
+def now(request):
+    with open("calls.log", "a") as log:
+        log.write("called\\n")
+    pathlib.Path("calls.log").read_text()
+    assert client
+    return pathlib.Path("number.txt").read_text()
+"""
+
+
+@pytest.mark.parametrize("function", ["now", "later"])
+def test_an_agent_whose_file_or_client_has_changed_is_another(cli, function):
+    def run(options="", out="out", status=0):
+        flags = ["--episodes", 1, "--set", "games=1", "--out", out]
+        return cli("run", "gbs", "-p", f"python/reader.py:{function},{options}", *flags, status=status).stderr
+
+    Path("reader.py").write_text(READER)
+    Path("number.txt").write_text("25")
+    run()
+    run("version=1", "versioned")
+    Path("calls.log").write_text("")
+    run()
+    Path("reader.py").write_text(READER.replace("= 3", "= 4"))
+    assert "the settings of an object that it uses have changed" in run(status=2)
+    Path("reader.py").write_text(READER)
+    Path("number.txt").write_text("30")
+    assert "number.txt, which it reads, has changed" in run(status=2)
+    run("version=1", "versioned")
+    run(out="other")
+    assert len(coopbench.leaderboard("out", "other").boards[0].players) == 2

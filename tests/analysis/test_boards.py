@@ -1,5 +1,8 @@
+import json
 import shlex
 import shutil
+from operator import itemgetter
+from pathlib import Path
 
 import pandas
 import pytest
@@ -190,7 +193,7 @@ def test_a_team_that_played_twice_weighs_no_more_than_its_mirror(server):
 
 def test_overall_compares_in_pairs_and_keeps_a_player_that_lacks_episodes(server):
     registry = Registry(toy(bots=BOTS), toy(name="other", bots=BOTS))
-    server.respond = lambda request: error(401, "no") if len(server.requests) > 36 else completion("50")
+    server.respond = lambda request: completion("50", "content_filter" if len(server.requests) > 36 else "stop")
     players = ["bot/base", "bot/plus", server.player()]
     run = coopbench.run(["toy", "other"], players=players, role=None, episodes=10, registry=registry, concurrency=1)
     (overall,) = coopbench.leaderboard(run, registry=registry).overall
@@ -242,3 +245,45 @@ def test_references_are_on_panel_boards_only_and_score_as_they_would_in_a_run():
     assert (reference.name, reference.instances) == ("bot/plus", 4)
     assert "The reference bot/broken failed: ZeroDivisionError" in bots.notes[-1]
     assert board("other", players="bot/base", partners="bot/twin").references == ()
+
+
+def stopped(folder, unfinished):
+    """Remove the episodes for which `unfinished(players, index)` holds, as if the run had stopped before them."""
+    path = Path(folder, "episodes.jsonl")
+    lines = path.read_text().splitlines(True)
+    path.write_text(
+        "".join(each for each in lines if not unfinished(*itemgetter("players", "index")(json.loads(each))))
+    )
+
+
+def test_a_stopped_run_is_ranked_on_the_instances_that_all_have_finished(server):
+    players = [server.player("one"), server.player("two"), server.player("late"), "bot/random"]
+    small = coopbench.leaderboard(coopbench.run("codenames", players=players, episodes=7, out="small")).boards[0]
+    coopbench.run("codenames", players=players, episodes=12, out="out")
+    reached = {"local/one": 9, "local/two": 7, "local/late": 2}
+    stopped("out", lambda team, index: any(index >= reached.get(name, 12) for name in team))
+    (board,) = coopbench.leaderboard("out").boards
+    for name in "local/one", "local/two", "bot/random":
+        assert standing(board, name).rank
+        assert standing(board, name).interval == standing(small, name).interval
+    assert (board.partial, small.partial, standing(board, "local/late").rank) == (True, False, None)
+    assert board.references == small.references
+    assert "Partial: the scores are on the 7 of 12 instances that all have finished." in board.notes
+    assert all("(partial)" in coopbench.render("out", format=each) for each in ("table", "md", "latex", "html"))
+
+
+def test_a_partners_forfeits_and_cost_are_on_the_board(server):
+    server.respond = lambda request: completion("?") if request["model"] == "mute" else server.answer(request)
+    prices = "price_in=1000,price_out=10000"
+    run = coopbench.run(
+        ["codenames", "wordsync"],
+        players=server.player("m", prices),
+        partners=server.player("mute", prices),
+        episodes=2,
+    )
+    results = coopbench.leaderboard(run)
+    assert {(each.players[0].forfeit_rate, each.players[0].partner_forfeit_rate) for each in results.boards} == {(0, 1)}
+    (row,) = results.overall[0].players
+    assert row.cost + row.partner_cost == pytest.approx(0.2 * len(server.requests))
+    assert "Partners' forfeits" in coopbench.render(run, format="md", brief=True)
+    assert f"${0.2 * len(server.requests):.2f}" in coopbench.render(run, format="html")

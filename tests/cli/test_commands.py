@@ -51,9 +51,9 @@ def test_quick_commands_import_nothing_heavy(cli, command):
     assert not modules & {"litellm", "torch", "scipy", "numpy", "aiohttp", "ray", "jsonschema", "jsonschema_rs"}
 
 
-def test_dry_run_prints_the_teams_and_the_most_calls(cli, server):
+def test_dry_run_prints_the_players_and_the_most_calls(cli, server):
     printed = cli("run", "codenames", "-p", server.player(), "--dry-run").stdout
-    assert "local/m, bot/anchor-b" in printed
+    assert "\nlocal/m " in printed
     assert "6 teams, 600 episodes, at most 1,200 model calls" in printed
 
 

@@ -25,6 +25,11 @@ def test_the_schemas_of_format_1_are_as_they_were_released():
     assert digest([published(name, 1) for name in ("episode", "journal", "leaderboard", "run")]) == "7cc4d113d504"
 
 
+def test_the_schemas_of_format_2_are_as_they_were_released():
+    names = "abandoned", "episode", "journal", "leaderboard", "private", "run", "study", "waste"
+    assert digest([published(name, 2) for name in names]) == "d053734c7f64"
+
+
 def test_all_that_is_written_validates_with_plain_jsonschema(bots_run):
     validator = jsonschema.Draft202012Validator(schema("episode"))
     for line in (bots_run / "episodes.jsonl").read_bytes().splitlines():
@@ -34,7 +39,7 @@ def test_all_that_is_written_validates_with_plain_jsonschema(bots_run):
     assert not validator.is_valid(json.loads(line) | {"score": 2})
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 3])
 @given(data=st.data())
 def test_the_fast_path_agrees_with_jsonschema_on_damaged_records(version, data):
     lines = (

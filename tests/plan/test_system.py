@@ -103,3 +103,29 @@ def test_a_back_end_that_has_its_own_system_option_keeps_it():
     registry = Registry(Backend(name="own", summary="", connect=Echo, options=Own))
     record = next(coopbench.load(coopbench.run(**GAME, players="own/m,system=mine", registry=registry)))
     assert (record.players[0], record.moves[0].reply) == ("own/m", "mine user")
+
+
+@pytest.mark.parametrize(
+    ("options", "field", "names", "sent"),
+    [
+        ('reasoning_effort = ["low", "high"]', "reasoning_effort", ["reasoning_effort=low", "reasoning_effort=high"], ["low", "high"]),
+        ("temperature = {cold = 0, warm = 1}", "temperature", ["cold", "warm"], [0, 1]),
+        ('extra = {top_k = [1, 5], stop = ["a", "b"], stop_token_ids = [1, 2]}', "top_k", ["top_k=1", "top_k=5"], [1, 5]),
+        ('extra = [{verbosity = "low"}, {verbosity = "high"}]', "verbosity", ["verbosity=low", "verbosity=high"], ["low", "high"]),
+        ('max_tokens = [5, 9]\nsystem = {a = "A"}', "max_tokens", ["max_tokens=5+a", "max_tokens=9+a"], [5, 9]),
+    ],
+)  # fmt: skip
+def test_any_option_can_be_swept_and_a_partner_gets_none_of_its_values(server, options, field, names, sent):
+    Path("sweep.toml").write_text(f'games = "wordsync"\nepisodes = 1\n[options]\n{options}')
+    run = coopbench.run(suite="sweep.toml", players=[server.player(), "bot/random"], partners=server.player("partner"))
+    ranked = {player.name for player in coopbench.leaderboard(run).boards[0].players}
+    assert ranked == {"bot/random", *(f"local/m+{name}" for name in names)}
+    assert {request[field] for request in server.requests if request["model"] == "m"} == set(sent)
+    partners = {request.get(field) for request in server.requests if request["model"] == "partner"}
+    assert partners.isdisjoint(sent)
+
+
+def test_a_player_that_sets_a_swept_option_itself_plays_once(server):
+    Path("sweep.toml").write_text('games = "wordsync"\n[options]\ntemperature = [0, 1]')
+    run = coopbench.run(suite="sweep.toml", players=server.player(options="temperature=2"), dry_run=True)
+    assert {team.players[0] for team in run.teams} == {"local/m"}

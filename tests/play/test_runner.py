@@ -158,7 +158,7 @@ def test_a_refused_temperature_is_dropped_once_unless_the_user_set_it(player, se
 def test_a_cut_off_reply_is_counted_apart_with_a_hint(player, server, caplog):
     replies = iter([completion(None, "length", reasoning_content="hmm"), completion("no idea")])
     server.respond = lambda request: next(replies)
-    row = coopbench.leaderboard(guess(player(), 1)).boards[0].players[0]
+    row = coopbench.leaderboard(guess(player("max_tokens=10"), 1)).boards[0].players[0]
     assert (row.cut_off_rate, row.unreadable_rate, row.forfeit_rate, row.score) == (0.5, 0.5, 1, 0)
     assert "raise its max_tokens" in caplog.text
 
@@ -189,7 +189,7 @@ def test_max_cost_stops_within_one_call_and_can_be_raised(player, server):
 def test_missing_usage_is_unknown_and_ends_a_run_with_a_budget(player, server):
     server.respond = lambda request: completion(legal_move(request), usage=False)
     run = guess(player("price_in=1,price_out=1"), max_cost=0.1)
-    assert "reports no usage" in next(iter(run.unfinished))
+    assert "for calls whose cost is unknown" in next(iter(run.unfinished))
     row = coopbench.leaderboard(run).boards[0].players[0]
     assert (row.finished, row.input_tokens, row.cost) == (1, None, None)
 

@@ -58,7 +58,7 @@ def test_training_episodes_verify_but_never_share_a_board_with_a_run():
 def test_saving_adds_to_a_folder_keeps_what_is_unfinished_and_refuses_a_second_try():
     done, (begun,) = finished("codenames"), coopbench.deal("codenames", [2])
     assert not coopbench.save([*done, begun], "out").complete
-    assert coopbench.leaderboard("out").boards[0].players[0].rank is None
+    assert coopbench.leaderboard("out").boards[0].partial
     assert coopbench.save(finished("codenames", 3), "out").complete and coopbench.verify("out").ok
     before = list(coopbench.load("out"))
     with pytest.raises(UsageError, match="played instance 0 twice"):

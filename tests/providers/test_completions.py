@@ -94,13 +94,12 @@ def test_usage_is_read_as_servers_write_it(usage, counts):
 
 
 @pytest.mark.parametrize(
-    ("given", "written", "max_tokens", "is_context"),
-    [(4000, 96, None, True), (3000, 96, 1000, True), (4000, 96, 96, False), (3072, 1024, None, False)],
+    ("written", "max_tokens", "is_short"), [(96, None, False), (96, 96, False), (995, 1000, False), (1000, 1024, True)]
 )
-def test_a_full_context_is_told_from_the_token_limit(given, written, max_tokens, is_context):
-    body = with_usage({"prompt_tokens": given, "completion_tokens": written}, "length")
-    if is_context:
-        with pytest.raises(ProviderError, match="overflows") as raised:
+def test_a_cut_short_of_the_limit_that_was_sent_is_a_fault(written, max_tokens, is_short):
+    body = with_usage({"prompt_tokens": 4000, "completion_tokens": written}, "length")
+    if is_short:
+        with pytest.raises(ProviderError, match="cut a reply off") as raised:
             read_completion(body, max_tokens)
         assert (raised.value.remedy, raised.value.usage.output_tokens) == ("stop_episode", written)
     else:

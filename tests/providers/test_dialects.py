@@ -16,7 +16,8 @@ def spec(server, dialect, options=""):
 
 
 @pytest.mark.parametrize("dialect", DIALECTS, ids=lambda dialect: dialect.player)
-def test_with_a_fifth_of_replies_faulty_the_records_are_as_without_faults(server, dialect):
+@pytest.mark.parametrize("streams", [False, True], ids=["whole", "streamed"])
+def test_with_a_fifth_of_replies_faulty_the_records_are_as_without_faults(server, dialect, streams):
     def honest(request):
         return dialect.answer(f"Answer: {legal_move({'model': 'm', 'messages': dialect.messages(request)})}")
 
@@ -27,7 +28,7 @@ def test_with_a_fifth_of_replies_faulty_the_records_are_as_without_faults(server
         return honest(request)
 
     def run(respond, out):
-        server.respond = respond
+        server.respond, server.streams = respond, streams and respond is faulty
         player = spec(server, dialect, "attempts=20")
         return coopbench.run(GAMES, players=player, partners="bot/anchor-a", episodes=10, settings=SHORT, out=out)
 
@@ -65,6 +66,7 @@ def test_the_token_limit_cuts_a_reply_off(server, dialect, ending):
 
 
 def test_claude_is_asked_to_cache_and_cached_tokens_are_recorded_and_priced(server):
+    server.streams = True
     usage = {"cache_read_input_tokens": 1000, "cache_creation_input_tokens": 200}
     server.respond = lambda request: Anthropic().answer("28", **usage)
     used = one_move(spec(server, Anthropic()))[0].usage
@@ -124,7 +126,7 @@ def test_a_server_that_drops_the_start_of_a_conversation_is_noticed_again_after_
 
     server.respond, context = respond, 600
     for _ in range(2):
-        assert "dropped the start of the conversation" in next(iter(run().unfinished))
+        assert "shortened a prompt" in next(iter(run().unfinished))
     assert server.requests[-1] == server.requests[-2]
     context = 8000
     assert run().complete

@@ -53,6 +53,6 @@ def test_missing_and_duplicated_episodes_make_the_command_fail(copy, cli):
 
 
 def test_a_newer_format_asks_for_an_upgrade(copy):
-    edit_record(copy, 2, lambda record: record.update(schema_version=3, novelty=1))
-    with pytest.raises(coopbench.UsageError, match="line 3 is in format 3, from a newer coopbench; upgrade"):
+    edit_record(copy, 2, lambda record: record.update(schema_version=99, novelty=1))
+    with pytest.raises(coopbench.UsageError, match="line 3 is in format 99, from a newer coopbench; upgrade"):
         coopbench.leaderboard(copy)

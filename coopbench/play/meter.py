@@ -1,0 +1,103 @@
+"""What one player's calls have cost, and the most that its next can."""
+
+import math
+import time
+from functools import lru_cache
+
+from ..contracts.player import Options, Player, Request
+from ..format.record import Usage
+from ..plan.prices import MILLION, Prices
+from ..text import printable
+
+LONGEST_REPLY = 128_000
+"""Tokens, for a model whose own maximum is unknown. Few can write more, and one that does raises it."""
+TEMPLATE_TOKENS = 1000
+"""For a server's own system prompt, and its marks around the messages."""
+SECONDS_A_DAY = 86_400
+
+
+def longest_reply(options: Options, model: Player | None) -> int:
+    """The most tokens that a player can write in one reply."""
+    own = model and (model.longest_reply or model.context)
+    return options.chosen_limit() or own or LONGEST_REPLY
+
+
+class Meter:
+    """Prices one player's calls. `model` may learn its own prices as it goes, so they are read each time."""
+
+    def __init__(self, options: Options, model: Player, longest: int) -> None:
+        self._options, self._model = options, model
+        self.longest = longest
+        """The most tokens that it has written in a reply."""
+        self._implied: Prices | None = None
+        """What its bills show that its prices cannot be above, for when they are unknown."""
+
+    @property
+    def is_free(self) -> bool:
+        """Whether no call can cost anything."""
+        prices = Prices.of(self._options, self._model)
+        return prices is not None and prices.is_free
+
+    def most(self, request: Request) -> float:
+        """The most that a call can cost, which is infinite if nothing bounds it. No token is shorter than a byte."""
+        prices = Prices.of(self._options, self._model) or self._implied
+        if prices is None:
+            return math.inf
+        given = TEMPLATE_TOKENS + sum(len(message["content"].encode()) for message in request.messages)
+        written = longest_reply(self._options, self._model)
+        if self.longest > written:  # as where max_tokens leaves out the reasoning
+            written = max(self.longest, self._model.longest_reply or LONGEST_REPLY)
+        return prices.most(given, written)
+
+    def billed(self, used: Usage | None, request: Request, seconds: float, model: str | None) -> Usage:
+        """A call's usage as it is recorded: with its cost, or else the most that this can be."""
+        day = _day(int(time.time() // SECONDS_A_DAY)) if used else None  # a person's reply is not dated
+        used = used or Usage()
+        cost, prices = used.cost, Prices.of(self._options, self._model)
+        if prices and (cost is None or self._options.price_in is not None):
+            cost = prices.cost(used)
+        self._learn(used, cost)
+        most = self.most(request) if cost is None else math.inf
+        return Usage(
+            input_tokens=used.input_tokens,
+            output_tokens=used.output_tokens,
+            reasoning_tokens=used.reasoning_tokens,
+            cached_tokens=used.cached_tokens,
+            cache_write_tokens=used.cache_write_tokens,
+            cost=cost,
+            presumed=most if most < math.inf else None,
+            tier=used.tier and printable(used.tier),
+            seconds=round(seconds, 3),
+            temperature=request.temperature,
+            model=model,
+            day=day,
+        )
+
+    def why_slow(self, request: Request, in_flight: int) -> str:
+        """Why its calls wait for the budget, and what would speed them up."""
+        most = self.most(request)
+        if most == math.inf:
+            return (
+                "nothing bounds the cost of its calls, so --max-cost lets out one at a time. "
+                "To go faster, give it price_in, price_out and max_tokens"
+            )
+        remedy = "raise --max-cost"
+        if not self._options.chosen_limit():
+            remedy += f", or set max_tokens (its longest reply so far has {self.longest:,})"
+        return (
+            f"each call sets aside the ${most:,.2f} that it could cost, so --max-cost leaves room for {in_flight} at "
+            f"a time. To go faster, {remedy}"
+        )
+
+    def _learn(self, used: Usage, cost: float | None) -> None:
+        self.longest = max(self.longest, used.output_tokens or 0)
+        if cost and used.input_tokens and used.output_tokens:
+            given, written = MILLION * cost / used.input_tokens, MILLION * cost / used.output_tokens
+            if self._implied:
+                given, written = min(given, self._implied.input), min(written, self._implied.output)
+            self._implied = Prices(given, written, given, given)
+
+
+@lru_cache(maxsize=1)
+def _day(number: int) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(number * SECONDS_A_DAY))

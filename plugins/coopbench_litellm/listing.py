@@ -1,0 +1,90 @@
+"""What litellm's list says of a model: its prices, and its own limit."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+import litellm
+
+from coopbench import Usage
+
+MILLION = 1e6
+_PRICE = re.compile(
+    r"(?P<kind>input_cost_per_token|cache_creation_input_token_cost|output_cost_per_(?:reasoning_)?token)"
+    r"(?:_above_\d+k_tokens)?(?:_(?P<tier>[a-z]+))?"
+)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One model's entry, which is empty if it has none."""
+
+    name: str
+    entry: dict[str, Any]
+
+    @classmethod
+    def of(cls, model: str) -> Self:
+        """For `PROVIDER/MODEL`. The list leaves out the prefix of the largest providers."""
+        for name in model, model.partition("/")[2]:
+            if name in litellm.model_cost:
+                return cls(name, litellm.model_cost[name])
+        return cls(model, {})
+
+    @property
+    def longest_reply(self) -> int | None:
+        """In tokens, reasoning included."""
+        longest = self.entry.get("max_output_tokens")
+        return longest if isinstance(longest, int) and longest > 0 else None
+
+    def price(self, tier: str | None) -> tuple[float, float] | None:
+        """For a million input and output tokens of a short conversation."""
+        rates = self._rates()
+        given, written = (
+            rates.get(f"{kind}_{tier}", rates.get(kind)) for kind in ("input_cost_per_token", "output_cost_per_token")
+        )
+        return None if given is None or written is None else (given * MILLION, written * MILLION)
+
+    def highest_price(self, tiers: set[str | None]) -> tuple[float, float] | None:
+        """The same at any length and for any kind of token, in the standard tier or one of these."""
+        given: list[float] = []
+        written: list[float] = []
+        for rates in self.entry, *self.entry.get("tiered_pricing", ()):
+            for name, rate in rates.items():
+                found = _PRICE.fullmatch(name)
+                if found and found["tier"] in {None, *tiers}:
+                    (written if name.startswith("output") else given).append(rate * MILLION)
+        return (max(given), max(written)) if given and written else None
+
+    def cache_rates(self) -> tuple[float, float]:
+        """What reading from a cache and writing to one cost, as multiples of the input's price."""
+        rates = self._rates()
+        price = rates.get("input_cost_per_token")
+        if not price:
+            return 1, 1
+        read, write = rates.get("cache_read_input_token_cost"), rates.get("cache_creation_input_token_cost")
+        return (read or price) / price, (write or price) / price
+
+    def cost(self, used: Usage, tier: str | None) -> float | None:
+        """By litellm's own arithmetic, which knows each provider's prices by tier, length and kind of token."""
+        given, written = used.input_tokens or 0, used.output_tokens or 0
+        reasoning = min(used.reasoning_tokens or 0, written)
+        counts = litellm.Usage(
+            prompt_tokens=given,
+            completion_tokens=written,
+            total_tokens=given + written,
+            completion_tokens_details={"reasoning_tokens": reasoning, "text_tokens": written - reasoning},
+            cache_read_input_tokens=used.cached_tokens or 0,
+            cache_creation_input_tokens=used.cache_write_tokens or 0,
+        )
+        try:
+            parts = litellm.cost_per_token(
+                self.name, custom_llm_provider=self.entry["litellm_provider"], usage_object=counts, service_tier=tier
+            )
+        except Exception:  # it raises a bare one for an entry that it cannot use, and the plain price then serves
+            return None
+        return float(sum(parts)) or None
+
+    def _rates(self) -> dict[str, Any]:
+        """Where prices go by length, those of the shortest conversations."""
+        shortest: dict[str, Any] = next(iter(self.entry.get("tiered_pricing", ())), {})
+        return self.entry | shortest
