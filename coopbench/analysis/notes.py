@@ -35,7 +35,7 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
     if not ranking.tally.public:  # a reason is a server's own words, and a command holds its address
         stops = sum((team.stops for team in ranking.layout.teams()), Counter[str]())
         yield from (f"Unfinished ({count}): {reason}" for reason, count in stops.most_common(MOST_REASONS))
-        if any("--max-cost" in reason for reason in stops):
+        if commands and any(team.is_at_its_limit for team in ranking.layout.teams()):
             yield "Add a higher --max-cost to the command below, or --dry-run to see what the rest would cost."
         yield from (f"To finish, run: {command}" for command in commands)
 

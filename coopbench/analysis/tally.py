@@ -44,6 +44,8 @@ class TeamTally:
     """Why episodes are unfinished."""
     has_own_fault: bool = False
     """Whether one is unfinished for a fault of its own, such as a filter, and not because its run stopped."""
+    is_at_its_limit: bool = False
+    """Whether a folder of it has spent its `--max-cost`, which is then left out of the commands."""
     plans: list[Sequence[int]] = field(default_factory=list)
     """The numbers of its instances, as each folder plans them."""
     partner_forfeits: Counter[str] = field(default_factory=Counter)
@@ -198,8 +200,10 @@ class Tally:
                     is_at_its_limit |= last.cause == "budget"
         for team in teams.values():
             if team.command:
+                tally = self._tally_of(number, team)
+                tally.is_at_its_limit |= is_at_its_limit
                 command = _MAX_COST.sub("", team.command) if is_at_its_limit else team.command
-                self._tally_of(number, team).commands[f"{command} --out {shlex.quote(str(folder.path))}"] = None
+                tally.commands[f"{command} --out {shlex.quote(str(folder.path))}"] = None
 
     def _waste_notes(self, manifests: Sequence[Manifest]) -> Iterator[str]:
         calls: defaultdict[str, list[Usage]] = defaultdict(list)

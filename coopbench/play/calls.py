@@ -67,6 +67,7 @@ class PlayerCalls:
         self.is_limited = self.is_model and budget.limit is not None and not self._meter.is_free
         """Whether its calls count against `--max-cost`."""
         self._prompt_counts = cuts.PromptCounts() if self._model.may_truncate else None
+        self._agent = connection if isinstance(connection, AgentPlayer) else None
         self._without_ending: Counter[tuple[str, int, int]] = Counter()
         self._never_names_endings = False
         self._redact = redactor(spare_words=True)
@@ -92,8 +93,8 @@ class PlayerCalls:
         """Hear of a move that was made before a stop. False if an agent with memory would now make another."""
         if self._prompt_counts and said.usage:
             self._prompt_counts.was_shortened(self._with_system(request), said.usage.input_tokens)
-        agent = self.connection
-        if not (isinstance(agent, AgentPlayer) and agent.has_memory):
+        agent = self._agent
+        if not (agent and agent.has_memory):
             return True
         if agent.can_remember:
             reply = Reply(**said.model_dump())
@@ -191,8 +192,8 @@ class PlayerCalls:
             self._waste(request, str(error), usage, error.cut if isinstance(error, ServersLimit) else None)
             raise
         finally:
-            if isinstance(self._model, AgentPlayer):
-                self._ledger.note_files(self.name, self._model.files.take_new())
+            if self._agent:
+                self._ledger.note_files(self.name, self._agent.files.take_new())
 
     async def _call(self, request: Request) -> Reply:
         try:
@@ -251,7 +252,7 @@ class PlayerCalls:
         if self._prompt_counts and self._prompt_counts.was_shortened(request, usage.input_tokens):
             raise ServersLimit(f"the server shortened a prompt to {usage.input_tokens:,} tokens; enlarge its context")
         # An agent's limits are all its author's own.
-        if not said.cut_off or cuts.is_at_chosen_limit(said, self._options) or isinstance(self._model, AgentPlayer):
+        if not said.cut_off or cuts.is_at_chosen_limit(said, self._options) or self._agent:
             return said
         if cuts.is_at_own_maximum(said, self._model):
             # Sent back as the seat's own words, so long a text would leave no room for its next try.

@@ -1,6 +1,7 @@
 """Whose limit cut a reply or a prompt. Only the user's own, and the model's own maximum, count against a player."""
 
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from ..contracts.player import Options, Player, Request
 from ..format.journal import Said
@@ -37,8 +38,7 @@ def why_cut(said: Said, options: Options) -> str:
     return f"the server cut a reply off{where}; raise its limit on replies or its context, or {remedy}"
 
 
-@dataclass(frozen=True, slots=True)
-class _Count:
+class _Count(NamedTuple):
     words: int
     replies: int
     tokens: int
@@ -64,9 +64,10 @@ class PromptCounts:
         self._has_varied |= self._highest not in (0, tokens)
         self._highest = max(self._highest, tokens)
         # Replies are left out, since a template may drop parts of them, and a run of marks may be one token.
-        prompts = " ".join(message["content"] for message in request.messages if message["role"] != "assistant")
-        now = _Count(len(prompts.split()), _replies_in(request), tokens)
-        self._has_overcounted |= tokens > len(prompts) / 3
+        prompts = [message["content"] for message in request.messages if message["role"] != "assistant"]
+        now = _Count(sum(map(_words, prompts)), len(request.messages) - len(prompts), tokens)
+        if not self._has_varied:
+            self._has_overcounted |= tokens > sum(map(len, prompts)) / 3
         seats = self._last.setdefault(request.episode, {})
         before = seats.get(request.seat)
         if before is None or before.replies > now.replies:  # a failed try is not sent with the next turn
@@ -86,5 +87,7 @@ class PromptCounts:
         self._last.pop(episode, None)
 
 
-def _replies_in(request: Request) -> int:
-    return sum(message["role"] == "assistant" for message in request.messages)
+@lru_cache(maxsize=4096)
+def _words(prompt: str) -> int:
+    """Each is sent again with all the later ones of its conversation."""
+    return len(prompt.split())

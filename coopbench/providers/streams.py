@@ -62,14 +62,15 @@ class _Stream:
         *lines, self._rest = (self._rest + chunk).split(b"\n")
         _require_within(len(self._rest), LARGEST_REPLY)
         had_event = False
-        for line in lines:
+        for line in filter(None, lines):
             if line.startswith((b"data:", b"{")):
                 had_event = True
                 self._hear(line.removeprefix(b"data:").strip())
         return had_event
 
     def body(self) -> Json:
-        self.feed(b"\n")
+        if self._rest:
+            self.feed(b"\n")
         body = self._joiner.body() if self._joiner else {}
         if self._error:
             return body | {"error": self._error}
@@ -117,9 +118,7 @@ class _Chat(_Joiner):
         """The content, which some servers send as typed parts among the pieces of text."""
 
     def add(self, event: Json) -> None:
-        for field in "model", "usage", "service_tier":
-            if event.get(field):
-                self.head[field] = event[field]
+        self.head |= {field: value for field, value in event.items() if value}
         for choice in event.get("choices") or ():
             if not choice.get("index"):
                 self._add_choice(choice)
