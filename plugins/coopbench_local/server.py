@@ -37,12 +37,15 @@ class Server:
     def __init__(self, url: str, key: Callable[[], str | None]) -> None:
         self.url, self._key = URL(url), key
         self._session: aiohttp.ClientSession | None = None
+        self._headers: dict[str, str] | None = None
 
     async def post(self, body: Mapping[str, Any]) -> Response:
         """One request. Raises `ProviderError` if no whole response comes."""
-        self._session = self._session or self._new_session()
+        self._session, headers = self._session or self._new_session(), self._headers
         try:
-            async with self._session.post(self.url, data=to_json(body), allow_redirects=False) as response:
+            async with self._session.post(
+                self.url, data=to_json(body), headers=headers, allow_redirects=False
+            ) as response:
                 content = await read_response(response.content.iter_any(), response.headers.get("Content-Type", ""))
                 return Response(response.status, content, response.headers)
         except aiohttp.ClientConnectorCertificateError as error:
@@ -57,7 +60,12 @@ class Server:
             cause = f"cannot connect to {self.url}; check the server and base_url ({error.strerror})"
             raise ProviderError(cause) from None
         except aiohttp.ClientError as error:
-            raise ProviderError(f"the connection failed: {error}", usage=Usage()) from None
+            # llama.cpp closes a connection after a stream, though it has said that it would keep it.
+            self._headers = {"Connection": "close"}
+            was_sent = not isinstance(error.__cause__, aiohttp.ClientConnectionResetError)
+            if not was_sent and headers is None:
+                return await self.post(body)
+            raise ProviderError(f"the connection failed: {error}", usage=Usage() if was_sent else None) from None
 
     async def look_up(self, url: str, question: Any = None) -> Any:
         """The JSON at another address of the server, by a connection of its own. It may raise anything."""
