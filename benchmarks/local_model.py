@@ -1,9 +1,10 @@
-"""The hf back end against one `generate` call at a time, on the very same conversations."""
+"""The hf back end against transformers' own continuous batching, on the very same conversations."""
 
 import json
 import os
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,13 +14,16 @@ from .processes import Row
 
 MODEL = os.environ.get("BENCHMARK_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
 TOKENS = 12
-EVERY = 5
-"""The baseline is so slow that it is timed on every fifth move."""
+IN_FLIGHT = 32
+BATCHING = '{"num_blocks": 256, "max_batch_tokens": 512}'
 WORK: dict[str, dict[str, Any]] = {
-    "codenames": {"episodes": 50, "partners": "bot/anchor-a", "concurrency": 32},
-    # The small model forfeits every game, so it takes more tries to make a series as long as the anchors' are.
-    "gbs@1": {"episodes": 1, "partners": "self", "settings": {"retries": 3}},
+    "codenames": {"episodes": 32, "partners": "bot/anchor-a"},
+    # The small model forfeits most games, so it takes more tries to make them as long as a good model's are.
+    "gbs": {"episodes": 4, "partners": "self", "settings": {"retries": 3}},
+    "hanabi": {"episodes": 16, "partners": "bot/anchor-a", "settings": {"retries": 3}},
 }
+Turn = tuple[list[dict[str, str]], str]
+"""The conversation before a move, and the reply."""
 
 
 def speed_up() -> Iterator[Row]:
@@ -29,38 +33,43 @@ def speed_up() -> Iterator[Row]:
 
     device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", "float32")
     tokenizer: Any = transformers.AutoTokenizer.from_pretrained(MODEL)
-    model: Any = transformers.AutoModelForCausalLM.from_pretrained(MODEL, dtype=dtype)
-    model.to(device)
+    model: Any = transformers.AutoModelForCausalLM.from_pretrained(MODEL, dtype=dtype).to(device)
+    player = f"hf/{MODEL},temperature=0,max_tokens={TOKENS}"
     for game, arguments in WORK.items():
         with tempfile.TemporaryDirectory() as out:
             start = time.perf_counter()  # this side's time includes loading the weights
-            coopbench.run(game, players=f"hf/{MODEL},temperature=0,max_tokens={TOKENS}", out=out, **arguments)
+            coopbench.run(game, players=player, concurrency=IN_FLIGHT, out=out, **arguments)
             ours = time.perf_counter() - start
-            seats = [json.loads(line) for line in coopbench.export(out, format="chat")]
-        turns = _turns(seats)
+            waves = _waves([json.loads(line) for line in coopbench.export(out, format="chat")])
 
-        sample = turns[1::EVERY]
-        same = 0
         start = time.perf_counter()
-        for chat, reply in sample:
-            inputs = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt").to(device)
-            output = model.generate(**inputs, max_new_tokens=TOKENS, do_sample=False)
-            prompt_length = inputs["input_ids"].shape[1]
-            text = tokenizer.decode(output[0, prompt_length:], skip_special_tokens=True)
-            if text.strip() == reply:
-                same += 1
-        baseline = time.perf_counter() - start
-        measure = f"{game}: `hf/` against one `generate` at a time ({same} of {len(sample)} replies the same)"
-        yield measure, len(turns) / ours, len(sample) / baseline, "moves a second"
+        same = sum(_generate(model, tokenizer, wave) for wave in waves)
+        baseline, moves = time.perf_counter() - start, sum(map(len, waves))
+        model.destroy_cached_continuous_batching_manager()
+        measure = f"{game}: `hf/` against `generate_batch` ({same} of {moves} replies the same)"
+        yield measure, moves / ours, moves / baseline, "moves a second"
 
 
-def _turns(seats: list[dict[str, Any]]) -> list[tuple[list[dict[str, str]], str]]:
-    """Each of the model's moves, as the conversation before it and the reply."""
-    turns = []
-    for seat in seats:
-        if not seat["player"].startswith("hf/"):
-            continue
-        chat = seat["messages"]
-        for end in range(1, len(chat), 2):  # prompts and replies alternate
-            turns.append((chat[:end], chat[end]["content"]))
-    return turns
+def _waves(conversations: list[dict[str, Any]]) -> list[list[Turn]]:
+    """The model's moves: each seat's first, then each seat's second, and so on, since each waits for the one before."""
+    by_seat: defaultdict[tuple[str, int], list[Turn]] = defaultdict(list)
+    for each in conversations:
+        if each["player"].startswith("hf/"):
+            chat = each["messages"]
+            by_seat[each["episode"], each["seat"]] += [
+                (chat[:end], chat[end]["content"]) for end in range(1, len(chat), 2)
+            ]
+    longest = max(map(len, by_seat.values()))
+    return [[turns[place] for turns in by_seat.values() if place < len(turns)] for place in range(longest)]
+
+
+def _generate(model: Any, tokenizer: Any, wave: list[Turn]) -> int:
+    """How many replies were the same. The manager is kept between waves, and its cache of prefixes with it."""
+    import transformers
+
+    chats = [tokenizer.apply_chat_template(chat, add_generation_prompt=True)["input_ids"] for chat, _ in wave]
+    greedy = transformers.GenerationConfig(max_new_tokens=TOKENS, do_sample=False, eos_token_id=tokenizer.eos_token_id)
+    batching = transformers.ContinuousBatchingConfig(**json.loads(os.environ.get("BENCHMARK_BATCHING", BATCHING)))
+    outputs = model.generate_batch(chats, greedy, batching, persistent_manager=True)
+    texts = (tokenizer.decode(each.generated_tokens, skip_special_tokens=True).strip() for each in outputs.values())
+    return sum(text == reply for text, (_, reply) in zip(texts, wave, strict=True))

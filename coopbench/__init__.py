@@ -13,7 +13,6 @@ from .commands.run import run
 from .commands.save import save
 from .commands.serve import serve
 from .commands.show import show
-from .commands.summary import Run
 from .commands.verify import verify
 from .contracts.asking import Ask, Card, Forfeit, Group, Illegal, Play, Screen, View, ask, ask_all, non_words
 from .contracts.game import Bot, Game, Instance, Outcome
@@ -23,7 +22,7 @@ from .contracts.measures import Analysis, Embed, Embedder, Metric, Plot, Table
 from .contracts.player import Backend, Executor, Options, Player, Reply, Request, ServerOptions
 from .contracts.settings import Settings, WordSettings
 from .contracts.sources import Imported, Importer, Validator
-from .contracts.word_lists import Vocabulary, WordList
+from .contracts.word_lists import Vocabulary
 from .errors import UsageError, require_extra
 from .files.cache import WordCache
 from .files.spreadsheets import read_csv
@@ -42,11 +41,11 @@ from .readers.forms import (
     answer_word,
     answer_word_and_number,
 )
-from .readers.released import read_choices, read_number, read_word, read_word_and_number
-from .records.verification import Verification
 from .registry import Registry
+from .running.summary import Run
 from .text import caseless, printable
 from .threads import in_thread
+from .verification.folder import Verification
 
 __all__ = [  # noqa: RUF022
     # Commands, and what they return
@@ -58,8 +57,6 @@ __all__ = [  # noqa: RUF022
     "Group", "Card", "Bot", "Play", "Ask", "ask", "ask_all", "non_words", "Illegal", "Forfeit",
     "answer_word", "answer_number", "answer_word_and_number", "answer_choices", "answer_option", "answer_list",
     "read_answer", "caseless",
-    # Kept for the games that were released with them
-    "read_word", "read_number", "read_word_and_number", "read_choices", "WordList",
     # Writing other plugins
     "Backend", "Options", "ServerOptions", "Player", "Request", "Reply", "Usage", "ProviderError", "Executor",
     "read_completion", "read_response",

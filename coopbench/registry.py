@@ -62,6 +62,10 @@ class Catalog(Generic[P]):
     def __getitem__(self, name: str) -> P:
         return self._claimed(name)[0]
 
+    def package_of(self, part: P) -> str | None:
+        """The package that supplied a part."""
+        return next((package for package, each in self._claims.get(_listed_name(part), ()) if each is part), None)
+
     def clashes(self) -> Iterator[Failure]:
         """A failure for each package that claims a disputed name."""
         for name in filter(self._is_disputed, self._claims):
@@ -98,8 +102,17 @@ class Games(Catalog[Game]):
         for game in games:
             if str(game.version) == version:
                 return game
+        release = self.release_for(bare, int(version)) if version.isdecimal() else None
+        if release:
+            raise UsageError(f"{name} is retired; {release} can play it")
         installed = ", ".join(f"{bare}@{game.version}" for game in games)
         raise UsageError(f"{name} is not installed; its package has only {installed}")
+
+    def release_for(self, name: str, version: int) -> str | None:
+        """If that version of a game has been retired for a newer one, the release that can still play it."""
+        if name not in self or f"{name}@{version}" in self or not 0 < version < self[name].version:
+            return None
+        return self[name].retired.get(version, f"an earlier release of {self.package_of(self[name])}")
 
     def versions(self, name: str) -> list[Game]:
         """All installed versions of a game, the oldest first."""
@@ -134,6 +147,11 @@ class Registry:
         self.embedders = Catalog("embedder", Embedder, supplied)
         self.importers = Catalog("importer", Importer, supplied)
         self.executors = Catalog("executor", Executor, supplied)
+
+    def own_metrics(self, game: Game) -> list[Metric]:
+        """Those that are for this version of a game, and come from its package. Records store them."""
+        package, names = self.games.package_of(game), (game.name, f"{game.name}@{game.version}")
+        return [each for each in self.metrics if each.game in names and self.metrics.package_of(each) == package]
 
     @property
     def failures(self) -> list[Failure]:

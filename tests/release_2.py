@@ -4,8 +4,7 @@ import json
 import re
 from random import Random
 
-from release_1 import WORDS
-from servers import completion
+from servers import WORDS, completion
 
 FORMS = ["{}", "<think>Hm.</think>Answer: {}", "Let me see.\n\nAnswer: {}", "Answer: {}", "Answer: {}", "No idea."]
 

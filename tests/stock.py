@@ -8,7 +8,7 @@ from random import Random
 from statistics import fmean
 
 import coopbench
-from coopbench import Game, Instance, Outcome, View, ask, read_number
+from coopbench import Game, Instance, Outcome, View, answer_number, ask
 
 ROOT = Path(__file__).parents[1]
 GAMES = ["codenames", "gbs", "wordsync"]
@@ -30,7 +30,7 @@ class Told(View):
 
 def percent(draw):
     """The first seat names the score."""
-    named = yield from ask(0, Told(luck=draw.luck), lambda reply: read_number(reply, 0, 100))
+    named = yield from ask(0, Told(luck=draw.luck), lambda reply: answer_number(reply, 0, 100))
     return Outcome(ending="named", score=named / 100)
 
 

@@ -43,6 +43,8 @@ class Layout:
     """The pairings that each player's score is made of."""
     beside: dict[str, Pairings] = field(default_factory=dict)
     """Each player's pairings with itself, which are shown but not scored."""
+    panel: bool = False
+    """Whether the partners are the game's panel."""
 
     def teams(self) -> list[TeamTally]:
         """The teams of all its players, each once."""
@@ -79,9 +81,13 @@ def _contest_layouts(
         played[_roles_held(roles, team.players)].append(team)
     # Contests that set the same tasks share a board, whichever commands or folders they came from.
     entered: defaultdict[Contest, set[str]] = defaultdict(set)
+    with_panel: set[Contest] = set()
     for contest in contests:
         others = tuple(partner for partner in contest.partners if partner != SELF)
-        entered[contest.model_copy(update={"players": (), "partners": others or (SELF,)})].update(contest.players)
+        shared = contest.model_copy(update={"players": (), "partners": others or (SELF,), "panel": None})
+        entered[shared].update(contest.players)
+        if contest.panel:
+            with_panel.add(shared)
 
     names = sorted({name for team in teams for name in team.players})
     for contest, asked in entered.items():
@@ -96,9 +102,9 @@ def _contest_layouts(
         with_others = {name: _with_others(name, own) for name, own in players.items()}
         if any(with_others.values()):
             beside = {name: _pairings(roles, name, [SELF], None, None, played) for name in on_board if name != PEOPLE}
-            yield Layout(protocol, partners, role, False, with_others, beside)
+            yield Layout(protocol, partners, role, False, with_others, beside, contest in with_panel)
         else:
-            yield Layout(protocol, partners, role, False, players)
+            yield Layout(protocol, partners, role, False, players, panel=contest in with_panel)
 
 
 def _with_others(name: str, pairings: Pairings) -> Pairings:

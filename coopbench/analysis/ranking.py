@@ -7,6 +7,7 @@ from typing import SupportsFloat
 import numpy as np
 
 from ..format.identity import PEOPLE
+from ..play.references import RANDOM
 from .boards import FEWEST_INSTANCES, Board, Reference, Standing, TeamScore, WithPartner
 from .comparisons import Comparisons, Contrast, Paired
 from .effort import Effort, Sums
@@ -14,8 +15,6 @@ from .pairings import Layout, teams_of
 from .partial import shortfall
 from .statistics import Scores, by_instance, score_interval
 from .tally import Tally, TeamTally
-
-RANDOM = "bot/random"
 
 
 class Ranking:
@@ -59,15 +58,15 @@ class Ranking:
         finished = len(self.instances())
         return f"{finished:,} of {finished + len(self.shortfall.left_out):,}"
 
-    def board(self, panel: bool, references: Sequence[Reference], notes: Sequence[str]) -> Board:
-        """The board, as it is published. `panel` says whether its partners are the game's panel."""
+    def board(self, references: Sequence[Reference], notes: Sequence[str]) -> Board:
+        """The board, as it is published."""
         scores = {each.name: each.score for each in references} | self.scores
         return Board(
             game=self.terms.game,
             protocol=self.layout.protocol,
             terms=self.terms,
             partners=self.layout.partners,
-            panel=panel,
+            panel=self.layout.panel,
             role=self.layout.role,
             seated=self.layout.seated,
             partial=bool(self.shortfall.left_out),

@@ -1,44 +1,43 @@
-"""Reference points: what known bots score with the panel. They cost nothing, so they are played, not stored."""
+"""A board's references, from the scores that its folders have stored."""
 
 from collections.abc import Sequence
 from statistics import fmean
 
-from ..contracts.game import Game
 from ..errors import UsageError
+from ..format.manifest import ReferenceScores
 from ..plan.dealer import Dealer
-from ..play.bots import bot_policy, scores_with_panel
+from ..play.references import MOST_INSTANCES, RANDOM, with_instances
 from ..registry import Registry
 from .boards import Reference
-from .ranking import RANDOM, Ranking
+from .ranking import Ranking
 
-MOST_INSTANCES = 100
-
-
-def panel_game(ranking: Ranking, registry: Registry) -> Game | None:
-    """The board's game, if it is installed and the board's partners are its panel."""
-    try:
-        game = registry.games[f"{ranking.terms.game}@{ranking.terms.version}"]
-    except UsageError:
-        return None
-    is_panel = set(ranking.layout.partners) == {f"bot/{name}" for name in game.panel}
-    return game if is_panel and not ranking.layout.seated else None
+NOT_STORED = "There are no references: this run's format stored none, and its version of the game is not installed."
 
 
 def references(ranking: Ranking, registry: Registry) -> tuple[Sequence[Reference], Sequence[str]]:
-    """A panel board's references, on the board's own instances; and a note for each that failed."""
-    game, instances = panel_game(ranking, registry), ranking.instances()[:MOST_INSTANCES]
-    if game is None or not instances:
+    """On a panel board's own instances; and a note for each that is missing."""
+    layout, tally, instances = ranking.layout, ranking.tally, ranking.instances()[:MOST_INSTANCES]
+    if not layout.panel or not instances:
         return (), ()
-    found, notes = [], []
-    bots = dict(game.references)
-    if "random" in game.bots and RANDOM not in ranking.scores:
-        bots = {"random": "makes legal moves at random"} | bots
-    for name, summary in bots.items():
+    stored = [each for each in tally.references[layout.protocol] if each.role == layout.role]
+    if layout.protocol in tally.from_older_formats:
         try:
-            dealer = Dealer.stored(ranking.tally.protocols[ranking.layout.protocol], registry)
-            score = fmean(scores_with_panel(dealer, bot_policy(game, name), instances, ranking.layout.role))
-        except Exception as error:  # a third party's bot must not cost anyone their board
-            notes.append(f"The reference bot/{name} failed: {type(error).__name__}: {error}"[:300])
-        else:
-            found.append(Reference(name=f"bot/{name}", summary=summary, score=score, instances=len(instances)))
+            dealer = Dealer.stored(tally.protocols[layout.protocol], registry)
+            stored = list(with_instances(stored, dealer, layout.role, instances, ranking.scores))
+        except UsageError:
+            if not stored:
+                return (), [NOT_STORED]
+    found, notes = [], []
+    for name in sorted(dict.fromkeys(each.name for each in stored), key=RANDOM.__ne__):
+        parts = [each for each in stored if each.name == name]
+        notes += [f"The reference {name} failed: {each.failure}" for each in parts if each.failure][:1]
+        scores = _on(instances, parts)
+        if scores and not (name == RANDOM and RANDOM in ranking.scores):
+            found.append(Reference(name=name, summary=parts[0].summary, score=fmean(scores), instances=len(scores)))
     return found, notes
+
+
+def _on(instances: Sequence[int], parts: Sequence[ReferenceScores]) -> list[float]:
+    """One bot's scores, which several folders may each have some of."""
+    merged = {index: score for part in parts for index, score in part.scores.items()}
+    return [merged[index] for index in instances if index in merged]

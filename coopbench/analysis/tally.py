@@ -10,14 +10,16 @@ from dataclasses import dataclass, field
 from ..errors import UsageError
 from ..files.text import Location
 from ..format.identity import PEOPLE, Kind, Protocol, names_game, require_game, team_of
-from ..format.manifest import Contest, Manifest, Team, TeamKey
+from ..format.manifest import About, Contest, Manifest, ReferenceScores, Team, TeamKey
 from ..format.parsing import parse
 from ..format.record import Move, Record, Usage
+from ..plan.planning import is_panel
 from ..records.folder import Folder
 from ..records.lines import lines
+from ..records.metrics import Measurer
+from ..registry import Registry
 from .effort import Effort, Sums
 from .labels import labels
-from .metrics import Measurer
 from .publishing import public_names
 
 _MAX_COST = re.compile(r" --max-cost \S+$")
@@ -68,13 +70,17 @@ class Tally:
     """
 
     def __init__(
-        self, paths: Sequence[Location], measurer: Measurer, game: str | None = None, public: bool = False
+        self, paths: Sequence[Location], registry: Registry, game: str | None = None, public: bool = False
     ) -> None:
         if not paths:
             raise UsageError("name at least one run folder")
         self.folders = [Folder(path) for path in paths]
-        self.measurer, self.public, self._game = measurer, public, game
+        self.public, self._game, self._registry = public, game, registry
         self.protocols: dict[str, Protocol] = {}
+        self.about: dict[str, About] = {}
+        self.references: defaultdict[str, list[ReferenceScores]] = defaultdict(list)
+        self.from_older_formats: set[str] = set()
+        """The protocols of which some folder has stored no `About`."""
         self.contests: list[Contest] = []
         self.teams: dict[TeamKey, TeamTally] = {}
         self.kinds: dict[str, Kind] = {}
@@ -88,6 +94,7 @@ class Tally:
         manifests = [folder.manifest() for folder in self.folders]
         if game:
             manifests = _of_game(game, manifests)
+        self.measurer = Measurer(registry.metrics, manifests)
         self._labels, self.notes = labels(manifests)
         if public:
             short = public_names(label for own in self._labels for label in own.values())
@@ -124,6 +131,10 @@ class Tally:
 
     def _plan(self, number: int, manifest: Manifest, planned: dict[tuple[TeamKey, str], Team]) -> None:
         self.protocols |= manifest.protocols
+        self.about |= manifest.about
+        self.from_older_formats |= manifest.protocols.keys() - manifest.about.keys()
+        for key, about in manifest.about.items():
+            self.references[key] += about.references
         self.systems |= manifest.system_prompts()
         self.kinds |= {self._labels[number][name]: player.identity.kind for name, player in manifest.players.items()}
         for name, player in manifest.players.items():
@@ -132,7 +143,9 @@ class Tally:
         for contest in manifest.contests:
             players = sorted(set(self._labelled(number, contest.players)))
             partners = sorted(set(self._labelled(number, contest.partners)))
-            self.contests.append(contest.model_copy(update={"players": tuple(players), "partners": tuple(partners)}))
+            panel = self._is_panel(contest) if contest.panel is None else contest.panel
+            changes = {"players": tuple(players), "partners": tuple(partners), "panel": panel}
+            self.contests.append(contest.model_copy(update=changes))
         for team_id, team in manifest.teams_by_id().items():
             tally = self._tally_of(number, team)
             # Two folders may plan the same episode, which counts once. Two people's episodes are not the same.
@@ -141,6 +154,11 @@ class Tally:
             planned[exact] = before.joined(team) if before else team
             tally.planned += len(planned[exact].indices) - (len(before.indices) if before else 0)
             tally.plans.append(team.indices)
+
+    def _is_panel(self, contest: Contest) -> bool:
+        """For a third party's game in an older format, only the game itself can say."""
+        terms, games = self.protocols[contest.protocol], self._registry.games
+        return terms.versioned in games and is_panel(games[terms.versioned], contest.partners)
 
     def _read(self, number: int, manifest: Manifest) -> None:
         planned: dict[str, range | set[int]] = {}

@@ -13,7 +13,7 @@ from ..errors import UsageError, log
 from ..files.text import replace_text
 from ..providers.faults import ProviderError
 from ..records.folder import Folder
-from ..records.private import SUFFIX
+from ..study.private import SUFFIX
 from ..text import printable
 
 

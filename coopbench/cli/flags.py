@@ -12,8 +12,8 @@ import coopbench
 from ..commands.export import ExportFormat
 from ..commands.leaderboard import Format
 from ..play.limits import CONCURRENCY
-from ..records.private import SUFFIX
 from ..report.figure_files import FigureFormat
+from ..study.private import SUFFIX
 from .console import Commands, deliver, progress_bar, tell
 from .dry_run import dry_run
 from .listing import listing
@@ -92,7 +92,7 @@ def main() -> None:
 def run(ray: str | None, **arguments: Any) -> None:
     """Play games and print the leaderboard. The same command resumes.
 
-    GAME is NAME, or NAME@VERSION for an older one.
+    GAME is NAME, or NAME@VERSION to insist on one version.
     PLAYER is BACKEND/MODEL[,key=value...], like openai/gpt-4o-mini,temperature=0; or your own function,
     as python/FILE.py:NAME. See `coopbench list`.
     """
@@ -170,6 +170,7 @@ def verify(folders: tuple[Path, ...], suite: str | None, seed: int | None) -> No
         lines.append(f"{'It' if len(folders) == 1 else 'Each folder'} is a complete run of {suite}.")
     if result.abandoned:
         lines.append(f"{result.abandoned} episodes of a study were abandoned, and have no score.")
+    lines += [f"{count} episodes were checked without a replay: {why}." for why, count in result.retired.items()]
     if result.imported:
         lines.append(f"{result.imported} imported episodes cannot be replayed; only their form was checked.")
     deliver(f"{coopbench.printable(line)}\n" for line in lines)

@@ -6,12 +6,12 @@ from typing import Any, get_args
 
 from ..contracts.game import Game
 from ..errors import UsageError, unknown
-from ..format.identity import SELF, PlayerIdentity, Split, bot_identity
-from ..plan.contests import contest_for, panel_problem
-from ..plan.dealer import Dealer
-from ..plan.players import PANEL
-from ..plan.seating import seatings
-from ..play.dealt import Deal, Dealt
+from ..format.identity import SELF, PlayerIdentity, Split
+from ..plan.order import order_of
+from ..plan.plan import Job
+from ..plan.planning import make_plan
+from ..plan.players import Connector, checked_name
+from ..play.dealt import Dealt
 from ..play.episode import Episode
 from ..registry import Registry
 
@@ -44,42 +44,16 @@ def deal(
     """
     if split not in get_args(Split):
         raise unknown("split", split, get_args(Split))
-    registry = registry or Registry()
-    dealer = Dealer.typed(registry.games[game] if isinstance(game, str) else game, settings or {}, seed, split)
-    _, reject = dealer.validator(registry) or (None, None)
-    deals = _deals(dealer, player, [partners] if isinstance(partners, str) else partners, role)
+    connector = Connector(registry or Registry())
+    caller = connector.spec_for(PlayerIdentity(name=checked_name(player), kind="model", model=player))
+    name, games = (game, []) if isinstance(game, str) else (game.name, [game])
+    given = {"games": name, "players": caller, "with": connector.specs(partners) or SELF, "role": role, "episodes": 1}
     # numpy's integers print otherwise than Python's, and so would seed other instances.
+    order = order_of(given | {"seed": operator.index(seed), "set": settings}, split)
+    plan = make_plan([order], connector, games=games)
+    for other, planned in plan.players.items():
+        if planned.connection:
+            raise UsageError(f"deal makes no calls, so {other} cannot be a partner; use bots, or play its seats too")
     indices = map(operator.index, episodes) if isinstance(episodes, Iterable) else range(episodes)
-    return (Dealt(each, index, reject) for index in indices for each in deals)
-
-
-def _deals(dealer: Dealer, player: str, asked: Sequence[str], role: str | None) -> list[Deal]:
-    roles = dealer.protocol.roles
-    partners = _partners(dealer, asked)
-    if player in partners and player != SELF:
-        raise UsageError(f"{player} is a partner's name; give the player another")
-    contest = contest_for(dealer, [player], partners, role)
-    teams: dict[tuple[str, ...], None] = {}
-    for partner in partners:
-        for _, team in seatings(roles, player, player if partner == SELF else partner, role, dealer.seatings):
-            teams[team] = None
-    identities = {name: bot_identity(name) for name in partners}
-    identities[player] = PlayerIdentity(name=player, kind="model", model=player)
-    return [Deal(dealer, [identities[name] for name in team], contest) for team in teams]
-
-
-def _partners(dealer: Dealer, asked: Sequence[str]) -> list[str]:
-    game = dealer.game
-    panel, known = [f"bot/{name}" for name in game.panel], [SELF, *(f"bot/{name}" for name in game.bots)]
-    partners: list[str] = []
-    for who in asked or [SELF]:
-        if who == PANEL and panel:
-            partners += panel
-        elif who in known:
-            partners.append(who)
-        else:
-            raise unknown(f"{game.name} partner", who, [PANEL, *known] if panel else known)
-    problem = panel_problem(dealer, partners)
-    if problem:
-        raise UsageError(f"the panel of {game.name} cannot play these settings: {problem}")
-    return list(dict.fromkeys(partners))
+    firsts = list(plan.jobs())
+    return (Dealt(plan, Job(job.dealer, index, job.team)) for index in indices for job in firsts)

@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, get_args
 
-from ..analysis.metrics import Measurer
 from ..errors import UsageError, log, unknown
 from ..files.spreadsheets import csv_line
 from ..files.text import Location
-from ..format.identity import names_game
 from ..format.record import Record
 from ..records.folder import Folder
-from ..records.participants import COLUMNS, participant_rows
-from ..records.private import Private
-from ..records.roll import Roll
+from ..records.metrics import Measurer
 from ..registry import Registry
 from ..report.exports import chats, episodes_csv
+from ..study.participants import COLUMNS, participant_rows
+from ..study.private import Private
+from ..study.roll import Roll
 from .load import load
 
 ExportFormat = Literal["csv", "chat", "participants"]
@@ -37,10 +36,8 @@ def export(
     if format == "chat":
         return chats(records, {key: text for each in manifests for key, text in each.system_prompts().items()})
     protocols = [protocol for manifest in manifests for protocol in manifest.protocols.values()]
-    metrics = (registry or Registry()).metrics
-    measurer = Measurer(each for each in metrics if any(names_game(each.game, protocol) for protocol in protocols))
-    seats = max((len(protocol.roles) for protocol in protocols), default=0)
-    return episodes_csv(records, seats, measurer)
+    measurer = Measurer((registry or Registry()).metrics, manifests)
+    return episodes_csv(records, protocols, measurer)
 
 
 def _participants(folder: Folder, private: Location | None) -> Iterator[dict[str, Any]]:

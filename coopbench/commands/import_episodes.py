@@ -11,12 +11,12 @@ from ..format.manifest import Contest
 from ..format.record import Move
 from ..frozen import digest
 from ..plan.dealer import Dealer
-from ..plan.plan import Plan
+from ..plan.order import Order
+from ..plan.planning import Planner, make_plan
 from ..plan.players import PERSON, Connector, PlannedPlayer, checked_name
 from ..play.episode import make_record
-from ..records.folder import Folder
-from ..records.writer import writing
 from ..registry import Registry
+from ..running.destination import destination, opened
 
 
 def import_episodes(format: str, path: Location, out: Location, *, registry: Registry | None = None) -> int:
@@ -35,19 +35,21 @@ def import_episodes(format: str, path: Location, out: Location, *, registry: Reg
     for episode in episodes:
         by_team[tuple(episode.players)].append(episode)
 
-    plan = Plan(connector, Folder(out).manifest_or_empty())
-    dealer = Dealer(plan.versions.game(importer.game), importer.settings(), 0, source)
-    plan.dealers[dealer.protocol.id] = dealer
-    for team, own in by_team.items():
-        plan.add_team(dealer, team, len(own))
-        plan.players |= {name: _player(name) for name in team}
-    names = tuple(sorted(plan.players))
-    plan.contests.append(Contest(protocol=dealer.protocol.id, players=names, partners=names, role=importer.role))
+    dealer = Dealer(connector.registry.games[importer.game], importer.settings(), 0, source)
 
-    with writing(out) as writer:
+    def add_teams(planner: Planner, order: Order) -> None:
+        plan, protocol = planner.plan, planner.add_dealer(dealer).protocol.id
+        for team, own in by_team.items():
+            plan.add_team(protocol, team, len(own))
+            plan.players |= {name: _player(name) for name in team}
+        names = tuple(sorted(plan.players))
+        plan.contests.append(Contest(protocol=protocol, players=names, partners=names, role=importer.role))
+
+    plan = make_plan([Order()], connector, add=add_teams)
+    with opened(plan, destination(plan, out)) as writer:
         writer.adopt(plan)
         for team, own in by_team.items():
-            identities = [plan.players[name].identity for name in team]
+            identities = plan.identities(team)
             for index, episode in enumerate(own):
                 moves = [Move(seat=seat, prompt="", reply=reply) for seat, reply in episode.replies]
                 writer.copy_in(

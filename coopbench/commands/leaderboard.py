@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from ..analysis.boards import Findings, Leaderboard
-from ..analysis.metrics import Measurer
 from ..analysis.pairings import layouts
 from ..analysis.publishing import public_results
 from ..analysis.tally import Tally
@@ -34,7 +33,7 @@ def leaderboard(
     With `analyses` or an `embedder`, run the games' own analyses too.
     """
     registry = registry or Registry()
-    return _results(Tally(folders, Measurer(registry.metrics), game), analyses, embedder, registry)
+    return _results(Tally(folders, registry, game), analyses, embedder, registry)
 
 
 def render(
@@ -53,7 +52,7 @@ def render(
     if format not in get_args(Format):
         raise unknown("format", format, get_args(Format))
     registry = registry or Registry()
-    tally = Tally(folders, Measurer(registry.metrics), game, public=format in FOR_PUBLISHING)
+    tally = Tally(folders, registry, game, public=format in FOR_PUBLISHING)
     if format == "html":
         return _page(tally, embedder, registry)
     results = _results(tally, analyses, embedder, registry)
@@ -83,7 +82,7 @@ def save_figures(
     if format not in get_args(FigureFormat):
         raise unknown("format", format, get_args(FigureFormat))
     registry = registry or Registry()
-    tally = Tally(folders, Measurer(registry.metrics), public=True)
+    tally = Tally(folders, registry, public=True)
     for name in players:
         if name not in tally.kinds:
             raise unknown("player", name, tally.kinds)
@@ -104,11 +103,11 @@ def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Regis
     from ..analysis.notes import board_notes
     from ..analysis.overall import overall
     from ..analysis.ranking import Ranking
-    from ..analysis.references import panel_game, references
+    from ..analysis.references import references
     from ..analysis.vectors import Vectors
 
     found: list[Findings] = []
-    if analyses or embedder:
+    if embedder or (analyses and any(registry.analyses)):
         vectors = Vectors(embedder, registry)
         for analysis in registry.analyses:
             found += findings(tally, analysis, vectors)
@@ -116,9 +115,9 @@ def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Regis
     for layout in layouts(tally):
         ranking = Ranking(tally, layout)
         played, failures = references(ranking, registry)
-        is_panel = panel_game(ranking, registry) is not None
-        boards[ranking] = ranking.board(is_panel, played, [*board_notes(ranking), *failures])
-    absent = sorted({terms.game for terms in tally.protocols.values() if terms.game not in registry.games})
+        boards[ranking] = ranking.board(played, [*board_notes(ranking), *failures])
+    older = {tally.protocols[key].game for key in tally.from_older_formats}
+    absent = sorted(game for game in older if game not in registry.games)
     results = Leaderboard(
         boards=tuple(boards.values()),
         overall=tuple(overall(boards)),

@@ -1,28 +1,23 @@
 """`run`: from games, players and settings to a run folder."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..contracts.player import Player
 from ..files.text import Location
-from ..format.manifest import Manifest
-from ..plan.order import command, order_of
+from ..plan.order import Order, command, order_of
 from ..plan.plan import Plan
+from ..plan.planning import Planner, make_plan
 from ..plan.players import Connector, Who
 from ..plan.recorded import add_recorded
 from ..plan.suites import suite_orders
-from ..play.estimate import Estimator
 from ..play.limits import CONCURRENCY, Limits
-from ..records.continuing import keep_identities
-from ..records.extending import require_compatible
 from ..records.folder import Folder
-from ..records.progress import Progress
-from ..records.writer import writing
 from ..registry import Registry, registry_for_play
-from .choosing_folder import plan_and_folder
-from .playing import play_plan
-from .summary import Run, count_by_team, summary
+from ..running.destination import destination, inspected, opened
+from ..running.playing import play_plan
+from ..running.summary import Run, dry_summary
 
 
 def run(
@@ -77,31 +72,16 @@ def run(
     flags = given | {"suite": suite, "recorded": recorded, "max-cost": max_cost}
     typed = None if connector.has_given_agents else command(flags)
     orders = [order_of(given)] if suite is None else suite_orders(suite, given)
-    source = None if recorded is None else (Folder(recorded).manifest(), list(Folder(recorded).records()))
-
-    def planner(held: Manifest) -> Plan:
-        plan = Plan(connector, held, typed)
-        for order in orders:
-            if source:
-                add_recorded(plan, order, *source)
-            else:
-                plan.add(order)
-        return plan
-
-    plan, path = plan_and_folder(planner, out)
-    plan.connect_validators()
+    add: Callable[[Planner, Order], None] = Planner.add
+    if recorded is not None:
+        add = partial(add_recorded, Folder(recorded).manifest(), list(Folder(recorded).records()))
+    plan = make_plan(orders, connector, command=typed, add=add)
+    path = destination(plan, out)
     limits = Limits.for_plan(plan, concurrency, max_cost)
     if dry_run:
-        before = Progress(Folder(path))
-        keep_identities(plan, before)
-        require_compatible(before.manifest, plan)
-        finished = before.finished | {record.id for record in plan.recorded.values()}
-        planned = summary(plan, path, count_by_team(plan, finished), Estimator(plan, before.history))
-        return replace(planned, spent=sum(before.costs.totals(plan.players, warn=False)))
+        return dry_summary(plan, path, inspected(plan, path))
     plan.require_keys()
-    with writing(path) as writer:
-        keep_identities(plan, writer.before)
-        require_compatible(writer.manifest, plan)  # before an executor starts workers for it
+    with opened(plan, path) as writer:
         return play_plan(plan, writer, limits, _placed(plan, executor), progress)
 
 

@@ -2,20 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import reduce
 
 from ..errors import UsageError
 from ..files.text import Location
-from ..format.identity import SELF, bot_identity
-from ..format.manifest import Manifest
+from ..format.manifest import TeamKey
 from ..format.record import Record
 from ..plan.order import MOST_EPISODES
 from ..plan.plan import Plan
-from ..plan.players import Connector, PlannedPlayer, checked_name
-from ..play.dealt import Dealt, deal_of
+from ..play.dealt import Dealt, origin_of
 from ..play.episode import Episode
-from ..records.writer import Writer, writing
+from ..records.writer import Writer
 from ..registry import Registry
-from .summary import Run, count_by_team, summary
+from ..running.destination import destination, opened
+from ..running.summary import Run, count_by_team, summary
 
 
 def save(episodes: Iterable[Episode], out: Location, *, registry: Registry | None = None) -> Run:
@@ -33,9 +33,10 @@ def save(episodes: Iterable[Episode], out: Location, *, registry: Registry | Non
         dealt.append(episode)
     if not dealt:
         raise UsageError("there are no episodes to save. Keep those of deal in a list, since it gives each only once")
-    plan = _plan(dealt, registry or Registry())
+    plan = _plan(dealt)
+    plan.registry = registry or plan.registry
     records = [episode.record() for episode in dealt if episode.done]
-    with writing(out) as writer:
+    with opened(plan, destination(plan, out)) as writer:
         _require_one_try(records, writer)
         writer.adopt(plan)
         for record in records:
@@ -43,22 +44,14 @@ def save(episodes: Iterable[Episode], out: Location, *, registry: Registry | Non
         return summary(plan, writer.folder.path, count_by_team(plan, writer.before.finished))
 
 
-def _plan(episodes: Sequence[Dealt], registry: Registry) -> Plan:
-    plan = Plan(Connector(registry), Manifest())
-    indices: defaultdict[tuple[str, tuple[str, ...]], set[int]] = defaultdict(set)
-    for episode in episodes:
-        deal = deal_of(episode)
-        plan.dealers[deal.contest.protocol] = deal.dealer
-        indices[deal.contest.protocol, episode.players].add(episode.index)
-        plan.players |= {checked_name(identity.name): PlannedPlayer(identity) for identity in deal.team}
-        if deal.contest not in plan.contests:
-            plan.contests.append(deal.contest)
-    for contest in plan.contests:
-        for name in set(contest.partners) - {SELF, *plan.players}:  # a partner that it has not met yet
-            plan.players[name] = PlannedPlayer(bot_identity(name))
-    for (protocol, players), own in indices.items():
-        plan.add_team(plan.dealers[protocol], players, tuple(sorted(own)))
-    return plan
+def _plan(episodes: Sequence[Dealt]) -> Plan:
+    """The plans that they were dealt from, with only these episodes."""
+    plans: dict[Plan, None] = {}
+    indices: defaultdict[TeamKey, set[int]] = defaultdict(set)
+    for plan, job in map(origin_of, episodes):
+        plans[plan] = None
+        indices[job.team_key].add(job.index)
+    return reduce(Plan.joined, plans).only((team, tuple(sorted(own))) for team, own in indices.items())
 
 
 def _require_one_try(records: Sequence[Record], writer: Writer) -> None:

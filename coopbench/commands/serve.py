@@ -11,26 +11,22 @@ from typing import Any
 
 from ..errors import UsageError, log, require_extra
 from ..files.text import Location, read_text
-from ..format.identity import SELF
-from ..format.manifest import Contest, Manifest
 from ..format.private import Served
-from ..plan.dealer import Dealer
-from ..plan.order import Order, order_of
-from ..plan.plan import Plan
-from ..plan.players import EACH_OTHER, PERSON, Connector
+from ..plan.hosted import add_study
+from ..plan.order import order_of
+from ..plan.planning import make_plan
+from ..plan.players import PERSON, Connector
 from ..play.limits import CONCURRENCY, Limits
 from ..play.runner import Runner
-from ..records.continuing import keep_identities
-from ..records.private import Private
-from ..records.roll import Roll
-from ..records.writer import writing
 from ..registry import Registry, registry_for_play
-from ..study.design import Design, Seating
+from ..running.destination import destination, opened
+from ..running.origins import checked_origins
+from ..running.spending import budget_for
+from ..study.design import Design
+from ..study.private import Private
+from ..study.roll import Roll
 from ..study.study import Study
 from ..threads import run_blocking
-from .choosing_folder import plan_and_folder
-from .identifying import checked_origins
-from .spending import budget_for
 
 MOST_PARTICIPANTS = MOST_INSTANCES = 10_000
 LONGEST_PATIENCE = 1_000_000_000
@@ -99,17 +95,13 @@ def serve(
     given: dict[str, Any] = {"games": game, "with": partners, "seats": seats, "role": role, "episodes": episodes}
     order = order_of(given | {"seed": seed, "set": settings})
 
-    def planner(held: Manifest) -> Plan:
-        plan = Plan(connector, held)
-        (dealer,) = plan.add_dealers(order)
-        plan.add_players([PERSON], dealer.game, order)
-        return plan
-
-    plan, path = plan_and_folder(planner, out)
+    whole = make_plan([order], connector, add=add_study)
+    plan = whole.only([])  # each episode is planned when its people are seated
+    path = destination(plan, out)
     (dealer,) = plan.dealers.values()
     design = Design(
         dealer=dealer,
-        seatings=_seatings(plan, dealer, order),
+        seatings=[tuple(None if name == PERSON else name for name in team) for _, team in whole.teams],
         episodes=episodes,
         instances=instances or max(episodes, dealer.game.episodes),
         participants=participants,
@@ -122,11 +114,10 @@ def serve(
     )
     if practice and not dealer.game.bots:
         raise UsageError(f"{dealer.game.name} has no bot to practise with")
-    plan.connect_validators()
     plan.require_keys()
     limits = Limits.for_plan(plan, concurrency, max_cost)
     secrets = Private(path, private)
-    with _listener(host, port, secrets.port) as listener, writing(path) as writer:
+    with _listener(host, port, secrets.port) as listener, opened(plan, path) as writer:
         port = listener.getsockname()[1]
         link = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
         roll = Roll(writer.folder.study())  # damage there is refused before anything is written
@@ -135,7 +126,6 @@ def serve(
                 f"{secrets.path} is missing, so workers could join twice and not be paid. Put it back, or name it with "
                 "--private. If it is lost, make an empty file of that name"
             )
-        keep_identities(plan, writer.before)
         writer.adopt(plan, checked_origins(plan, writer.manifest))
         secrets.note(Served(secret=secrets.secret, port=port))
         runner = Runner(plan, writer, limits.concurrency, budget_for(plan, writer, limits))
@@ -166,36 +156,6 @@ def _listener(host: str, port: int, last_port: int | None = None) -> socket.sock
         return socket.create_server((host, port), family=family, backlog=1024)
     except (OSError, OverflowError) as error:
         raise UsageError(f"cannot listen on {host}, port {port}: {error}") from None
-
-
-def _seatings(plan: Plan, dealer: Dealer, order: Order) -> list[Seating]:
-    """The ways to fill the seats. It also asks for the boards: of people, and of their partners with people."""
-    game, roles, protocol = dealer.game, dealer.protocol.roles, dealer.protocol.id
-    if order.seats and (order.partners or order.role):
-        raise UsageError("--seat names a whole team, so it goes without --with and --role")
-    if order.partners == (PERSON,) or set(order.seats) == {PERSON}:
-        plan.contests.append(Contest(protocol=protocol, players=(PERSON,), partners=(PERSON,)))
-        teams = [order.seats or (PERSON,) * len(roles)]
-    elif order.seats:
-        teams = [tuple(plan.add_players(order.seats, game, order))]
-    elif {PERSON, SELF, EACH_OTHER} & set(order.partners):
-        raise UsageError("--with is panel, models and bots, or else human alone; to mix people with models, use --seat")
-    else:
-        contest = plan.add_contest(dealer, order.model_copy(update={"players": (PERSON,)}))
-        teams = plan.teams_of(contest)
-        others = [role for role in dict.fromkeys(roles) if role != order.role]
-        role = others[0] if order.role and len(others) == 1 else None
-        other_seats = None
-        if contest.seatings:
-            other_seats = tuple(
-                tuple(seat for seat in range(len(roles)) if seat not in held) for held in contest.seatings
-            )
-        plan.contests.append(
-            Contest(protocol=protocol, players=contest.partners, partners=(PERSON,), role=role, seatings=other_seats)
-        )
-    if len(teams[0]) != len(roles) or plan.people([name for team in teams for name in team]) != [PERSON]:
-        raise UsageError(f"{game.name} has {len(roles)} seats; give --seat for each, and write people as plain `human`")
-    return [tuple(None if name == PERSON else name for name in team) for team in teams]
 
 
 async def _serve(

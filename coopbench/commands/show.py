@@ -42,8 +42,8 @@ def show(
 def _find(folder: Folder, manifest: Manifest, episode: str, brief: bool, registry: Registry | None) -> Iterator[str]:
     for number, record in enumerate(folder.records(), 1):
         if episode in (record.id, str(number)):
-            reading = Reader(manifest.protocols, registry or Registry()).read(record)
-            return moves_only(record, reading) if brief else transcript(record, reading, manifest.system_prompts())
+            whole = Reader(manifest.protocols, registry or Registry()).read(record)
+            return moves_only(whole) if brief else transcript(whole, manifest.system_prompts())
     for abandoned in folder.abandoned():
         if abandoned.id == episode and abandoned.protocol in manifest.protocols:
             return abandoned_transcript(abandoned, manifest.protocols[abandoned.protocol].roles)

@@ -7,9 +7,9 @@ from ..errors import UsageError
 from ..files.text import Location
 from ..plan.suites import suite_orders
 from ..records.folder import Folder
-from ..records.submissions import look_of, ranked_names, suite_problems
-from ..records.verification import Verification, verify_folder
 from ..registry import Registry
+from ..verification.folder import Verification, verify_folder
+from ..verification.suite import look_of, ranked_names, suite_problems
 
 
 def verify(

@@ -48,8 +48,11 @@ class Game:
     version: int = 1
     """Raise it with any change to rules, prompts, readers or anchors: scores are not comparable across it.
 
-    Keep the old `Game` installed beside the new one, and its stored runs go on. Users name it as `NAME@VERSION`.
+    Stored runs of an older version still open. To let them go on too, return its `Game` as well: users name it as
+    `NAME@VERSION`.
     """
+    retired: Mapping[int, str] = field(default_factory=dict)
+    """For each older version that is no longer shipped, the last release that can play it, as users should be told."""
     bots: Mapping[str, Bot] = field(default_factory=dict)
     """Functions from a view and a seeded generator to a reply. Every game should have `random`."""
     episodes: int = 20
@@ -70,7 +73,7 @@ class Game:
     references: Mapping[str, str] = field(default_factory=dict)
     """Bots that show what a score with the panel is worth, by name, each with a few words on what it is.
 
-    They are played whenever a board is made, and are not among the default players.
+    They are played once, as a run begins, and are not among the default players.
     """
     panel_problem: Callable[[Any], str | None] | None = None
     """From the settings to why the panel cannot play them, such as another language; or to None, if it can."""

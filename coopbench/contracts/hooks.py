@@ -19,7 +19,7 @@ class Hooks(Protocol):
 
     @hookspec
     def coopbench_games(self) -> Iterable[Game]:
-        """Return games. Return every version that has been released, so that stored runs can go on."""
+        """Return games: the newest version of each, and any older ones that can still be played."""
 
     @hookspec
     def coopbench_backends(self) -> Iterable[Backend]:

@@ -63,28 +63,3 @@ def _is_entry(entry: str) -> bool:
 
 Vocabulary = Annotated[tuple[str, ...], BeforeValidator(_vocabulary)]
 """A setting given as a file with one entry a line, in any script. Its content is kept: as spelt, sorted, no repeats."""
-
-
-# Protocols' ids depend on what follows, so it stays as it was released.
-_ENTRY = re.compile(r"[^\W_]+(?:[ '-][^\W_]+){0,3}")
-_OLD_HEADER = re.compile(r"\bword(s|list)?\b")
-
-
-def _lowered(value: Any) -> tuple[str, ...]:
-    lines, where = _lines(value)
-    entries: set[str] = set()
-    for number, line in enumerate(lines, 1):
-        cell = unicodedata.normalize("NFKC", line).replace("’", "'").strip().strip(",;\t").strip('"')
-        entry = " ".join(cell.lower().split())
-        if not entry or entry.startswith("#"):
-            continue
-        if not entries and where != "entry" and _OLD_HEADER.search(entry):
-            raise ValueError(f"{where} {number}: {line.strip()!r} looks like a header; put # before it")
-        if "\t" in cell or len(entry) > 40 or not _ENTRY.fullmatch(entry):
-            raise ValueError(f"{where} {number}: {line.strip()[:60]!r} is not one word or short phrase")
-        entries.add(entry)
-    return tuple(sorted(entries))
-
-
-WordList = Annotated[tuple[str, ...], BeforeValidator(_lowered)]
-"""Like `Vocabulary`, but in lower case, which damages some languages. It is for games released with it."""

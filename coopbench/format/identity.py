@@ -31,6 +31,11 @@ class Protocol(Stored):
     source: str | None = Field(default=None, description="The data set that the instances were imported from.")
     split: Split = Field(default="test", description="Runs use test. The instances for training are others.")
 
+    @property
+    def versioned(self) -> str:
+        """`GAME@VERSION`."""
+        return f"{self.game}@{self.version}"
+
     @cached_property
     def brief(self) -> "Protocol":
         """The same protocol, with each long list replaced by its length and hash."""
@@ -117,13 +122,13 @@ def team_of(episode: str) -> str:
 
 def names_game(name: str | None, protocol: Protocol) -> bool:
     """Whether `name` covers the protocol's game: None covers all games, `GAME` all its versions, `GAME@N` one."""
-    return name in (None, protocol.game, f"{protocol.game}@{protocol.version}")
+    return name in (None, protocol.game, protocol.versioned)
 
 
 def require_game(name: str, protocols: Collection[Protocol]) -> None:
     """Raise `UsageError` unless `name` covers the game of one of the protocols."""
     if not any(names_game(name, each) for each in protocols):
-        raise unknown("game", name, {f"{each.game}@{each.version}" if "@" in name else each.game for each in protocols})
+        raise unknown("game", name, {each.versioned if "@" in name else each.game for each in protocols})
 
 
 def differences(old: Mapping[str, JsonValue], new: Mapping[str, JsonValue]) -> str:

@@ -25,7 +25,6 @@ class StoredPlayer(Stored):
         default={}, description="By game, the sampling settings that were really sent."
     )
     refused_temperatures: tuple[float, ...] = ()
-    refuses_temperature: bool = Field(default=False, description="Whether it gets none at all, as in format 1.")
     models: tuple[str, ...] = Field(default=(), description="The models that have answered, by their provider's names.")
     origin: Origin = Origin()
     options: dict[str, JsonValue] | None = Field(
@@ -52,7 +51,7 @@ class StoredPlayer(Stored):
 
     def refuses(self, temperature: JsonValue) -> bool:
         """Whether a game's temperature is not to be sent."""
-        return self.refuses_temperature or temperature in self.refused_temperatures
+        return temperature in self.refused_temperatures
 
     def changed(self, **changes: Any) -> "StoredPlayer":
         """A copy with other fields, whose `sent` has none of the temperatures that it refuses."""
@@ -106,19 +105,38 @@ class Contest(Stored):
     seatings: Seatings | None = Field(
         default=None, description="The seats that a player holds in each of its teams, if the game chooses them."
     )
+    panel: bool | None = Field(
+        default=False, description="Whether the partners are the game's panel. Null if an older format did not say."
+    )
+
+
+class ReferenceScores(Stored):
+    """What one reference bot scores with the panel."""
+
+    name: str
+    summary: str
+    role: str | None = Field(description="As in a contest.")
+    scores: dict[int, float] = Field(description="By instance.")
+    failure: str | None = Field(default=None, description="What it raised, if it has no scores for that reason.")
+
+
+class About(Stored):
+    """What a reader needs to know of a protocol's game, which may not be installed."""
+
+    summary: str
+    metrics: dict[str, str] = Field(description="The summary of each of the game's own metrics, by name.")
+    references: tuple[ReferenceScores, ...] = ()
 
 
 class Manifest(Versioned):
     """The plan of a run."""
 
     versions: dict[str, str] = Field(default={}, description="The packages that last wrote to the folder.")
-    every_game: tuple[str, ...] | None = Field(
-        default=None, description="What a command that names no game plays here. Null until there has been one."
-    )
     players: dict[str, StoredPlayer] = {}
     contests: tuple[Contest, ...] = ()
     teams: tuple[Team, ...] = ()
     protocols: dict[str, Protocol] = {}
+    about: dict[str, About] = Field(default={}, description="By protocol. Older formats have none.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

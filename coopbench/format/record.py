@@ -11,6 +11,8 @@ from .identity import PlayerIdentity, Protocol
 from .stored import Stored, Versioned
 
 Status = Literal["ok", "unreadable", "cut_off"]
+Measured = dict[str, tuple[float, float] | str]
+"""By the name of a metric, or of one of its parts."""
 
 
 class Usage(Stored):
@@ -41,6 +43,8 @@ class Move(Stored):
     reasoning: str = ""
     notes: JsonValue = Field(default=None, description="What the player attached, such as tool calls. No seat sees it.")
     status: Status = "ok"
+    read: str | None = Field(default=None, description="The move that it was read as. Null before format 3.")
+    problem: str | None = Field(default=None, description="Why it was refused, as the seat was told.")
     forfeit: bool = Field(default=False, description="Whether this was the seat's last try, and failed.")
     usage: Usage | None = None
 
@@ -73,6 +77,11 @@ class Record(Versioned):
     instance: dict[str, JsonValue]
     outcome: dict[str, JsonValue]
     events: tuple[Event, ...]
+    result: str | None = Field(default=None, description="The outcome in the game's own words. Null before format 3.")
+    metrics: Measured = Field(
+        default={}, description="The game's own: a numerator and a denominator, or why it failed."
+    )
+    seal: str | None = Field(default=None, description="A hash of what the game made of the replies, to catch edits.")
 
     @model_validator(mode="after")
     def _seats_exist(self) -> Self:
@@ -90,6 +99,12 @@ class Record(Versioned):
 def was_billed(usage: Usage) -> bool:
     """Whether a call is known to have used anything, or is counted as if it had."""
     return bool(usage.cost or usage.input_tokens or usage.presumed)
+
+
+def seal(record: Record) -> str:
+    """A hash of all that a reader takes from a record without playing it again."""
+    readings = [(move.status, move.read, move.problem) for move in record.moves]
+    return digest([record.score, record.ending, record.outcome, record.result, record.metrics, readings])
 
 
 def checksum(events: Iterable[Event]) -> str:

@@ -3,13 +3,17 @@
 An upgrade may assume that its input is sound: whatever it raises is reported as damage.
 """
 
-import shlex
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 Json = dict[str, Any]
 Upgrade = Callable[[Json], Json]
+_ANCHORS = {
+    "codenames@1": "ab", "gbs@1": "ab", "wordsync@1": "ab",
+    "codenames@2": "abc", "gbs@2": "abcd", "wordsync@2": "abcd", "duet@1": "abc", "hanabi@1": "abcd",
+}  # fmt: skip
+"""The panels of the games that were released in formats 1 and 2."""
 
 
 def version_of(value: Json) -> object:
@@ -23,19 +27,21 @@ def unchanged(old: Json) -> Json:
 
 
 def manifest(old: Json) -> Json:
-    """Format 1 kept only the commands, so they must tell whether one of them asked for every game."""
-    if version_of(old) != 1:
-        return old
-    commands = {team.get("command") for team in old.get("teams", ())}
-    if not any(_names_no_game(command) for command in commands if command):
-        return old
-    played = [protocol["game"] for protocol in old["protocols"].values() if not protocol.get("source")]
-    return old | {"every_game": list(dict.fromkeys(played))}
+    """Formats 1 and 2 left it to the installed game to say whether a contest's partners were its panel."""
+    contests = [each | {"panel": _is_panel(each, old["protocols"][each["protocol"]])} for each in old["contests"]]
+    players = {name: _without(each, "refuses_temperature") for name, each in old["players"].items()}
+    return _without(old, "every_game") | {"contests": contests, "players": players}
 
 
-def _names_no_game(command: str) -> bool:
-    arguments = shlex.split(command)[2:]  # after "coopbench run", the games came first
-    return "--recorded" not in arguments and (not arguments or arguments[0].startswith("-"))
+def _is_panel(contest: Json, protocol: Json) -> bool | None:
+    anchors = _ANCHORS.get(f"{protocol['game']}@{protocol['version']}")
+    if anchors is None:
+        return None
+    return set(contest["partners"]) - {"self"} == {f"bot/anchor-{letter}" for letter in anchors}
+
+
+def _without(old: Json, field: str) -> Json:
+    return {key: value for key, value in old.items() if key != field}
 
 
 def study(old: Json) -> Json:
@@ -48,9 +54,7 @@ def study(old: Json) -> Json:
 
 def waste(old: Json) -> Json:
     """Format 2 kept the presumed cost beside the usage."""
-    new = dict(old)
-    presumed = new.pop("presumed", 0)
-    return new | {"usage": old["usage"] | {"presumed": presumed or None}}
+    return _without(old, "presumed") | {"usage": old["usage"] | {"presumed": old.get("presumed") or None}}
 
 
 class Journal:

@@ -55,7 +55,7 @@ class Dealer:
     @classmethod
     def stored(cls, protocol: Protocol, registry: Registry) -> Self:
         """From a protocol in run.json. Raises `UsageError` if that version of the game is not installed."""
-        game = registry.games[f"{protocol.game}@{protocol.version}"]
+        game = registry.games[protocol.versioned]
         settings = validated(game.settings, protocol.settings, "setting")
         return cls(game, settings, protocol.seed, protocol.source, protocol.split)
 
@@ -78,7 +78,7 @@ class Dealer:
 
 
 def _is_list(field: FieldInfo) -> bool:
-    # A field with a validator of its own, such as a WordList, takes the text as it is.
+    # A field with a validator of its own, such as a Vocabulary, takes the text as it is.
     if any(hasattr(constraint, "func") for constraint in field.metadata):
         return False
     types = (field.annotation, *get_args(field.annotation))

@@ -3,11 +3,12 @@
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field
 
 from ..errors import validated
+from ..format.identity import Split
 from ..frozen import Frozen
 from ..keys import without_private_paths
 
@@ -39,13 +40,20 @@ class Order(Frozen):
     seed: int = 0
     settings: dict[str, Any] = Field(default={}, alias="set")
     options: dict[str, Any] = {}
+    split: ClassVar[Split] = "test"
     folder: Path = Field(default=Path(), exclude=True)
     """Where the files that the settings name are looked for first."""
 
 
-def order_of(given: Mapping[str, Any]) -> Order:
+class TrainingOrder(Order):
+    """The same on the instances for training, which no flag or suite can ask for."""
+
+    split: ClassVar[Split] = "train"
+
+
+def order_of(given: Mapping[str, Any], split: Split = "test") -> Order:
     """The order that flags or arguments give, by the keys of a suite file."""
-    return validated(Order, without_unset(given), "argument")
+    return validated(TrainingOrder if split == "train" else Order, without_unset(given), "argument")
 
 
 def command(given: Mapping[str, Any]) -> str:

@@ -80,6 +80,7 @@ class Connector:
         self._connected: dict[str, PlannedPlayer] = {}
         self._agents: dict[str, Agent] = {}
         """Those that a program has given, by the spec that stands for each."""
+        self._settled: dict[str, PlannedPlayer] = {}
         self._files = AgentFiles()
 
     @property
@@ -101,11 +102,19 @@ class Connector:
         self._agents[spec] = agent
         return spec
 
+    def spec_for(self, identity: PlayerIdentity) -> str:
+        """A spec for a player whose moves come from elsewhere, so that nothing is connected and no code is run."""
+        spec = f"settled/{len(self._settled)}"
+        self._settled[spec] = PlannedPlayer(identity)
+        return spec
+
     def players(self, spec: str, defaults: Mapping[str, Any], folder: Path, ranked: bool) -> list[PlannedPlayer]:
         """The player that `spec` names; or if it is `ranked`, one for each value that `defaults` sweep.
 
         `defaults` are options for models, and their files may be in `folder`.
         """
+        if spec in self._settled:
+            return [self._settled[spec]]
         if _is_bot(spec):
             return [_bot(*_parsed(spec))]
         named = self._named(spec)

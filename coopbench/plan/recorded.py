@@ -9,11 +9,11 @@ from ..format.manifest import Contest, Manifest
 from ..format.record import Record
 from .dealer import Dealer
 from .order import Order
-from .plan import Plan, default_players
+from .planning import Planner
 from .players import PlannedPlayer
 
 
-def add_recorded(plan: Plan, order: Order, manifest: Manifest, records: Iterable[Record]) -> None:
+def add_recorded(manifest: Manifest, records: Iterable[Record], planner: Planner, order: Order) -> None:
     """Plan the players in place of `order.role`, by default the last, in the episodes of another folder."""
     if order.partners or order.seats or order.settings or order.seed:
         raise UsageError("--recorded fixes the partners, the settings and the seed; leave those flags out")
@@ -32,15 +32,15 @@ def add_recorded(plan: Plan, order: Order, manifest: Manifest, records: Iterable
             "as a spymaster does before the guesser"
         )
     for (protocol, role), own in usable.items():
-        dealer = plan.dealers.setdefault(protocol, Dealer.stored(manifest.protocols[protocol], plan.registry))
+        dealer = planner.add_dealer(Dealer.stored(manifest.protocols[protocol], planner.plan.registry))
         own.sort(key=lambda record: (record.index, record.id))
-        _take_over(plan, order, dealer, role, own[: order.episodes])
+        _take_over(planner, order, dealer, role, own[: order.episodes])
 
 
-def _take_over(plan: Plan, order: Order, dealer: Dealer, role: str, records: list[Record]) -> None:
+def _take_over(planner: Planner, order: Order, dealer: Dealer, role: str, records: list[Record]) -> None:
     """Plan the recorded teams too, so that one board ranks the players beside whoever had the role then."""
-    game, protocol = dealer.game, dealer.protocol
-    players = plan.add_players(order.players or default_players(game), game, order, ranked=True)
+    plan, protocol = planner.plan, dealer.protocol
+    players = planner.add_ranked(dealer.game, order)
     indices: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
     for record in records:
         for identity in record.team:
@@ -55,7 +55,7 @@ def _take_over(plan: Plan, order: Order, dealer: Dealer, role: str, records: lis
     ranked: set[str] = set()
     partners: set[str] = set()
     for team, own in indices.items():
-        plan.add_team(dealer, team, tuple(sorted(own)))
+        plan.add_team(protocol.id, team, tuple(sorted(own)))
         for held, name in zip(protocol.roles, team, strict=True):
             (ranked if held == role else partners).add(name)
     plan.contests.append(

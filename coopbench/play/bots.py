@@ -10,6 +10,7 @@ from ..format.identity import bot_identity
 from ..plan.dealer import Dealer
 from ..plan.seating import seatings
 from .episode import Episode
+from .stepping import step
 
 Policy = Callable[[Request], str]
 _ANY_BOT = bot_identity("bot")
@@ -22,7 +23,10 @@ def bot_policy(game: Game, name: str) -> Policy:
 
 def bot_reply(bot: Bot, request: Request) -> str:
     """What a bot says to a request. Its generator depends on the request alone."""
-    return bot(request.view, Random(request.seed))
+    reply = bot(request.view, Random(request.seed))
+    if not isinstance(reply, str):
+        raise TypeError(f"a bot replies with text, and not a {type(reply).__name__}")
+    return reply
 
 
 def play_out(dealer: Dealer, index: int, team: Sequence[Policy], prompted: bool = False) -> Episode:
@@ -31,9 +35,7 @@ def play_out(dealer: Dealer, index: int, team: Sequence[Policy], prompted: bool 
     Every word counts as existing, since a validator might need a network.
     """
     episode = Episode(dealer, index, [_ANY_BOT] * len(team), reject=lambda words: (), prompted=prompted)
-    while not episode.done:
-        for request in episode.pending:
-            episode.submit(request.seat, team[request.seat](request))
+    step(episode, lambda request: team[request.seat](request))
     return episode
 
 

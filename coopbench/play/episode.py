@@ -12,7 +12,7 @@ from ..format.journal import Said
 from ..format.record import Event, Lookup, Move, Record, Status, checksum
 from ..frozen import seed_of
 from ..plan.dealer import Dealer
-from ..readers.released import split_reasoning
+from ..readers.reasoning import split_reasoning
 from ..text import encodable
 
 MOST_EVENTS = 100_000
@@ -115,14 +115,16 @@ class Episode:
 
         # A reply that was cut off is never read: "2" may have been on its way to "25".
         status: Status = "ok"
-        problem = None
+        read = problem = None
         if cut_off:
             status, problem = "cut_off", CUT_OFF
         else:
             try:
                 self._moves[seat] = request.parse(said)
             except Illegal as illegal:
-                status, problem = "unreadable", str(illegal)
+                status, problem = "unreadable", encodable(str(illegal))
+            else:
+                read = _in_words(self._moves[seat], said)
         attempts = self._attempts[seat]
         forfeit = problem is not None and len(attempts) + 1 == self._tries
         attempts.append(
@@ -134,6 +136,8 @@ class Episode:
                 "reasoning": reasoning,
                 "notes": notes,
                 "status": status,
+                "read": read,
+                "problem": problem,
                 "forfeit": forfeit,
                 "usage": usage,
             }
@@ -244,6 +248,16 @@ def assistant(said: str) -> Message:
     return {"role": "assistant", "content": said.strip() or "(no reply)"}
 
 
+def _in_words(move: Any, said: str) -> str:
+    """What a reply was read as. Where a move has no words of its own, the reply stands for it."""
+    kind: Any = type(move)
+    if kind in (tuple, list, set, frozenset):  # not a named tuple, such as Hanabi's move
+        parts = [_in_words(part, said) for part in move]
+        return ", ".join(parts if kind in (tuple, list) else sorted(parts)) or "nothing"
+    has_no_words = kind.__str__ is object.__str__ and kind.__repr__ is object.__repr__
+    return said if has_no_words else encodable(str(move))
+
+
 def make_record(
     protocol: Protocol,
     index: int,
@@ -269,4 +283,12 @@ def make_record(
         instance=instance.model_dump(mode="json"),
         outcome=outcome.model_dump(mode="json"),
         events=tuple(events),
+        result=_described(outcome),
     )
+
+
+def _described(outcome: Outcome) -> str:
+    try:
+        return encodable(outcome.describe())
+    except Exception:  # `check` reports it, and a score is worth more than its words
+        return Outcome.describe(outcome)

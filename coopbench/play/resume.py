@@ -3,19 +3,21 @@
 from ..contracts.player import Request
 from ..errors import UsageError
 from ..format.identity import bot_name
-from ..format.journal import REMEDY, Replied, Said, Step
+from ..format.journal import REMEDY, Said, Step
 from ..plan.plan import Job
 from ..providers.faults import ProviderError
 from .bots import bot_reply
 from .episode import Episode, judge, pending_words
 from .ledger import Ledger
 
+Resumed = tuple[Episode, list[tuple[Request, Said]]]
+
 
 class OutOfStep(UsageError):
     """A journal's entry answers a question that the game did not ask."""
 
 
-def resumed(job: Job, ledger: Ledger) -> tuple[Episode, list[tuple[Request, Said]]]:
+def resumed(job: Job, ledger: Ledger) -> Resumed:
     """The job's episode after the steps that the ledger recalls, and those moves.
 
     Raises `OutOfStep` if one does not fit.
@@ -24,7 +26,7 @@ def resumed(job: Job, ledger: Ledger) -> tuple[Episode, list[tuple[Request, Said
     episode = Episode(job.dealer, job.index, job.team, instance)
     moves = []
     for step in ledger.recall(episode.id):
-        if not _fits(job, episode, step):
+        if not _fits(episode, step):
             raise OutOfStep(
                 f"{ledger.locate(step)} is not the next move of episode {episode.id}: a line was added, lost or "
                 f"moved. {REMEDY}"
@@ -50,16 +52,7 @@ def free_reply(job: Job, request: Request) -> str | None:
     return None
 
 
-def _fits(job: Job, episode: Episode, step: Step) -> bool:
+def _fits(episode: Episode, step: Step) -> bool:
     if step.kind == "lookup":
         return pending_words(episode) is not None
-    return any(_answers(job, request, step) for request in episode.pending)
-
-
-def _answers(job: Job, request: Request, step: Replied) -> bool:
-    if step.seat != request.seat:
-        return False
-    if step.move is not None:
-        return step.move == request.move
-    # Format 1 did not name the move. But a bot that would now say something else shows that play has gone astray.
-    return free_reply(job, request) in (None, step.reply.text)
+    return any((request.seat, request.move) == (step.seat, step.move) for request in episode.pending)

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 
 from ..contracts.player import Player, Request, ServerOptions
 from ..errors import log
@@ -19,8 +20,9 @@ from .calls import PlayerCalls, ServersLimit
 from .episode import Episode, judge, pending_words
 from .ledger import Ledger
 from .patience import Patience
-from .resume import OutOfStep, free_reply, resumed
+from .resume import OutOfStep, Resumed, free_reply, resumed
 from .retry import Channel, PlayerFault
+from .stepping import step
 from .validators import Validators
 
 MOST_CUTS = 3
@@ -35,6 +37,8 @@ class Runner:
     ) -> None:
         self.unfinished: Counter[str] = Counter()
         """How many episodes were left, by reason."""
+        self.restored: dict[str, Resumed] = {}
+        """By id, any episodes that have been brought to where the journal left them already."""
         self.budget = budget
         self._plan, self._ledger, self._concurrency = plan, ledger, concurrency
         self._in_flight = asyncio.Semaphore(concurrency)
@@ -128,7 +132,7 @@ class Runner:
                 self._require_room(job, player.name)
             episode = await self._resumed(job)
             await self._play_out(job, episode)
-            record, verdict = episode.record(), episode.outcome.describe()
+            record = episode.record()
         except PlayerFault as error:
             if isinstance(error.fault, ServersLimit):
                 self._after_cut(job, error)
@@ -142,12 +146,12 @@ class Runner:
         if on_record:
             on_record(record)
         for name in self._calls.keys() & record.players:
-            self._calls[name].finished(record, verdict)
+            self._calls[name].finished(record, record.result or "")
         return None
 
     async def _resumed(self, job: Job) -> Episode:
         """The episode as it was left, with each agent's memory restored; or a new one, if that cannot be done."""
-        episode, moves = resumed(job, self._ledger)
+        episode, moves = self.restored.pop(job.id) if job.id in self.restored else resumed(job, self._ledger)
         for request, said in () if episode.done else moves:
             calls = self._calls.get(job.team[request.seat].name)
             if calls and not await calls.remind(request, said):
@@ -172,38 +176,29 @@ class Runner:
             self._ledger.drop(job.id, [player.name for player in job.team], "its prompts may have been shortened")
 
     def _leave(self, job: Job, reason: str, player: str | None = None, cause: Cause = "episode") -> str:
-        step = self._ledger.next_step(job.id)
-        self._ledger.note(Stopped(episode=job.id, step=step, reason=reason, cause=cause, player=player))
+        number = self._ledger.next_step(job.id)
+        self._ledger.note(Stopped(episode=job.id, step=number, reason=reason, cause=cause, player=player))
         self.unfinished[reason] += 1
         return reason
 
     async def _play_out(self, job: Job, episode: Episode) -> None:
         # Bots alone are quicker to play again than to journal.
-        journalled = any(player.kind != "bot" for player in job.team)
-        while not episode.done:
-            words = pending_words(episode)
+        is_journalled = any(player.kind != "bot" for player in job.team)
+        submit = partial(self._submit, episode) if is_journalled else None
+        while True:
+            step(episode, partial(free_reply, job), submit=submit)
+            words, requests = pending_words(episode), episode.pending
             if words is not None:
                 rejected = await self.validators.rejected(job.dealer.protocol.id, words)
-                if journalled:
-                    step = self._ledger.next_step(episode.id)
-                    self._ledger.note(LookedUp(episode=episode.id, step=step, rejected=rejected))
+                if is_journalled:
+                    number = self._ledger.next_step(episode.id)
+                    self._ledger.note(LookedUp(episode=episode.id, step=number, rejected=rejected))
                 judge(episode, rejected)
-                continue
-            to_call = []
-            for request in episode.pending:
-                text = free_reply(job, request)
-                if text is None:
-                    to_call.append(request)
-                elif journalled:
-                    self._submit(episode, request, Said(text=encodable(text)))
-                else:
-                    episode.submit(request.seat, text)
-            if to_call:
+            elif requests:
                 self._show_the_waiting(job, episode)
-            if len(to_call) == 1:
-                await self._call(job, episode, to_call[0])
-            elif to_call:
-                await self._call_together(job, episode, to_call)
+                await self._call_together(job, episode, requests)
+            else:
+                return
 
     def _show_the_waiting(self, job: Job, episode: Episode) -> None:
         for seat, player in enumerate(job.team):
@@ -213,6 +208,9 @@ class Runner:
                     self._calls[player.name].connection.waits(view)
 
     async def _call_together(self, job: Job, episode: Episode, requests: list[Request]) -> None:
+        if len(requests) == 1:
+            await self._call(job, episode, requests[0])
+            return
         # One seat's fault must not cancel the other seats' calls, which are paid for.
         calls = [self._call(job, episode, request) for request in requests]
         for error in await asyncio.gather(*calls, return_exceptions=True):
@@ -223,9 +221,11 @@ class Runner:
         calls = self._calls[job.team[request.seat].name]
         self._require_room(job, calls.name)
         said = await calls.reply(request)
-        calls.note_status(self._submit(episode, request, said), said.text)
+        calls.note_status(self._submit(episode, request.seat, said), said.text)
 
-    def _submit(self, episode: Episode, request: Request, said: Said) -> str:
-        step = self._ledger.next_step(episode.id)
-        self._ledger.note(Replied(episode=episode.id, step=step, seat=request.seat, move=request.move, reply=said))
-        return episode.submit(request.seat, said)
+    def _submit(self, episode: Episode, seat: int, reply: str | Said) -> str:
+        said = Said(text=encodable(reply)) if isinstance(reply, str) else reply
+        move = next(request.move for request in episode.pending if request.seat == seat)
+        number = self._ledger.next_step(episode.id)
+        self._ledger.note(Replied(episode=episode.id, step=number, seat=seat, move=move, reply=said))
+        return episode.submit(seat, said)

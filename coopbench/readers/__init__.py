@@ -1,1 +1,1 @@
-"""Replies into moves. Readers decide scores, so one that has been released never changes."""
+"""Replies into moves. Readers decide scores, so a game that reads in a new way needs a new version."""

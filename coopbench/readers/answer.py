@@ -17,7 +17,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ..contracts.asking import Illegal
-from .released import split_reasoning
+from .reasoning import split_reasoning
 
 T = TypeVar("T")
 Exact = Callable[[str], T | None]

@@ -1,11 +1,10 @@
 """Reading a journal that a merge or an editor may have disturbed."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ..errors import UsageError
 from ..format import upgrade
-from ..format.journal import REMEDY, JournalEntry, JournalLine, Replied, Step
+from ..format.journal import REMEDY, JournalEntry, JournalLine, Step
 from ..format.parsing import parse
 from .lines import Line
 
@@ -41,23 +40,3 @@ class Journal:
                 raise UsageError(f"{self.place(entry)} and {other} differ on one step of episode {episode}. {REMEDY}")
             if entry.kind != "stop":
                 steps.append(entry)
-        repeat = next(_repeats_in_format_1(steps), None)
-        if repeat:
-            raise UsageError(f"{self.place(repeat)} repeats an earlier line of episode {episode}; delete it")
-
-
-def _repeats_in_format_1(steps: list[Step]) -> Iterator[Replied]:
-    """Format 1 numbered nothing. But a conversation grows, so where input tokens are counted no call equals another."""
-    by_seat: defaultdict[int, list[Replied]] = defaultdict(list)
-    for step in steps:
-        if step.kind == "reply" and step.move is None:
-            by_seat[step.seat].append(step)
-    for own in by_seat.values():
-        distinct = dict.fromkeys(step.reply for step in own)
-        counts = [said.usage.input_tokens if said.usage else None for said in distinct]
-        if len(counts) > 1 and len(set(counts)) == len(counts):
-            seen = set()
-            for step in own:
-                if step.reply in seen:
-                    yield step
-                seen.add(step.reply)

@@ -10,8 +10,8 @@ from ..format.waste import Wasted
 from ..play.estimate import History
 from ..providers.completions import written_tokens
 from .costs import Costs
-from .extending import without_players
 from .folder import Folder
+from .manifests import without_players
 
 SAMPLES = 20
 
@@ -26,8 +26,6 @@ class Progress:
         """The ids of the finished episodes."""
         self.heard: set[str] = set()
         """The players that have a reply here."""
-        self.models: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        """By player, the models that gave those replies."""
         self.samples: defaultdict[str, list[Record]] = defaultdict(list)
         """By protocol, its first few records."""
         self.costs, self.history = Costs(), History()
@@ -86,5 +84,3 @@ class Progress:
         stored = self.manifest.players.get(player)
         if said.usage and not (stored and stored.identity.kind == "human"):
             self.costs.add(player, said.usage)
-            if said.usage.model:
-                self.models[player][said.usage.model] = None

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from ..format.abandoned import Abandoned
 from ..format.journal import said_in
 from ..format.record import Event, Record
 from ..plan.dealer import Dealer
 from ..play.episode import Episode, judge, pending_words
-from .abandoning import played_so_far
 
 
 def mismatch(dealer: Dealer, record: Record) -> str | None:
@@ -16,7 +14,7 @@ def mismatch(dealer: Dealer, record: Record) -> str | None:
     if instance.model_dump(mode="json") != record.instance:
         return "its instance is not the one that the seed deals"
     episode = Episode(dealer, record.index, record.team, instance)
-    fault = _replay(episode, record.events)
+    fault = replay(episode, record.events)
     if fault:
         return fault
     if not episode.done:
@@ -25,21 +23,24 @@ def mismatch(dealer: Dealer, record: Record) -> str | None:
     for name in "ending", "score":
         if getattr(record, name) != getattr(replayed, name):
             return f"its {name} is {getattr(record, name)}, but its replies give {getattr(replayed, name)}"
-    for name in "outcome", "events":
-        if getattr(record, name) != getattr(replayed, name):
-            return f"its replies do not give the recorded {name}"
+    if record.outcome != replayed.outcome:
+        return "its replies do not give the recorded outcome"
+    if not are_alike(record.events, replayed.events):
+        return "its replies do not give the recorded events"
     return None
 
 
-def abandoned_mismatch(episode: Episode, abandoned: Abandoned) -> str | None:
-    """The same for an episode that was given up. `episode` is a new one, of that team and instance."""
-    fault = _replay(episode, abandoned.events)
-    if not fault and played_so_far(episode, len(abandoned.events)) != (abandoned.events, abandoned.so_far):
-        return "its replies do not give what is recorded"
-    return fault
+def are_alike(events: Sequence[Event], others: Sequence[Event]) -> bool:
+    """Whether two series are the same but for the game's words about them, which older formats lack."""
+    return events == others or list(map(_wordless, events)) == list(map(_wordless, others))
 
 
-def _replay(episode: Episode, events: Sequence[Event]) -> str | None:
+def _wordless(event: Event) -> Event:
+    return event.model_copy(update={"read": None, "problem": None}) if event.kind == "move" else event
+
+
+def replay(episode: Episode, events: Sequence[Event]) -> str | None:
+    """Give an episode these answers. Returns how one of them fails to fit, if it does."""
     for number, event in enumerate(events, 1):
         fault = _unasked(episode, event)
         if fault:

@@ -7,23 +7,25 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ..contracts.measures import Metric
 from ..contracts.player import Request
 from ..errors import log
 from ..files.text import Location, replace_text
 from ..format.abandoned import Abandoned
 from ..format.journal import JournalEntry, Said, Step
 from ..format.manifest import Origin
-from ..format.record import Record, Usage, was_billed
+from ..format.record import Record, Usage, seal, was_billed
 from ..format.stored import Stored
 from ..format.study import StudyEntry
 from ..format.waste import Sent, Wasted
 from ..frozen import digest
 from ..plan.plan import Plan
 from ..providers.completions import reaches, written_tokens
-from .extending import extended, require_compatible
 from .folder import Folder
 from .lines import Appender, as_line
 from .locking import locked
+from .manifests import extended
+from .metrics import measured
 from .progress import Progress
 
 DEAD_LINES = 20_000
@@ -48,6 +50,8 @@ class Writer:
         self._files: dict[Path, Appender] = {}
         self._fault: OSError | None = None
         self._dead = 0
+        self._metrics: dict[str, list[Metric]] = {}
+        """By protocol, those that its records store."""
         self._out: dict[tuple[str, int], str | None] = {}
         """By episode and seat, each call in flight; and its player, if it is in sent.jsonl."""
 
@@ -66,15 +70,13 @@ class Writer:
             file.close()
 
     def adopt(self, plan: Plan, origins: Mapping[str, Origin] | None = None) -> None:
-        """Add a plan to run.json, and mend torn last lines. Raises `UsageError` if the plan does not fit."""
-        require_compatible(self.manifest, plan)
+        """Add a plan that fits to run.json, and mend torn last lines."""
+        self._metrics |= {key: plan.registry.own_metrics(dealer.game) for key, dealer in plan.dealers.items()}
         if not self._files:  # those in sent.jsonl are still an earlier command's
             self._give_up_calls()
         self.manifest = extended(self.manifest, plan)
         for name, origin in (origins or {}).items():
-            # Format 1 had the models only in its records.
-            models = dict.fromkeys([*self.models_of(name), *self.before.models[name]])
-            self._change_player(name, origin=origin, models=tuple(models))
+            self._change_player(name, origin=origin)
         self._save_manifest()
         for name in sorted(self.before.forgotten - plan.players.keys()):
             log.warning("%s never replied, so its episodes are no longer planned", name)
@@ -121,7 +123,8 @@ class Writer:
             self.note_ended(entry.episode, entry.seat)
 
     def finish(self, record: Record) -> None:
-        self._append(self.folder.episodes_path, record)
+        whole = record.model_copy(update={"metrics": measured(self._metrics[record.protocol], record)})
+        self._append(self.folder.episodes_path, whole.model_copy(update={"seal": seal(whole)}))
         self._dead += len(self._live.pop(record.id, ()))
         if self._dead > DEAD_LINES and self._dead > sum(map(len, self._live.values())):
             self._compact()

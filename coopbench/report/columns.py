@@ -1,9 +1,8 @@
 """What each column means, for a reader who has seen nothing else."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
-from ..contracts.measures import Metric
-from ..format.identity import Protocol, names_game
+from ..format.identity import Protocol
 
 MEANINGS = {
     "Rank": "one more than the number of players shown to be better",
@@ -33,8 +32,7 @@ MEANINGS = {
 }
 
 
-def meanings(terms: Protocol, metrics: Iterable[Metric]) -> dict[str, str]:
-    """By column, those of every board and those of one game's roles and metrics."""
+def meanings(terms: Protocol, metrics: Mapping[str, str]) -> dict[str, str]:
+    """By column, those of every board and those of one game's roles. `metrics` are its metrics' summaries."""
     roles = {f"as {role}": "the score in that role" for role in terms.roles}
-    own = {metric.name: metric.summary for metric in metrics if metric.summary and names_game(metric.game, terms)}
-    return own | roles | MEANINGS
+    return {name: summary for name, summary in metrics.items() if summary} | roles | MEANINGS

@@ -25,12 +25,12 @@ class Episodes:
         self.total = sum(len(team.indices) for team in boards_of)
         self.episodes: list[dict[str, Any]] = []
         self._lines: dict[str, int] = {}
-        self._reader, self._systems, self._size = reader, tally.systems, 0
+        self._systems, self._size = tally.systems, 0
         for priority, team, episode in _by_priority(tally, list(boards_of)):
             if priority and (len(self.episodes) >= MOST_EPISODES or self._size >= MOST_CHARACTERS):
                 break
             (record,) = tally.records([team.place(episode)])
-            self.episodes.append(self._episode(record, boards_of[team]))
+            self.episodes.append(self._episode(reader.read(record), boards_of[team]))
             self._size += len(json.dumps(self.episodes[-1], separators=(",", ":")))
 
     def data(self) -> dict[str, Any]:
@@ -38,17 +38,16 @@ class Episodes:
         return {"lines": list(self._lines), "episodes": self.episodes}
 
     def _episode(self, record: Record, boards: list[int]) -> dict[str, Any]:
-        reading = self._reader.read(record)
         moves = []
-        for move, read in zip(record.moves, reading.moves, strict=True):
-            texts = _text(move.reasoning), _text(notes_of(move)), _text(move.reply), read and _text(read)
+        for move in record.moves:
+            texts = _text(move.reasoning), _text(notes_of(move)), _text(move.reply), move.read and _text(move.read)
             moves.append([move.seat, self._numbers(move.prompt), *texts, remark(move)])
         return {
             **record.model_dump(include={"id", "game", "index", "players", "ending", "score", "instance"}),
             "boards": boards,
             "systems": [self._numbers(self._systems.get(player.id, "")) for player in record.team],
             "roles": record.terms.roles,
-            "result": printable(reading.result),
+            "result": printable(record.result or ""),
             "moves": moves,
         }
 

@@ -2,16 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..analysis.boards import Leaderboard
-from ..analysis.metrics import Measurer
 from ..contracts.player import Message
 from ..errors import log
 from ..files.spreadsheets import csv_line
+from ..format.identity import Protocol
 from ..format.record import Record
 from ..play.episode import assistant
 from ..play.estimate import total_if_all_known
+from ..records.metrics import Measurer
 
 _FIELDS = ("id", "game", "protocol", "index", "ending", "score", "imported")
 _COUNTS = ("replies", "unreadable", "cut_off", "forfeits")
@@ -46,9 +47,11 @@ def chats(records: Iterable[Record], systems: Mapping[str, str]) -> Iterator[str
         log.warning("%d imported episodes are left out: their prompts were not recorded", imported)
 
 
-def episodes_csv(records: Iterable[Record], seats: int, measurer: Measurer) -> Iterator[str]:
-    """A header, and a row for each episode. `seats` is the most that any of them has."""
-    metrics = list(dict.fromkeys(metric.name for metric in measurer.metrics))
+def episodes_csv(records: Iterable[Record], protocols: Sequence[Protocol], measurer: Measurer) -> Iterator[str]:
+    """A header, and a row for each episode of these protocols."""
+    seats = max((len(protocol.roles) for protocol in protocols), default=0)
+    by_game = sorted(protocols, key=lambda protocol: protocol.game)
+    metrics = list(dict.fromkeys(name for protocol in by_game for name in measurer.summaries[protocol.id]))
     yield csv_line([*_FIELDS, *(f"player_{seat}" for seat in range(seats)), *_COUNTS, *_USAGE, *metrics])
     for record in records:
         row: list[object] = [getattr(record, name) for name in _FIELDS]

@@ -56,8 +56,8 @@ def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
         games.append(
             {
                 "name": name,
-                "summary": next((game.summary for game in registry.games if game.name == name), ""),
-                "articles": list(_game_articles(name, results, headings, registry)),
+                "summary": _summary(name, tally, registry),
+                "articles": list(_game_articles(name, results, headings, tally)),
                 "sample": samples[-1],
             }
         )
@@ -82,11 +82,17 @@ def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
     )
 
 
-def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], registry: Registry) -> Iterator[Article]:
+def _summary(game: str, tally: Tally, registry: Registry) -> str:
+    own = (key for key, terms in tally.protocols.items() if terms.game == game)
+    stored = (tally.about[key].summary for key in own if key in tally.about)
+    return next(stored, "") or next((each.summary for each in registry.games if each.name == game), "")
+
+
+def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tally: Tally) -> Iterator[Article]:
     explained: dict[str, str] = {}
     for number, board in enumerate(results.boards):
         if board.game == game:
-            explained = meanings(board.terms, registry.metrics)
+            explained = meanings(board.terms, tally.measurer.summaries[board.protocol])
             yield _board_article(board, number, headings[number], explained)
     own = {column: meaning for column, meaning in explained.items() if column not in MEANINGS}
     titles = protocol_titles(results.boards)

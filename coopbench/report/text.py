@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from functools import cache
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Column
+from rich.table import Table as Grid
+from rich.text import Text
 
 from ..contracts.measures import Table
 from ..text import printable
 from .sections import Section
-from .wording import parts_of, shown
+from .wording import shown
 
 WIDTH = 80
 _WIDEST_CELL = 38
@@ -37,82 +42,64 @@ def plain(sections: Iterable[Section]) -> str:
 
 
 def _wrapped(text: str) -> str:
-    return "\n".join(_broken(printable(text), WIDTH))
-
-
-def _broken(text: str, width: int) -> list[str]:
-    """Lines that end between words where they can, then at the joints of a name, and only then anywhere."""
-    lines = [""]
-    for word in re.findall(r"\S+\s*", text):
-        for part in [word] if cell_len(word.rstrip()) <= width else parts_of(word):
-            for piece in [part] if cell_len(part.rstrip()) <= width else chop_cells(part, width):
-                if cell_len((lines[-1] + piece).rstrip()) > width:
-                    lines.append("")
-                lines[-1] += piece
-    return [line.rstrip() for line in lines]
+    return "\n".join(line.plain.rstrip() for line in Text(printable(text)).wrap(_console(), WIDTH))
 
 
 def _grids(table: Table) -> Iterator[str]:
     """The table in as few grids as the width allows, each with the columns that name its rows."""
     head, *rows = ([printable(shown(cell)) for cell in row] for row in (table.columns, *table.rows))
-    widths = []
-    for title, *cells in zip(head, *rows, strict=True):
-        widest = max(cell_len(text) for text in [*cells, *_broken(title, _WIDEST_TITLE)])
-        widths.append(min(_WIDEST_CELL, widest))
+    widths = [_width(title, cells) for title, *cells in zip(head, *rows, strict=True)]
     names = [cell_len(row[0]) for row in (head, *rows)]
-    is_numeric = [all(_NUMERIC.match(row[number]) for row in rows) for number in range(len(head))]
-    is_numeric[0] = False
-
-    gap = _gap(names, widths[1:])
     # Where a name has several rows, the second column tells them apart.
     repeated = [1] if len(head) > 2 and len({row[0] for row in rows}) < len(rows) else []
     if repeated:
-        widths[1] = min(widths[1], WIDTH - _INDENT - 2 * gap - max(widths[2:]))
-    groups = _column_groups(widths, gap, _INDENT, repeated)
+        widths[1] = min(widths[1], WIDTH - _INDENT - 2 - max(widths[2:]))
+    groups = _column_groups(widths, _INDENT, repeated)
     if len(groups) > 1:  # it is in pieces anyway, so short names may as well stay beside their figures
-        short = max(width for width in (_INDENT, *names) if width <= _SHORT_NAME)
-        groups = _column_groups(widths, gap, short, repeated)
+        groups = _column_groups(widths, max(width for width in (_INDENT, *names) if width <= _SHORT_NAME), repeated)
     for group in groups:
+        gap = 2 if max(names) + sum(2 + widths[number] for number in group) <= WIDTH else 1
         others = sum(gap + widths[number] for number in group)
         first = max((width for width in names if width + others <= WIDTH), default=_INDENT)
-        columns = [(0, first), *((number, widths[number]) for number in group)]
-        lines = [*_row(head, columns, is_numeric, gap), "─" * (first + others)]
-        for row in rows:
-            lines += _row(row, columns, is_numeric, gap)
-        yield "\n".join(lines)
+        columns = [Column(width=first)]
+        for number in group:
+            is_numeric = all(_NUMERIC.match(row[number]) for row in rows)
+            columns.append(Column(width=gap + widths[number], justify="right" if is_numeric else "left"))
+        title, *lines = (_row([row[0], *(row[number] for number in group)], columns, gap) for row in (head, *rows))
+        yield "\n".join([title, "─" * (first + others), *lines])
 
 
-def _gap(names: list[int], widths: list[int]) -> int:
-    """Two spaces between columns, or one if that keeps more rows on one line, or the table in one piece."""
-
-    def fitting(gap: int) -> int:
-        return sum(first + sum(gap + width for width in widths) <= WIDTH for first in (*names, _INDENT))
-
-    return 1 if fitting(1) > fitting(2) else 2
+def _width(title: str, cells: list[str]) -> int:
+    """A long title may take several lines."""
+    for_title = max([min(cell_len(title), _WIDEST_TITLE), *map(cell_len, title.split())])
+    return min(_WIDEST_CELL, max([for_title, *map(cell_len, cells)]))
 
 
-def _row(cells: list[str], columns: list[tuple[int, int]], is_numeric: list[bool], gap: int) -> Iterator[str]:
+def _row(cells: list[str], columns: list[Column], gap: int) -> str:
     """A name that is too long for its column gets a line of its own, so that it stays whole."""
-    if cell_len(cells[0]) > columns[0][1]:
-        yield _wrapped(cells[0])
-        cells = ["", *cells[1:]]
-    for texts in zip_longest(*(_broken(cells[number], width) for number, width in columns), fillvalue=""):
-        padded = []
-        for text, (number, width) in zip(texts, columns, strict=True):
-            padding = " " * (width - cell_len(text))
-            padded.append(padding + text if is_numeric[number] else text + padding)
-        yield (" " * gap).join(padded).rstrip()
+    name, *others = cells
+    is_too_long = cell_len(name) > (columns[0].width or 0)
+    grid = Grid.grid(*(column.copy() for column in columns))
+    texts = (Text(cell, overflow="fold", justify=each.justify) for cell, each in zip(others, columns[1:], strict=True))
+    grid.add_row(Text("" if is_too_long else name), *(Padding(text, (0, 0, 0, gap)) for text in texts))
+    lines = ["".join(part.text for part in line).rstrip() for line in _console().render_lines(grid)]
+    return "\n".join([_wrapped(name), *lines] if is_too_long else lines)
 
 
-def _column_groups(widths: list[int], gap: int, first: int, repeated: list[int]) -> list[list[int]]:
+def _column_groups(widths: list[int], first: int, repeated: list[int]) -> list[list[int]]:
     """The numbers of the columns after the first, in groups that fit beside a first column of that width."""
     groups = [[*repeated]]
     for number in range(1 + len(repeated), len(widths)):
-        needed = first + sum(gap + widths[each] for each in (*groups[-1], number))
+        needed = first + sum(1 + widths[each] for each in (*groups[-1], number))
         if needed > WIDTH and groups[-1] != repeated:
             groups.append([*repeated])
         groups[-1].append(number)
     return groups
+
+
+@cache
+def _console() -> Console:
+    return Console(width=WIDTH, legacy_windows=False)
 
 
 def markdown(sections: Iterable[Section]) -> str:

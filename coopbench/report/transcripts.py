@@ -8,13 +8,12 @@ from ..format.abandoned import Abandoned
 from ..format.journal import JournalEntry
 from ..format.record import Event, Move, Record
 from ..text import printable
-from .reading import Reading
 from .wording import in_words
 
 LONGEST_MOVE = 80
 
 
-def transcript(record: Record, reading: Reading, systems: Mapping[str, str]) -> Iterator[str]:
+def transcript(record: Record, systems: Mapping[str, str]) -> Iterator[str]:
     """All that each seat saw, thought and said, what that was read as, and the result. `systems` are by player's id."""
     origin = ", imported" if record.imported else ""
     yield f"Episode {record.id}: {record.game}, instance {record.index}{origin}"
@@ -22,33 +21,30 @@ def transcript(record: Record, reading: Reading, systems: Mapping[str, str]) -> 
     yield f"Instance: {json.dumps(record.instance, ensure_ascii=False)}"
     for player in {player.id: player for player in record.team if player.id in systems}.values():
         yield f"\nThe system prompt of {player.name}:\n{_quoted(systems[player.id])}"
-    yield from _events(record.events, record.terms.roles, record.players, reading.moves)
-    yield _ending(record, reading)
+    yield from _events(record.events, record.terms.roles, record.players)
+    yield _ending(record)
 
 
-def moves_only(record: Record, reading: Reading) -> Iterator[str]:
+def moves_only(record: Record) -> Iterator[str]:
     """A line for each reply, and the result."""
-    for move, read in zip(record.moves, reading.moves, strict=True):
-        said = textwrap.shorten(move.reply, LONGEST_MOVE) + remark(move) if read is None else read
+    for move in record.moves:
+        said = textwrap.shorten(move.reply, LONGEST_MOVE) + remark(move) if move.read is None else move.read
         yield f"Seat {move.seat} ({record.players[move.seat]}): {said}"
-    yield _ending(record, reading)
+    yield _ending(record)
 
 
-def _ending(record: Record, reading: Reading) -> str:
-    return f"\nEnding: {record.ending}. Score: {record.score:.3f}. {reading.result}".rstrip()
+def _ending(record: Record) -> str:
+    return f"\nEnding: {record.ending}. Score: {record.score:.3f}. {record.result}".rstrip()
 
 
 def abandoned_transcript(abandoned: Abandoned, roles: Sequence[str]) -> Iterator[str]:
     """Why an episode was given up, and all that had been played."""
     yield f"Episode {abandoned.id} was abandoned, and has no score: {abandoned.reason}"
-    yield from _events(abandoned.events, roles, abandoned.players, ())
+    yield from _events(abandoned.events, roles, abandoned.players)
     yield f"\nHad the rest been forfeited: {json.dumps(abandoned.so_far, ensure_ascii=False)}"
 
 
-def _events(
-    events: Sequence[Event], roles: Sequence[str], players: Sequence[str], readings: Sequence[str | None]
-) -> Iterator[str]:
-    moves = iter(readings)
+def _events(events: Sequence[Event], roles: Sequence[str], players: Sequence[str]) -> Iterator[str]:
     for event in events:
         if event.kind == "lookup":
             yield f"\nLooked up: {', '.join(event.words)}. Rejected: {', '.join(event.rejected) or 'none'}."
@@ -58,9 +54,9 @@ def _events(
             if text:
                 yield f"  {label}:\n{_quoted(text)}"
         yield f"  said{remark(event)}:\n{_quoted(event.reply)}"
-        read = next(moves, None)
-        if read is not None:
-            yield f"  read as: {read}"
+        for label, words in ("read as", event.read), ("refused", event.problem):
+            if words is not None:
+                yield f"  {label}: {words}"
 
 
 def unfinished_transcript(entries: Sequence[JournalEntry]) -> Iterator[str]:

@@ -4,10 +4,10 @@ from collections import Counter
 from typing import Any
 
 from ..contracts.asking import Screen
-from ..records.participants import participant_rows
-from ..records.roll import Person
 from .design import LONGEST_WAIT
 from .guiding import instructions
+from .participants import participant_rows
+from .roll import Person
 from .study import Study
 
 Page = dict[str, Any]

@@ -1,10 +1,10 @@
 """A game with a bot, on an instance for training, which is recorded nowhere."""
 
-from ..contracts.player import Request
 from ..format.identity import bot_identity
 from ..plan.dealer import Dealer
 from ..play.bots import bot_reply
 from ..play.episode import Episode, judge, pending_words
+from ..play.stepping import step
 from ..play.validators import Validators
 from ..providers.faults import ProviderError
 from .design import Design
@@ -21,15 +21,14 @@ async def practise(design: Design, participant: Participant, validators: Validat
     seat = design.seatings[0].index(None)
     episode = Episode(dealer, 0, [bot_identity("bot")] * len(dealer.protocol.roles))
 
-    async def reply(request: Request) -> str:
-        return (await participant.reply(request)).text if request.seat == seat else bot_reply(bot, request)
-
     participant.begin(0)
-    while not episode.done:
+    while True:
+        step(episode, lambda request: None if request.seat == seat else bot_reply(bot, request))
+        if episode.done:
+            break
         words = pending_words(episode)
         if words is None:
-            request = episode.pending[0]
-            episode.submit(request.seat, await reply(request))
+            episode.submit(seat, (await participant.reply(episode.pending[0])).text)
             continue
         try:
             judge(episode, await validators.rejected(real.protocol.id, words))

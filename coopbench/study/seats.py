@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import count
 
 from ..format.study import Seated
-from ..records.roll import Person, Roll
 from .design import Seating
+from .roll import Person, Roll
 
 
 def choose_seats(

@@ -13,15 +13,15 @@ from ..format.study import Closed, Entered, Joined, Opened, Phase, Seated, Study
 from ..keys import safe_message
 from ..plan.plan import Plan
 from ..play.runner import Runner
-from ..records.private import Private
-from ..records.roll import ACTIVE, Person, Roll
 from ..records.writer import Writer
 from .clock import Clock
 from .design import LONGEST_WAIT, Design
 from .guiding import debrief, verdict
 from .participant import Participant
 from .practice import practise
+from .private import Private
 from .providers import Providers
+from .roll import ACTIVE, Person, Roll
 from .seats import choose_seats
 from .tables import Tables
 

@@ -10,11 +10,10 @@ from ..format.record import Record
 from ..format.study import Seated
 from ..plan.dealer import Dealer
 from ..plan.plan import Job, Plan
-from ..plan.players import Connector
 from ..play.resume import resumed
 from ..play.runner import Runner
-from ..records.abandoning import bare_moves, played_so_far
 from ..records.writer import Writer
+from .abandoned import bare_moves, played_so_far
 from .participant import Participant
 from .providers import Providers
 
@@ -52,11 +51,8 @@ class Tables:
     def lay(self, seated: Seated) -> None:
         """Plan an episode in the folder, and put what its people last saw and sent back on their pages."""
         people = {name: self._participants[name] for name in seated.players if name in self._participants}
-        plan = Plan(Connector(self._plan.registry), self._writer.manifest)
-        plan.dealers = self._plan.dealers
-        plan.players = self._plan.players | {name: each.planned for name, each in people.items()}
-        plan.add_team(self._dealer, seated.players, (seated.index,))
-        self._writer.adopt(plan)
+        team = (seated.protocol, seated.players), (seated.index,)
+        self._writer.adopt(self._plan.only([team], joining=[each.planned for each in people.values()]))
         try:
             _, moves = resumed(self._job(seated.players, seated.index), self._writer)
         except Exception:  # `play` reports it

@@ -17,9 +17,9 @@ from starlette.routing import Route
 
 from ..contracts.asking import Illegal
 from ..readers.answer import ANSWER_FORM
-from ..records.roll import Person
 from . import pages
 from .guiding import doubt
+from .roll import Person
 from .study import Study
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import cloudpickle
 
-from ..analysis.metrics import Measurer
 from ..contracts.measures import Metric
 from ..format import schemas
 from ..format.record import Record
 from ..frozen import Frozen
 from ..plan.dealer import Dealer
 from ..play.episode import GameError
+from ..records.metrics import measured
 from . import golden, sample
 
 INSTANCES = 10
@@ -115,13 +115,12 @@ def _takes_garbage(dealer: Dealer) -> str | None:
 
 
 def _measurable(dealer: Dealer, metrics: list[Metric]) -> str | None:
-    measurer = Measurer(metrics)
     for index, share in enumerate([0, 0, 0.3, 0.3, 0.6, 1]):
         record, _ = sample.play(dealer, index, "bot/random", sample.with_garbage(dealer, share, [""]))
-        measurer.measure(record)
-        if measurer.failed:
-            (_, name), cause = next(iter(measurer.failed.items()))
-            return f"{name} fails where the ending is {record.ending}: {cause}; return None for what it cannot measure"
+        for name, cause in measured(metrics, record).items():
+            if isinstance(cause, str):
+                remedy = "return None for what it cannot measure"
+                return f"{name} fails where the ending is {record.ending}: it raised {cause}; {remedy}"
     return None
 
 

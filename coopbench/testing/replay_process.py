@@ -14,5 +14,5 @@ if __name__ == "__main__":
         fault = mismatch(dealer, record)
         if fault:
             sys.exit(f"an episode differs: {fault}")
-        if again != record:
+        if again.checksum != record.checksum:
             sys.exit(f"{record.players[0]} plays other moves")

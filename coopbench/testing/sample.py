@@ -1,6 +1,7 @@
 """The episodes that a game is checked on."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 from random import Random
 
 from ..contracts.game import Outcome
@@ -10,6 +11,7 @@ from ..format.record import Record
 from ..plan.dealer import Dealer
 from ..play.bots import Policy, bot_policy
 from ..play.episode import Episode, GameError
+from ..play.stepping import step
 
 MOST_MOVES = 20_000
 GARBAGE = (
@@ -35,20 +37,21 @@ WORDY = (
 
 def play(dealer: Dealer, index: int, name: str, reply: Policy) -> tuple[Record, Outcome]:
     """One episode in which every word exists, so that no validator is needed."""
-    team = [bot_identity(name)] * len(dealer.protocol.roles)
-    episode = Episode(dealer, index, team, reject=lambda words: ())
+    seats = len(dealer.protocol.roles)
+    episode, moves = Episode(dealer, index, [bot_identity(name)] * seats, reject=lambda words: ()), count()
     stated = dealer.game.max_moves(dealer.settings) * (1 + dealer.settings.retries) if dealer.game.max_moves else None
-    for _ in range(MOST_MOVES):
-        if episode.done:
-            return episode.record(), episode.outcome
-        request = episode.pending[0]
+
+    def checked(request: Request) -> str:
+        if next(moves) == MOST_MOVES:
+            raise GameError(f"the game does not end within {MOST_MOVES:,} moves; give play a limit on its rounds")
         if stated is not None and request.move >= stated:
             raise GameError(f"the game does not end within its max_moves; seat {request.seat} is asked more often")
-        for view in [request.view, *map(episode.waiting_view, range(len(team)))]:
-            if view:
-                view.screen()
-        episode.submit(request.seat, reply(request))
-    raise GameError(f"the game does not end within {MOST_MOVES:,} moves; give play a limit on its rounds")
+        for view in filter(None, [request.view, *map(episode.waiting_view, range(seats))]):
+            view.screen()
+        return reply(request)
+
+    step(episode, checked)
+    return episode.record(), episode.outcome
 
 
 def with_garbage(dealer: Dealer, share: float, garbage: Sequence[str] = GARBAGE) -> Policy:

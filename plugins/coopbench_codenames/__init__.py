@@ -3,11 +3,11 @@
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
 from . import analyses, bots, guide, importer, metrics, rules
-from .v1 import version_1
 
 GAME = Game(
     name="codenames",
     version=2,
+    retired={1: "coopbench at commit 66d2c93"},
     summary="A spymaster sees which words on a board are targets, and gives a one-word clue and a number. "
     "A guesser, who sees only the board and the clue, names the words that it points to.",
     roles=("spymaster", "guesser"),
@@ -30,8 +30,8 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    """Every released version of the game."""
-    return [GAME, version_1(GAME)]
+    """The game."""
+    return [GAME]
 
 
 @hookimpl

@@ -14,7 +14,7 @@ BLANK = "(BLANK)"
 
 
 class Turn(Instance):
-    """What the data set has of a deal. Every version of the game can take it as its own."""
+    """What the data set has of a deal."""
 
     board: tuple[str, ...]
     targets: tuple[str, ...]

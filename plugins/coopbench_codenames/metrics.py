@@ -28,7 +28,7 @@ def anchor_unknown_rate(record: Record) -> tuple[int, int] | None:
     clue = Outcome.model_validate(record.outcome).clue
     if not clue or not record.team[GUESSER].model.startswith("bot/anchor-"):
         return None
-    if record.terms.version == 1:  # its anchors took unknown words apart
+    if record.terms.version == 1:  # its records hold no metrics, and its anchors took unknown words apart
         return count_unknown([clue], "minilm")
     from .minds import understood_as
 

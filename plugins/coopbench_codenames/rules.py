@@ -1,6 +1,6 @@
 """The rules: one clue, then the guesses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -71,28 +71,18 @@ def deal(settings: Settings, rng: Random) -> Deal:
 
 
 def play(deal: Deal) -> Play[Outcome]:
-    """The game is a single turn."""
+    """One clue, and then up to that many guesses. The score is the targets found, out of `max_clue`."""
     secret = SpymasterView(board=deal.board, targets=deal.targets, max_clue=deal.max_clue)
     clue_reader = partial(read_clue, board=deal.board) if deal.checks_clue else read_given_clue
-    return turn(secret, clue_reader, GuesserView, answer_choices)
-
-
-def turn(
-    secret: SpymasterView,
-    clue_reader: Callable[[str], tuple[str, int]],
-    guesser_view: type[GuesserView],
-    guess_reader: Callable[..., list[str]],
-) -> Play[Outcome]:
-    """One clue, and then up to that many guesses. The score is the targets found, out of `max_clue`."""
     try:
         clue, wanted = yield from ask(SPYMASTER, secret, clue_reader)
     except Forfeit:
         return Outcome(ending="forfeit", score=0)
 
     number = min(wanted, secret.max_clue)
-    view = guesser_view(board=secret.board, clue=clue, number=number)
+    view = GuesserView(board=secret.board, clue=clue, number=number)
     try:
-        guesses = yield from ask(GUESSER, view, partial(guess_reader, options=secret.board, most=number))
+        guesses = yield from ask(GUESSER, view, partial(answer_choices, options=secret.board, most=number))
     except Forfeit:
         guesses = []
 

@@ -31,7 +31,7 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    """Every released version of the game."""
+    """The game."""
     return [GAME]
 
 

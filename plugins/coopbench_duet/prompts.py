@@ -1,48 +1,18 @@
-"""What a seat knows, and how it is told. Each prompt is sent by itself."""
+"""How a seat is told what it knows. Each prompt is sent by itself."""
 
 from functools import cache
-from typing import Literal
 
-from coopbench import Screen, View
+from coopbench import Screen
 
-from .key import AGENTS, AGENTS_A_SIDE, BEST, MOST_BONUS, NO_GUESS, Role, Turn, found_in, missed_by
+from .key import AGENTS, AGENTS_A_SIDE, BEST, MOST_BONUS, NO_GUESS, Turn, found_in
 from .screens import screen
+from .view import Knowledge
 
-Task = Literal["clue", "guess", "wait"]
 END = 'You may think first. End your reply with a line that has "Answer:" and'
 
 
-class SeatView(View):
-    """The board, one side of the key, and every turn so far."""
-
-    seat: int
-    task: Task
-    board: tuple[str, ...]
-    side: tuple[Role, ...]
-    """This seat's side of the key, by which its partner's guesses are judged."""
-    turns: tuple[Turn, ...]
-    most_turns: int
-    begun: Turn | None
-    """The turn whose guesses are awaited."""
-    partner_is_done: bool
-    """Whether every agent on the partner's side is found."""
-
-    @property
-    def hidden(self) -> list[str]:
-        """The cards that have not been found to be agents."""
-        found = found_in(self.turns)
-        return [card for card in self.board if card not in found]
-
-    @property
-    def guessable(self) -> list[str]:
-        """The cards that this seat may still guess."""
-        missed = missed_by(self.turns, self.seat)
-        return [card for card in self.hidden if card not in missed]
-
-    def own(self, role: Role) -> list[str]:
-        """The cards of one role on this seat's side that its partner may still guess."""
-        gone = found_in(self.turns) + missed_by(self.turns, 1 - self.seat)
-        return [card for card, own in zip(self.board, self.side, strict=True) if own == role and card not in gone]
+class SeatView(Knowledge):
+    """What a seat knows, as a prompt and as a screen."""
 
     def prompt(self) -> str:
         """The rules, the turns so far, the seat's side and its task. The rules come first, for servers' caches."""

@@ -1,16 +1,12 @@
 """The board as a person sees it."""
 
-from typing import TYPE_CHECKING
-
 from coopbench import Card, Group, Screen
 
 from .key import AGENTS, NO_GUESS, Role, Turn, found_in, missed_by
-
-if TYPE_CHECKING:
-    from .prompts import SeatView
+from .view import Knowledge
 
 
-def screen(view: "SeatView") -> Screen:
+def screen(view: Knowledge) -> Screen:
     """The board in its own order, the task, and the turns so far."""
     is_guessing, is_last_chance = view.task == "guess", view.begun is not None and view.begun.clue is None
     groups = [Group(cards=tuple(_card(view, card, role) for card, role in zip(view.board, view.side, strict=True)))]
@@ -32,7 +28,7 @@ def screen(view: "SeatView") -> Screen:
     )
 
 
-def _task(view: "SeatView") -> tuple[str, str]:
+def _task(view: Knowledge) -> tuple[str, str]:
     """A title, and a line of advice."""
     if view.task == "clue":
         return "Give a clue", "Point to your agents with one word. If your partner picks an assassin, you both lose."
@@ -49,7 +45,7 @@ def _task(view: "SeatView") -> tuple[str, str]:
     )
 
 
-def _card(view: "SeatView", card: str, role: Role) -> Card:
+def _card(view: Knowledge, card: str, role: Role) -> Card:
     if card not in view.hidden:
         return Card(text=card, tone="muted", note="✓ found")
     notes: list[str] = [] if role == "bystander" else [role]
@@ -67,12 +63,12 @@ def _card(view: "SeatView", card: str, role: Role) -> Card:
     return Card(text=card, note=note, tone="good" if role == "agent" else "bad" if role == "assassin" else "plain")
 
 
-def _news(view: "SeatView", turn: Turn) -> str:
+def _news(view: Knowledge, turn: Turn) -> str:
     who = "You" if turn.guesser == view.seat else "Your partner"
     miss = f", and missed with {turn.miss}" if turn.miss else ""
     return f"{who} found {', '.join(turn.found) or 'nothing'}{miss}."
 
 
-def _row(view: "SeatView", turn: Turn) -> tuple[str, ...]:
+def _row(view: Knowledge, turn: Turn) -> tuple[str, ...]:
     giver = "partner" if turn.guesser == view.seat else "you"
     return giver, f"{turn.clue} {turn.number}" if turn.clue else "–", ", ".join(turn.found) or "–", turn.miss or "–"

@@ -3,11 +3,11 @@
 from coopbench import Analysis, Game, Metric, hookimpl
 
 from . import analyses, bots, guide, metrics, rules
-from .v1 import version_1
 
 GAME = Game(
     name="gbs",
     version=2,
+    retired={1: "coopbench at commit 66d2c93"},
     summary="Each member of a group chooses a number from 0 to 50, without talking. The group wins when the sum "
     "equals a hidden target, and after each round hears whether it was too high or too low.",
     roles=lambda settings: ("player",) * settings.group_size,
@@ -29,8 +29,8 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    """Every released version of the game."""
-    return [GAME, version_1(GAME)]
+    """The game."""
+    return [GAME]
 
 
 @hookimpl

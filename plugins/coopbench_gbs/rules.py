@@ -1,6 +1,5 @@
 """The rules: a series of games, in each of which the group's numbers must add up to a hidden target."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import cycle
 from random import Random
@@ -88,12 +87,10 @@ def deal(settings: Settings, rng: Random) -> Deal:
     return Deal(setup=setup, targets=targets, feedback=tuple(kind for kind, _ in zip(cycle(kinds), targets)))
 
 
-def play(
-    deal: Deal, view_type: type[PlayerView] = PlayerView, read: Callable[..., int] = answer_number
-) -> Play[Outcome]:
+def play(deal: Deal) -> Play[Outcome]:
     """Each game of the series in turn. A forfeit loses only the game that it is in."""
     setup, seats = deal.setup, range(deal.setup.group_size)
-    read_choice = partial(read, low=0, high=HIGHEST)
+    read_choice = partial(answer_number, low=0, high=HIGHEST)
     games: list[Search] = []
     heard: list[tuple[Round, ...]] = [() for _ in seats]
     for game, (target, feedback) in enumerate(zip(deal.targets, deal.feedback, strict=True), 1):
@@ -102,7 +99,7 @@ def play(
         ending: Ending = "out_of_rounds"
         for _ in range(setup.max_rounds):
             views = (
-                view_type(setup=setup, game=game, feedback=feedback, rounds=heard[seat], last_game=before[seat])
+                PlayerView(setup=setup, game=game, feedback=feedback, rounds=heard[seat], last_game=before[seat])
                 for seat in seats
             )
             try:

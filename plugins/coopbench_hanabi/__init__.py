@@ -28,7 +28,7 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    """Every released version of the game."""
+    """The game."""
     return [GAME]
 
 

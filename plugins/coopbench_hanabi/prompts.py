@@ -1,45 +1,19 @@
-"""What a seat knows, and how it is told. Each prompt is sent by itself."""
+"""How a seat is told what it knows. Each prompt is sent by itself."""
 
 from functools import cache
 
-from pydantic import SkipValidation
+from coopbench import Screen
 
-from coopbench import Screen, View
-
-from .cards import COLOURS, PERFECT, TOKENS, Card, Told, Turn, name
-from .deduction import allowed_by, outlook, unseen
+from .cards import COLOURS, PERFECT, TOKENS, name
 from .screens import screen
-from .telling import by_colour, happened, in_short, slot_line
+from .telling import by_colour, happened, slot_line
+from .view import Knowledge
 
 SHORT_FORM = "\nIn what a card can be, RB12 means a red or blue 1 or 2."
 
 
-class SeatView(View):
-    """The table as one seat sees it. The tuples come straight from the rules, and checking them would be slow."""
-
-    seat: int
-    to_move: int
-    turn: int
-    hands: SkipValidation[tuple[tuple[Card, ...], ...]]
-    """By seat. This seat's own is empty."""
-    told: SkipValidation[tuple[tuple[Told, ...], ...]]
-    fireworks: tuple[int, ...]
-    """In the order of `COLOURS`."""
-    discards: SkipValidation[tuple[Card, ...]]
-    tokens: int
-    lives: int
-    deck: int
-    last_turns: int
-    turns: SkipValidation[tuple[Turn, ...]]
-    """The latest moves, and before them any misplays with the moves that led to them."""
-    moves: tuple[str, ...]
-    keep_fireworks: bool
-    deductions: bool
-
-    @property
-    def others(self) -> list[int]:
-        """The other seats, in the order in which they move after this one."""
-        return [(self.seat + step) % len(self.hands) for step in range(1, len(self.hands))]
+class SeatView(Knowledge):
+    """What a seat knows, as a prompt and as a screen."""
 
     def prompt(self) -> str:
         """The rules, the table, the latest moves and the legal ones. The rules come first, for servers' caches."""
@@ -64,12 +38,6 @@ You may think first. End your reply with a line that has "Answer:" and one legal
     def screen(self) -> Screen:
         """The table as cards, with a button for each legal move."""
         return screen(self)
-
-    def possibilities(self, seat: int) -> list[str]:
-        """For each of a seat's cards, what it can be. Of another's hand, only what is open to all is counted."""
-        table = outlook(self.fireworks, self.discards)
-        possible = unseen(table, self.hands)[1] if seat == self.seat else table.in_play
-        return [in_short(allowed_by(told) & possible) for told in self.told[seat]]
 
     def _hand(self, seat: int) -> str:
         lines = []

@@ -1,19 +1,17 @@
 """The table as a person sees it. The cards of a hand stand in the same columns as the buttons for them."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import coopbench
 from coopbench import Group, Screen
 
 from .cards import COLOURS, LIVES, PERFECT, TOKENS, Card, name
 from .telling import facts, happened, ranks
-
-if TYPE_CHECKING:
-    from .prompts import SeatView
+from .view import Knowledge
 
 
-def screen(view: "SeatView") -> Screen:
+def screen(view: Knowledge) -> Screen:
     """The fireworks, the others' hands and the hints for them, and then the seat's own hand."""
     news = [happened(turn, view.seat) for turn in view.turns[-len(view.hands) :]]
     groups = [fireworks(view.fireworks, view.discards), _supplies(view)]
@@ -50,13 +48,13 @@ def fireworks(heights: Sequence[int], discards: Sequence[Card] = ()) -> Group:
     )
 
 
-def _supplies(view: "SeatView") -> Group:
+def _supplies(view: Knowledge) -> Group:
     deck = (view.deck, "in the deck") if view.deck else (view.last_turns, "turns left")
     supplies = [(f"{view.tokens} of {TOKENS}", "hint tokens"), (f"{view.lives} of {LIVES}", "lives"), deck]
     return Group(cards=tuple(_card(str(text), tone="muted", note=note) for text, note in supplies))
 
 
-def _hand(view: "SeatView", seat: int, title: str) -> Group:
+def _hand(view: Knowledge, seat: int, title: str) -> Group:
     cards = []
     deduced = view.possibilities(seat) if view.deductions else None
     for slot, told in enumerate(view.told[seat]):
@@ -70,14 +68,14 @@ def _hand(view: "SeatView", seat: int, title: str) -> Group:
     return Group(title=title, cards=tuple(cards))
 
 
-def _hints(view: "SeatView", seat: int) -> Iterator[Group]:
+def _hints(view: Knowledge, seat: int) -> Iterator[Group]:
     hints = {move.split()[-1]: move for move in view.moves if move.startswith(f"hint {name(seat)} ")}
     if hints:
         cards = tuple(_card(trait, trait, reply=move) for trait, move in hints.items())
         yield Group(title=f"Hint to {name(seat)}", cards=cards)
 
 
-def _buttons(view: "SeatView") -> Iterator[Group]:
+def _buttons(view: Knowledge) -> Iterator[Group]:
     for kind in "play", "discard":
         cards = tuple(_card(move, reply=move) for move in view.moves if move.startswith(kind))
         if cards:

@@ -16,9 +16,8 @@ from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from coopbench import ProviderError
 
-from . import ModelOptions
 from .decoding import Batch, Row
-from .linear import tune_for_few_rows
+from .options import ModelOptions
 from .prefixes import Prefixes, length, shared
 
 WORTH_SHARING = 32
@@ -125,8 +124,6 @@ class Engine:
         layers = {type(layer) for layer in transformers.DynamicCache(config=model.config).layers}
         self._batchable = layers <= {DynamicLayer, DynamicSlidingWindowLayer} and _takes_past(model)
         self._batchable &= not _scales_with_length(model)
-        if device == "cpu" and model.dtype == torch.float32:
-            tune_for_few_rows(model)
         self._model = (model if device == "auto" else model.to(device)).eval()
 
     def _advance(self) -> None:

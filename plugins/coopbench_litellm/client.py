@@ -20,8 +20,8 @@ from litellm.exceptions import ContentPolicyViolationError, ContextWindowExceede
 
 from coopbench import Embed, Player, ProviderError, Reply, Request, Usage, UsageError, read_completion
 
-from . import HostedOptions
 from .listing import Listing
+from .options import HostedOptions
 from .wire import Json, Wire
 
 litellm.suppress_debug_info = True

@@ -3,11 +3,11 @@
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
 from . import analyses, bots, guide, importer, metrics, rules
-from .v1 import version_1
 
 GAME = Game(
     name="wordsync",
     version=2,
+    retired={1: "coopbench at commit 66d2c93"},
     summary="Two players each say a word at the same time, round after round, and win when they say the same one. "
     "They lose if either repeats a word that was said before, or says one that does not exist.",
     roles=("player", "player"),
@@ -32,8 +32,8 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    """Every released version of the game."""
-    return [GAME, version_1(GAME)]
+    """The game."""
+    return [GAME]
 
 
 @hookimpl

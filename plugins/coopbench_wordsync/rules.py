@@ -1,6 +1,5 @@
 """The rules: say the same word as your partner, and never one that was said before."""
 
-from collections.abc import Callable
 from random import Random
 from typing import Any, Literal, Self
 
@@ -71,9 +70,7 @@ def deal(settings: Settings, rng: Random) -> Deal:
     return Deal(max_rounds=settings.max_rounds, language=settings.language, opening=opening)
 
 
-def play(
-    deal: Deal, view_type: type[PlayerView] = PlayerView, read: Callable[[str], str] = answer_word
-) -> Play[Outcome]:
+def play(deal: Deal) -> Play[Outcome]:
     """Rounds of two words at once, until they match or one is foul."""
     said = [deal.opening] if deal.opening else []
 
@@ -85,12 +82,12 @@ def play(
 
     def view(round: int, seat: int) -> PlayerView:
         history = tuple((pair[seat], pair[1 - seat]) for pair in said)
-        return view_type(round=round, max_rounds=deal.max_rounds, language=deal.language, history=history)
+        return PlayerView(round=round, max_rounds=deal.max_rounds, language=deal.language, history=history)
 
     for round in range(1, deal.max_rounds + 1):
         used = {word.casefold() for pair in said for word in pair}
         try:
-            first, second = yield from ask_all(Ask(seat, view(round, seat), read) for seat in (0, 1))
+            first, second = yield from ask_all(Ask(seat, view(round, seat), answer_word) for seat in (0, 1))
         except Forfeit as forfeit:
             return end("forfeit", round, forfeit.seats[0])
         words = first, second

@@ -1,5 +1,7 @@
-"""Folders and a plugin that each release made, whose results are in its expected.json."""
+"""The folders that each release stored, and what 66d2c93 showed of them."""
 
+import csv
+import gzip
 import json
 import shlex
 import shutil
@@ -8,129 +10,129 @@ from pathlib import Path
 import pytest
 
 import coopbench
-import coopbench.testing
-import release_1
 import release_2
+from coopbench import UsageError
 from stock import ROOT, toy
 
-DATA = ROOT / "tests/data/release-1"
-EXPECTED = json.loads((DATA / "expected.json").read_text())
-RELEASES = {
-    number: (folder, json.loads((folder / "expected.json").read_text()))
-    for number, folder in {1: DATA, 2: ROOT / "tests/data/release-2"}.items()
+DATA = ROOT / "tests/data"
+FOLDERS = sorted(file.parent.relative_to(DATA).as_posix() for file in DATA.glob("**/run.json"))
+EXPECTED = {
+    f"{file.parent.name}/{name}": said
+    for file in DATA.glob("*/expected.json")
+    for name, said in json.loads(file.read_text()).items()
 }
-MODELS = {1: release_1.respond, 2: release_2.respond}
 
 
-@pytest.fixture
-def registry(monkeypatch):
-    monkeypatch.syspath_prepend(DATA / "plugin")
-    import coopbench_parcel as parcel
-
-    return coopbench.Registry(*parcel.coopbench_games(), *parcel.coopbench_metrics())
+def shown(folder):
+    return json.loads(gzip.decompress((DATA / "shown" / f"{folder.replace('/', '-')}.json.gz").read_bytes()))
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).glob("*.json*")}
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
-def scores(folder):
-    return release_1.team_scores(coopbench.leaderboard(folder))
+def command(folder, server):
+    return shlex.split(EXPECTED[folder]["command"].replace("URL", f"{server.url}/v1"))
 
 
-def command(name, server, release=1):
-    return shlex.split(RELEASES[release][1][name]["command"].replace("URL", f"{server.url}/v1"))
+def stored_figures(results):
+    """All but the references and the ranks, which rest on more than the records."""
+    boards = [
+        (
+            board["protocol"],
+            board["panel"],
+            board["teams"],
+            {each["name"]: each["metrics"] for each in board["players"]},
+        )
+        for board in results["boards"]
+    ]
+    overall = [
+        (table["panel"], player["name"], player["score"], player["games"])
+        for table in results["overall"]
+        for player in table["players"]
+        if player["kind"] == "model"
+    ]
+    return boards, overall
 
 
-@pytest.mark.parametrize(("release", "name"), [(each, name) for each in RELEASES for name in RELEASES[each][1]])
-def test_a_folder_loads_verifies_and_scores_as_it_did_and_is_not_rewritten(release, name, registry):
-    data, expected = RELEASES[release][0], RELEASES[release][1][name]
-    shutil.copytree(data / name, "old")
-    verified = coopbench.verify("old", registry=registry)
-    assert len(list(coopbench.load("old"))) == expected["replayed"] + expected["imported"]
-    assert (verified.replayed, verified.imported) == (expected["replayed"], expected["imported"])
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_folder_shows_the_scores_metrics_and_conversations_that_it_did_and_is_not_rewritten(folder):
+    shutil.copytree(DATA / folder, "old")
+    before = shown(folder)
+    assert stored_figures(json.loads(coopbench.render("old", format="json"))) == stored_figures(before["leaderboard"])
+    for format in before.keys() - {"leaderboard", "csv"}:
+        assert "".join(coopbench.export("old", format=format)) == before[format]
+    rows = csv.DictReader(coopbench.export("old", format="csv"))
+    assert list(rows) == list(csv.DictReader(before["csv"].splitlines()))
+    records, page = list(coopbench.load("old")), coopbench.render("old", format="html")
+    assert all(record.id in page for record in records)
+    for record in records[:3]:
+        assert f"Score: {record.score:.3f}" in "".join(coopbench.show("old", record.id))
+    assert contents("old") == contents(DATA / folder)
+
+
+@pytest.mark.parametrize("folder", sorted(EXPECTED.keys() - {"release-1/parcel"}))
+def test_a_folder_verifies_as_it_did_and_a_retired_version_is_checked_without_a_replay(folder):
+    verified, expected = coopbench.verify(DATA / folder), EXPECTED[folder]
+    checked = verified.replayed + verified.imported + verified.retired.total()
+    assert checked == expected["replayed"] + expected["imported"]
     assert ["is planned, but missing" in problem for problem in verified.problems] == [True] * expected["missing"]
-    assert scores("old") == expected["teams"]
-    page = coopbench.render("old", format="html")
-    assert all(record.id in page for record in coopbench.load("old"))
-    assert len(list(coopbench.show("old"))) > 1
-    assert contents("old") == contents(data / name)
+    assert all("coopbench at commit 66d2c93 can replay it" in why for why in verified.retired)
+
+
+def test_a_retired_version_says_what_it_never_stored_and_an_edit_to_it_is_seen(cli):
+    shutil.copytree(DATA / "release-1/finished", "old")
+    assert "66d2c93 can replay it" in cli("verify", "old").stdout
+    assert "There are no references" in coopbench.render("old", format="html")
+    assert "did not store how they were read" in "".join(coopbench.show("old", "1"))
+    path = Path("old/episodes.jsonl")
+    path.write_text(path.read_text().replace('"score":0.0', '"score":1.0', 1))
+    assert "is not that of its outcome" in coopbench.verify("old").problems[0]
+
+
+def test_an_old_folder_whose_game_is_installed_keeps_its_references():
+    results = json.loads(coopbench.render(DATA / "release-2/quick", format="json"))
+    for board, before in zip(results["boards"], shown("release-2/quick")["leaderboard"]["boards"], strict=True):
+        assert board["references"] == [each | {"score": pytest.approx(each["score"])} for each in before["references"]]
 
 
 @pytest.mark.parametrize("out", [[], ["--out", "old"]], ids=["without --out", "with --out"])
-@pytest.mark.parametrize(("release", "name"), [(1, "killed"), (1, "stopped"), (2, "stopped")])
-def test_the_command_that_made_a_folder_finishes_it_and_pays_for_no_call_twice(
-    release, name, out, server, cli, install
-):
-    data, expected = RELEASES[release][0], RELEASES[release][1][name]
-    install("newcomer", "import coopbench, stock\ncoopbench_games = coopbench.hookimpl(lambda: [stock.toy()])")
-    shutil.copy(ROOT / "tests/stock.py", "site")
-    folder = shutil.copytree(data / name, Path(out[1] if out else expected["folder"]))
-    server.respond = MODELS[release]
-    for _ in range(2):
-        cli(*command(name, server, release), *out)
-        assert len(server.requests) == expected["when finished"]["calls"]
-    assert scores(folder) == expected["when finished"]["teams"]
+@pytest.mark.parametrize("folder", ["release-1/killed", "release-1/stopped"])
+def test_a_stopped_run_of_a_retired_version_is_left_alone_for_the_release_that_can_finish_it(folder, out, server, cli):
+    copy = shutil.copytree(DATA / folder, Path(out[1] if out else EXPECTED[folder]["folder"]))
+    assert "commit 66d2c93 can go on with it" in cli(*command(folder, server), *out, status=2).stderr
+    assert (server.requests, contents(copy)) == ([], contents(DATA / folder))
+    assert list(Path().glob("runs/*")) == ([] if out else [copy])
+
+
+@pytest.mark.parametrize(
+    "go_on",
+    [
+        lambda: coopbench.run("gbs@1"),
+        lambda: coopbench.run("toy", out="old", registry=coopbench.Registry(toy())),
+        lambda: coopbench.run(out="old", dry_run=True),
+        lambda: coopbench.run(recorded="old"),
+        lambda: coopbench.play_game("gbs", "panel", out="old"),
+        lambda: coopbench.serve("gbs", port=0, out="old"),
+        lambda: coopbench.save(list(coopbench.deal("gbs")), "old"),
+        lambda: coopbench.import_episodes("cultural-codes", DATA / "release-1/sources/turns", "old"),
+    ],
+)
+def test_no_command_goes_on_in_a_retired_version(go_on):
+    shutil.copytree(DATA / "release-1/imported", "old")
+    with pytest.raises(UsageError, match="retired; coopbench at commit 66d2c93"):
+        go_on()
+    assert contents("old") == contents(DATA / "release-1/imported")
+
+
+def test_a_stopped_run_of_format_2_goes_on_and_pays_for_no_call_twice(server, cli):
+    expected = EXPECTED["release-2/stopped"]
+    folder = shutil.copytree(DATA / "release-2/stopped", Path(expected["folder"]))
+    server.respond = release_2.respond
+    cli(*command("release-2/stopped", server))
+    assert len(server.requests) == expected["when finished"]["calls"]
+    teams = [(board, team) for board in coopbench.leaderboard(folder).boards for team in board.teams]
+    scores = {f"{on.game} {on.protocol}: {', '.join(team.players)}": [team.finished, team.score] for on, team in teams}
+    assert scores == expected["when finished"]["teams"]
     assert coopbench.verify(folder).ok
-    assert contents(folder)["episodes.jsonl"].startswith(contents(data / name)["episodes.jsonl"])
-    assert list(Path().glob("runs/*")) == ([] if out else [folder])
-
-
-def test_the_command_that_made_a_finished_folder_adds_nothing(server, cli):
-    shutil.copytree(DATA / "finished", "old")
-    cli(*command("finished", server), "--out", "old")
-    assert not server.requests
-    assert scores("old") == EXPECTED["finished"]["teams"]
-
-
-def test_a_game_can_be_added_by_name_to_a_folder_that_was_begun_without_it():
-    shutil.copytree(DATA / "finished", "old")
-    coopbench.run("toy", episodes=1, out="old", registry=coopbench.Registry(toy()))
-    assert "toy" in {record.game for record in coopbench.load("old")}
-
-
-def test_importing_the_same_data_again_adds_nothing():
-    shutil.copytree(DATA / "imported", "old")
-    coopbench.import_episodes("wordsync-csv", DATA / "sources/games.csv", "old")
-    coopbench.import_episodes("cultural-codes", DATA / "sources/turns", "old")
-    assert contents("old")["episodes.jsonl"] == contents(DATA / "imported")["episodes.jsonl"]
-    assert coopbench.run(players="bot/anchor-a", recorded="old").complete
-
-
-def test_an_outside_game_keeps_its_protocol_its_scores_and_its_golden_transcript(registry):
-    run = coopbench.run("parcel", registry=registry)
-    assert scores(run) == EXPECTED["parcel"]["teams"]
-    assert list(coopbench.load(run)) == list(coopbench.load(DATA / "parcel"))
-    assert coopbench.testing.faults("parcel", registry=registry) == []
-
-
-def test_a_mistyped_player_in_an_old_journal_still_binds_no_later_command(server):
-    shutil.copytree(DATA / "stopped", "old")
-    stops = [line for line in Path("old/journal.jsonl").read_text().splitlines(True) if '"kind":"stop"' in line]
-    Path("old/journal.jsonl").write_text("".join(stops))
-    server.respond = release_1.respond
-    settings = {"games": 1, "max_rounds": 6}
-    coopbench.run("gbs", players=server.player("right"), partners="self", episodes=1, settings=settings, out="old")
-    assert [player.name for board in coopbench.leaderboard("old").boards for player in board.players] == ["local/right"]
-
-
-@pytest.mark.parametrize("line", [1, 2])
-def test_an_old_journal_with_a_line_lost_is_refused_before_any_call(server, cli, line):
-    shutil.copytree(DATA / "killed", "old")
-    finished = {record.id for record in coopbench.load("old")}
-    lines = Path("old/journal.jsonl").read_text().splitlines(True)
-    lines = [each for each in lines if json.loads(each)["episode"] not in finished]
-    Path("old/journal.jsonl").write_text("".join(lines[: line - 1] + lines[line:]))
-    before = contents("old")
-    assert "journal.jsonl, line " in cli(*command("killed", server), "--out", "old", status=2).stderr
-    assert (server.requests, contents("old")) == ([], before)
-
-
-def test_an_old_journal_with_a_call_doubled_is_refused_where_tokens_were_counted():
-    shutil.copytree(DATA / "stopped", "old")
-    entries = [json.loads(line) for line in Path("old/journal.jsonl").read_text().splitlines()]
-    for number, entry in enumerate(entries):
-        if entry["kind"] == "reply":
-            entry["reply"]["usage"]["input_tokens"] += number
-    Path("old/journal.jsonl").write_text("".join(json.dumps(each) + "\n" for each in [*entries[:3], *entries[2:]]))
-    assert "journal.jsonl, line 4 repeats an earlier line" in coopbench.verify("old").problems[0]
+    assert contents(folder)["episodes.jsonl"].startswith(contents(DATA / "release-2/stopped")["episodes.jsonl"])

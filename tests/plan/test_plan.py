@@ -5,8 +5,10 @@ import pytest
 
 import coopbench
 from coopbench import UsageError
+from stock import toy
 
 R, A, B, C = "bot/random", "bot/anchor-a", "bot/anchor-b", "bot/anchor-c"
+THREE = coopbench.Registry(toy(roles=("player",) * 3, bots=dict.fromkeys(["random", "anchor-a"], toy().bots["random"])))
 
 
 def teams(game, **arguments):
@@ -24,7 +26,7 @@ def test_each_other_is_every_ordered_pairing_and_self_only_oneself():
 
 
 def test_with_one_role_the_two_alternate_in_both_orders():
-    assert teams("gbs@1", players=R, partners=A) == {(R, A, R), (A, R, A)}
+    assert teams("toy", players=R, partners=A, registry=THREE) == {(R, A, R), (A, R, A)}
 
 
 def test_a_game_can_choose_its_seatings():
@@ -36,7 +38,7 @@ def test_seats_make_exactly_one_team():
 
 
 def test_a_person_never_holds_two_seats():
-    assert teams("gbs@1", players="human", partners=A) == {("human", A, A), (A, "human", A)}
+    assert teams("toy", players="human", partners=A, registry=THREE) == {("human", A, A), (A, "human", A)}
 
 
 def test_a_setting_goes_to_every_game_that_has_it_unless_it_names_one():

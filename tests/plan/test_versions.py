@@ -36,37 +36,42 @@ def test_two_versions_never_share_a_board():
 
 
 @pytest.mark.parametrize("out", [None, "out"])
-def test_an_old_folder_goes_on_in_its_version_with_its_panel_and_defaults(server, caplog, out):
+def test_a_stopped_run_is_not_begun_again_in_a_newer_version_and_goes_on_when_its_own_is_named(server, out):
     server.respond = lambda request: completion("50") if len(server.requests) < 3 else error(401, "no")
     begun = coopbench.run("toy", players=server.player(), concurrency=1, registry=BEFORE, out=out)
-    assert not begun.complete
     server.requests.clear()
     server.respond = lambda request: completion("50")
-    run = coopbench.run("toy", players=server.player(), registry=AFTER, out=out)
+    with pytest.raises(UsageError, match="ame the game as toy@1"):
+        coopbench.run("toy", players=server.player(), registry=AFTER, out=out)
+    with pytest.raises(UsageError, match="toy@1, which is retired; an earlier release of this program"):
+        coopbench.run("toy", players=server.player(), registry=Registry(TWO), out=out)
+    run = coopbench.run("toy@1", players=server.player(), registry=AFTER, out=out)
     assert (run.folder, run.complete, versions(run), len(server.requests)) == (begun.folder, True, [1] * 6, 1)
-    assert "goes on with toy@1; for the newer toy@2" in caplog.text
+    assert set(versions(coopbench.run("toy", players=server.player(), registry=AFTER))) == {2}
 
 
-def test_without_out_a_newcomer_gets_the_newest_version_and_each_command_keeps_its_folder(server):
-    server.respond = lambda request: completion("50")
-
-    def folder(*models, registry=AFTER):
-        return coopbench.run("toy", players=[server.player(model) for model in models], registry=registry).folder
-
-    old, new = folder("a", registry=BEFORE), folder("b")
-    assert (set(versions(old)), set(versions(new))) == ({1}, {2})
-    assert (folder("a"), folder("b"), folder("a", "c")) == (old, new, old)
+def test_a_stopped_run_of_every_game_is_not_begun_again_once_another_is_installed(server):
+    server.respond = lambda request: error(401, "no") if server.requests[1:] else server.answer(request)
+    begun = coopbench.run(players=server.player(), episodes=1, concurrency=1)
+    with pytest.raises(UsageError, match=f"can be finished: add --out {begun.folder}"):
+        coopbench.run(players=server.player(), episodes=1, registry=BEFORE)
 
 
-def test_a_version_that_is_missing_or_not_the_folders_is_refused():
-    coopbench.run("toy", registry=BEFORE, out="out")
+def test_a_version_that_never_was_is_refused_and_does_not_verify():
     with pytest.raises(UsageError, match="toy@3 is not installed; its package has only toy@1, toy@2"):
         coopbench.run("toy@3", registry=AFTER)
-    with pytest.raises(UsageError, match="version is 2, not 1"):
-        coopbench.run("toy@2", registry=AFTER, out="out")
-    with pytest.raises(UsageError, match="the folder holds toy@1, which is not installed"):
-        coopbench.run("toy", registry=Registry(TWO), out="out")
-    assert "toy@1 is not installed" in coopbench.verify("out", registry=Registry(TWO)).problems[0]
+    newer = coopbench.run("toy", registry=Registry(TWO))
+    assert "toy@2 is not installed" in coopbench.verify(newer, registry=BEFORE).problems[0]
+
+
+def test_a_command_makes_one_plan_however_many_folders_there_are(server):
+    server.respond = lambda request: completion("50")
+    for seed in range(50):
+        coopbench.run("toy", episodes=1, seed=seed, registry=BEFORE)
+    plans = []
+    counted = toy(roles=lambda settings: plans.append(settings) or ("namer", "watcher"))
+    assert coopbench.run("toy", players=server.player(), registry=Registry(counted)).complete
+    assert len(plans) == 1
 
 
 def test_a_metric_or_an_analysis_can_be_for_one_version():
@@ -95,15 +100,6 @@ def test_a_package_lists_its_versions_and_no_other_can_add_one(cli, install):
     assert "version 1," in cli("run", "toy@1").stdout
     install("stranger", source.format((3,)))
     assert "is claimed by" in cli("run", "toy", status=2).stderr
-
-
-def test_an_old_folder_that_cannot_be_read_is_not_paid_for_again(server):
-    server.respond = lambda request: completion("50")
-    old = coopbench.run("toy", players=server.player(), registry=BEFORE).folder
-    (old / "run.json").write_text("<<<<<<< HEAD")
-    with pytest.raises(UsageError, match=r"run\.json is damaged.*may be this command's folder"):
-        coopbench.run("toy", players=server.player(), registry=AFTER)
-    assert len(server.requests) == 3
 
 
 def test_a_game_that_changed_without_a_new_version_does_not_add_to_its_old_scores():

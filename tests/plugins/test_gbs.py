@@ -84,14 +84,6 @@ def test_the_reaction_slope_is_minus_one_for_sharing_and_minus_n_for_correcting_
     assert found["reaction_slope"] == found["reaction_slope.numerical"] == (-1 if sharing else -size)
 
 
-@pytest.mark.parametrize("size", [2, 3, 5, 9, 17])
-def test_the_first_versions_anchors_solve_nearly_all_games_with_either_feedback(size):
-    anchors = ["bot/anchor-a", "bot/anchor-b"]
-    run = coopbench.run("gbs@1", players=anchors, partners="each-other", episodes=8, settings={"group_size": size})
-    for player in coopbench.leaderboard(run).boards[0].players:
-        assert min(player.metrics["solve_rate.directional"], player.metrics["solve_rate.numerical"]) >= 0.95
-
-
 def test_the_analysis_compares_sizes_of_group_and_kinds_of_feedback():
     runs = [
         coopbench.run(

@@ -51,11 +51,6 @@ def test_a_partners_word_is_not_sent_until_the_round_is_over():
     assert 'your partner said "tiger"' in episode.pending[1].messages[-1]["content"]
 
 
-def test_the_first_versions_anchors_nearly_always_meet():
-    run = coopbench.run("wordsync@1", players="bot/anchor-a", partners="bot/anchor-b", episodes=100)
-    assert coopbench.leaderboard(run).boards[0].players[0].metrics["success_rate"] >= 0.95
-
-
 def test_the_strategy_test_tells_the_bots_apart():
     results = coopbench.leaderboard(coopbench.run("wordsync"), analyses=True)
     verdicts = {player: row[-1] for player, row in table(results, "Strategy, against shuffled words").items()}

@@ -11,7 +11,7 @@ from coopbench import Backend, Player, ProviderError, Registry, Reply, UsageErro
 from servers import WORDS
 from stock import results, schema
 
-GAMES = {"gbs@1": {"games": 1, "max_rounds": 6}, "wordsync@1": {"validator": "none", "max_rounds": 6}}
+GAMES = {"gbs": {"games": 1, "max_rounds": 6}, "wordsync": {"validator": "none", "max_rounds": 6}}
 
 
 class Fickle(Player):

@@ -13,7 +13,7 @@ import yaml
 
 import coopbench
 from coopbench import Agent, UsageError
-from coopbench.format.record import checksum
+from coopbench.format.record import checksum, seal
 from coopbench.plan.suites import shipped_suites
 from stock import ROOT
 
@@ -79,7 +79,7 @@ def test_a_partner_that_was_made_to_play_better_is_caught_although_it_replays(ho
     better = episode.record()
     assert better.score > old.score
     forged = old.model_copy(update={name: getattr(better, name) for name in ("score", "outcome", "events")})
-    forged = forged.model_copy(update={"checksum": checksum(forged.events)})
+    forged = forged.model_copy(update={"checksum": checksum(forged.events), "seal": seal(forged)})
     lines = [(forged if each is old else each).model_dump_json() + "\n" for each in records]
     Path("out/episodes.jsonl").write_text("".join(lines))
     assert coopbench.verify("out").ok

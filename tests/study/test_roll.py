@@ -6,7 +6,7 @@ from coopbench import UsageError
 from coopbench.format.parsing import parse
 from coopbench.format.study import Closed, Entered, Joined, Opened, Seated, StudyLine
 from coopbench.format.upgrade import study
-from coopbench.records.roll import ACTIVE, NEXT, Roll
+from coopbench.study.roll import ACTIVE, NEXT, Roll
 
 PEOPLE = st.sampled_from("abc")
 EPISODES = st.sampled_from("xyz")

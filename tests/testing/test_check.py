@@ -11,7 +11,7 @@ import cloudpickle
 import pytest
 
 import coopbench
-from coopbench import Ask, Instance, Outcome, ask, ask_all, read_word
+from coopbench import Ask, Instance, Outcome, answer_word, ask, ask_all
 from coopbench.plan.dealer import Dealer
 from coopbench.testing import cheats, check, faults
 from stock import GAMES, LONG_GAMES, ROOT, Draw, Told, toy
@@ -21,12 +21,6 @@ from stock import GAMES, LONG_GAMES, ROOT, Draw, Told, toy
 def test_our_games_pass_and_no_cheat_comes_close(game, caplog):
     assert faults(game) == []
     assert caplog.text == ""
-
-
-@pytest.mark.parametrize("game", GAMES + LONG_GAMES)
-def test_their_first_versions_play_as_they_did(game, caplog):
-    assert faults(f"{game}@1") == []
-    assert ("a player that always says" in caplog.text) == (game == "gbs")
 
 
 def test_a_game_in_which_the_partner_does_not_matter_gets_a_warning():
@@ -71,7 +65,7 @@ def fragile(draw):
 
 
 def strict(draw):
-    return Outcome(ending=(yield from ask(0, Told(luck=0), read_word)), score=1)
+    return Outcome(ending=(yield from ask(0, Told(luck=0), answer_word)), score=1)
 
 
 BROKEN = {
@@ -117,7 +111,7 @@ def test_a_new_game_passes_until_it_changes_without_a_new_version(cli, install, 
     for old, new in (
         ("score=guess ==", "score=guess !="),
         ("Name one thing", "Name a thing"),
-        ("answer_word", "read_word"),
+        ("answer_word(reply)", "answer_word(reply.rpartition(' ')[2])"),
     ):
         source.write_text(original.replace(old, new))
         assert "raise Game.version" in cli("check", "my-demo", "--record", status=1).stdout

@@ -1,6 +1,5 @@
 """One Clue: several players each write a clue to a secret word, equal clues cancel, and a guesser sees the rest."""
 
-from collections.abc import Callable
 from functools import partial
 from random import Random
 
@@ -69,22 +68,17 @@ def deal(settings: Settings, rng: Random) -> Deal:
     return Deal(secret=rng.choice(settings.words), writers=settings.writers)
 
 
-def play(
-    deal: Deal,
-    writer_view: type[WriterView] = WriterView,
-    guesser_view: type[GuesserView] = GuesserView,
-    read: Callable[[str], str] = answer_word,
-) -> Play[Outcome]:
-    view, parse = writer_view(secret=deal.secret, writers=deal.writers), partial(read_clue, read, deal.secret)
+def play(deal: Deal) -> Play[Outcome]:
+    view, parse = WriterView(secret=deal.secret, writers=deal.writers), partial(read_clue, deal.secret)
     clues = yield from ask_all(Ask(seat, view, parse) for seat in range(deal.writers))
     shown = [clue for clue in clues if clues.count(clue) == 1]
-    guess = yield from ask(deal.writers, guesser_view(clues=shown), read)
+    guess = yield from ask(deal.writers, GuesserView(clues=shown), answer_word)
     right = guess == deal.secret.lower()
     return Outcome(ending="found" if right else "missed", score=right, clues=clues, shown=shown, guess=guess)
 
 
-def read_clue(read: Callable[[str], str], secret: str, reply: str) -> str:
-    clue = read(reply)
+def read_clue(secret: str, reply: str) -> str:
+    clue = answer_word(reply)
     if secret.lower() in clue:
         raise Illegal("A clue may not contain the secret word.")
     return clue
@@ -126,9 +120,7 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    from .v1 import GAME as VERSION_1
-
-    return [GAME, VERSION_1]
+    return [GAME]
 
 
 @hookimpl

@@ -1,4 +1,4 @@
-from coopbench_oneclue import GAME, v1
+from coopbench_oneclue import GAME
 
 import coopbench
 from coopbench.testing import check
@@ -6,7 +6,6 @@ from coopbench.testing import check
 
 def test_the_game_keeps_its_contract() -> None:
     check(GAME)
-    check(v1.GAME)
 
 
 def test_the_guesser_sees_only_the_clues_that_did_not_cancel() -> None:

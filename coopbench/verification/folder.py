@@ -1,6 +1,7 @@
 """Is a run folder consistent with itself, the schemas and the rules?"""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -12,17 +13,18 @@ from ..format.abandoned import Abandoned
 from ..format.identity import episode_id, team_of
 from ..format.manifest import Manifest, Origin
 from ..format.parsing import parse
-from ..format.record import Record, checksum
+from ..format.record import Record, checksum, seal
 from ..format.schemas import Schema
 from ..format.upgrade import version_of
 from ..frozen import digest
 from ..plan.dealer import Dealer
 from ..play.episode import Episode
+from ..records.folder import Folder
+from ..records.lines import Line, lines
+from ..records.replay import mismatch
 from ..registry import Registry
-from .folder import Folder
-from .lines import Line, lines
-from .replay import abandoned_mismatch, mismatch
-from .roll import Roll
+from ..study.abandoned import abandoned_mismatch
+from ..study.roll import Roll
 
 
 @dataclass
@@ -35,6 +37,8 @@ class Verification:
     problems: list[str] = field(default_factory=list)
     abandoned: int = 0
     """Episodes of a study that were given up. What was played of them is replayed."""
+    retired: Counter[str] = field(default_factory=Counter)
+    """Episodes of a retired version, by a sentence that names a release to replay them. All else in them is checked."""
 
     @property
     def ok(self) -> bool:
@@ -65,6 +69,7 @@ class _Verifier:
         }
         """For each planned episode, where it has been found."""
         self._given_up: set[str] = set()
+        self._retired: dict[str, str] = {}
         self._teams = manifest.teams_by_id()
         self._originals: set[str] = set()
         """A hash of how each imported episode began."""
@@ -74,6 +79,10 @@ class _Verifier:
         if fault:
             yield f"{self._folder.manifest_path} breaks its schema at {fault}"
         for key, protocol in self._manifest.protocols.items():
+            release = registry.games.release_for(protocol.game, protocol.version)
+            if release:
+                self._retired[key] = f"{protocol.versioned} is retired, and {release} can replay it"
+                continue
             try:
                 dealer = Dealer.stored(protocol, registry)
                 self._rules[key] = dealer, Schema(schemas.generate(dealer.game.outcome))
@@ -99,6 +108,7 @@ class _Verifier:
                 yield str(error)
                 continue
             fault = self._place_fault(record, line) or self._form_fault(record, line) or self._play_fault(record)
+            fault = fault or _summary_fault(record)
             if fault:
                 yield f"{line}: episode {record.id}: {fault}"
         if path.exists() and path.stat().st_size > end + len("\r\n"):
@@ -175,6 +185,8 @@ class _Verifier:
         return None
 
     def _play_fault(self, record: Record) -> str | None:
+        if record.protocol in self._retired:
+            self._result.retired[self._retired[record.protocol]] += 1
         if record.protocol not in self._rules:
             return None  # said once, for the whole protocol
         dealer, outcome_schema = self._rules[record.protocol]
@@ -200,13 +212,21 @@ class _Verifier:
         if not all(map(self._is_from_elsewhere, record.players)):
             return "it is marked as imported, but one of its players plays here"
         self._originals.add(_beginning(record, dealer))
-        same = (record.ending, record.score) == (record.outcome["ending"], record.outcome["score"])
-        return None if same else "its ending or score is not that of its outcome"
+        return None
 
     def _is_from_elsewhere(self, name: str) -> bool:
         player = self._manifest.players[name]
         was_called = player.names_endings or player.models or player.origin != Origin()
         return player.identity.kind != "bot" and not was_called
+
+
+def _summary_fault(record: Record) -> str | None:
+    """What readers take on trust must agree with the rest, whether or not it can be replayed."""
+    if (record.ending, record.score) != (record.outcome.get("ending"), record.outcome.get("score")):
+        return "its ending or score is not that of its outcome"
+    if (record.seal or record.metrics) and record.seal != seal(record):
+        return "its result, its metrics or the reading of a move was changed: the seal does not match"
+    return None
 
 
 def _beginning(record: Record, dealer: Dealer) -> str:

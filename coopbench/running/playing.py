@@ -1,26 +1,21 @@
 """Playing a plan into a folder, for `run` and `play_game`."""
 
-import gc
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from ..contracts.player import Player
-from ..errors import UsageError, log
-from ..keys import safe_message
+from ..errors import log
 from ..plan.plan import Job, Plan
 from ..play.limits import Limits
-from ..play.resume import OutOfStep, resumed
+from ..play.resume import OutOfStep, Resumed, resumed
 from ..play.runner import Runner
-from ..records.replay import mismatch
 from ..records.writer import Writer
 from ..threads import run_blocking
-from .identifying import checked_origins
+from .origins import checked_origins
 from .spending import Spending, budget_for
 from .summary import Run, count_by_team, summary
 
 MOST_REASONS = 10
-YOUNG_OBJECTS = 20_000
 
 
 def play_plan(
@@ -31,13 +26,13 @@ def play_plan(
     progress: Callable[[int, int], None] | None = None,
 ) -> Run:
     """Add a plan to a folder, and play those of its episodes that are not finished."""
-    _require_same_rules(plan, writer)
-    _require_resumable(plan, writer)
+    restored = _restored(plan, writer)
     writer.adopt(plan, checked_origins(plan, writer.manifest))
     for original in plan.recorded.values():
         writer.copy_in(original)
     budget = budget_for(plan, writer, limits)
     runner = Runner(plan, writer, limits.concurrency, budget, placed)
+    runner.restored = restored
     finished = count_by_team(plan, writer.before.finished)
     planned = sum(len(team.indices) for team in plan.teams.values())
     done = finished.total()
@@ -63,8 +58,7 @@ def play_plan(
         progress(done, planned)
     unsaved = 0
     try:
-        with _collecting_garbage_seldom():
-            run_blocking(main())
+        run_blocking(main())
     except OSError as error:
         runner.unfinished[f"cannot write to {writer.folder.path}: {error.strerror}"] = planned - finished.total()
         unsaved = writer.unsaved
@@ -75,41 +69,15 @@ def play_plan(
     return replace(played, unfinished=dict(runner.unfinished), spent=budget.spent, unsaved=unsaved)
 
 
-@contextmanager
-def _collecting_garbage_seldom() -> Iterator[None]:
-    """A run makes many short-lived objects, and at Python's own pace the collector takes a tenth of its CPU."""
-    young, *older = gc.get_threshold()
-    gc.set_threshold(young and max(young, YOUNG_OBJECTS), *older)
-    try:
-        yield
-    finally:
-        gc.set_threshold(young, *older)
-
-
-def _require_same_rules(plan: Plan, writer: Writer) -> None:
-    """A game that is being written changes without a new version, and its old scores must not join its new ones."""
-    for key, dealer in plan.dealers.items():
-        for record in writer.before.samples[key]:
-            try:
-                fault = mismatch(dealer, record)
-            except Exception as error:
-                fault = safe_message(f"its replay raised {type(error).__name__}: {error}")
-            if fault:
-                raise UsageError(
-                    f"{dealer.game.name} has changed since episode {record.id} was played, or its record has: {fault}. "
-                    f"Choose another --out, or delete {writer.folder.path}"
-                )
-
-
-def _require_resumable(plan: Plan, writer: Writer) -> None:
-    """Raise `UsageError` for a journal that does not fit the rules, before anything is paid or written."""
-    if not writer.before.unfinished:
-        return
-    for job in plan.jobs():
+def _restored(plan: Plan, writer: Writer) -> dict[str, Resumed]:
+    """The episodes in the journal. Raises `UsageError` for one that does not fit the rules, before anything is paid."""
+    restored = {}
+    for job in plan.jobs() if writer.before.unfinished else ():
         if job.id in writer.before.unfinished:
             try:
-                resumed(job, writer)
+                restored[job.id] = resumed(job, writer)
             except OutOfStep:
                 raise
             except Exception:
                 continue  # a game's own fault costs only its episode, and is reported when that is played
+    return restored

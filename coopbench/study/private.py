@@ -8,7 +8,7 @@ from ..errors import UsageError
 from ..files.text import Location
 from ..format.parsing import parse
 from ..format.private import PrivateEntry, PrivateLine, Served, Worker
-from .lines import Appender, lines
+from ..records.lines import Appender, lines
 
 SUFFIX = ".private.jsonl"
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..format.manifest import Team, TeamKey
 from ..plan.plan import Plan
 from ..play.estimate import Estimate, Estimator, total
+from ..records.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,13 @@ def summary(plan: Plan, path: Path, finished: Counter[TeamKey], estimator: Estim
             progress = replace(progress, estimate=total(estimates.values()), estimates=estimates)
         teams.append(progress)
     return Run(path, tuple(teams))
+
+
+def dry_summary(plan: Plan, path: Path, before: Progress) -> Run:
+    """What a run would find in its folder, and what the rest would use."""
+    finished = count_by_team(plan, before.finished | {record.id for record in plan.recorded.values()})
+    planned = summary(plan, path, finished, Estimator(plan, before.history))
+    return replace(planned, spent=sum(before.costs.totals(plan.players, warn=False)))
 
 
 def _most_calls(plan: Plan, team: Team, episodes: int) -> int | None:

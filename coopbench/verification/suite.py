@@ -1,67 +1,55 @@
 """Whether a folder is one complete run of a suite, and can stand on a public board beside strangers' folders."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ..errors import UsageError
 from ..format.identity import bot_name
 from ..format.manifest import Contest, Manifest, StoredPlayer
-from ..format.record import Record
+from ..format.record import Record, seal
 from ..plan.dealer import Dealer
 from ..plan.order import Order
 from ..plan.plan import Plan
-from ..plan.players import Connector, PlannedPlayer, checked_name
+from ..plan.planning import is_panel, make_plan
+from ..plan.players import Connector, checked_name
 from ..play.bots import bot_reply
 from ..play.episode import Episode
+from ..records.folder import Folder
+from ..records.manifests import extended
+from ..records.metrics import measured
+from ..records.replay import replay_event
 from ..registry import Registry
-from .folder import Folder
-from .replay import replay_event
-
-
-class _Stored(Connector):
-    """Takes a folder's players as they are stored, so that nothing is connected and no code is run."""
-
-    def __init__(self, registry: Registry, manifest: Manifest) -> None:
-        super().__init__(registry)
-        self.ranked = ranked_names(manifest)
-        self._players = {f"stored/{place}": manifest.players[name] for place, name in enumerate(self.ranked)}
-
-    def specs_for(self, order: Order) -> tuple[str, ...]:
-        """The ranked players, but for bots that the order's games do not have."""
-        bots = {f"bot/{name}" for game in order.games for name in self.registry.games[game.lower()].bots}
-        identities = {spec: player.identity for spec, player in self._players.items()}
-        return tuple(spec for spec, each in identities.items() if each.kind != "bot" or each.model in bots or not bots)
-
-    def players(self, spec: str, defaults: Mapping[str, Any], folder: Path, ranked: bool) -> list[PlannedPlayer]:
-        if spec in self._players:
-            return [PlannedPlayer(self._players[spec].identity)]
-        return super().players(spec, defaults, folder, ranked)
 
 
 def suite_problems(folder: Folder, orders: Sequence[Order], registry: Registry) -> Iterator[str]:
     """How a folder that verifies differs from what the suite asks of its ranked players."""
-    manifest = folder.manifest()
-    connector = _Stored(registry, manifest)
-    if not connector.ranked:
+    manifest, connector = folder.manifest(), Connector(registry)
+    ranked = ranked_names(manifest)
+    if not ranked:
         yield "it ranks no player"
         return
-    plan = Plan(connector, Manifest())
+    stored = {connector.spec_for(each): each for each in (manifest.players[name].identity for name in ranked)}
+
+    def with_players(order: Order) -> Order:
+        """The ranked ones, but for bots that the order's games do not have."""
+        bots = {f"bot/{name}" for game in order.games for name in registry.games[game.lower()].bots}
+        specs = (spec for spec, each in stored.items() if each.kind != "bot" or each.model in bots or not bots)
+        return order.model_copy(update={"players": tuple(specs)})
+
     try:
-        for order in orders:
-            plan.add(order.model_copy(update={"players": connector.specs_for(order)}))
+        plan = make_plan(map(with_players, orders), connector)
         for name in manifest.players:
             checked_name(name)
     except UsageError as error:
         yield str(error)
         return
     found = [*_player_problems(manifest, plan), *_episode_problems(manifest, plan)]
-    if {wasted.player for wasted in folder.waste()} - set(connector.ranked):
+    if {wasted.player for wasted in folder.waste()} - set(ranked):
         found.append("waste.jsonl names a player that it does not rank")
     if folder.study_path.exists():
         found.append("it holds a study")
-    yield from found or _partner_problems(folder, plan)
+    yield from found or [*_about_problems(manifest, plan), *_partner_problems(folder, plan)]
 
 
 def ranked_names(manifest: Manifest) -> list[str]:
@@ -101,15 +89,31 @@ def _episode_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
 
 
 def _boards(contests: Sequence[Contest]) -> set[object]:
-    return {(name, each.model_copy(update={"players": ()})) for each in contests for name in each.players}
+    return {
+        (name, each.model_copy(update={"players": (), "panel": None})) for each in contests for name in each.players
+    }
+
+
+def _about_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
+    """Boards take the references and the metrics' meanings from their folders, so none may bring its own."""
+    # Where bot/random is ranked it is no reference, but it may have been one before.
+    contests = [contest.model_copy(update={"players": ()}) for contest in plan.contests]
+    fresh = extended(Manifest(), replace(plan, contests=contests)).about
+    for key, about in manifest.about.items():
+        true = fresh.get(key)
+        is_described = true and (about.summary, about.metrics) == (true.summary, true.metrics)
+        if not (true and is_described and all(each in true.references for each in about.references)):
+            yield f"what run.json says of protocol {key}, or of its references, is not so"
+    for contest in manifest.contests:
+        if contest.panel not in (None, is_panel(plan.dealers[contest.protocol].game, contest.partners)):
+            yield "run.json is wrong about which partners are the panel"
 
 
 def _partner_problems(folder: Folder, plan: Plan) -> Iterator[str]:
     """Replay alone would accept a partner that was made to play better than it does."""
-    plan.connect_validators()
     for record in folder.records():
         if not _is_as_played(record, plan.dealers[record.protocol], plan):
-            yield f"in episode {record.id}, a bot's move or a word's verdict is not what it would have been"
+            yield f"in episode {record.id}, a bot's move, a word's verdict or a metric is not what it would have been"
 
 
 def _is_as_played(record: Record, dealer: Dealer, plan: Plan) -> bool:
@@ -126,4 +130,8 @@ def _is_as_played(record: Record, dealer: Dealer, plan: Plan) -> bool:
             if bot_reply(bot, request) != event.reply or event.status == "cut_off":
                 return False
         replay_event(episode, event)
-    return True
+    if record.result is None:  # as in older formats, whose readers work the rest out
+        return not record.metrics
+    replayed = episode.record()
+    metrics = measured(plan.registry.own_metrics(dealer.game), record)
+    return seal(record) == seal(replayed.model_copy(update={"metrics": metrics}))

@@ -1,51 +1,24 @@
-"""Adding a plan to a folder's manifest, and what may not be added."""
+"""A folder's manifest with a plan added to it, or with players taken out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from ..errors import UsageError
-from ..format.identity import differences
-from ..format.manifest import Contest, Manifest, StoredPlayer, Team
+from ..format.manifest import About, Contest, Manifest, StoredPlayer, Team
 from ..plan.plan import Plan
-
-
-def require_compatible(manifest: Manifest, plan: Plan) -> None:
-    """Raise `UsageError` if the plan would change a game or a player that the folder holds."""
-    # A suite may hold several protocols of one game, so only one that takes another's place is a change.
-    added = [dealer.protocol for key, dealer in plan.dealers.items() if key not in manifest.protocols]
-    passed_over = [protocol for key, protocol in manifest.protocols.items() if key not in plan.dealers]
-    for new in added:
-        for old in passed_over:
-            if (old.game, old.source) == (new.game, new.source):
-                raise UsageError(
-                    f"the folder holds {old.game} with other settings: now {differences(old.facts, new.facts)}. "
-                    "Go back to those, or choose another --out"
-                )
-    teams = _joined_teams(manifest, plan)
-    for name, player in plan.players.items():
-        held = manifest.players[name].identity if name in manifest.players else player.identity
-        if held.id != player.identity.id:
-            is_edited = player.is_agent and held.options == player.identity.options
-            how = "its code has changed" if is_edited else f"now {differences(held.facts, player.identity.facts)}"
-            raise UsageError(
-                f"the folder holds another {name}: {how}. "
-                "Go back to that, give this player another name=, or choose another --out"
-            )
-        if player.identity.kind == "human" and player.connection:
-            seen = [(team.protocol, index) for team in teams if name in team.players for index in team.indices]
-            if len(set(seen)) < len(seen):
-                raise UsageError(f"{name} would see an instance twice; use `coopbench play`, or another human/LABEL")
+from ..plan.planning import is_panel
+from ..play.references import MOST_INSTANCES, with_instances
 
 
 def extended(manifest: Manifest, plan: Plan) -> Manifest:
     """The manifest with a compatible plan added."""
-    contests = list(dict.fromkeys([*manifest.contests, *plan.contests]))
+    known = {each.model_copy(update={"panel": None}): each for each in [*manifest.contests, *plan.contests]}
+    contests, teams = list(known.values()), joined_teams(manifest, plan)
     return Manifest(
         versions=manifest.versions | plan.registry.versions,
-        every_game=manifest.every_game or plan.versions.every_game,
         players=manifest.players | {name: _stored_player(manifest, plan, name) for name in plan.players},
         contests=tuple(old for old in contests if not any(_outgrown(old, new) for new in contests)),
-        teams=_joined_teams(manifest, plan),
+        teams=teams,
         protocols=manifest.protocols | {key: dealer.protocol for key, dealer in plan.dealers.items()},
+        about=manifest.about | {key: _about(manifest, plan, key, teams) for key in plan.dealers},
     )
 
 
@@ -66,11 +39,25 @@ def without_players(manifest: Manifest, names: Collection[str]) -> Manifest:
     )
 
 
-def _joined_teams(manifest: Manifest, plan: Plan) -> tuple[Team, ...]:
+def joined_teams(manifest: Manifest, plan: Plan) -> tuple[Team, ...]:
+    """The teams of both, each once."""
     teams = {team.key: team for team in manifest.teams}
     for key, team in plan.teams.items():
         teams[key] = teams[key].joined(team) if key in teams else team
     return tuple(teams.values())
+
+
+def _about(manifest: Manifest, plan: Plan, protocol: str, teams: Sequence[Team]) -> About:
+    """Making it plays the references, on those of the planned instances that they have not played yet."""
+    dealer, old = plan.dealers[protocol], manifest.about.get(protocol)
+    references = old.references if old else ()
+    instances = {index for team in teams if team.protocol == protocol for index in team.indices[:MOST_INSTANCES]}
+    for contest in (*manifest.contests, *plan.contests):
+        if contest.protocol == protocol and is_panel(dealer.game, contest.partners):
+            others = [each for each in references if each.role != contest.role]
+            references = (*others, *with_instances(references, dealer, contest.role, instances, contest.players))
+    metrics = {metric.name: metric.summary for metric in plan.registry.own_metrics(dealer.game)}
+    return About(summary=dealer.game.summary, metrics=(old.metrics if old else {}) | metrics, references=references)
 
 
 def _stored_player(manifest: Manifest, plan: Plan, name: str) -> StoredPlayer:

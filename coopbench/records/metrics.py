@@ -1,0 +1,89 @@
+"""Metrics: a game's own, which its records store, and any others, which are measured when a folder is read."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+
+from ..contracts.measures import Metric, Value
+from ..format.identity import Protocol, names_game
+from ..format.manifest import Manifest
+from ..format.record import Measured, Record
+from ..text import encodable
+
+Fractions = dict[str, tuple[float, float]]
+"""By the name of a metric or of one of its parts, a numerator and a denominator."""
+
+
+def measured(metrics: Iterable[Metric], record: Record) -> Measured:
+    """What metrics make of a record. They are third parties' code, so a failure is a result like any other."""
+    found: Measured = {}
+    for metric in metrics:
+        try:
+            found |= _fractions(metric.name, metric.measure(record))
+        except Exception as error:
+            found[metric.name] = encodable(f"{type(error).__name__}: {error}"[:300])
+    return found
+
+
+class Measurer:
+    """Gives the metrics of some folders' records, and remembers which have failed."""
+
+    def __init__(self, installed: Iterable[Metric], manifests: Iterable[Manifest]) -> None:
+        self._failed: dict[tuple[str, str], str] = {}
+        """By game and metric, the first failure."""
+        self._installed: dict[str, list[Metric]] = {}
+        self.summaries: dict[str, dict[str, str]] = {}
+        """By protocol and name, what each metric is. The game's own come first."""
+        installed = list(installed)
+        for manifest in manifests:
+            for key, protocol in manifest.protocols.items():
+                self._installed[key] = [metric for metric in installed if names_game(metric.game, protocol)]
+                own = manifest.about[key].metrics if key in manifest.about else {}
+                others = {metric.name: metric.summary for metric in self._installed[key] if metric.name not in own}
+                self.summaries[key] = self.summaries.get(key, {}) | own | others
+
+    def measure(self, record: Record) -> Fractions:
+        """The numerator and denominator of each metric and each of its parts. What the record stores, stands."""
+        unstored = (each for each in self._installed.get(record.protocol, ()) if each.name not in record.metrics)
+        fractions: Fractions = {}
+        for name, value in (record.metrics | measured(unstored, record)).items():
+            if isinstance(value, str):
+                self._failed.setdefault((record.game, name), f"on episode {record.id} it raised {value}")
+            else:
+                fractions[name] = value
+        return fractions
+
+    def values(
+        self, protocol: Protocol, numerators: Mapping[str, float], denominators: Mapping[str, float]
+    ) -> dict[str, float | None]:
+        """Pooled fractions as numbers, in the order of their metrics."""
+        values: dict[str, float | None] = {}
+        for metric in self.summaries[protocol.id]:
+            # One that failed anywhere is left out: a mean over the other episodes would be biased.
+            if (protocol.game, metric) in self._failed:
+                continue
+            for name in sorted(numerators):
+                if name == metric or name.startswith(f"{metric}."):
+                    values[name] = numerators[name] / denominators[name] if denominators[name] else None
+        return values
+
+    def notes(self) -> Iterator[str]:
+        """A sentence for each metric that has failed."""
+        for (game, name), cause in self._failed.items():
+            yield f"The metric {name} is left out for {game}: {cause}"
+
+
+def _fractions(name: str, value: Value | Mapping[str, Value]) -> Fractions:
+    if not isinstance(value, Mapping):
+        return {name: _fraction(value)}
+    parts = {f"{name}.{part}": _fraction(each) for part, each in value.items()}
+    whole = float(sum(top for top, _ in parts.values())), float(sum(bottom for _, bottom in parts.values()))
+    return {name: whole, **parts}
+
+
+def _fraction(value: Value) -> tuple[float, float]:
+    if value is None:
+        return 0.0, 0.0
+    top, bottom = value if isinstance(value, tuple) else (value, 1)
+    if not math.isfinite(top + bottom):
+        raise ValueError(f"{value} is not a finite number")
+    return float(top), float(bottom)

@@ -1,0 +1,108 @@
+"""Whether a plan fits what a folder holds."""
+
+from dataclasses import replace
+
+from pydantic import JsonValue
+
+from ..errors import UsageError
+from ..format.identity import PlayerIdentity, differences, without_transport
+from ..format.manifest import Manifest
+from ..keys import safe_message
+from ..plan.plan import Plan
+from ..providers.completions import reaches
+from ..records.manifests import joined_teams
+from ..records.progress import Progress
+from ..records.replay import mismatch
+
+LIMIT = "max_tokens"
+
+
+def fit(plan: Plan, before: Progress) -> None:
+    """Make the plan's players the folder's. Raises `UsageError` if it would change a game or a player there."""
+    _require_same_settings(before.manifest, plan)
+    _keep_identities(plan, before)
+    _require_same_players(before.manifest, plan)
+    _require_same_rules(plan, before)
+    entries = (entry for own in before.unfinished.values() for entry in own)
+    if any(entry.kind == "reply" and entry.move is None for entry in entries):
+        raise UsageError("the folder's journal is in format 1; coopbench at commit 66d2c93 can finish its episodes")
+
+
+def _require_same_settings(manifest: Manifest, plan: Plan) -> None:
+    # A suite may hold several protocols of one game, so only one that takes another's place is a change.
+    added = [dealer.protocol for key, dealer in plan.dealers.items() if key not in manifest.protocols]
+    passed_over = [protocol for key, protocol in manifest.protocols.items() if key not in plan.dealers]
+    for new in added:
+        for old in passed_over:
+            if (old.game, old.source) == (new.game, new.source):
+                back = "Go back to those" if old.version == new.version else f"Name the game as {old.versioned}"
+                raise UsageError(
+                    f"the folder holds {old.game} with other settings: now {differences(old.facts, new.facts)}. "
+                    f"{back}, or choose another --out"
+                )
+
+
+def _require_same_players(manifest: Manifest, plan: Plan) -> None:
+    teams = joined_teams(manifest, plan)
+    for name, player in plan.players.items():
+        held = manifest.players[name].identity if name in manifest.players else player.identity
+        if held.id != player.identity.id:
+            is_edited = player.is_agent and held.options == player.identity.options
+            how = "its code has changed" if is_edited else f"now {differences(held.facts, player.identity.facts)}"
+            raise UsageError(
+                f"the folder holds another {name}: {how}. "
+                "Go back to that, give this player another name=, or choose another --out"
+            )
+        if player.identity.kind == "human" and player.connection:
+            seen = [(team.protocol, index) for team in teams if name in team.players for index in team.indices]
+            if len(set(seen)) < len(seen):
+                raise UsageError(f"{name} would see an instance twice; use `coopbench play`, or another human/LABEL")
+
+
+def _require_same_rules(plan: Plan, before: Progress) -> None:
+    """A game that is being written changes without a new version, and its old scores must not join its new ones."""
+    for key, dealer in plan.dealers.items():
+        for record in before.samples[key]:
+            try:
+                fault = mismatch(dealer, record)
+            except Exception as error:
+                fault = safe_message(f"its replay raised {type(error).__name__}: {error}")
+            if fault:
+                raise UsageError(
+                    f"{dealer.game.name} has changed since episode {record.id} was played, or its record has: {fault}. "
+                    "Choose another --out, or delete the folder"
+                )
+
+
+def _keep_identities(plan: Plan, before: Progress) -> None:
+    """A player whose options have changed in a way that no reply shows keeps its stored identity, and so its episodes.
+
+    Raises `UsageError` for a new `max_tokens` under which a stored reply would have been another.
+    """
+    for name, player in plan.players.items():
+        stored, new = before.manifest.players.get(name), player.identity
+        if stored is None or player.given_identity or _but_for_the_limit(stored.identity) != _but_for_the_limit(new):
+            continue
+        if stored.current.options.get(LIMIT) != new.options.get(LIMIT):
+            _require_same_replies(name, player.options.chosen_limit(), before)
+        if stored.identity.id != new.id:
+            plan.players[name] = replace(player, identity=stored.identity, given_identity=new)
+
+
+def _but_for_the_limit(identity: PlayerIdentity) -> dict[str, JsonValue]:
+    return {key: value for key, value in without_transport(identity.facts).items() if key != LIMIT}
+
+
+def _require_same_replies(name: str, limit: int | None, before: Progress) -> None:
+    remedy = "give this player another name=, or choose another --out"
+    cuts, longest = before.cut_at[name], before.longest[name]
+    if cuts and not (limit and reaches(min(cuts), limit)):
+        raise UsageError(
+            f"the folder holds replies of {name} that were cut off at {min(cuts):,} tokens, and scored so. "
+            f"Go back to that max_tokens, {remedy}"
+        )
+    if limit and limit < longest:
+        raise UsageError(
+            f"the folder holds a reply of {name} with {longest:,} tokens, which max_tokens={limit} would have cut "
+            f"off. Set it to at least that, {remedy}"
+        )
