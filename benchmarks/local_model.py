@@ -15,7 +15,6 @@ from .processes import Row
 MODEL = os.environ.get("BENCHMARK_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
 TOKENS = 12
 IN_FLIGHT = 32
-BATCHING = '{"num_blocks": 256, "max_batch_tokens": 512}'
 WORK: dict[str, dict[str, Any]] = {
     "codenames": {"episodes": 32, "partners": "bot/anchor-a"},
     # The small model forfeits most games, so it takes more tries to make them as long as a good model's are.
@@ -69,7 +68,7 @@ def _generate(model: Any, tokenizer: Any, wave: list[Turn]) -> int:
 
     chats = [tokenizer.apply_chat_template(chat, add_generation_prompt=True)["input_ids"] for chat, _ in wave]
     greedy = transformers.GenerationConfig(max_new_tokens=TOKENS, do_sample=False, eos_token_id=tokenizer.eos_token_id)
-    batching = transformers.ContinuousBatchingConfig(**json.loads(os.environ.get("BENCHMARK_BATCHING", BATCHING)))
+    batching = transformers.ContinuousBatchingConfig(num_blocks=256, max_batch_tokens=512)
     outputs = model.generate_batch(chats, greedy, batching, persistent_manager=True)
     texts = (tokenizer.decode(each.generated_tokens, skip_special_tokens=True).strip() for each in outputs.values())
     return sum(text == reply for text, (_, reply) in zip(texts, wave, strict=True))

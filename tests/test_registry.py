@@ -54,5 +54,5 @@ def test_a_game_needs_no_package_and_its_run_ranks_without_it():
     assert "toy" not in coopbench.Registry().games
     results = coopbench.leaderboard(run)
     assert results.boards[0].players[0].rank == 1
-    assert results.notes == ("The game toy is not installed, so its own metrics are missing.",)
+    assert results.notes == ()
     assert "Transcripts" in coopbench.render(run, format="html")

@@ -20,7 +20,7 @@ from ..providers.faults import ProviderError
 from ..threads import in_thread
 from .agent import own_name, unwrapped
 from .fingerprint import fingerprints
-from .opened import OpenedFiles
+from .opened_files import OpenedFiles
 
 SLOW_SECONDS = 30
 Watch = Callable[[], AbstractContextManager[None]]

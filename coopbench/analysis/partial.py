@@ -1,5 +1,6 @@
 """A board of a run that has stopped, which ranks its players on the instances that all of them have finished."""
 
+import math
 from dataclasses import dataclass
 
 from ..format.identity import PEOPLE
@@ -29,7 +30,11 @@ def shortfall(tally: Tally, layout: Layout) -> Shortfall:
         # People cannot be called back, so episodes that they left cost nobody a rank.
         teams = [team for team in teams_of(list(pairings.values())) if PEOPLE not in team.players]
         missing[name] = set().union(*(team.unfinished() for team in teams))
-        whole[name] = set().union(*(team.indices for team in teams)) - missing[name]
+        played: set[int] = set().union(*(team.indices for team in teams))
+        # Those that finished while an earlier one was still under way are the short ones, which is no fair sample.
+        cut = min((index for team in teams for index in team.under_way), default=math.inf)
+        missing[name] |= {index for index in played if index > cut}
+        whole[name] = played - missing[name]
         if missing[name]:
             unranked[name] = sum(team.planned - team.finished for team in teams)
         if any(team.has_own_fault for team in teams):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from ..errors import UsageError
 from ..files.text import Location
-from ..format.identity import PEOPLE, Kind, Protocol, names_game, require_game, team_of
+from ..format.identity import PEOPLE, Kind, Protocol, index_of, names_game, require_game, team_of
 from ..format.manifest import About, Contest, Manifest, ReferenceScores, Team, TeamKey
 from ..format.parsing import parse
 from ..format.record import Move, Record, Usage
@@ -46,6 +46,8 @@ class TeamTally:
     """Why episodes are unfinished."""
     has_own_fault: bool = False
     """Whether one is unfinished for a fault of its own, such as a filter, and not because its run stopped."""
+    under_way: set[int] = field(default_factory=set)
+    """The instances on which a model has replied, and that are unfinished."""
     is_at_its_limit: bool = False
     """Whether a folder of it has spent its `--max-cost`, which is then left out of the commands."""
     plans: list[Sequence[int]] = field(default_factory=list)
@@ -210,12 +212,15 @@ class Tally:
         teams, folder, is_at_its_limit = manifest.teams_by_id(), self.folders[number], False
         for episode, entries in folder.journal().episodes.items():
             team, last = teams.get(team_of(episode)), entries[-1]
-            if team and last.kind == "stop":
-                tally = self._tally_of(number, team)
-                if hash((episode, tally.players)) not in self._checksums:
-                    tally.stops[last.reason] += 1
-                    tally.has_own_fault |= last.cause == "episode"
-                    is_at_its_limit |= last.cause == "budget"
+            tally = self._tally_of(number, team) if team else None
+            if tally is None or hash((episode, tally.players)) in self._checksums:
+                continue
+            if any(entry.kind == "reply" and entry.reply.usage for entry in entries):
+                tally.under_way.add(index_of(episode))
+            if last.kind == "stop":
+                tally.stops[last.reason] += 1
+                tally.has_own_fault |= last.cause == "episode"
+                is_at_its_limit |= last.cause == "budget"
         for team in teams.values():
             if team.command:
                 tally = self._tally_of(number, team)

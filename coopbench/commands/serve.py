@@ -12,15 +12,15 @@ from typing import Any
 from ..errors import UsageError, log, require_extra
 from ..files.text import Location, read_text
 from ..format.private import Served
-from ..plan.hosted import add_study
 from ..plan.order import order_of
 from ..plan.planning import make_plan
 from ..plan.players import PERSON, Connector
+from ..plan.study_plan import add_study
 from ..play.limits import CONCURRENCY, Limits
 from ..play.runner import Runner
 from ..registry import Registry, registry_for_play
 from ..running.destination import destination, opened
-from ..running.origins import checked_origins
+from ..running.served_models import checked_origins
 from ..running.spending import budget_for
 from ..study.design import Design
 from ..study.private import Private

@@ -18,7 +18,7 @@ Embed = Callable[[Sequence[str]], Mapping[str, "NDArray[np.float32]"]]
 
 @dataclass(frozen=True)
 class Metric:
-    """A figure on the boards, measured from the records each time, so it works on old runs too.
+    """A figure on the boards. Records store those of their game's own package; others are measured on each reading.
 
     `measure` returns a number, which is averaged; a `(numerator, denominator)` pair, each of which is summed
     before dividing; or None, for an episode that does not count. A mapping of those splits the metric:

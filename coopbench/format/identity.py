@@ -17,7 +17,7 @@ SELF = "self"
 """As a partner: each player with a copy of itself."""
 PEOPLE = "people"
 """The one name under which all people appear on a board."""
-_TRANSPORT = ("service_tier", "stream", "stream_options", "keep_alive")
+_TRANSPORT = ("service_tier", "stream", "stream_options", "keep_alive", "headers", "extra_headers")
 
 
 class Protocol(Stored):
@@ -118,6 +118,11 @@ def episode_id(protocol: Protocol, index: int, team: Sequence[PlayerIdentity]) -
 def team_of(episode: str) -> str:
     """The team's id, from an episode's."""
     return episode.partition("-")[0]
+
+
+def index_of(episode: str) -> int:
+    """The number of the instance, from an episode's id."""
+    return int(episode.partition("-")[2])
 
 
 def names_game(name: str | None, protocol: Protocol) -> bool:

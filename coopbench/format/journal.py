@@ -28,7 +28,7 @@ def said_in(move: Move) -> Said:
 
 
 class _Entry(Versioned):
-    episode: str
+    episode: str = Field(pattern=r"^\w+-\d+$")
     step: int = Field(ge=0, description="How many replies and look-ups the episode had before this entry.")
 
 

@@ -1,5 +1,6 @@
 """What a user asks for, on the command line, in a call or in a suite file."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,9 +11,10 @@ from pydantic import BeforeValidator, Field
 from ..errors import validated
 from ..format.identity import Split
 from ..frozen import Frozen
-from ..keys import without_private_paths
+from ..keys import HIDDEN, without_private_paths
 
 MOST_EPISODES = 1_000_000
+_HEADER = re.compile(r"(\bextra\.(?:extra_)?headers[^=,]*=)[^,]*")
 _FLAGS = {"games": [], "players": ["-p"], "seats": ["--seat"]}
 """The keys whose flag is not `--KEY`."""
 
@@ -62,7 +64,7 @@ def command(given: Mapping[str, Any]) -> str:
     for key, value in given.items():
         for argument in _arguments(value):
             words += [*_FLAGS.get(key, [f"--{key}"]), argument]
-    return shlex.join(map(without_private_paths, words))
+    return shlex.join(_HEADER.sub(rf"\1{HIDDEN}", without_private_paths(word)) for word in words)
 
 
 def _arguments(value: object) -> list[str]:

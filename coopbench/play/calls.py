@@ -24,8 +24,8 @@ from . import cuts, symptoms
 from .budget import Budget
 from .ledger import Ledger
 from .meter import Meter
-from .patience import Patience
 from .retry import Channel
+from .timeouts import Patience
 
 T = TypeVar("T")
 TRIES_FOR_AN_ENDING = 3
@@ -62,7 +62,7 @@ class PlayerCalls:
         self.channel = Channel(self.name, player.options.attempts, player.options.concurrency or concurrency)
         self.channel.has_answered = ledger.has_replied(self.name)
         self._in_flight = in_flight if self.is_model else nullcontext()
-        self._temperature = player.temperature
+        self._temperature, self._limit = player.temperature, player.options.chosen_limit()
         self._meter = Meter(player.options, self._model, ledger.longest_reply(self.name))
         self.is_limited = self.is_model and budget.limit is not None and not self._meter.is_free
         """Whether its calls count against `--max-cost`."""
@@ -81,8 +81,8 @@ class PlayerCalls:
 
     async def reply(self, request: Request) -> Said:
         """The player's reply with its usage, after any retries. Raises `PlayerFault` if there is to be none."""
-        request, limit = self._with_system(request), self._options.chosen_limit()
-        paid_for = self._ledger.reclaim(request, limit) if limit else None
+        request = self._with_system(request)
+        paid_for = self._ledger.reclaim(request, self._limit) if self._limit else None
         if paid_for:
             return paid_for
         if self.is_limited:
@@ -108,7 +108,7 @@ class PlayerCalls:
     def note_status(self, status: str, text: str) -> None:
         """Hear what the game made of a reply, and warn early of a player that is set up wrongly."""
         self._replies[symptoms.reply_kind(status, text)] += 1
-        if status == "cut_off" and self._options.chosen_limit():
+        if status == "cut_off" and self._limit:
             self.warn_once("cut off", "a reply was cut off by the token limit; raise its max_tokens")
         ailment = None if status == "ok" else symptoms.ailment(self._replies)
         if ailment:
@@ -143,7 +143,8 @@ class PlayerCalls:
         async with self._in_flight:
             if not self.is_limited:
                 return await self._at_some_temperature(request)
-            held = await self._budget.set_aside(partial(self._meter.most, request), partial(self._on_wait, request))
+            amount, on_wait = partial(self._meter.to_set_aside, request), partial(self._on_wait, request)
+            held = await self._budget.set_aside(amount, on_wait)
             try:
                 return await self._at_some_temperature(request)
             finally:

@@ -21,8 +21,11 @@ def is_at_chosen_limit(said: Said, options: Options) -> bool:
 
 def is_at_own_maximum(said: Said, model: Player) -> bool:
     """Whether no server could have let the model write more."""
-    written, given = written_tokens(said), (said.usage and said.usage.input_tokens) or 0
-    if model.longest_reply and reaches(written, model.longest_reply):
+    if not said.usage or said.usage.output_tokens is None:
+        return False
+    written, given = said.usage.output_tokens, said.usage.input_tokens or 0
+    # A reply beyond that maximum shows that it is not the true one.
+    if model.longest_reply and reaches(written, model.longest_reply) and reaches(model.longest_reply, written):
         return True
     return bool(model.context and reaches(given + written, model.context))
 

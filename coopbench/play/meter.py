@@ -29,6 +29,7 @@ class Meter:
         self._options, self._model = options, model
         self.longest = longest
         """The most tokens that it has written in a reply."""
+        self._has_been_billed = False
         self._implied: Prices | None = None
         """What its bills show that its prices cannot be above, for when they are unknown."""
 
@@ -38,16 +39,21 @@ class Meter:
         prices = Prices.of(self._options, self._model)
         return prices is not None and prices.is_free
 
-    def most(self, request: Request) -> float:
-        """The most that a call can cost, which is infinite if nothing bounds it. No token is shorter than a byte."""
+    def most(self, request: Request, doubting: bool = False) -> float:
+        """The most that a call can cost, which is infinite if nothing bounds it. `doubting` ignores `max_tokens`."""
         prices = Prices.of(self._options, self._model) or self._implied
         if prices is None:
             return math.inf
-        given = TEMPLATE_TOKENS + sum(len(message["content"].encode()) for message in request.messages)
         written = longest_reply(self._options, self._model)
-        if self.longest > written:  # as where max_tokens leaves out the reasoning
-            written = max(self.longest, self._model.longest_reply or LONGEST_REPLY)
+        if self.longest > written or doubting:  # as where max_tokens leaves out the reasoning
+            written = max(written, self.longest, self._model.longest_reply or LONGEST_REPLY)
+        # No token is shorter than a byte.
+        given = TEMPLATE_TOKENS + sum(len(message["content"].encode()) for message in request.messages)
         return prices.most(given, written)
+
+    def to_set_aside(self, request: Request) -> float:
+        """The same; but more until a bill has shown that the server counts its tokens, and keeps to `max_tokens`."""
+        return self.most(request) if self._has_been_billed else 2 * self.most(request, doubting=True)
 
     def billed(self, used: Usage | None, request: Request, seconds: float, model: str | None) -> Usage:
         """A call's usage as it is recorded: with its cost, or else the most that this can be."""
@@ -58,20 +64,16 @@ class Meter:
             cost = prices.cost(used)
         self._learn(used, cost)
         most = self.most(request) if cost is None else math.inf
-        return Usage(
-            input_tokens=used.input_tokens,
-            output_tokens=used.output_tokens,
-            reasoning_tokens=used.reasoning_tokens,
-            cached_tokens=used.cached_tokens,
-            cache_write_tokens=used.cache_write_tokens,
-            cost=cost,
-            presumed=most if most < math.inf else None,
-            tier=used.tier and printable(used.tier),
-            seconds=round(seconds, 3),
-            temperature=request.temperature,
-            model=model,
-            day=day,
-        )
+        completed = {
+            "cost": cost,
+            "presumed": most if most < math.inf else None,
+            "tier": used.tier and printable(used.tier),
+            "seconds": round(seconds, 3),
+            "temperature": request.temperature,
+            "model": model,
+            "day": day,
+        }
+        return used.model_copy(update=completed)
 
     def why_slow(self, request: Request, in_flight: int) -> str:
         """Why its calls wait for the budget, and what would speed them up."""
@@ -91,6 +93,7 @@ class Meter:
 
     def _learn(self, used: Usage, cost: float | None) -> None:
         self.longest = max(self.longest, used.output_tokens or 0)
+        self._has_been_billed |= cost is not None
         if cost and used.input_tokens and used.output_tokens:
             given, written = MILLION * cost / used.input_tokens, MILLION * cost / used.output_tokens
             if self._implied:

@@ -19,10 +19,10 @@ from .budget import Budget
 from .calls import PlayerCalls, ServersLimit
 from .episode import Episode, judge, pending_words
 from .ledger import Ledger
-from .patience import Patience
 from .resume import OutOfStep, Resumed, free_reply, resumed
 from .retry import Channel, PlayerFault
 from .stepping import step
+from .timeouts import Patience
 from .validators import Validators
 
 MOST_CUTS = 3

@@ -12,7 +12,7 @@ from ..format.journal import Said
 from ..format.record import Usage, was_billed
 from .faults import OVERFLOW, ProviderError
 from .markup import split_markup
-from .responses import as_completion
+from .responses_api import as_completion
 
 Json = Mapping[str, Any]
 
@@ -26,6 +26,7 @@ _FILTERED = frozenset(
 _BROKEN = frozenset({"error", "abort", "aborted", "network_error", "insufficient_system_resource"})
 _NUMBER = (int, float)
 _UNKNOWN = Usage()
+BYTES_A_TOKEN = 3
 
 
 class NoEnding(ProviderError):
@@ -61,10 +62,10 @@ def read_completion(body: bytes | Json, max_tokens: int | None = None) -> Reply:
 
 
 def written_tokens(reply: Reply | Said) -> int:
-    """As the server counted them; or else the most that the text can have, which is a token for each byte."""
+    """As the server counted them; or else as many as a text of that length has at the most, unless it is very odd."""
     if reply.usage and reply.usage.output_tokens is not None:
         return reply.usage.output_tokens
-    return len(f"{reply.reasoning}{reply.text}".encode())
+    return len(f"{reply.reasoning}{reply.text}".encode()) // BYTES_A_TOKEN
 
 
 def reaches(tokens: int, limit: int) -> bool:

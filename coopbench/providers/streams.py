@@ -21,12 +21,12 @@ on_progress: ContextVar[Callable[[], None]] = ContextVar("on_progress")
 """Set by the runner for each call, whose time-out starts again whenever more of the reply comes."""
 
 
-async def read_response(chunks: AsyncIterable[bytes], content_type: str) -> bytes | Json:
+async def read_response(chunks: AsyncIterable[bytes], content_type: str, status: int = 200) -> bytes | Json:
     """A response's body, for `read_completion`. Events are joined; anything else is returned as it came.
 
     Raises `ProviderError` for a stream that breaks off or cannot be read.
     """
-    if "event-stream" not in content_type and "ndjson" not in content_type:
+    if status != 200 or not ("event-stream" in content_type or "ndjson" in content_type):
         body = bytearray()
         async for chunk in chunks:
             body += chunk
@@ -40,6 +40,10 @@ async def read_response(chunks: AsyncIterable[bytes], content_type: str) -> byte
         return stream.body()
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ProviderError(f"malformed stream ({type(error).__name__}: {error})", usage=Usage()) from None
+    except Exception:
+        if not stream.is_whole:
+            raise
+        return stream.body()  # the connection failed, but only after the reply and its usage had come
 
 
 def _require_within(size: int, most: int) -> None:
@@ -56,17 +60,20 @@ class _Stream:
         self._error: Any = None
 
     def feed(self, chunk: bytes) -> bool:
-        """Take more bytes, and say whether they held an event. A comment that only keeps the line open is none."""
+        """Take more bytes, and say whether the reply has grown. What only keeps the line open does not count."""
         self._size += len(chunk)
         _require_within(self._size, LARGEST_STREAM)
         *lines, self._rest = (self._rest + chunk).split(b"\n")
         _require_within(len(self._rest), LARGEST_REPLY)
-        had_event = False
+        before = self._joiner.pieces if self._joiner else 0
         for line in filter(None, lines):
             if line.startswith((b"data:", b"{")):
-                had_event = True
                 self._hear(line.removeprefix(b"data:").strip())
-        return had_event
+        return self._joiner is not None and self._joiner.pieces > before
+
+    @property
+    def is_whole(self) -> bool:
+        return self._joiner is not None and self._joiner.has_ended and not self._rest
 
     def body(self) -> Json:
         if self._rest:
@@ -98,6 +105,7 @@ class _Joiner:
     def __init__(self) -> None:
         self.has_ended = False
         self.head: Json = {}
+        self.pieces = 0
         self.texts: defaultdict[str, list[str]] = defaultdict(list)
 
     def add(self, event: Json) -> None:
@@ -105,6 +113,11 @@ class _Joiner:
 
     def body(self) -> Json:
         return self.head
+
+    def extend(self, field: str, piece: str | None) -> None:
+        if piece:
+            self.texts[field].append(piece)
+            self.pieces += 1
 
     def joined(self) -> dict[str, str]:
         return {field: "".join(pieces) for field, pieces in self.texts.items()}
@@ -127,8 +140,9 @@ class _Chat(_Joiner):
         for field, piece in (choice.get("delta") or {}).items():
             if field == "content" and piece:
                 self._parts += [piece] if isinstance(piece, str) else piece
-            elif piece and field in ("reasoning", "reasoning_content", "refusal"):
-                self.texts[field].append(piece)
+                self.pieces += 1
+            elif field in ("reasoning", "reasoning_content", "refusal"):
+                self.extend(field, piece)
         if choice.get("finish_reason") or choice.get("error"):
             self._choice, self.has_ended = choice, True
 
@@ -142,6 +156,7 @@ class _Responses(_Joiner):
     """Its last event holds the whole response."""
 
     def add(self, event: Json) -> None:
+        self.pieces += event.get("type", "").endswith((".delta", ".added"))
         if event.get("type") in ("response.completed", "response.incomplete", "response.failed"):
             self.head, self.has_ended = event["response"], True
 
@@ -154,7 +169,7 @@ class _Anthropic(_Joiner):
         elif kind in ("content_block_start", "content_block_delta"):
             part = event.get("delta") or event["content_block"]
             for field in part.keys() & {"text", "thinking"}:
-                self.texts[field].append(part[field])
+                self.extend(field, part[field])
         elif kind == "message_delta":
             counts = {name: count for name, count in (event.get("usage") or {}).items() if count is not None}
             self.head |= {**event["delta"], "usage": self.head.get("usage", {}) | counts}
@@ -174,7 +189,7 @@ class _Gemini(_Joiner):
         for candidate in (event.get("candidates") or ())[:1]:
             self._candidate |= candidate
             for part in (candidate.get("content") or {}).get("parts") or ():
-                self.texts["thought" if part.get("thought") else "said"].append(part.get("text", ""))
+                self.extend("thought" if part.get("thought") else "said", part.get("text"))
         self.has_ended = "finishReason" in self._candidate or "blockReason" in self.head.get("promptFeedback", ())
 
     def body(self) -> Json:
@@ -189,7 +204,7 @@ class _Ollama(_Joiner):
         self.head, self.has_ended = event, bool(event.get("done"))
         message = event.get("message") or {}
         for field in "content", "thinking":
-            self.texts[field].append(message.get(field) or "")
+            self.extend(field, message.get(field))
 
     def body(self) -> Json:
         return self.head | {"message": self.joined()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from ..format.identity import without_transport
 from ..format.manifest import About, Contest, Manifest, StoredPlayer, Team
 from ..plan.plan import Plan
 from ..plan.planning import is_panel
@@ -68,7 +69,9 @@ def _stored_player(manifest: Manifest, plan: Plan, name: str) -> StoredPlayer:
     given = player.options.model_dump(mode="json", exclude=set(player.options.operational), exclude_none=True)
     fixed = {} if player.temperature is None else {"temperature": player.temperature}
     games = [plan.dealers[protocol].game for protocol, players in plan.teams if name in players]
-    sent = old.sent | {game.name: {"temperature": game.temperature, **given, **fixed} for game in games}
+    sent = old.sent | {
+        game.name: {"temperature": game.temperature, **without_transport(given), **fixed} for game in games
+    }
     return old.changed(sent=sent, options=player.given_identity.options if player.given_identity else None)
 
 

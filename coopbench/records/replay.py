@@ -1,15 +1,19 @@
 """Playing a record's replies through the rules again."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..format.journal import said_in
 from ..format.record import Event, Record
 from ..plan.dealer import Dealer
 from ..play.episode import Episode, judge, pending_words
 
+NO_WORDS: Any = None, []
+"""Those of a record in an older format."""
 
-def mismatch(dealer: Dealer, record: Record) -> str | None:
-    """The first way in which a record differs from its replay, if it does."""
+
+def mismatch(dealer: Dealer, record: Record, words: bool = False) -> str | None:
+    """The first way in which a record differs from its replay, if it does; with `words`, in those about it too."""
     instance = dealer.instance_of(record)
     if instance.model_dump(mode="json") != record.instance:
         return "its instance is not the one that the seed deals"
@@ -27,7 +31,17 @@ def mismatch(dealer: Dealer, record: Record) -> str | None:
         return "its replies do not give the recorded outcome"
     if not are_alike(record.events, replayed.events):
         return "its replies do not give the recorded events"
+    if words and _words(record) not in (_words(replayed), NO_WORDS):
+        return "its result, or the reading of a move, is not in the game's words"
     return None
+
+
+def _words(record: Record) -> tuple[str | None, list[tuple[int, list[str], str | None]]]:
+    """The letters of a reading are sorted, since a move may hold a set, whose order changes with the process."""
+    moves = enumerate(record.moves)
+    return record.result, [
+        (place, sorted(move.read or ""), move.problem) for place, move in moves if move.read or move.problem
+    ]
 
 
 def are_alike(events: Sequence[Event], others: Sequence[Event]) -> bool:

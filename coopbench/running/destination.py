@@ -13,7 +13,7 @@ from ..records.folder import Folder
 from ..records.progress import Progress
 from ..records.writer import Writer, writing
 from ..registry import Registry
-from .fit import fit
+from .compatibility import fit
 
 RUNS = Path("runs")
 

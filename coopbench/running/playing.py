@@ -1,6 +1,8 @@
 """Playing a plan into a folder, for `run` and `play_game`."""
 
-from collections.abc import Callable, Mapping
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 
 from ..contracts.player import Player
@@ -11,11 +13,12 @@ from ..play.resume import OutOfStep, Resumed, resumed
 from ..play.runner import Runner
 from ..records.writer import Writer
 from ..threads import run_blocking
-from .origins import checked_origins
+from .served_models import checked_origins
 from .spending import Spending, budget_for
 from .summary import Run, count_by_team, summary
 
 MOST_REASONS = 10
+YOUNG_OBJECTS = 20_000
 
 
 def play_plan(
@@ -58,7 +61,8 @@ def play_plan(
         progress(done, planned)
     unsaved = 0
     try:
-        run_blocking(main())
+        with _collecting_garbage_seldom():
+            run_blocking(main())
     except OSError as error:
         runner.unfinished[f"cannot write to {writer.folder.path}: {error.strerror}"] = planned - finished.total()
         unsaved = writer.unsaved
@@ -67,6 +71,17 @@ def play_plan(
         log.warning("%d unfinished: %s", episodes, reason)
     played = summary(plan, writer.folder.path, finished)
     return replace(played, unfinished=dict(runner.unfinished), spent=budget.spent, unsaved=unsaved)
+
+
+@contextmanager
+def _collecting_garbage_seldom() -> Iterator[None]:
+    """At Python's own pace, the collector takes `local/` past twice the CPU of raw aiohttp."""
+    young, *older = gc.get_threshold()
+    gc.set_threshold(young and max(young, YOUNG_OBJECTS), *older)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, *older)
 
 
 def _restored(plan: Plan, writer: Writer) -> dict[str, Resumed]:

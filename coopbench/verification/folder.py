@@ -1,12 +1,14 @@
 """Is a run folder consistent with itself, the schemas and the rules?"""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
+from ..contracts.measures import Metric
 from ..errors import UsageError
 from ..format import schemas
 from ..format.abandoned import Abandoned
@@ -21,6 +23,7 @@ from ..plan.dealer import Dealer
 from ..play.episode import Episode
 from ..records.folder import Folder
 from ..records.lines import Line, lines
+from ..records.metrics import measured
 from ..records.replay import mismatch
 from ..registry import Registry
 from ..study.abandoned import abandoned_mismatch
@@ -69,6 +72,7 @@ class _Verifier:
         }
         """For each planned episode, where it has been found."""
         self._given_up: set[str] = set()
+        self._metrics: dict[str, list[Metric]] = {}
         self._retired: dict[str, str] = {}
         self._teams = manifest.teams_by_id()
         self._originals: set[str] = set()
@@ -85,6 +89,7 @@ class _Verifier:
                 continue
             try:
                 dealer = Dealer.stored(protocol, registry)
+                self._metrics[key] = registry.own_metrics(dealer.game)
                 self._rules[key] = dealer, Schema(schemas.generate(dealer.game.outcome))
             except UsageError as error:
                 yield f"{self._folder.path}: protocol {key} cannot be replayed: {error}"
@@ -201,9 +206,22 @@ class _Verifier:
             return "its instance or its first move is not that of an imported episode"
         self._result.replayed += 1
         try:
-            return mismatch(dealer, record)
+            return mismatch(dealer, record, words=True) or self._metrics_fault(record)
         except Exception as error:
             return f"its replay raised {type(error).__name__}: {error}"
+
+    def _metrics_fault(self, record: Record) -> str | None:
+        """One that is not stored is measured by whoever reads it, and one that the game has dropped cannot be."""
+        stored = (metric for metric in self._metrics[record.protocol] if metric.name in record.metrics)
+        for name, value in measured(stored, record).items():
+            was = record.metrics.get(name, "")
+            if isinstance(value, str) or isinstance(was, str):
+                is_same = isinstance(value, str) and name in record.metrics and isinstance(was, str)
+            else:
+                is_same = all(map(math.isclose, value, was))
+            if not is_same:
+                return f"its metric {name} is not what the game measures"
+        return None
 
     def _import_fault(self, record: Record, dealer: Dealer) -> str | None:
         """Whether an episode may go without a replay is for run.json to say, and not for its own mark."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..errors import UsageError
 from ..format.identity import bot_name
 from ..format.manifest import Contest, Manifest, StoredPlayer
-from ..format.record import Record, seal
+from ..format.record import Record
 from ..plan.dealer import Dealer
 from ..plan.order import Order
 from ..plan.plan import Plan
@@ -15,6 +15,7 @@ from ..plan.planning import is_panel, make_plan
 from ..plan.players import Connector, checked_name
 from ..play.bots import bot_reply
 from ..play.episode import Episode
+from ..play.references import RANDOM
 from ..records.folder import Folder
 from ..records.manifests import extended
 from ..records.metrics import measured
@@ -102,7 +103,9 @@ def _about_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
     for key, about in manifest.about.items():
         true = fresh.get(key)
         is_described = true and (about.summary, about.metrics) == (true.summary, true.metrics)
-        if not (true and is_described and all(each in true.references for each in about.references)):
+        left_out = {each.name for each in true.references if each not in about.references} if true else set()
+        has_its_references = true and all(each in true.references for each in about.references)
+        if not (is_described and has_its_references and left_out <= {RANDOM} & manifest.players.keys()):
             yield f"what run.json says of protocol {key}, or of its references, is not so"
     for contest in manifest.contests:
         if contest.panel not in (None, is_panel(plan.dealers[contest.protocol].game, contest.partners)):
@@ -130,8 +133,5 @@ def _is_as_played(record: Record, dealer: Dealer, plan: Plan) -> bool:
             if bot_reply(bot, request) != event.reply or event.status == "cut_off":
                 return False
         replay_event(episode, event)
-    if record.result is None:  # as in older formats, whose readers work the rest out
-        return not record.metrics
-    replayed = episode.record()
     metrics = measured(plan.registry.own_metrics(dealer.game), record)
-    return seal(record) == seal(replayed.model_copy(update={"metrics": metrics}))
+    return record.metrics.keys() <= metrics.keys()

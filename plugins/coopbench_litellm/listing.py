@@ -9,6 +9,8 @@ import litellm
 from coopbench import Usage
 
 MILLION = 1e6
+LONGEST_ANSWER = 32_768
+"""For many models that reason, the list has the limit of the answer alone, which is no more than this."""
 _PRICE = re.compile(
     r"(?P<kind>input_cost_per_token|cache_creation_input_token_cost|output_cost_per_(?:reasoning_)?token)"
     r"(?:_above_\d+k_tokens)?(?:_(?P<tier>[a-z]+))?"
@@ -34,7 +36,10 @@ class Listing:
     def longest_reply(self) -> int | None:
         """In tokens, reasoning included."""
         longest = self.entry.get("max_output_tokens")
-        return longest if isinstance(longest, int) and longest > 0 else None
+        if not isinstance(longest, int) or longest <= 0:
+            return None
+        may_omit_reasoning = self.entry.get("supports_reasoning") and "claude" not in self.name
+        return None if may_omit_reasoning and longest <= LONGEST_ANSWER else longest
 
     def price(self, tier: str | None) -> tuple[float, float] | None:
         """For a million input and output tokens of a short conversation."""

@@ -77,7 +77,8 @@ class Wire:
     async def _whole(self, send: Send, request: Any) -> tuple[Any, bytes]:
         response = await send(request, stream=True)
         try:
-            body = await read_response(response.aiter_bytes(), response.headers.get("content-type", ""))
+            content_type = response.headers.get("content-type", "")
+            body = await read_response(response.aiter_bytes(), content_type, response.status_code)
         finally:
             await response.aclose()
         if isinstance(body, bytes):

@@ -46,7 +46,8 @@ class Server:
             async with self._session.post(
                 self.url, data=to_json(body), headers=headers, allow_redirects=False
             ) as response:
-                content = await read_response(response.content.iter_any(), response.headers.get("Content-Type", ""))
+                content_type = response.headers.get("Content-Type", "")
+                content = await read_response(response.content.iter_any(), content_type, response.status)
                 return Response(response.status, content, response.headers)
         except aiohttp.ClientConnectorCertificateError as error:
             cause = f"the certificate of {error.host} is not trusted; name its authority's file in SSL_CERT_FILE"

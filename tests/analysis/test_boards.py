@@ -9,7 +9,7 @@ import pytest
 
 import coopbench
 from coopbench import Analysis, Metric, Registry, UsageError
-from servers import completion, error
+from servers import completion, error, legal_move
 from stock import SHORT, standing, toy
 
 # Each names a score that rises with the instance's luck; "plus" is always a little better than "base".
@@ -287,3 +287,19 @@ def test_a_partners_forfeits_and_cost_are_on_the_board(server):
     assert row.cost + row.partner_cost == pytest.approx(0.2 * len(server.requests))
     assert "Partners' forfeits" in coopbench.render(run, format="md", brief=True)
     assert f"${0.2 * len(server.requests):.2f}" in coopbench.render(run, format="html")
+
+
+def test_episodes_that_finished_only_because_they_were_short_give_no_partial_score(server):
+    def respond(request):
+        is_long = ord(request["messages"][0]["content"].partition('dealt "')[2][0]) % 2
+        if len(request["messages"]) > 1:
+            return error(402, "no credit")
+        return completion(legal_move(request) if is_long else "apple")
+
+    server.respond = respond
+    run = coopbench.run("wordsync", players=server.player(), partners="self", episodes=16, concurrency=32)
+    records = sorted(coopbench.load(run), key=lambda record: record.index)
+    unbroken = [record.index for place, record in enumerate(records) if record.index == place]
+    (board,) = coopbench.leaderboard(run).boards
+    assert len(unbroken) < len(records)
+    assert f"on the {len(unbroken)} of 16" in board.notes[0] if unbroken else board.players[0].rank is None

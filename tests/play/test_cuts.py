@@ -81,6 +81,12 @@ def test_the_users_own_limit_counts_under_any_name(server, options):
     assert one_move(server.player(options=options))[0].status == "cut_off"
 
 
+@pytest.mark.parametrize(("characters", "is_the_users"), [(2400, False), (8000, True)])
+def test_without_usage_a_cut_is_the_users_only_if_the_text_is_that_long(server, characters, is_the_users):
+    server.respond = lambda request: completion("x" * characters, "length", usage=False)
+    assert (one_move(server.player(options="max_tokens=2000"))[0] is not None) == is_the_users
+
+
 def test_the_models_own_maximum_counts_and_the_reply_is_not_sent_back(server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
     server.listing = {"data": [{"id": "m", "meta": {"n_ctx_train": 8192}}]}

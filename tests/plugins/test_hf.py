@@ -9,7 +9,6 @@ import transformers
 import coopbench
 from coopbench import ProviderError, Request
 from coopbench_hf import ModelOptions, connect
-from coopbench_hf.linear import tune_for_few_rows
 from stock import GAMES
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -86,16 +85,6 @@ def test_greedy_replies_are_those_of_generate_over_several_turns(tiny, config):
         assert said == [generated(model, tokenizer, chat) for chat in chats]
         for chat, text in zip(chats, said, strict=True):
             chat += [{"role": "assistant", "content": text}, {"role": "user", "content": "Go on."}]
-
-
-@pytest.mark.parametrize("rows", [(1, 1), (3, 1), (2, 3), (4,), (8, 1)], ids=str)
-def test_layers_tuned_for_few_rows_compute_the_same(rows):
-    torch.manual_seed(0)
-    layers = torch.nn.Sequential(torch.nn.Linear(6, 5), torch.nn.Linear(5, 9, bias=False))
-    inputs = torch.randn(*rows, 6)
-    expected = layers(inputs)
-    tune_for_few_rows(layers)
-    torch.testing.assert_close(layers(inputs), expected)
 
 
 def test_moves_are_batched_and_shared_rules_and_earlier_turns_are_read_once(tiny):

@@ -5,6 +5,7 @@ import json
 import ssl
 import subprocess
 import threading
+from contextvars import copy_context
 from pathlib import Path
 
 import pytest
@@ -13,8 +14,9 @@ from hypothesis import strategies as st
 
 import coopbench
 from coopbench import ProviderError, read_completion, read_response
+from coopbench.providers.streams import on_progress
 from dialects import DIALECTS, Gemini
-from servers import HANG, ChatServer, completion, error
+from servers import DROP, HANG, ChatServer, completion, error
 from stock import one_move
 from streaming import events_of
 
@@ -114,3 +116,32 @@ def test_a_server_that_is_down_costs_nothing(backend):
         player = gone.player(options="price_in=1,price_out=1,attempts=2", backend=backend)
     run = coopbench.run("codenames", players=player, episodes=1)
     assert ("cannot connect" in next(iter(run.unfinished)), run.spent) == (True, 0)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_an_error_that_is_labelled_as_a_stream_is_that_error(server, backend):
+    server.respond = lambda request: (429, '{\n "error": "busy"\n}', {"Content-Type": "text/event-stream"})
+    run = coopbench.run(
+        "codenames", players=server.player("m", "price_in=1,price_out=1,attempts=1", backend), episodes=1
+    )
+    assert ("rate limit" in next(iter(run.unfinished)), run.spent) == (True, 0)
+
+
+def test_only_a_reply_that_grows_counts_as_progress_and_one_that_is_whole_survives_its_connection():
+    async def chunks():
+        yield b'data: {"choices": [{"index": 0, "delta": {}}]}\n\n: ping\n\n'
+        assert not signs
+        yield "".join(events_of(completion("25")[1])[1]).encode()
+        raise ConnectionResetError
+
+    signs = []
+    context = copy_context()
+    context.run(on_progress.set, lambda: signs.append(1))
+    body = context.run(asyncio.run, read_response(chunks(), "text/event-stream"))
+    assert (read_completion(body).text, signs) == ("25", [1])
+
+
+def test_a_server_that_has_dropped_a_connection_is_sent_no_more_requests_over_old_ones(server):
+    server.respond = lambda request: DROP if len(server.requests) == 2 else server.answer(request)
+    assert coopbench.run("codenames", players=server.player(), role="guesser", episodes=1, concurrency=1).complete
+    assert [headers.get("Connection") for headers in server.headers] == [None, None, "close", "close"]

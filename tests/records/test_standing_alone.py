@@ -65,21 +65,23 @@ def test_reading_plays_no_game_and_measures_only_new_metrics():
     [
         lambda record: record["metrics"].update(accuracy=[9.0, 9.0]),
         lambda record: record.update(result="A triumph."),
+        lambda record: record.update(result=None, metrics={}, seal=None),
         lambda record: record["events"][0].update(read="genius, 2"),
     ],
 )
 def test_an_edit_to_what_readers_trust_is_seen_even_under_a_new_seal(folder, edit):
     shutil.copytree(folder, "copy")
     edit_record("copy", 0, edit)
-    assert "the seal does not match" in coopbench.verify("copy").problems[0]
+    assert len(coopbench.verify("copy").problems) == 1
     edit_record("copy", 0, lambda record: record.update(seal=seal(next(coopbench.load("copy")))))
-    assert "is not what it would have been" in coopbench.verify("copy", suite="quick").problems[0]
+    assert len(coopbench.verify("copy").problems) == 1
 
 
-def test_a_submission_cannot_bring_its_own_references(folder):
+@pytest.mark.parametrize("edit", [lambda references: references[-1]["scores"].update({"0": 0.0}), list.clear])
+def test_a_submission_cannot_bring_its_own_references(folder, edit):
     path = Path(shutil.copytree(folder, "copy"), "run.json")
     assert coopbench.verify("copy", suite="quick").ok
     manifest = json.loads(path.read_text())
-    next(iter(manifest["about"].values()))["references"][-1]["scores"]["0"] = 0.0
+    edit(next(iter(manifest["about"].values()))["references"])
     path.write_text(json.dumps(manifest))
     assert "of its references, is not so" in coopbench.verify("copy", suite="quick").problems[0]

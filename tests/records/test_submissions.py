@@ -78,7 +78,8 @@ def test_a_partner_that_was_made_to_play_better_is_caught_although_it_replays(ho
     episode.submit(1, ", ".join(old.instance["targets"][: old.outcome["number"]]))
     better = episode.record()
     assert better.score > old.score
-    forged = old.model_copy(update={name: getattr(better, name) for name in ("score", "outcome", "events")})
+    taken = {name: getattr(better, name) for name in ("score", "result", "outcome", "events")}
+    forged = old.model_copy(update={**taken, "metrics": {}})
     forged = forged.model_copy(update={"checksum": checksum(forged.events), "seal": seal(forged)})
     lines = [(forged if each is old else each).model_dump_json() + "\n" for each in records]
     Path("out/episodes.jsonl").write_text("".join(lines))

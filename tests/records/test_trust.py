@@ -129,3 +129,11 @@ def test_a_consent_file_without_text_is_refused(text):
     Path("consent.txt").write_text(text)
     with pytest.raises(UsageError, match="nobody would be asked for consent"):
         coopbench.serve("gbs", consent="consent.txt", port=0, out="out")
+
+
+def test_a_headers_value_reaches_the_server_and_no_file(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "unused")
+    player = server.player(options=f"extra.extra_headers.X-Config={SECRET}", backend="openai")
+    assert coopbench.run("codenames", players=player, episodes=1, out="out").complete
+    assert server.headers[0]["X-Config"] == SECRET
+    assert SECRET not in "".join(path.read_text() for path in Path("out").iterdir())

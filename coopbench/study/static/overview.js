@@ -17,7 +17,8 @@ function personRow(row) {
 
 function draw(study) {
   const count = (phases) => phases.reduce((sum, phase) => sum + (study.counts[phase] ?? 0), 0);
-  const spent = study.max_cost === null ? "Spent" : `Spent, of ${dollars(study.max_cost)}`;
+  const unknown = study.presumed ? `, and up to ${dollars(study.presumed)} unknown` : "";
+  const spent = study.max_cost === null ? "Spent" : `Spent${unknown}, of ${dollars(study.max_cost)}`;
   const models = study.models.map((each) => [each.name, each.stopped ? "stopped" : "in use", each.faults, each.stopped ?? each.last_fault]);
   const people = study.participants.toReversed().map(personRow);
   const [across, down] = [[...main.querySelectorAll(".wide")].map((each) => each.scrollLeft), scrollY];

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ..agents import opened
+from ..agents import opened_files
 from ..errors import UsageError, log
 from ..format.manifest import Manifest, Origin, StoredPlayer
 from ..frozen import digest
@@ -48,7 +48,7 @@ def checked_origins(plan: Plan, manifest: Manifest) -> dict[str, Origin]:
 
 
 def _require_same_agent(stored: StoredPlayer, now: Origin) -> None:
-    changes = [f"{file}, which it reads, has changed" for file in opened.changed(stored.files)]
+    changes = [f"{file}, which it reads, has changed" for file in opened_files.changed(stored.files)]
     if stored.origin.weights not in (None, now.weights):
         changes.append("the settings of an object that it uses have changed")
     if changes:
