@@ -36,16 +36,17 @@ class Server:
 
     def __init__(self, url: str, key: Callable[[], str | None]) -> None:
         self.url, self._key = URL(url), key
-        self._session: aiohttp.ClientSession | None = None
-        self._headers: dict[str, str] | None = None
+        self._keeps_connections = True
+        self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        """By whether it keeps them."""
 
     async def post(self, body: Mapping[str, Any]) -> Response:
         """One request. Raises `ProviderError` if no whole response comes."""
-        self._session, headers = self._session or self._new_session(), self._headers
+        keeps = self._keeps_connections
+        if keeps not in self._sessions:
+            self._sessions[keeps] = self._new_session(keeps)
         try:
-            async with self._session.post(
-                self.url, data=to_json(body), headers=headers, allow_redirects=False
-            ) as response:
+            async with self._sessions[keeps].post(self.url, data=to_json(body), allow_redirects=False) as response:
                 content_type = response.headers.get("Content-Type", "")
                 content = await read_response(response.content.iter_any(), content_type, response.status)
                 return Response(response.status, content, response.headers)
@@ -62,9 +63,9 @@ class Server:
             raise ProviderError(cause) from None
         except aiohttp.ClientError as error:
             # llama.cpp closes a connection after a stream, though it has said that it would keep it.
-            self._headers = {"Connection": "close"}
+            self._keeps_connections = False
             was_sent = not isinstance(error.__cause__, aiohttp.ClientConnectionResetError)
-            if not was_sent and headers is None:
+            if keeps and not was_sent:
                 return await self.post(body)
             raise ProviderError(f"the connection failed: {error}", usage=Usage() if was_sent else None) from None
 
@@ -72,22 +73,21 @@ class Server:
         """The JSON at another address of the server, by a connection of its own. It may raise anything."""
         method = "GET" if question is None else "POST"
         async with (
-            self._new_session() as session,
+            self._new_session(keeps_connections=False) as session,
             session.request(method, url, json=question, allow_redirects=False) as response,
         ):
             return await response.json()
 
     async def close(self) -> None:
         """Close the connections."""
-        if self._session:
-            await self._session.close()
-            self._session = None
+        while self._sessions:
+            await self._sessions.popitem()[1].close()
 
-    def _new_session(self) -> aiohttp.ClientSession:
+    def _new_session(self, keeps_connections: bool) -> aiohttp.ClientSession:
         key = self._key()
         # The runner limits calls and their time, so the session does neither.
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
+            connector=aiohttp.TCPConnector(limit=0, force_close=not keeps_connections),
             timeout=aiohttp.ClientTimeout(),
             headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {}),
             cookie_jar=aiohttp.DummyCookieJar(),
