@@ -81,10 +81,10 @@ def _cost(table: Board | Overall, best: Standing | OverallStanding) -> Answer:
     if not known:
         return Answer(question, "Not known", "The models had no prices.")
     more = f"That is for {len(known)} model{'s' * (len(known) > 1)}."
+    if partners:
+        more += f" It includes {dollars(partners)} for the partners."
     if len(known) < len(costs):
         more += f" Another {len(costs) - len(known)} had no price."
     if len(known) > 1 and best.kind == "model" and best.cost is not None:
         more += f" The best cost {dollars(best.cost)}."
-    if partners:
-        more += f" It includes {dollars(partners)} for the partners."
     return Answer(question, dollars(sum(known) + partners), more)
