@@ -1,8 +1,9 @@
 """Hanabi, Antoine Bauza's card game, in which everyone sees every hand but their own."""
 
-from coopbench import Analysis, Game, Metric, hookimpl
+from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
 from . import analyses, bots, guide, metrics, rules
+from .people.importer import IMPORTER
 
 GAME = Game(
     name="hanabi",
@@ -42,3 +43,9 @@ def coopbench_metrics() -> list[Metric]:
 def coopbench_analyses() -> list[Analysis]:
     """Its part of the report."""
     return analyses.ANALYSES
+
+
+@hookimpl
+def coopbench_importers() -> list[Importer]:
+    """People's recorded games."""
+    return [IMPORTER]

@@ -34,11 +34,19 @@ def adaptive(view: SeatView, rng: Random) -> str:
     return following(likeliest(candidates, view.turns, view.seat, len(view.told[view.seat])), view, rng)
 
 
+def person(view: SeatView, rng: Random) -> str:
+    """The move that a recorded person would most likely make."""
+    from .people.model import fitted, likeliest_move  # numpy would slow the start of every command
+
+    return str(likeliest_move(view, fitted()))
+
+
 BOTS: dict[str, Bot] = {
     "random": random,
     **{name: partial(following, convention) for name, convention in ANCHORS.items()},
     "silent": partial(following, SILENT),
     "adaptive": adaptive,
+    "person": person,
 }
 REFERENCES = {
     "silent": "the best bot known that never gives a hint",

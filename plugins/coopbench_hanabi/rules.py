@@ -1,7 +1,9 @@
 """The rules: the seats play, discard or hint in turn. What each move does is in `table.py`."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
+from itertools import accumulate
 from random import Random
 from typing import Literal
 
@@ -72,26 +74,33 @@ def play(deal: Deal) -> Play[Outcome]:
     """Take turns until the game is over. A forfeit ends it as the last life does."""
     table = Table(deal.deck, deal.settings.players, deal.first)
     view = partial(view_of, table, deal.settings)
-    progress, needed_discards = [], [0] * len(table.hands)
+    needed_discards = [0] * len(table.hands)
     while not table.is_over:
         moves = table.legal_moves()
         try:
             move = yield from ask(table.seat, view(table.seat, moves), partial(read_move, moves), meanwhile=view)
         except Forfeit:
             break
-        if move.kind == "discard" and table.is_needed(table.hands[table.seat][move.slot]):
-            needed_discards[table.seat] += 1
+        needed_discards[table.seat] += loses_a_needed_card(table, move)
         table.make(move)
-        progress.append(table.points)
+    return outcome_of(table, deal.settings, needed_discards)
 
+
+def loses_a_needed_card(table: Table, move: Move) -> bool:
+    """Whether the move that is about to be made is a discard that lowers the best score within reach."""
+    return move.kind == "discard" and table.is_needed(table.hands[table.seat][move.slot])
+
+
+def outcome_of(table: Table, settings: Settings, needed_discards: Sequence[int]) -> Outcome:
+    """Of a game that has ended. A table that is not over was left by a forfeit."""
     ending = _ending(table)
-    scores = deal.settings.keep_fireworks or ending in ("perfect", "out_of_cards")
+    scores = settings.keep_fireworks or ending in ("perfect", "out_of_cards")
     return Outcome(
         ending=ending,
         score=table.points / PERFECT if scores else 0,
         fireworks=table.points,
         heights=tuple(table.fireworks.values()),
-        progress=tuple(progress),
+        progress=tuple(accumulate(int(turn.move.kind == "play" and not turn.failed) for turn in table.turns)),
         last_round=tuple(table.turns[-len(table.hands) :]),
         seats=tuple(_conduct(table, seat, needed) for seat, needed in enumerate(needed_discards)),
     )

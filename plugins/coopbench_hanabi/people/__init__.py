@@ -1,0 +1,1 @@
+"""Recorded people: their games, and a model of their moves."""
