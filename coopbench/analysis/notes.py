@@ -21,16 +21,15 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
         teams = ranking.layout.teams_with(name)
         short = [team for team in teams if team.finished < team.planned]
         missing = sum(team.planned - team.finished for team in short)
+        can_be_finished = any(PEOPLE not in team.players for team in short)
         if name not in ranking.ranks:
             yield f"{name} has no rank: {ranking.lacks[name]}."
-            commands |= {command: None for team in short for command in team.commands}
-        elif any(PEOPLE not in team.players for team in short) and ranking.shortfall.left_out:
-            commands |= {command: None for team in short for command in team.commands}
-        elif any(PEOPLE not in team.players for team in short):
+        elif can_be_finished and not ranking.shortfall.left_out:
             yield f"{name}: {missing} episodes with itself are unfinished, so Self and Gap are not final."
-            commands |= {command: None for team in short for command in team.commands}
-        elif missing:
+        elif missing and not can_be_finished:
             yield f"{name}: {missing} episodes with people are unfinished, and count for nothing."
+        if can_be_finished or name not in ranking.ranks:
+            commands |= {command: None for team in short for command in team.commands}
         yield from _on_replies(name, Effort.of(team.effort[name] for team in teams))
     if not ranking.tally.public:  # a reason is a server's own words, and a command holds its address
         stops = sum((team.stops for team in ranking.layout.teams()), Counter[str]())

@@ -138,9 +138,9 @@ class Tally:
         for key, about in manifest.about.items():
             self.references[key] += about.references
         self.systems |= manifest.system_prompts()
-        self.kinds |= {self._labels[number][name]: player.identity.kind for name, player in manifest.players.items()}
         for name, player in manifest.players.items():
             label = self._labels[number][name]
+            self.kinds[label] = player.identity.kind
             self.models[label] = PEOPLE if label == PEOPLE else player.identity.model
         for contest in manifest.contests:
             players = sorted(set(self._labelled(number, contest.players)))

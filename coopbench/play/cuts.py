@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..contracts.player import Options, Player, Request
 from ..format.journal import Said
-from ..providers.completions import reaches, written_tokens
+from ..providers.completions import ends_at, reaches, written_tokens
 
 MORE_WORDS = 16
 """With so many more words a prompt has more tokens, even where other parts of it have changed."""
@@ -25,7 +25,7 @@ def is_at_own_maximum(said: Said, model: Player) -> bool:
         return False
     written, given = said.usage.output_tokens, said.usage.input_tokens or 0
     # A reply beyond that maximum shows that it is not the true one.
-    if model.longest_reply and reaches(written, model.longest_reply) and reaches(model.longest_reply, written):
+    if model.longest_reply and ends_at(written, model.longest_reply):
         return True
     return bool(model.context and reaches(given + written, model.context))
 

@@ -12,7 +12,7 @@ from ..format.journal import Said
 from ..format.record import Usage, was_billed
 from .faults import OVERFLOW, ProviderError
 from .markup import split_markup
-from .responses_api import as_completion
+from .responses_api import as_completion, text_of
 
 Json = Mapping[str, Any]
 
@@ -71,6 +71,11 @@ def written_tokens(reply: Reply | Said) -> int:
 def reaches(tokens: int, limit: int) -> bool:
     """Whether a count is at a limit. Servers differ in whether they count the tokens that open and close a reply."""
     return tokens >= limit - max(1, limit // 100)
+
+
+def ends_at(tokens: int, limit: int) -> bool:
+    """Whether a count reaches a limit, and goes no further."""
+    return reaches(tokens, limit) and reaches(limit, tokens)
 
 
 def parsed_json(body: bytes) -> Any:
@@ -146,7 +151,7 @@ def _joined(value: Any) -> str:
     """Text, or a list of parts that hold it."""
     if not value or isinstance(value, str):
         return value or ""
-    return "".join(part.get("text") or part.get("refusal") or "" for part in value)
+    return text_of(value)
 
 
 def _usage(data: Json) -> Usage:

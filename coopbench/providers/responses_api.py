@@ -10,7 +10,7 @@ def as_completion(response: Json) -> Json:
     """Only the last message that is no commentary is the reply. The others are kept as reasoning."""
     output = response.get("output") or ()
     thoughts = [
-        _text([*(item.get("summary") or ()), *(item.get("content") or ())])
+        text_of([*(item.get("summary") or ()), *(item.get("content") or ())])
         for item in output
         if item.get("type") == "reasoning"
     ]
@@ -18,8 +18,8 @@ def as_completion(response: Json) -> Json:
     final = [item for item in messages if item.get("phase") == "final_answer"]
     answers = final or [item for item in messages if item.get("phase") != "commentary"]
     answer = answers[-1] if answers else {}
-    thoughts += [_text(item["content"]) for item in messages if item is not answer]
-    message = {"content": _text(answer.get("content", ())), "reasoning": "\n".join(filter(None, thoughts))}
+    thoughts += [text_of(item["content"]) for item in messages if item is not answer]
+    message = {"content": text_of(answer.get("content", ())), "reasoning": "\n".join(filter(None, thoughts))}
     ending = (response.get("incomplete_details") or {}).get("reason") or response.get("status") or "missing"
     return {
         "model": response.get("model"),
@@ -30,7 +30,8 @@ def as_completion(response: Json) -> Json:
     }
 
 
-def _text(parts: Iterable[Json]) -> str:
+def text_of(parts: Iterable[Json]) -> str:
+    """What a message's parts say, in either of OpenAI's APIs."""
     return "".join(part.get("text") or part.get("refusal") or "" for part in parts)
 
 

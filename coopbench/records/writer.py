@@ -20,7 +20,7 @@ from ..format.study import StudyEntry
 from ..format.waste import Sent, Wasted
 from ..frozen import digest
 from ..plan.plan import Plan
-from ..providers.completions import reaches, written_tokens
+from ..providers.completions import ends_at, written_tokens
 from .folder import Folder
 from .lines import Appender, as_line
 from .locking import locked
@@ -156,7 +156,7 @@ class Writer:
         for wasted in self.before.cut.pop((request.episode, request.seat), ()):
             if wasted.cut and wasted.cut.messages == digest(request.messages):
                 said = Said(text=wasted.cut.text, reasoning=wasted.cut.reasoning, cut_off=True, usage=wasted.usage)
-                if reaches(written_tokens(said), limit) and reaches(limit, written_tokens(said)):
+                if ends_at(written_tokens(said), limit):
                     kept = self.folder.waste()
                     kept.remove(wasted)
                     self._rewrite(self.folder.waste_path, kept)
