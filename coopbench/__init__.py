@@ -20,6 +20,7 @@ from .contracts.hooks import hookimpl
 from .contracts.lines import mean_line
 from .contracts.measures import Analysis, Embed, Embedder, Metric, Plot, Table
 from .contracts.player import Backend, Executor, Options, Player, Reply, Request, ServerOptions
+from .contracts.population import Habits, Population
 from .contracts.settings import Settings, WordSettings
 from .contracts.sources import Imported, Importer, Validator
 from .contracts.word_lists import Vocabulary
@@ -41,6 +42,7 @@ from .readers.forms import (
     answer_word,
     answer_word_and_number,
 )
+from .readers.lenient import lenient
 from .registry import Registry
 from .running.summary import Run
 from .text import caseless, printable
@@ -54,9 +56,9 @@ __all__ = [  # noqa: RUF022
     "Run", "Leaderboard", "Board", "Standing", "Verification", "Record", "Move", "Episode", "Registry", "UsageError",
     # Writing a game
     "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "Vocabulary", "Instance", "Outcome", "View", "Screen",
-    "Group", "Card", "Bot", "Play", "Ask", "ask", "ask_all", "non_words", "Illegal", "Forfeit",
+    "Group", "Card", "Bot", "Population", "Habits", "Play", "Ask", "ask", "ask_all", "non_words", "Illegal", "Forfeit",
     "answer_word", "answer_number", "answer_word_and_number", "answer_choices", "answer_option", "answer_list",
-    "read_answer", "caseless",
+    "read_answer", "lenient", "caseless",
     # Writing other plugins
     "Backend", "Options", "ServerOptions", "Player", "Request", "Reply", "Usage", "ProviderError", "Executor",
     "read_completion", "read_response",

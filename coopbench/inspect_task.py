@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -53,11 +54,10 @@ def play(
     registry = Registry()
     rules = registry.games[game]
     dealt = partial(deal, rules, seed=seed, settings=settings, partners=partners, role=role, registry=registry)
-    teams = [episode.players for episode in dealt(1)]
     samples = [
-        Sample(f"{game}, instance {index}: {', '.join(players)}", metadata={"instance": index, "team": team})
-        for index in range(episodes or rules.episodes)
-        for team, players in enumerate(teams)
+        Sample(f"{game}, instance {index}: {', '.join(episode.players)}", metadata={"instance": index, "team": team})
+        for index, own in groupby(dealt(episodes or rules.episodes), attrgetter("index"))
+        for team, episode in enumerate(own)
     ]
     out = out or f"runs/{rules.name}-inspect-{uuid4().hex[:6]}"
     return Task(

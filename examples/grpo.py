@@ -3,7 +3,7 @@
     pip install '.[hf]' trl
     python examples/grpo.py --steps 60
 
-It trains on the train split with one anchor, and is ranked on the test split with all three.
+It trains on the train split with one anchor, and is ranked on the test split with the panel.
 """
 
 import argparse
@@ -65,7 +65,7 @@ def train(steps: int, out: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--steps", type=int, default=60)
-    parser.add_argument("--episodes", type=int, default=50, help="boards to rank on, with each anchor")
+    parser.add_argument("--episodes", type=int, default=50, help="boards to rank on")
     parser.add_argument("--out", type=Path, default=Path("grpo"))
     given = parser.parse_args()
 

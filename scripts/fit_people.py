@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
 from scipy.special import softmax
 
 from coopbench import UsageError
@@ -31,6 +32,8 @@ RATE, DECAY, DROPOUT = 4e-3, 3e-4, 0.15
 WEIGHT_STEPS = 1000
 """What a weight of 1 is stored as."""
 FOLDS = 4
+FEWEST_MOVES, SHRINK = 30, 2
+"""Someone with so many moves gets weights of their own, which are drawn towards the common ones this strongly."""
 
 Array = NDArray[Any]
 Network = dict[str, Array]
@@ -130,6 +133,36 @@ def _gradient(network: Network, choices: Choices, batch: Array, rng: np.random.G
     return gradient
 
 
+def own_weights(choices: Choices, rows: Array, weights: Weights) -> Weights:
+    """What to add to each `KIND.appeal` to make one person's rows likely, by a softmax with a ridge."""
+    common = {name: each / WEIGHT_STEPS for name, each in weights.items()}
+    blocks = []
+    for place, kind in enumerate(MOST_MOVES):
+        given = choices.moves[kind][rows] @ common[f"{kind}.move"]
+        hidden = np.maximum(given + (choices.position[rows] @ common[f"{kind}.position"])[:, None], 0)
+        blocks.append(np.pad(hidden, [(0, 0), (0, 0), (place * HIDDEN, (len(MOST_MOVES) - 1 - place) * HIDDEN)]))
+    hidden = np.concatenate(blocks, axis=1)
+    appeal, made = np.concatenate([common[f"{kind}.appeal"] for kind in MOST_MOVES]), choices.chosen[rows]
+
+    def loss(own: Array) -> tuple[float, Array]:
+        chances = softmax(np.where(choices.is_legal[rows], hidden @ (appeal + own), -np.inf), axis=1)
+        surprise = -np.log(chances[np.arange(len(rows)), made]).sum()
+        chances[np.arange(len(rows)), made] -= 1
+        return surprise + SHRINK * own @ own / 2, np.tensordot(chances, hidden, axes=2) + SHRINK * own
+
+    own = np.rint(minimize(loss, np.zeros_like(appeal), jac=True, method="L-BFGS-B").x * WEIGHT_STEPS).astype(np.int64)
+    return {f"{kind}.own": part for kind, part in zip(MOST_MOVES, np.split(own, len(MOST_MOVES)), strict=True)}
+
+
+def with_people(choices: Choices, weights: Weights) -> Weights:
+    """With a row for each person who made enough moves. Nothing in it says who they were."""
+    everyones = (np.flatnonzero(choices.person == person) for person in np.unique(choices.person))
+    own = [own_weights(choices, rows, weights) for rows in everyones if len(rows) >= FEWEST_MOVES]
+    if not own:
+        raise UsageError(f"nobody made the {FEWEST_MOVES} moves that a partner needs")
+    return {**weights, **{name: np.array([each[name] for each in own]) for name in own[0]}}
+
+
 def predicted(logs: Sequence[Log], weights: Weights) -> list[bool]:
     """For each move in people's first games, whether it is the bot's. One that our rules forbid never is."""
     counted = (log for log in logs if log.number < COUNTED_GAMES)
@@ -168,7 +201,7 @@ def main() -> None:
         print(f"{np.mean(hits):.4f}")
     else:
         choices = choices_in(logs)
-        weights = fit(choices, np.arange(len(choices.chosen)))
+        weights = with_people(choices, fit(choices, np.arange(len(choices.chosen))))
         small: dict[str, Any] = {name: each.astype(np.int16) for name, each in weights.items()}
         np.savez_compressed(flags.out, **small)
         print(f"wrote {flags.out}")

@@ -1,14 +1,16 @@
 """Small games and short cuts that many tests use."""
 
 import json
-import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import fmean
 
 import coopbench
-from coopbench import Game, Instance, Outcome, View, answer_number, ask
+from coopbench import Ask, Game, Habits, Instance, Outcome, Population, View, answer_number, ask, ask_all
+from coopbench.plan.dealer import Dealer
+from coopbench.play.bots import bot_reply, scores_with_panel
 
 ROOT = Path(__file__).parents[1]
 GAMES = ["codenames", "gbs", "wordsync"]
@@ -45,6 +47,33 @@ def toy(**changes):
         bots={"random": lambda view, rng: str(rng.randint(0, 100))},
     )
     return replace(game, **changes)
+
+
+class Favourite(Habits):
+    number: int
+
+
+def matching(draw):
+    """Both name a number, and the nearer they are the better."""
+    read = partial(answer_number, low=0, high=100)
+    one, other = yield from ask_all(Ask(seat, Told(luck=draw.luck), read) for seat in (0, 1))
+    return Outcome(ending="named", score=1 - abs(one - other) / 100)
+
+
+DRAWING = toy(
+    roles=("namer", "namer"),
+    play=matching,
+    seatings=lambda settings: [[0]],
+    bots=toy().bots | {"anchor-a": lambda view, rng: "0", "routine": lambda view, rng: "50"},
+    references={"routine": "names the middle"},
+    population=Population(
+        kinds={"low": "names a low number", "high": "names a high number"},
+        draw=lambda kind, settings, rng: Favourite(number=rng.randint(10, 40) + 50 * (kind == "high")),
+        partner=lambda habits, view, rng: str(habits.number),
+        informed=lambda habits, view, rng: str(habits.number),
+    ),
+)
+"""A toy whose partners are drawn."""
 
 
 def schema(name):
@@ -87,15 +116,11 @@ def edit_record(folder, number, change):
     return records[number]["id"]
 
 
-def panel_score(game, bot, episodes, role=None, **settings):
-    """What a bot of the test's own scores with a game's panel."""
-    real = coopbench.Registry().games[game]
-    registry = coopbench.Registry(replace(real, name="tried", bots={**real.bots, "it": bot}, references={}))
-    with tempfile.TemporaryDirectory() as out:
-        coopbench.run(
-            "tried", players="bot/it", role=role, episodes=episodes, settings=settings, registry=registry, out=out
-        )
-        return fmean(record.score for record in coopbench.load(out))
+def panel_score(game, bot, instances, role=None, **settings):
+    """What one of a game's bots, or a function like them, scores with its panel."""
+    dealer = Dealer.typed(coopbench.Registry().games[game], settings, seed=0)
+    player = f"bot/{bot}" if isinstance(bot, str) else partial(bot_reply, bot)
+    return fmean(scores_with_panel(dealer, player, range(instances), role))
 
 
 def one_move(player, out="out"):

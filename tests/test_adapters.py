@@ -82,7 +82,7 @@ def test_under_inspect_a_providers_fault_is_no_score(server):
     server.respond = lambda request: completion(
         legal_move(request), "content_filter" if len(server.requests) == 2 else "stop"
     )
-    log = inspect(server, "-T", "episodes=1", "--no-fail-on-error")
+    log = inspect(server, "-T", "episodes=3", "--no-fail-on-error")
     assert (log.results.completed_samples, log.results.total_samples) == (5, 6)
-    (player,) = coopbench.leaderboard("inspected").boards[0].players
-    assert (player.rank, player.finished, player.planned) == (None, 5, 6)
+    (board,) = coopbench.leaderboard("inspected").boards
+    assert (board.partial, board.players[0].finished, board.players[0].planned) == (True, 5, 6)

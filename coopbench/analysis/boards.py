@@ -10,7 +10,7 @@ from ..frozen import Frozen
 
 Interval = tuple[float, float]
 FEWEST_INSTANCES = 6
-"""Two players must differ on so many. Even a clean sweep of five happens to equals once in sixteen times."""
+"""Two players must share so many to be compared. Fewer show too little of how their scores spread."""
 
 
 class WithPartner(Frozen):
@@ -30,7 +30,7 @@ class Standing(Frozen):
     score: float | None
     interval: Interval | None
     roles: dict[str, float | None] = Field(description="The score in each role.")
-    partners: dict[str, WithPartner] = Field(description="The score with each partner.")
+    partners: dict[str, WithPartner] = Field(description="The score with each partner, or each kind of the panel's.")
     self_play: float | None
     cross_play: float | None
     gap: float | None = Field(description="Self-play less cross-play.")
@@ -94,6 +94,8 @@ class Board(Frozen):
     terms: Protocol
     partners: tuple[str, ...]
     panel: bool = Field(description="Whether the partners are the game's panel.")
+    kinds: dict[str, str] = Field(description="How each kind of drawn partner plays, by its name.")
+    suite: str | None = Field(description="The suite and its edition, if the board has its very instances.")
     role: str | None = Field(description="The one role that the players took; null is all.")
     seated: bool = Field(description="Whether the teams were seated by hand, and not paired off.")
     partial: bool = Field(description="Whether the scores leave out instances that a stopped run did not finish.")
@@ -120,15 +122,25 @@ class OverallStanding(Frozen):
     partner_cost: float | None
 
 
+class OverallReference(Frozen):
+    """One reference's mean over games, and its score in each."""
+
+    name: str
+    score: float
+    games: dict[str, float]
+
+
 class Overall(Frozen):
     """The mean over games, for the players that have a score in all of them."""
 
     partners: tuple[str, ...] = Field(description='Names, or "panel" where each game has a panel of its own.')
     panel: bool = Field(description="Whether the partners are each game's panel.")
+    suite: str | None = Field(description="The suite and its edition, if the games' boards are the whole of one.")
     protocols: dict[str, str] = Field(description="By game.")
     partial: bool = Field(description="Whether any of the games' boards is.")
     players: tuple[OverallStanding, ...]
     differences: tuple[Difference, ...]
+    references: tuple[OverallReference, ...] = Field(description="Those that every game has.")
     floor: float | None = Field(description="The score of bot/random, if it is known.")
     best_reference: float | None = Field(description="The mean of each game's best reference bot.")
     notes: tuple[str, ...]

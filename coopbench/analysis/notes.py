@@ -17,6 +17,7 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
     """On the protocol, on each player, and on unfinished episodes."""
     yield from _on_the_whole(ranking)
     commands: dict[str, None] = {}
+    everyones = max((len(values) for name, values in ranking.values.items() if name != PEOPLE), default=0)
     for name in ranking.order:
         teams = ranking.layout.teams_with(name)
         short = [team for team in teams if team.finished < team.planned]
@@ -28,6 +29,11 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
             yield f"{name}: {missing} episodes with itself are unfinished, so Self and Gap are not final."
         elif missing and not can_be_finished:
             yield f"{name}: {missing} episodes with people are unfinished, and count for nothing."
+        elif name != PEOPLE and ranking.layout.panel and len(ranking.values[name]) < everyones:
+            yield (
+                f"{name} has played only {len(ranking.values[name]):,} of this board's {everyones:,} instances. Its "
+                "rank rests on those that it shares with each other player."
+            )
         if can_be_finished or name not in ranking.ranks:
             commands |= {command: None for team in short for command in team.commands}
         yield from _on_replies(name, Effort.of(team.effort[name] for team in teams))
@@ -54,7 +60,8 @@ def _on_the_whole(ranking: Ranking) -> Iterator[str]:
         yield f"The instances were imported ({terms.source}), not dealt from the seed."
     if len(ranking.ranks) > 1 and not layout.seated and max(map(len, ranking.values.values())) < FEWEST_INSTANCES:
         yield f"All share rank 1, since no two players can be separated on fewer than {FEWEST_INSTANCES} instances."
-    partners = [name for name in ranking.scores if name in layout.partners and name in layout.beside]
+    met_by_others = set(layout.partners) - set(layout.contest.in_turn if layout.contest else ())
+    partners = [name for name in ranking.scores if name in layout.beside and name in met_by_others]
     if partners and any(ranking.tally.kinds[name] != "bot" for name in set(ranking.order) - set(partners)):
         yield (
             "A player that is also a partner has no play with itself in its score. Ranks compare any two players on "

@@ -1,15 +1,15 @@
 """The mean over games."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from ..plan.players import PANEL
 from ..play.estimate import total_if_all_known
-from .boards import Board, Overall, OverallStanding, Standing
+from .boards import Board, Overall, OverallReference, OverallStanding, Standing
 from .comparisons import Comparisons, Contrast
-from .ranking import Ranking
-from .statistics import pooled_interval, score_interval
+from .ranking import TOO_FEW_TO_PLACE, Ranking
+from .statistics import overall_interval
 
 
 def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
@@ -43,6 +43,8 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
     ranked = [name for name in scores if all(player.rank for player in rows[name].values())]
     order = sorted(scores, key=lambda name: (name not in ranked, -fmean(scores[name]), name))
     comparisons = Comparisons(order, ranked, contrast)
+    order.sort(key=lambda name: name not in comparisons.ranks)
+    unplaced = [f"{name} has no rank: {TOO_FEW_TO_PLACE}." for name in ranked if name not in comparisons.ranks]
 
     def standing(name: str) -> OverallStanding:
         own = list(rows[name].values())
@@ -52,7 +54,7 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
             model=own[0].model,
             rank=comparisons.ranks.get(name),
             score=fmean(scores[name]),
-            interval=pooled_interval(scores[name], [score_interval(ranking.values[name]) for ranking in games]),
+            interval=overall_interval([ranking.values[name] for ranking in games]),
             games=dict(zip(rows[name], scores[name], strict=True)),
             cost=total_if_all_known(player.cost for player in own),
             partner_cost=total_if_all_known(player.partner_cost for player in own),
@@ -62,14 +64,32 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
     return Overall(
         partners=partners,
         panel=all(board.panel for board in boards),
+        suite=_suite(list(games)),
         protocols={board.game: board.protocol for board in boards},
         partial=any(board.partial for board in boards),
         players=tuple(map(standing, order)),
         differences=comparisons.differences(),
+        references=tuple(_references(list(boards))),
         floor=_mean(board.floor for board in boards),
         best_reference=_mean(board.best_reference for board in boards),
-        notes=(*_on_partial_boards(games), *_notes(rows, [board.game for board in boards])),
+        notes=(*_on_partial_boards(games), *unplaced, *_notes(rows, [board.game for board in boards])),
     )
+
+
+def _suite(games: Sequence[Ranking]) -> str | None:
+    first, *others = (ranking.edition() for ranking in games)
+    is_whole = first and len(first.instances) == len(games) and all(each == first for each in others)
+    return first.title if first and is_whole else None
+
+
+def _references(boards: Sequence[Board]) -> list[OverallReference]:
+    scores: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for board in boards:
+        for reference in board.references:
+            scores[reference.name][board.game] = reference.score
+    common = {name: games for name, games in scores.items() if len(games) == len(boards)}
+    found = (OverallReference(name=name, score=fmean(games.values()), games=games) for name, games in common.items())
+    return sorted(found, key=lambda each: -each.score)
 
 
 def _on_partial_boards(games: Mapping[Ranking, Board]) -> Iterator[str]:

@@ -1,11 +1,12 @@
 """Which teams each player's score on a board is made of."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..format.identity import PEOPLE, SELF
-from ..format.manifest import Contest, Seatings
+from ..format.manifest import Contest
+from ..plan.players import PANEL
 from ..plan.seating import seatings
 from .tally import Tally, TeamTally
 
@@ -24,7 +25,9 @@ class Pairing:
     seats: int = 1
     """How many the player holds."""
     partner: str | None = None
-    """None for a team that was seated by hand."""
+    """None for a team that was seated by hand. The kinds that take the instances in turn are one partner, `PANEL`."""
+    turns: Mapping[TeamTally, slice] = field(default_factory=dict)
+    """For the team with each such kind, the instances that count. It may have played others for another board."""
 
 
 Pairings = dict[object, Pairing]
@@ -45,6 +48,8 @@ class Layout:
     """Each player's pairings with itself, which are shown but not scored."""
     panel: bool = False
     """Whether the partners are the game's panel."""
+    contest: Contest | None = None
+    """What it sets every player. Teams that were seated by hand have none."""
 
     def teams(self) -> list[TeamTally]:
         """The teams of all its players, each once."""
@@ -91,46 +96,70 @@ def _contest_layouts(
 
     names = sorted({name for team in teams for name in team.players})
     for contest, asked in entered.items():
-        partners, role, chosen = contest.partners, contest.role, contest.seatings
-        pairings = {name: _pairings(roles, name, partners, role, chosen, played) for name in names}
+        pairings = {name: _pairings(roles, name, contest, played) for name in names}
         tasks = {task for name in names if name in asked for task in pairings[name]}
         if not tasks:
             continue
         # A player that was run for another board joins this one too, if it has played all that this asks.
-        on_board = [name for name, own in pairings.items() if own and (name in asked or tasks <= own.keys())]
+        joining = [name for name, own in pairings.items() if tasks <= own.keys() and _has_every_kind(own, contest)]
+        on_board = [name for name, own in pairings.items() if own and (name in asked or name in joining)]
         players = {name: {task: pairings[name][task] for task in pairings[name] if task in tasks} for name in on_board}
         with_others = {name: _with_others(name, own) for name, own in players.items()}
+        beside = {}
         if any(with_others.values()):
-            beside = {name: _pairings(roles, name, [SELF], None, None, played) for name in on_board if name != PEOPLE}
-            yield Layout(protocol, partners, role, False, with_others, beside, contest in with_panel)
-        else:
-            yield Layout(protocol, partners, role, False, players, panel=contest in with_panel)
+            alone = Contest(protocol=protocol, players=(), partners=(SELF,))
+            players = with_others
+            beside = {name: _pairings(roles, name, alone, played) for name in on_board if name != PEOPLE}
+        partners = (*contest.in_turn, *(name for name in contest.partners if name not in contest.in_turn))
+        yield Layout(protocol, partners, contest.role, False, players, beside, contest in with_panel, contest)
+
+
+def _has_every_kind(pairings: Pairings, contest: Contest) -> bool:
+    turns = [pairing.turns.values() for pairing in pairings.values() if pairing.partner == PANEL]
+    return all(len({turn.start for turn in own}) == len(contest.in_turn) for own in turns)
 
 
 def _with_others(name: str, pairings: Pairings) -> Pairings:
-    """Copies of one model can agree on a code that nobody else knows, so only play with others is a score."""
+    """Copies of one model can agree on a code that nobody else knows, so only play with others is a score.
+
+    But everyone meets the whole panel, even a bot that is one of it.
+    """
     if name == PEOPLE:  # they share a name, but are not copies
         return pairings
-    return {task: pairing for task, pairing in pairings.items() if set(pairing.teams[0].players) != {name}}
+    return {task: each for task, each in pairings.items() if each.turns or set(each.teams[0].players) != {name}}
 
 
 def _pairings(
-    roles: Sequence[str],
-    player: str,
-    partners: Sequence[str],
-    only: str | None,
-    chosen: Seatings | None,
-    played: dict[RolesHeld, list[TeamTally]],
+    roles: Sequence[str], player: str, contest: Contest, played: dict[RolesHeld, list[TeamTally]]
 ) -> Pairings:
+    def teams_with(partner: str, pattern: Sequence[str]) -> list[TeamTally]:
+        team = [player if name == PLAYER or partner == SELF else partner for name in pattern]
+        return played.get(_roles_held(roles, team), [])
+
     pairings: Pairings = {}
-    for partner in partners:
-        for role, pattern in seatings(roles, PLAYER, partner, only, chosen):
-            team = [player if name in (PLAYER, SELF) else name for name in pattern]
-            found = played.get(_roles_held(roles, team))
-            if found:
-                pairing = Pairing(frozenset([role]), tuple(found), pattern.count(PLAYER), partner)
+    for partner in dict.fromkeys(PANEL if name in contest.in_turn else name for name in contest.partners):
+        for role, pattern in seatings(roles, PLAYER, partner, contest.role, contest.seatings):
+            kinds = contest.in_turn if partner == PANEL else ()
+            turns = _balanced({team: contest.turn_of(kind) for kind in kinds for team in teams_with(kind, pattern)})
+            teams = tuple(turns or teams_with(partner, pattern))
+            if teams:
+                pairing = Pairing(frozenset([role]), teams, pattern.count(PLAYER), partner, turns)
                 pairings[_roles_held(roles, pattern)] = pairing
     return pairings
+
+
+def _balanced(turns: dict[TeamTally, slice]) -> dict[TeamTally, slice]:
+    """Further play with one kind, for another board, must not give that kind more weight on this one."""
+    planned = {team: set[int]().union(*team.plans) for team in turns}
+    if not any(out_of_turn(planned[team], turn) for team, turn in turns.items()):
+        return turns
+    last = min(max(own, default=0) for own in planned.values())
+    return {team: slice(turn.start, last + turn.step, turn.step) for team, turn in turns.items()}
+
+
+def out_of_turn(indices: Iterable[int], turn: slice) -> set[int]:
+    """Those of a team's instances that do not count with the panel."""
+    return {index for index in indices if index not in range(index + 1)[turn]}
 
 
 def _seated_layouts(protocol: str, roles: Sequence[str], teams: Sequence[TeamTally]) -> Iterator[Layout]:

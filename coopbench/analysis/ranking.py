@@ -1,20 +1,25 @@
 """Scoring and ranking one board."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from statistics import fmean
 from typing import SupportsFloat
 
 import numpy as np
 
 from ..format.identity import PEOPLE
+from ..format.manifest import Edition
+from ..plan.players import PANEL
 from ..play.references import RANDOM
 from .boards import FEWEST_INSTANCES, Board, Reference, Standing, TeamScore, WithPartner
-from .comparisons import Comparisons, Contrast, Paired
+from .comparisons import Comparisons, Contrast, paired
 from .effort import Effort, Sums
-from .pairings import Layout, teams_of
+from .pairings import Layout, Pairing, out_of_turn, teams_of
 from .partial import shortfall
-from .statistics import Scores, by_instance, score_interval
+from .statistics import Sample, Scores, by_instance, score_interval
 from .tally import Tally, TeamTally
+
+TOO_FEW_TO_PLACE = "it has too few instances to be placed among the others; raise its --episodes"
 
 
 class Ranking:
@@ -38,20 +43,30 @@ class Ranking:
         ranked = [name for name in self.order if not self.lacks[name]]
         self._comparisons = Comparisons(() if layout.seated else self.order, ranked, self._contrast)
         self.ranks = self._comparisons.ranks
+        self.lacks |= {name: TOO_FEW_TO_PLACE for name in ranked if name not in self.ranks}
+        self.order.sort(key=lambda name: name not in self.ranks)
 
-    def paired(self, one: str, other: str) -> Paired | None:
+    def paired(self, one: str, other: str) -> Sample | None:
         """One player's score less another's, on the tasks and instances that both have played, if there are any."""
         differences = by_instance(self._matrix[one] - self._matrix[other])
-        return Paired.of(differences) if len(differences) else None
+        return paired(differences, self.scores[one], self.scores[other]) if len(differences) else None
 
     def _contrast(self, one: str, other: str) -> Contrast | None:
-        paired = self.paired(one, other)
-        return Contrast((paired,)) if paired else None
+        sample = self.paired(one, other)
+        return Contrast((sample,)) if sample else None
 
     def instances(self) -> list[int]:
         """The numbers of the instances that anyone has a score on."""
-        played = {index for teams in self._teams.values() for team in teams for index in team.indices}
-        return sorted(played - self.shortfall.left_out)
+        is_scored = ~np.isnan(np.array(list(self._matrix.values()))).all(axis=(0, 1))
+        return [int(index) for index in np.flatnonzero(is_scored)]
+
+    def edition(self) -> Edition | None:
+        """That of the suite whose very instances a panel board has, if there is one."""
+        if not self.layout.panel or self.layout.role:
+            return None
+        planned = {index for own in self.layout.players.values() for each in own.values() for index in _planned(each)}
+        fitting = (each for each in self.tally.editions if each.instances.get(self.layout.protocol) == len(planned))
+        return next(fitting, None) if planned == set(range(len(planned))) else None
 
     def share_finished(self) -> str:
         """How many of its instances a partial board rests on, in words."""
@@ -60,13 +75,16 @@ class Ranking:
 
     def board(self, references: Sequence[Reference], notes: Sequence[str]) -> Board:
         """The board, as it is published."""
-        scores = {each.name: each.score for each in references} | self.scores
+        scores, edition = {each.name: each.score for each in references} | self.scores, self.edition()
+        about = self.tally.about.get(self.layout.protocol)
         return Board(
             game=self.terms.game,
             protocol=self.layout.protocol,
             terms=self.terms,
             partners=self.layout.partners,
             panel=self.layout.panel,
+            kinds={name: about.kinds[name] for name in self.layout.partners if about and name in about.kinds},
+            suite=edition.title if edition else None,
             role=self.layout.role,
             seated=self.layout.seated,
             partial=bool(self.shortfall.left_out),
@@ -81,16 +99,17 @@ class Ranking:
 
     def _tasks_by_instance(self, name: str, width: int) -> Scores:
         own = self.layout.players[name]
-        return np.array([self._means(own[task].teams if task in own else (), width) for task in self._tasks])
+        rows = [self._means(own[task], width) if task in own else np.full(width, np.nan) for task in self._tasks]
+        return np.array(rows)
 
-    def _means(self, teams: Iterable[TeamTally], width: int = 0) -> Scores:
-        means = _means(teams, width)
+    def _means(self, pairing: Pairing, width: int = 0) -> Scores:
+        means = _means(pairing.teams, pairing.turns, width)
         means[[index for index in self.shortfall.left_out if index < len(means)]] = np.nan
         return means
 
-    def _mean(self, pairings: Iterable[Sequence[TeamTally]]) -> float | None:
-        """Over some pairings' teams, each pairing weighing the same."""
-        scores = [_score(self._means(teams)) for teams in pairings]
+    def _mean(self, pairings: Iterable[Pairing]) -> float | None:
+        """Each pairing weighs the same."""
+        scores = [_score(self._means(pairing)) for pairing in pairings]
         known = [score for score in scores if score is not None]
         return _clipped(fmean(known)) if known else None
 
@@ -121,8 +140,9 @@ class Ranking:
         teams, pairings = self._teams[name], self.layout.players[name].values()
         copies = (name,) * len(self.terms.roles)
         alone = None if name == PEOPLE else self.tally.teams.get((self.layout.protocol, copies))
-        self_play = self._mean([[alone]]) if alone else None
-        cross_play = self._mean(pairing.teams for pairing in pairings if alone not in pairing.teams)
+        self_play = self._self_play(alone, pairings) if alone else None
+        cross_play = self._mean(each for each in pairings if each.turns or alone not in each.teams)
+        planned, finished = _counts(pairings)
         forfeits = sum(team.partner_forfeits[name] for team in teams)
         episodes = sum(len(team.indices) for team in teams)
         paid_for = self.layout.teams_with(name)
@@ -134,18 +154,25 @@ class Ranking:
             rank=self.ranks.get(name),
             score=self.scores.get(name),
             interval=score_interval(self.values[name]) if name in self.scores else None,
-            roles={role: self._mean(each.teams for each in pairings if role in each.roles) for role in roles},
+            roles={role: self._mean(each for each in pairings if role in each.roles) for role in roles},
             partners=self._with_partners(name),
             self_play=self_play,
             cross_play=cross_play,
             gap=None if self_play is None or cross_play is None else self_play - cross_play,
             metrics=self._metrics(teams),
-            planned=sum(team.planned for team in teams),
-            finished=sum(team.finished for team in teams),
+            planned=planned,
+            finished=finished,
             **Effort.of(team.effort[name] for team in paid_for).figures(),
             partner_forfeit_rate=forfeits / episodes if episodes else None,
             partner_cost=self._partner_cost(teams),
         )
+
+    def _self_play(self, alone: TeamTally, pairings: Iterable[Pairing]) -> float | None:
+        """An anchor meets itself in its turn, and those few instances are not to be set beside its score."""
+        for pairing in pairings:
+            if alone in pairing.turns and not out_of_turn(alone.indices, pairing.turns[alone]):
+                return None
+        return self._mean([Pairing(frozenset(), (alone,))])
 
     def _partner_cost(self, teams: Sequence[TeamTally]) -> float | None:
         """A partner that has a row has its cost there."""
@@ -160,10 +187,12 @@ class Ranking:
         return cost
 
     def _with_partners(self, name: str) -> dict[str, WithPartner]:
-        found = {}
-        for partner in () if self.layout.seated else self.layout.partners:
-            rows = [task.partner == partner for task in self._tasks.values()]
-            values = by_instance(self._matrix[name][rows])
+        found, contest = {}, self.layout.contest
+        if contest is None:
+            return {}
+        for partner in self.layout.partners:
+            rows = [task.partner == (PANEL if partner in contest.in_turn else partner) for task in self._tasks.values()]
+            values = by_instance(self._matrix[name][rows][:, contest.turn_of(partner)])
             if len(values):
                 found[partner] = WithPartner(score=_clipped(values.mean()), interval=score_interval(values))
         return found
@@ -173,7 +202,7 @@ class Ranking:
             players=team.players,
             planned=team.planned,
             finished=team.finished,
-            score=_score(_means([team])),
+            score=_score(_means([team], {})),
             metrics=self._metrics([team]),
         )
 
@@ -183,16 +212,30 @@ class Ranking:
         return self.tally.measurer.values(self.terms, numerators, denominators)
 
 
-def _means(teams: Iterable[TeamTally], width: int = 0) -> Scores:
+def _means(teams: Sequence[TeamTally], turns: Mapping[TeamTally, slice], width: int = 0) -> Scores:
     """The mean over the teams on each instance, and NaN where none has played. A team counts once, however often."""
-    teams = list(teams)
     width = max([width, *(1 + max(team.indices, default=0) for team in teams)])
     total, playing = np.zeros(width), np.zeros(width)
     for team in teams:
-        counts = np.bincount(team.indices, minlength=width)
-        total += np.bincount(team.indices, team.scores, width) / np.maximum(counts, 1)
-        playing += counts > 0
+        counts, turn = np.bincount(team.indices, minlength=width), turns.get(team, slice(None))
+        total[turn] += (np.bincount(team.indices, team.scores, width) / np.maximum(counts, 1))[turn]
+        playing[turn] += counts[turn] > 0
     return np.where(playing, total / np.maximum(playing, 1), np.nan)
+
+
+def _planned(pairing: Pairing) -> Iterator[int]:
+    for team in pairing.teams:
+        indices: set[int] = set().union(*team.plans)
+        yield from indices - out_of_turn(indices, pairing.turns[team]) if pairing.turns else indices
+
+
+def _counts(pairings: Collection[Pairing]) -> tuple[int, int]:
+    """The episodes planned and finished, but for those that a team has played for another board."""
+    teams = teams_of(list(pairings))
+    turns = {team: turn for pairing in pairings for team, turn in pairing.turns.items()}
+    planned = sum(len(out_of_turn(chain(*team.plans), turn)) for team, turn in turns.items())
+    finished = sum(len(out_of_turn(team.indices, turn)) for team, turn in turns.items())
+    return sum(team.planned for team in teams) - planned, sum(team.finished for team in teams) - finished
 
 
 def _score(means: Scores) -> float | None:

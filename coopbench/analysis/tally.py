@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from ..errors import UsageError
 from ..files.text import Location
 from ..format.identity import PEOPLE, Kind, Protocol, index_of, names_game, require_game, team_of
-from ..format.manifest import About, Contest, Manifest, ReferenceScores, Team, TeamKey
+from ..format.manifest import About, Contest, Edition, Manifest, ReferenceScores, Team, TeamKey
 from ..format.parsing import parse
 from ..format.record import Move, Record, Usage
 from ..plan.planning import is_panel
@@ -84,6 +84,7 @@ class Tally:
         self.from_older_formats: set[str] = set()
         """The protocols of which some folder has stored no `About`."""
         self.contests: list[Contest] = []
+        self.editions: list[Edition] = []
         self.teams: dict[TeamKey, TeamTally] = {}
         self.kinds: dict[str, Kind] = {}
         self.models: dict[str, str] = {}
@@ -134,6 +135,7 @@ class Tally:
     def _plan(self, number: int, manifest: Manifest, planned: dict[tuple[TeamKey, str], Team]) -> None:
         self.protocols |= manifest.protocols
         self.about |= manifest.about
+        self.editions += manifest.editions
         self.from_older_formats |= manifest.protocols.keys() - manifest.about.keys()
         for key, about in manifest.about.items():
             self.references[key] += about.references
@@ -146,7 +148,8 @@ class Tally:
             players = sorted(set(self._labelled(number, contest.players)))
             partners = sorted(set(self._labelled(number, contest.partners)))
             panel = self._is_panel(contest) if contest.panel is None else contest.panel
-            changes = {"players": tuple(players), "partners": tuple(partners), "panel": panel}
+            in_turn = self._labelled(number, contest.in_turn)
+            changes = {"players": tuple(players), "partners": tuple(partners), "panel": panel, "in_turn": in_turn}
             self.contests.append(contest.model_copy(update=changes))
         for team_id, team in manifest.teams_by_id().items():
             tally = self._tally_of(number, team)

@@ -79,7 +79,7 @@ def main() -> None:
 )
 @click.option("--seat", "seats", metavar="PLAYER", multiple=True, help="Seat exactly one team, in order.")
 @role
-@click.option("--episodes", type=int, metavar="N", help="Episodes a team.  [default: the game's own]")
+@click.option("--episodes", type=int, metavar="N", help="How many instances.  [default: the game's own]")
 @seed
 @settings
 @click.option("--suite", metavar="NAME|FILE", help="standard, quick, or a TOML file of games and settings.")
@@ -288,9 +288,10 @@ def new_game(name: str) -> None:
 @settings
 @click.option("--record", is_flag=True, help="Write the golden transcript, if this version of the game has none.")
 def check(game: str, settings: dict[str, str], record: bool) -> None:
-    """Test that a game keeps its contract."""
-    from ..testing import faults
+    """Test that a game keeps its contract, and say what adapting is worth in it."""
+    from ..testing.examining import examine
 
-    found = faults(game, settings=settings, record=record)
-    deliver(f"{coopbench.printable(line)}\n" for line in found or [f"{game} passes every check."])
+    found, remark = examine(game, settings, record)
+    lines = found or filter(None, [f"{game} passes every check.", remark])
+    deliver(f"{coopbench.printable(line)}\n" for line in lines)
     sys.exit(1 if found else 0)

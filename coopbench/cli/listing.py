@@ -8,6 +8,7 @@ from ..agents.player import AgentOptions
 from ..contracts.game import Game
 from ..contracts.player import Options
 from ..format.identity import LONGEST_LIST
+from ..plan.planning import bots_of
 from ..plan.suites import shipped_suites
 from ..plan.system import SYSTEM
 from ..registry import Registry
@@ -59,8 +60,7 @@ def _game(game: Game, older: list[Game]) -> Iterator[str]:
 
 
 def _defaults(game: Game) -> str:
-    bots = ", ".join(f"bot/{name}" for name in game.bots) or "none"
-    return f"{game.episodes} episodes a team. Bots: {bots}."
+    return f"{game.episodes} instances by default. Bots: {', '.join(bots_of(game)) or 'none'}."
 
 
 def _settings(game: Game) -> dict[str, str]:

@@ -52,9 +52,7 @@ def import_episodes(format: str, path: Location, out: Location, *, registry: Reg
             identities = plan.identities(team)
             for index, episode in enumerate(own):
                 moves = [Move(seat=seat, prompt="", reply=reply) for seat, reply in episode.replies]
-                writer.copy_in(
-                    make_record(dealer.protocol, index, identities, episode.instance, episode.outcome, moves, True)
-                )
+                writer.copy_in(make_record(dealer, index, identities, episode.instance, episode.outcome, moves, True))
     return len(episodes)
 
 

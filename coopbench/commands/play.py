@@ -1,5 +1,6 @@
 """`play_game`: one episode for the person at this terminal."""
 
+from collections import Counter
 from collections.abc import Mapping
 from itertools import count
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 from ..files.text import Location
 from ..format.manifest import TeamKey
 from ..plan.order import order_of
-from ..plan.planning import make_plan
+from ..plan.plan import Plan
+from ..plan.planning import Planner, make_plan
 from ..plan.players import PERSON, Connector
 from ..play.limits import Limits
 from ..records.writer import Writer
@@ -33,18 +35,18 @@ def play_game(
     """
     connector = Connector(registry_for_play(registry))
     order = order_of({"games": game, "players": PERSON, "with": partner, "role": role, "seed": seed, "set": settings})
-    whole = make_plan([order], connector)
+    whole = make_plan([order], connector, add=Planner.add_empty_teams)
     plan = whole.only([])
     path = destination(plan, out)
     plan.require_keys()
     with opened(plan, path) as writer:
-        team, index = _next_episode(list(whole.teams), writer)
+        team, index = _next_episode(whole, writer)
         return play_plan(plan.only([(team, (index,))]), writer, Limits())
 
 
-def _next_episode(teams: list[TeamKey], writer: Writer) -> tuple[TeamKey, int]:
-    """The first instance that is unseen, or unfinished with one of these teams; and the team to play it."""
-    protocol, _ = teams[0]
+def _next_episode(plan: Plan, writer: Writer) -> tuple[TeamKey, int]:
+    """The first instance that is unseen, or unfinished with one of the plan's teams; and the team to play it."""
+    (protocol,) = plan.dealers
     seen = {
         index: team
         for team in writer.manifest.teams
@@ -53,7 +55,8 @@ def _next_episode(teams: list[TeamKey], writer: Writer) -> tuple[TeamKey, int]:
     }
     for index in sorted(seen):
         team = seen[index]
-        if team.key in teams and writer.manifest.episode_id(team, index) not in writer.before.finished:
+        if team.key in plan.teams and writer.manifest.episode_id(team, index) not in writer.before.finished:
             return team.key, index
     unseen = next(index for index in count() if index not in seen)
-    return teams[unseen % len(teams)], unseen
+    played = Counter(team.key for team in seen.values())
+    return min((key for key in plan.teams if plan.deals(unseen, key[1])), key=played.__getitem__), unseen

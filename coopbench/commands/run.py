@@ -11,7 +11,7 @@ from ..plan.plan import Plan
 from ..plan.planning import Planner, make_plan
 from ..plan.players import Connector, Who
 from ..plan.recorded import add_recorded
-from ..plan.suites import suite_orders
+from ..plan.suites import edition_of, suite_orders
 from ..play.limits import CONCURRENCY, Limits
 from ..records.folder import Folder
 from ..registry import Registry, registry_for_play
@@ -51,7 +51,7 @@ def run(
         partners: `panel` (the default), `each-other`, `self` or players.
         seats: Exactly one team, in place of `players` and `partners`.
         role: The one role that the players take. By default, each in turn.
-        episodes: How many for each team. By default, the game's own number.
+        episodes: How many instances. By default, the game's own number.
         seed: Fixes the instances. By default, 0.
         settings: By `KEY`, for every game that has it, or by `GAME.KEY`.
         suite: `standard` or another that ships with coopbench, or a TOML file of these same choices. The arguments
@@ -76,6 +76,8 @@ def run(
     if recorded is not None:
         add = partial(add_recorded, Folder(recorded).manifest(), list(Folder(recorded).records()))
     plan = make_plan(orders, connector, command=typed, add=add)
+    if suite is not None and (edition := edition_of(suite, seed, connector)):
+        plan.editions.append(edition)
     path = destination(plan, out)
     limits = Limits.for_plan(plan, concurrency, max_cost)
     if dry_run:

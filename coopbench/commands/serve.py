@@ -102,6 +102,7 @@ def serve(
     design = Design(
         dealer=dealer,
         seatings=[tuple(None if name == PERSON else name for name in team) for _, team in whole.teams],
+        deals=whole.deals,
         episodes=episodes,
         instances=instances or max(episodes, dealer.game.episodes),
         participants=participants,

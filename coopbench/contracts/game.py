@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
+from ..format.identity import DRAWN
 from ..frozen import Frozen
 from .asking import Play, Screen
+from .population import Population
 from .settings import Settings
 
 Bot = Callable[[Any, Random], str]
@@ -46,7 +48,7 @@ class Game:
     settings: type[Settings] = Settings
     outcome: type[Outcome] = Outcome
     version: int = 1
-    """Raise it with any change to rules, prompts, readers or anchors: scores are not comparable across it.
+    """Raise it with any change to rules, prompts, readers or partners: scores are not comparable across it.
 
     Stored runs of an older version still open. To let them go on too, return its `Game` as well: users name it as
     `NAME@VERSION`.
@@ -55,8 +57,10 @@ class Game:
     """For each older version that is no longer shipped, the last release that can play it, as users should be told."""
     bots: Mapping[str, Bot] = field(default_factory=dict)
     """Functions from a view and a seeded generator to a reply. Every game should have `random`."""
+    population: Population | None = None
+    """The partners of its panel. Without it, they are the anchors."""
     episodes: int = 20
-    """The default for `--episodes`."""
+    """The default for `--episodes`, which counts instances."""
     temperature: float | None = None
     """Suggested to models; a player's own option overrides it."""
     history: bool = True
@@ -73,7 +77,8 @@ class Game:
     references: Mapping[str, str] = field(default_factory=dict)
     """Bots that show what a score with the panel is worth, by name, each with a few words on what it is.
 
-    They are played once, as a run begins, and are not among the default players.
+    `routine` should be the best that forms no idea of its partner, and `adaptive` one that does better by watching.
+    `random` and `informed` need no entry. All are played as a run begins, and are not among the default players.
     """
     panel_problem: Callable[[Any], str | None] | None = None
     """From the settings to why the panel cannot play them, such as another language; or to None, if it can."""
@@ -85,6 +90,20 @@ class Game:
     """From a seat's last view, the outcome and the seat to the screen that shows a person how it ended, and why."""
 
     @property
-    def panel(self) -> tuple[str, ...]:
-        """The fixed partners: the bots named `anchor-…`, or else all the bots."""
+    def anchors(self) -> tuple[str, ...]:
+        """The bots named `anchor-…`, or else all the bots."""
         return tuple(name for name in self.bots if name.startswith("anchor-")) or tuple(self.bots)
+
+    @property
+    def panel(self) -> tuple[str, ...]:
+        """The kinds of partner, as players, in the order in which they take the instances."""
+        if self.population:
+            return tuple(DRAWN + kind for kind in self.population.kinds)
+        return tuple(f"bot/{name}" for name in self.anchors)
+
+    @property
+    def all_references(self) -> dict[str, str]:
+        """`references`, between the two that need no entry."""
+        floor = {"random": "makes legal moves at random"} if "random" in self.bots else {}
+        is_informed = self.population and self.population.informed
+        return floor | dict(self.references) | ({"informed": "is told its partner's habits"} if is_informed else {})

@@ -17,6 +17,8 @@ SELF = "self"
 """As a partner: each player with a copy of itself."""
 PEOPLE = "people"
 """The one name under which all people appear on a board."""
+DRAWN = "panel/"
+"""Before a kind's name: the partner of that kind that is drawn for each instance."""
 _TRANSPORT = ("service_tier", "stream", "stream_options", "keep_alive", "headers", "extra_headers")
 
 
@@ -80,13 +82,8 @@ class PlayerIdentity(Stored):
 
 
 def bot_identity(model: str, name: str | None = None) -> PlayerIdentity:
-    """That of `bot/NAME`, perhaps under another name."""
+    """That of `bot/NAME` or `panel/KIND`, perhaps under another name."""
     return PlayerIdentity(name=name or model, kind="bot", model=model)
-
-
-def bot_name(identity: PlayerIdentity) -> str:
-    """What a bot is called among its game's `bots`."""
-    return identity.model.removeprefix("bot/")
 
 
 def system_hash(text: str) -> str:

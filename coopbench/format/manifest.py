@@ -108,6 +108,18 @@ class Contest(Stored):
     panel: bool | None = Field(
         default=False, description="Whether the partners are the game's panel. Null if an older format did not say."
     )
+    in_turn: tuple[str, ...] = Field(
+        default=(), description="The partners that take the instances in turn. Any other partner plays them all."
+    )
+
+    def turn_of(self, partner: str) -> slice:
+        """Which of the instances, from 0 on, are played with a partner."""
+        return slice(self.in_turn.index(partner), None, len(self.in_turn)) if partner in self.in_turn else slice(None)
+
+    def deals(self, index: int, team: Sequence[str | None]) -> bool:
+        """Whether an instance is for this team, whose player is none of the partners that take turns."""
+        taking_turns = set(self.in_turn).intersection(team)
+        return not taking_turns or self.in_turn[index % len(self.in_turn)] in taking_turns
 
 
 class ReferenceScores(Stored):
@@ -125,7 +137,15 @@ class About(Stored):
 
     summary: str
     metrics: dict[str, str] = Field(description="The summary of each of the game's own metrics, by name.")
+    kinds: dict[str, str] = Field(default={}, description="How each kind of drawn partner plays, by its name.")
     references: tuple[ReferenceScores, ...] = ()
+
+
+class Edition(Stored):
+    """What one edition of a shipped suite plays with the panels."""
+
+    title: str
+    instances: dict[str, int] = Field(description="How many, by protocol.")
 
 
 class Manifest(Versioned):
@@ -137,6 +157,7 @@ class Manifest(Versioned):
     teams: tuple[Team, ...] = ()
     protocols: dict[str, Protocol] = {}
     about: dict[str, About] = Field(default={}, description="By protocol. Older formats have none.")
+    editions: tuple[Edition, ...] = Field(default=(), description="Those of the shipped suites that were asked for.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -60,6 +60,13 @@ class Lookup(Stored):
 Event = Annotated[Move | Lookup, Field(discriminator="kind")]
 
 
+class Partner(Stored):
+    """The partner that was drawn for an instance."""
+
+    kind: str
+    habits: dict[str, JsonValue]
+
+
 class Record(Versioned):
     """A finished episode."""
 
@@ -75,6 +82,7 @@ class Record(Versioned):
     terms: Protocol
     team: tuple[PlayerIdentity, ...]
     instance: dict[str, JsonValue]
+    partner: Partner | None = Field(default=None, description="Null unless it was drawn from the game's population.")
     outcome: dict[str, JsonValue]
     events: tuple[Event, ...]
     result: str | None = Field(default=None, description="The outcome in the game's own words. Null before format 3.")
@@ -104,7 +112,8 @@ def was_billed(usage: Usage) -> bool:
 def seal(record: Record) -> str:
     """A hash of all that a reader takes from a record without playing it again."""
     readings = [(move.status, move.read, move.problem) for move in record.moves]
-    return digest([record.score, record.ending, record.outcome, record.result, record.metrics, readings])
+    partner = record.partner and record.partner.model_dump()
+    return digest([record.score, record.ending, record.outcome, record.result, record.metrics, readings, partner])
 
 
 def checksum(events: Iterable[Event]) -> str:

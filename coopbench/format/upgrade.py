@@ -14,6 +14,8 @@ _ANCHORS = {
     "codenames@2": "abc", "gbs@2": "abcd", "wordsync@2": "abcd", "duet@1": "abc", "hanabi@1": "abcd",
 }  # fmt: skip
 """The panels of the games that were released in formats 1 and 2."""
+_STANDARD = {"6c4a96cc08a8": 232, "08bf19f17766": 12, "e3db900132e2": 44, "135ec9ab9880": 6, "719f7406d3c4": 13}
+"""The instances of the first edition of `standard`, by protocol. Format 2 did not say what suite a run was."""
 
 
 def version_of(value: Json) -> object:
@@ -30,7 +32,8 @@ def manifest(old: Json) -> Json:
     """Formats 1 and 2 left it to the installed game to say whether a contest's partners were its panel."""
     contests = [each | {"panel": _is_panel(each, old["protocols"][each["protocol"]])} for each in old["contests"]]
     players = {name: _without(each, "refuses_temperature") for name, each in old["players"].items()}
-    return _without(old, "every_game") | {"contests": contests, "players": players}
+    editions = [{"title": "standard, edition 1", "instances": _STANDARD}] if _STANDARD.keys() & old["protocols"] else []
+    return _without(old, "every_game") | {"contests": contests, "players": players, "editions": editions}
 
 
 def _is_panel(contest: Json, protocol: Json) -> bool | None:

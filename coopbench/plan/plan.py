@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from ..contracts.sources import Reject, Validator
 from ..format.identity import PlayerIdentity, episode_id
-from ..format.manifest import Contest, Team, TeamKey
+from ..format.manifest import Contest, Edition, Team, TeamKey
 from ..format.record import Record
 from ..registry import Registry
 from .dealer import Dealer
@@ -48,6 +48,7 @@ class Plan:
     """By protocol, like the dealers."""
     players: dict[str, PlannedPlayer] = field(default_factory=dict)
     contests: list[Contest] = field(default_factory=list)
+    editions: list[Edition] = field(default_factory=list)
     teams: dict[TeamKey, Team] = field(default_factory=dict)
     recorded: dict[tuple[TeamKey, int], Record] = field(default_factory=dict)
     """By team and instance, the episode in which a player takes over a role."""
@@ -71,6 +72,10 @@ class Plan:
         return replace(
             self, dealers=dealers, validators=validators, players=self.players | other.players, contests=contests
         )
+
+    def deals(self, index: int, team: Sequence[str | None]) -> bool:
+        """In a plan for one player and one game, whether an instance is for this team."""
+        return all(contest.deals(index, team) for contest in self.contests)
 
     def require_keys(self) -> None:
         """Raise `UsageError` for a player that could not be called."""

@@ -4,14 +4,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ..contracts.game import Game
 from ..errors import UsageError, log, unknown
-from ..format.identity import SELF, bot_name, differences
+from ..format.identity import SELF, differences
 from ..format.manifest import Contest
 from .dealer import Dealer
 from .order import Order
+from .partners import INFORMED, is_drawn
 from .plan import Plan
 from .players import EACH_OTHER, PANEL, PERSON, Connector, PlannedPlayer
 from .seating import one_seat, seatings
 from .settings import settings_by_game
+
+Paired = tuple[str, tuple[str, ...]]
+"""A partner, and one of the teams that a player has with it."""
 
 
 class Planner:
@@ -24,17 +28,17 @@ class Planner:
     def add(self, order: Order) -> None:
         """Plan all that an order asks for."""
         for dealer in self.add_dealers(order):
-            episodes = order.episodes or dealer.game.episodes
-            teams = [self.seated(dealer, order)] if order.seats else self.add_contest(dealer, order)
-            with_people = [team for team in teams if self.plan.people(team)]
-            for team in teams:
-                if team in with_people:
-                    # A person who has seen an instance knows its secrets, so their teams share the instances out.
-                    step = len(with_people)
-                    own = tuple(range(with_people.index(team), step * episodes, step))
-                    self.plan.add_team(dealer.protocol.id, team, own)
-                else:
-                    self.plan.add_team(dealer.protocol.id, team, episodes)
+            instances = range(order.episodes or dealer.game.episodes)
+            if order.seats:
+                self.plan.add_team(dealer.protocol.id, self.seated(dealer, order), len(instances))
+            else:
+                self._add_episodes(*self.add_contest(dealer, order), instances)
+
+    def add_empty_teams(self, order: Order) -> None:
+        """Plan an order's teams with no episodes, for the commands that choose those as they go."""
+        for dealer in self.add_dealers(order):
+            for _, team in self.add_contest(dealer, order)[1]:
+                self.plan.add_team(dealer.protocol.id, team, 0)
 
     def add_dealers(self, order: Order) -> list[Dealer]:
         """Add a protocol for each of an order's games, and return their dealers."""
@@ -56,15 +60,23 @@ class Planner:
         )
         return [self._add_player(player, game) for player in players]
 
-    def add_ranked(self, game: Game, order: Order) -> list[str]:
-        """Add those whom an order ranks. By default they are the game's bots, but for its references."""
-        specs = order.players or _bot_specs(game, [name for name in game.bots if name not in game.references])
-        return self.add_players(specs, game, order, ranked=True)
+    def add_ranked(self, game: Game, order: Order, with_panel: bool = False) -> list[str]:
+        """Add those whom an order ranks. By default they are bots, but for the references.
 
-    def add_contest(self, dealer: Dealer, order: Order) -> list[tuple[str, ...]]:
-        """Add an order's players and partners, and ask for their board. Returns the teams that it needs."""
+        Where the anchors are not the panel, they are the only ones: they are there to be compared with.
+        A board without the panel has no references, so there `bot/random` is ranked, as the floor.
+        """
+        names = game.anchors if game.population else game.bots
+        floor = ["random"] if "random" in game.bots and not with_panel else []
+        bots = [*floor, *(name for name in names if name not in game.all_references)] or list(game.bots)
+        specs = order.players or _of_bots(game, [f"bot/{name}" for name in bots])
+        return self._none_drawn(self.add_players(specs, game, order, ranked=True))
+
+    def add_contest(self, dealer: Dealer, order: Order) -> tuple[Contest, list[Paired]]:
+        """Add an order's players and partners, and ask for their board. Returns that, and the teams that it needs."""
         game, roles = dealer.game, set(dealer.protocol.roles)
-        players = self.add_ranked(game, order)
+        with_panel = PANEL in (order.partners or [PANEL])
+        players = self.add_ranked(game, order, with_panel)
         partners = self._add_partners(players, game, order)
         problem = self._panel_problem(dealer, partners)
         if problem:
@@ -74,22 +86,25 @@ class Planner:
             )
         if order.role and order.role not in roles:
             raise unknown(f"{game.name} role", order.role, roles)
-        teams: list[tuple[str, ...]] = []
+        teams: list[Paired] = []
         for player in players:
             for partner in partners:
-                teams += self._teams_of_pair(dealer, player, player if partner == SELF else partner, order.role)
+                own = self._teams_of_pair(dealer, player, player if partner == SELF else partner, order.role)
+                teams += [(partner, self._with_habits_to_tell(game, team)) for team in own]
         if not teams:
             raise UsageError("a person cannot be their own partner; choose another with --with")
+        in_turn = game.panel if with_panel else ()
         contest = Contest(
             protocol=dealer.protocol.id,
             players=tuple(dict.fromkeys(players)),
             partners=tuple(sorted(set(partners))),
             role=order.role if len(roles) > 1 else None,
             seatings=dealer.seatings,
-            panel=is_panel(game, partners),
+            panel=bool(in_turn) and is_panel(game, partners),
+            in_turn=in_turn,
         )
         self.plan.contests.append(contest)
-        return list(dict.fromkeys(teams))
+        return contest, list(dict.fromkeys(teams))
 
     def seated(self, dealer: Dealer, order: Order) -> tuple[str, ...]:
         """Add the players of an order's seats, and return that team."""
@@ -103,7 +118,7 @@ class Planner:
                 f"{dealer.game.name} has {len(roles)} seats ({', '.join(roles)}), but --seat names "
                 f"{len(order.seats)}; name the game, or change its settings"
             )
-        team = tuple(self.add_players(order.seats, dealer.game, order))
+        team = self.add_seats(dealer.game, order)
         if any(team.count(person) > 1 for person in self.plan.people(team)):
             raise UsageError("a person can hold one seat only; tell people apart with human/LABEL")
         problem = self._panel_problem(dealer, team)
@@ -111,10 +126,47 @@ class Planner:
             log.warning("the anchors of %s cannot play these settings: %s", dealer.game.name, problem)
         return team
 
+    def add_seats(self, game: Game, order: Order) -> tuple[str, ...]:
+        """Add the players of an order's seats, and return their names."""
+        return self._with_habits_to_tell(game, tuple(self._none_drawn(self.add_players(order.seats, game, order))))
+
+    def _add_episodes(self, contest: Contest, teams: Sequence[Paired], instances: range) -> None:
+        """A person who has seen an instance knows its secrets, so people's teams share the instances out.
+
+        They take them in rounds, each of which has one instance for every kind of partner.
+        """
+        round_size = len(contest.in_turn) or 1
+        lanes: dict[Paired, tuple[str, ...]] = {
+            (partner, team): tuple(PANEL if name == partner and name in contest.in_turn else name for name in team)
+            for partner, team in teams
+            if self.plan.people(team)
+        }
+        sharing = list(dict.fromkeys(lanes.values()))
+        for partner, team in teams:
+            own: Sequence[int] = instances[contest.turn_of(partner)]
+            if (partner, team) in lanes:
+                lane, rounds = sharing.index(lanes[partner, team]), (divmod(index, round_size) for index in own)
+                own = [(number * len(sharing) + lane) * round_size + place for number, place in rounds]
+            if own:
+                self.plan.add_team(contest.protocol, team, len(own) if own == instances else tuple(own))
+
+    def _none_drawn(self, names: list[str]) -> list[str]:
+        for name in names:
+            if is_drawn(self.plan.players[name].identity):
+                raise UsageError(f"{name} is a kind of partner, so it goes with --with")
+        return names
+
+    def _with_habits_to_tell(self, game: Game, team: tuple[str, ...]) -> tuple[str, ...]:
+        identities = self.plan.identities(team)
+        is_told = "informed" not in game.bots and any(player.model == INFORMED for player in identities)
+        if is_told and not any(map(is_drawn, identities)):
+            raise UsageError(f"{INFORMED} is told the habits of a drawn partner, so it plays only --with panel")
+        return team
+
     def _panel_problem(self, dealer: Dealer, names: Sequence[str]) -> str | None:
-        """Why the anchors among these players cannot play, if there are any and they cannot."""
+        """Why the anchors and drawn partners among these players cannot play, if there are any and they cannot."""
         game, models = dealer.game, {self.plan.players[name].identity.model for name in names if name != SELF}
-        has_anchors = any(f"bot/{name}" in models for name in game.panel)
+        has_anchors = not models.isdisjoint([*game.panel, *(f"bot/{name}" for name in game.anchors)])
         return game.panel_problem(dealer.settings) if game.panel_problem and has_anchors else None
 
     def _add_partners(self, players: list[str], game: Game, order: Order) -> list[str]:
@@ -125,7 +177,7 @@ class Planner:
             elif who == EACH_OTHER:
                 partners += players
             elif who == PANEL:
-                partners += self.add_players(_bot_specs(game, game.panel), game, order)
+                partners += self.add_players(_of_bots(game, game.panel), game, order)
             elif "/" in who or who.startswith(PERSON):
                 partners += self.add_players([who], game, order)
             else:
@@ -144,8 +196,8 @@ class Planner:
 
     def _add_player(self, player: PlannedPlayer, game: Game) -> str:
         new = player.identity
-        if new.kind == "bot" and bot_name(new) not in game.bots:
-            raise unknown(f"{game.name} bot", new.model, (f"bot/{name}" for name in game.bots))
+        if new.kind == "bot" and new.model not in bots_of(game):
+            raise unknown(f"{game.name} bot", new.model, bots_of(game))
         old = self.plan.players.setdefault(new.name, player)
         if (old.identity, old.options) != (new, player.options):
             how = differences(old.identity.facts, new.facts) or "their options differ"
@@ -175,10 +227,15 @@ def make_plan(
 
 def is_panel(game: Game, partners: Iterable[str]) -> bool:
     """Whether a contest's partners are the game's panel, besides any self-play."""
-    return bool(game.panel) and set(partners) - {SELF} == {f"bot/{name}" for name in game.panel}
+    return bool(game.panel) and set(partners) - {SELF} == set(game.panel)
 
 
-def _bot_specs(game: Game, names: Iterable[str]) -> list[str]:
-    if not game.bots:
+def bots_of(game: Game) -> list[str]:
+    """Every player that is part of a game's code."""
+    return list(dict.fromkeys([*(f"bot/{name}" for name in [*game.bots, *game.all_references]), *game.panel]))
+
+
+def _of_bots(game: Game, specs: Sequence[str]) -> Sequence[str]:
+    if not specs:
         raise UsageError(f"{game.name} has no bots; name players with -p and partners with --with")
-    return [f"bot/{name}" for name in names]
+    return specs

@@ -215,7 +215,7 @@ def checked_name(name: str) -> str:
 
 
 def _is_bot(spec: str) -> bool:
-    return re.match(r"\s*bot\s*(/|,|$)", spec) is not None
+    return re.match(r"\s*(bot\s*(/|,|$)|panel/)", spec) is not None
 
 
 def _bot(model: str, values: dict[str, Any]) -> PlannedPlayer:

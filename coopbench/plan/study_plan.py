@@ -20,12 +20,13 @@ def add_study(planner: Planner, order: Order) -> None:
         plan.contests.append(Contest(protocol=dealer.protocol.id, players=(PERSON,), partners=(PERSON,)))
         teams = [order.seats or (PERSON,) * seats]
     elif order.seats:
-        teams = [tuple(planner.add_players(order.seats, game, order))]
+        teams = [planner.add_seats(game, order)]
     elif {PERSON, SELF, EACH_OTHER} & set(order.partners):
         raise UsageError("--with is panel, models and bots, or else human alone; to mix people with models, use --seat")
     else:
-        teams = planner.add_contest(dealer, order.model_copy(update={"players": (PERSON,)}))
-        plan.contests.append(_partners_with_people(dealer, plan.contests[-1]))
+        contest, paired = planner.add_contest(dealer, order.model_copy(update={"players": (PERSON,)}))
+        teams = [team for _, team in paired]
+        plan.contests.append(_partners_with_people(dealer, contest))
     if len(teams[0]) != seats or plan.people([name for team in teams for name in team]) != [PERSON]:
         raise UsageError(f"{game.name} has {seats} seats; give --seat for each, and write people as plain `human`")
     for team in teams:

@@ -8,7 +8,10 @@ from typing import Any
 from ..agents.agent import PYTHON
 from ..errors import UsageError, unknown, validated
 from ..files.text import Location, read_text, shipped
+from ..format.manifest import Edition
 from .order import Order, as_names, without_unset
+from .planning import Planner
+from .players import Connector
 
 DEEPEST = 20
 
@@ -24,12 +27,13 @@ def suite_orders(suite: Location, given: Mapping[str, Any]) -> list[Order]:
     A run overrides the top level, and what was `given` overrides both. But in a shipped suite, games choose runs.
     """
     path, given = Path(suite), without_unset(given)
-    is_name = not path.is_file() and path.stem == str(suite)
+    is_name = _is_name(suite)
     if is_name:
         if str(suite).lower() not in shipped_suites():
             raise unknown("suite", str(suite), shipped_suites())
         path = shipped_suites()[str(suite).lower()]
     shared, runs = _read(path)
+    shared.pop("edition", None)
     if is_name and "games" in given:
         runs = _runs_of(as_names(given.pop("games")), [_merged(shared, run) for run in runs], str(suite))
     for table in (shared, *runs):
@@ -37,6 +41,21 @@ def suite_orders(suite: Location, given: Mapping[str, Any]) -> list[Order]:
         _drop_scoped_settings(table, given.get("set", {}))
     merged = [_merged(shared, run, given, {"folder": path.parent}) for run in runs]
     return [validated(Order, values, f"key in {path}") for values in merged]
+
+
+def edition_of(suite: Location, seed: int | None, connector: Connector) -> Edition | None:
+    """What a shipped suite that has editions plays, as it stands. A board that has just that is a run of it."""
+    name = str(suite).lower()
+    number = _read(shipped_suites()[name])[0].get("edition") if _is_name(suite) else None
+    if number is None:
+        return None
+    planner, orders = Planner(connector, None, ()), suite_orders(suite, {"seed": seed})
+    instances = {dealer.protocol.id: order.episodes or 0 for order in orders for dealer in planner.add_dealers(order)}
+    return Edition(title=f"{name}, edition {number}", instances=instances)
+
+
+def _is_name(suite: Location) -> bool:
+    return not Path(suite).is_file() and Path(suite).stem == str(suite)
 
 
 def _runs_of(games: list[str], runs: list[dict[str, Any]], suite: str) -> list[dict[str, Any]]:

@@ -3,16 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from random import Random
+from statistics import fmean
 
 from ..contracts.game import Bot, Game
 from ..contracts.player import Request
 from ..format.identity import bot_identity
 from ..plan.dealer import Dealer
+from ..plan.partners import bot_in
 from ..plan.seating import seatings
 from .episode import Episode
 from .stepping import step
 
 Policy = Callable[[Request], str]
+Seat = str | Policy
+"""What holds a seat: a bot or a kind of partner, as it is written for `run`; or a policy."""
 _ANY_BOT = bot_identity("bot")
 
 
@@ -29,24 +33,38 @@ def bot_reply(bot: Bot, request: Request) -> str:
     return reply
 
 
-def play_out(dealer: Dealer, index: int, team: Sequence[Policy], prompted: bool = False) -> Episode:
+def play_out(dealer: Dealer, index: int, team: Sequence[Seat], prompted: bool = False) -> Episode:
     """A finished episode, with empty prompts unless `prompted`.
 
     Every word counts as existing, since a validator might need a network.
     """
-    episode = Episode(dealer, index, [_ANY_BOT] * len(team), reject=lambda words: (), prompted=prompted)
-    step(episode, lambda request: team[request.seat](request))
+    identities = [bot_identity(each) if isinstance(each, str) else _ANY_BOT for each in team]
+    policies = [
+        partial(bot_reply, bot_in(dealer, index, identities, seat)) if isinstance(each, str) else each
+        for seat, each in enumerate(team)
+    ]
+    episode = Episode(dealer, index, identities, reject=lambda words: (), prompted=prompted)
+    step(episode, lambda request: policies[request.seat](request))
     return episode
 
 
-def panel_teams(dealer: Dealer, role: str | None = None) -> Iterator[list[str | None]]:
-    """Each team that a player has with the panel: by seat, an anchor's name, or None for the player."""
-    for anchor in dealer.game.panel:
-        for _, team in seatings(dealer.protocol.roles, "", anchor, role, dealer.seatings):
-            yield [name or None for name in team]
+def partner_on(game: Game, index: int) -> str:
+    """The kind whose turn an instance is."""
+    return game.panel[index % len(game.panel)]
 
 
-def scores_with_panel(dealer: Dealer, player: Policy, instances: Iterable[int], role: str | None = None) -> list[float]:
-    """A player's score in each episode that `--with panel` would give it on these instances."""
-    teams = [[bot_policy(dealer.game, name) if name else player for name in team] for team in panel_teams(dealer, role)]
-    return [play_out(dealer, index, team).outcome.score for index in instances for team in teams]
+def teams_with(dealer: Dealer, partner: str, role: str | None = None) -> Iterator[list[str | None]]:
+    """Each team that a player has with a partner: by seat, the partner's name, or None for the player."""
+    for _, team in seatings(dealer.protocol.roles, "", partner, role, dealer.seatings):
+        yield [name or None for name in team]
+
+
+def score_with(dealer: Dealer, player: Seat, partner: str, index: int, role: str | None = None) -> float:
+    """A player's score on one instance, over its teams with a partner."""
+    teams = ([name or player for name in team] for team in teams_with(dealer, partner, role))
+    return fmean(play_out(dealer, index, team).outcome.score for team in teams)
+
+
+def scores_with_panel(dealer: Dealer, player: Seat, instances: Iterable[int], role: str | None = None) -> list[float]:
+    """What `--with panel` would give a player on each of these instances."""
+    return [score_with(dealer, player, partner_on(dealer.game, index), index, role) for index in instances]

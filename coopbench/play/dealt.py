@@ -1,9 +1,9 @@
 """Episodes that the caller steps, in which bots may play the other seats."""
 
 from ..contracts.player import Reply, Request
-from ..format.identity import bot_name
 from ..format.journal import Said
 from ..format.record import Status
+from ..plan.partners import bot_in
 from ..plan.plan import Job, Plan
 from .bots import bot_reply
 from .episode import Episode
@@ -17,8 +17,8 @@ class Dealt(Episode):
         _, reject = plan.validators[job.dealer.protocol.id] or (None, None)
         super().__init__(job.dealer, job.index, job.team, reject=reject)
         self._origin = plan, job
-        bots = job.dealer.game.bots
-        self._bots = {seat: bots[bot_name(player)] for seat, player in enumerate(job.team) if player.kind == "bot"}
+        seats = (seat for seat, player in enumerate(job.team) if player.kind == "bot")
+        self._bots = {seat: bot_in(job.dealer, job.index, job.team, seat) for seat in seats}
         step(self, self._bots_reply, submit=super().submit)
 
     def submit(self, seat: int, reply: str | Reply | Said) -> Status:

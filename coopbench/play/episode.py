@@ -7,11 +7,12 @@ from ..contracts.asking import Ask, Forfeit, Illegal, View, Words
 from ..contracts.game import Instance, Outcome
 from ..contracts.player import Message, Reply, Request
 from ..contracts.sources import Reject
-from ..format.identity import PlayerIdentity, Protocol, episode_id
+from ..format.identity import PlayerIdentity, episode_id
 from ..format.journal import Said
 from ..format.record import Event, Lookup, Move, Record, Status, checksum
 from ..frozen import seed_of
 from ..plan.dealer import Dealer
+from ..plan.partners import drawn_partner
 from ..readers.reasoning import split_reasoning
 from ..text import encodable
 
@@ -49,7 +50,7 @@ class Episode:
         self.players = tuple(player.name for player in team)
         self.roles = dealer.protocol.roles
         """By seat, like `players`."""
-        self._game, self._protocol, self._stream, self._team = dealer.game, dealer.protocol, dealer.stream, tuple(team)
+        self._dealer, self._game, self._team = dealer, dealer.game, tuple(team)
         self._instance = dealer.instance(index) if instance is None else instance
         self._reject = reject
         self._prompted = prompted  # bots read only views, so an episode that nobody keeps can do without prompts
@@ -151,7 +152,7 @@ class Episode:
     def record(self) -> Record:
         """The finished episode, as a line of episodes.jsonl holds it."""
         events = [Move(**event) if isinstance(event, dict) else event for event in self._events]
-        return make_record(self._protocol, self.index, self._team, self._instance, self.outcome, events)
+        return make_record(self._dealer, self.index, self._team, self._instance, self.outcome, events)
 
     def _note(self, rejected: Collection[str]) -> list[str]:
         words = self._words or ()
@@ -214,7 +215,7 @@ class Episode:
             messages=conversation[first:],
             view=ask.view,
             parse=ask.parse,
-            seed=seed_of(self._stream, self._game.name, self.index, seat, move),
+            seed=seed_of(self._dealer.stream, self._game.name, self.index, seat, move),
             temperature=self._game.temperature,
         )
 
@@ -259,7 +260,7 @@ def _in_words(move: Any, said: str) -> str:
 
 
 def make_record(
-    protocol: Protocol,
+    dealer: Dealer,
     index: int,
     team: Sequence[PlayerIdentity],
     instance: Instance,
@@ -268,6 +269,7 @@ def make_record(
     imported: bool = False,
 ) -> Record:
     """The record of an episode, with the fields that follow from the others filled in."""
+    protocol = dealer.protocol
     return Record(
         id=episode_id(protocol, index, team),
         game=protocol.game,
@@ -281,6 +283,7 @@ def make_record(
         terms=protocol.brief,
         team=tuple(team),
         instance=instance.model_dump(mode="json"),
+        partner=drawn_partner(dealer, index, team),
         outcome=outcome.model_dump(mode="json"),
         events=tuple(events),
         result=_described(outcome),

@@ -2,19 +2,18 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ..contracts.player import Request
-from ..format.identity import bot_name
 from ..format.manifest import Team, TeamKey
 from ..format.record import Record, Usage
 from ..plan.dealer import Dealer
 from ..plan.plan import Plan
 from ..plan.players import PlannedPlayer
 from ..plan.prices import Prices
-from .bots import Policy, bot_policy, bot_reply, play_out
+from .bots import bot_reply, play_out
 from .meter import longest_reply
 
 MOST_INSTANCES = 25
@@ -181,9 +180,9 @@ class Estimator:
 
     def _trial_of(self, team: Team) -> list[Estimate] | None:
         identities = (self._plan.players[name].identity for name in team.players)
-        bots = tuple(bot_name(each) if each.kind == "bot" else None for each in identities)
+        bots = tuple(each.model if each.kind == "bot" else None for each in identities)
         if (team.protocol, bots) not in self._trials:
-            self._trials[team.protocol, bots] = _trial(self._plan.dealers[team.protocol], bots, len(team.indices))
+            self._trials[team.protocol, bots] = _trial(self._plan.dealers[team.protocol], bots, team.indices)
         return self._trials[team.protocol, bots]
 
 
@@ -193,12 +192,12 @@ def _cost(prices: Prices, calls: float, tokens: Mapping[str, float]) -> float | 
     return cost and cost * calls
 
 
-def _trial(dealer: Dealer, bots: tuple[str | None, ...], instances: int) -> list[Estimate] | None:
+def _trial(dealer: Dealer, bots: tuple[str | None, ...], indices: Sequence[int]) -> list[Estimate] | None:
     """Each seat's use in an average episode. None in `bots` is a seat for the stand-in."""
     game = dealer.game
     if not game.bots:
         return None
-    stand_in = game.stand_in or game.bots[game.panel[0]]
+    stand_in = game.stand_in or game.bots[game.anchors[0]]
     calls, given, written = ([0] * len(bots) for _ in range(3))
 
     def counting(request: Request) -> str:
@@ -210,11 +209,11 @@ def _trial(dealer: Dealer, bots: tuple[str | None, ...], instances: int) -> list
         written[request.seat] += _tokens(f"Answer: {move}")
         return move
 
-    team: list[Policy] = [bot_policy(game, name) if name else counting for name in bots]
+    team = [name or counting for name in bots]
     played = 0
-    while played < min(instances, MOST_INSTANCES) and sum(calls) < MOST_CALLS:
+    while played < min(len(indices), MOST_INSTANCES) and sum(calls) < MOST_CALLS:
         try:
-            play_out(dealer, played, team, prompted=True)
+            play_out(dealer, indices[played], team, prompted=True)
         except Exception:  # an estimate is never worth a run, which will report the game's fault itself
             return None
         played += 1

@@ -2,8 +2,8 @@
 
 from ..contracts.player import Request
 from ..errors import UsageError
-from ..format.identity import bot_name
 from ..format.journal import REMEDY, Said, Step
+from ..plan.partners import bot_in
 from ..plan.plan import Job
 from ..providers.faults import ProviderError
 from .bots import bot_reply
@@ -48,7 +48,7 @@ def free_reply(job: Job, request: Request) -> str | None:
             raise ProviderError(f"the recording has no further reply by {player.name}", "stop_episode")
         return replies[request.move]
     if player.kind == "bot":
-        return bot_reply(job.dealer.game.bots[bot_name(player)], request)
+        return bot_reply(bot_in(job.dealer, job.index, job.team, request.seat), request)
     return None
 
 

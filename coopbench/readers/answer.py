@@ -76,6 +76,15 @@ def stated(reply: str, parse: Exact[T]) -> T | None:
     return _parsed(whole[label.end() :] if label else whole, parse)
 
 
+def answer_line(reply: str) -> str:
+    """What rule 1 reads, found more freely and less any further label. A lone heading counts as an Answer line."""
+    lines = _lines(re.sub(r"(?<=[.!?])(?=Answer:)", " ", split_reasoning(reply)[1][-LONGEST:]))
+    is_heading = len(lines) == 1 and lines[0].startswith("#")
+    line = _after_last_label(lines) or (lines[0].lstrip("# ") if is_heading else "")
+    label = _LABEL.match(line)
+    return line[label.end() :].strip("*_ ") if label else line
+
+
 def only_candidate(reply: str, parse: Exact[T]) -> T | None:
     """The move by rule 3. A candidate is a sentence that is a move, alone or after a lead-in such as "I choose"."""
     lines = _lines(split_reasoning(reply)[1])

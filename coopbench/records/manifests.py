@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from ..format.identity import without_transport
+from ..format.identity import DRAWN, without_transport
 from ..format.manifest import About, Contest, Manifest, StoredPlayer, Team
 from ..plan.plan import Plan
-from ..plan.planning import is_panel
 from ..play.references import MOST_INSTANCES, with_instances
 
 
@@ -20,6 +19,7 @@ def extended(manifest: Manifest, plan: Plan) -> Manifest:
         teams=teams,
         protocols=manifest.protocols | {key: dealer.protocol for key, dealer in plan.dealers.items()},
         about=manifest.about | {key: _about(manifest, plan, key, teams) for key in plan.dealers},
+        editions=(*manifest.editions, *(each for each in plan.editions if each not in manifest.editions)),
     )
 
 
@@ -54,11 +54,17 @@ def _about(manifest: Manifest, plan: Plan, protocol: str, teams: Sequence[Team])
     references = old.references if old else ()
     instances = {index for team in teams if team.protocol == protocol for index in team.indices[:MOST_INSTANCES]}
     for contest in (*manifest.contests, *plan.contests):
-        if contest.protocol == protocol and is_panel(dealer.game, contest.partners):
+        if contest.protocol == protocol and contest.panel and contest.in_turn:
             others = [each for each in references if each.role != contest.role]
-            references = (*others, *with_instances(references, dealer, contest.role, instances, contest.players))
+            references = (*others, *with_instances(references, dealer, contest, instances, contest.players))
     metrics = {metric.name: metric.summary for metric in plan.registry.own_metrics(dealer.game)}
-    return About(summary=dealer.game.summary, metrics=(old.metrics if old else {}) | metrics, references=references)
+    population = dealer.game.population
+    return About(
+        summary=dealer.game.summary,
+        metrics=(old.metrics if old else {}) | metrics,
+        kinds={DRAWN + kind: words for kind, words in population.kinds.items()} if population else {},
+        references=references,
+    )
 
 
 def _stored_player(manifest: Manifest, plan: Plan, name: str) -> StoredPlayer:

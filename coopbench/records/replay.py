@@ -24,6 +24,8 @@ def mismatch(dealer: Dealer, record: Record, words: bool = False) -> str | None:
     if not episode.done:
         return "its replies do not finish the game"
     replayed = episode.record()
+    if record.partner != replayed.partner:
+        return "its partner is not the one that the seed draws"
     for name in "ending", "score":
         if getattr(record, name) != getattr(replayed, name):
             return f"its {name} is {getattr(record, name)}, but its replies give {getattr(replayed, name)}"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ..format.identity import Protocol
 
 MEANINGS = {
-    "Rank": "one more than the number of players shown to be better",
+    "Rank": "one more than the number of players shown to be better, and never worse than a rank below it",
     "Score": "from 0 to 1, the mean over partners and roles",
     "95% interval": "where the true value is likely to be",
     "Self": "the score with a copy of itself",

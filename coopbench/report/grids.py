@@ -58,7 +58,7 @@ def board_grids(board: Board, number: int, meanings: Mapping[str, str]) -> Itera
 def overall_grids(overall: Overall, boards: Mapping[str, int], meanings: Mapping[str, str]) -> Iterator[Grid]:
     """The standings and the differences. `boards` has the number of each game's board."""
     standings = _standings(tables.overall_standings(overall), overall, {}, meanings)
-    for row in standings.rows:
+    for row in standings.rows[: len(overall.players)]:  # the references' episodes are not stored
         for column, box in zip(standings.table.columns, row, strict=True):
             if column in boards:
                 box.opens = {"board": str(boards[column]), "player": row[0].text}

@@ -13,8 +13,9 @@ LONGEST_ON_A_LINE = 24
 RULES = "".join(rf"\providecommand{{\{rule}}}{{\hline}}" for rule in ("toprule", "midrule", "bottomrule"))
 ABOUT = (
     "Scores run from 0 to 1. A rank is one more than the number of players that a paired test shows to be better, "
-    "allowing for the number of comparisons."
+    "allowing for the number of comparisons, and is never worse than a rank below it."
 )
+REFERENCES = " Reference bots (ref.) are not ranked."
 _SPECIAL = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -35,9 +36,10 @@ def latex(results: Leaderboard) -> str:
     """A table for each overall ranking, and then one for each board."""
     parts = [RULES]
     for overall in results.overall:
-        parts.append(_table(tables.overall_standings(overall), f"{overall_heading(overall)}. {ABOUT}"))
+        caption = f"{overall_heading(overall)}. {ABOUT}{REFERENCES if overall.references else ''}"
+        parts.append(_table(tables.overall_standings(overall), caption))
     for board, heading in zip(results.boards, board_headings(results.boards), strict=True):
-        references = " Reference bots (ref.) are not ranked." if board.references else ""
+        references = REFERENCES if board.references else ""
         caption = f"{heading} (version {board.terms.version}, protocol {board.protocol}). {ABOUT}{references}"
         parts.append(_table(tables.standings(board), caption))
     return "\n\n".join(parts) + "\n"

@@ -7,6 +7,8 @@ from ..errors import UsageError, unknown
 from ..format.identity import PEOPLE, PlayerIdentity, names_game, require_game, team_of
 from ..format.manifest import Manifest
 from ..format.record import Record
+from ..plan.partners import is_drawn
+from ..plan.players import PANEL
 from ..records.folder import Folder
 from .transcripts import why_unfinished
 
@@ -15,7 +17,7 @@ HEADER = f"{'No.':>5}  {'Episode':<17}  {'Game':<10}  Score  {'Ending':<17}  Pla
 
 @dataclass(frozen=True)
 class Filters:
-    """Which episodes to list. None is any. `people` stands for any person, as on the boards."""
+    """Which episodes to list. None is any. `people` stands for any person, and `panel` for any drawn partner."""
 
     game: str | None = None
     player: str | None = None
@@ -28,8 +30,9 @@ class Filters:
         protocols = manifest.protocols.values()
         if self.game:
             require_game(self.game, protocols)
+        references = [each.name for about in manifest.about.values() for each in about.references]
         for name in self.player, self.partner:
-            if name and name not in (*manifest.players, PEOPLE):
+            if name and name not in (*manifest.players, *references, PEOPLE, PANEL):
                 raise unknown("player", name, manifest.players)
         roles = {role for each in protocols for role in each.roles}
         if self.role and self.role not in roles:
@@ -50,7 +53,8 @@ class Filters:
 
 
 def _is(name: str | None, player: PlayerIdentity) -> bool:
-    return name in (None, player.name) or (name == PEOPLE and player.kind == "human")
+    group = PEOPLE if player.kind == "human" else PANEL if is_drawn(player) else None
+    return name in (None, player.name, group)
 
 
 def listing(folder: Folder, manifest: Manifest, filters: Filters) -> Iterator[str]:

@@ -21,7 +21,7 @@ from .grids import Grid, board_grids, overall_grids, plain_grid
 from .reading import Reader
 from .tables import is_filled
 from .verdict import answers, headline
-from .wording import board_headings, in_words, overall_heading, parts_of, protocol_titles
+from .wording import board_headings, in_words, kinds_in_words, overall_heading, parts_of, protocol_titles
 
 ASSETS = Path(__file__).parent / "assets"
 SCRIPTS = ("tables.js", "drawing.js", "figures.js", "episodes.js")
@@ -103,7 +103,7 @@ def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tal
 
 def _board_article(board: Board, number: int, heading: str, explained: Mapping[str, str]) -> Article:
     standings, *others = board_grids(board, number, explained)
-    partners = "Partners: " + ", ".join(board.partners) + ". " if board.panel else ""
+    partners = f"Partners: {kinds_in_words(board) or ', '.join(board.partners) + '.'} " if board.panel else ""
     return Article(
         heading=heading,
         subject=heading,

@@ -99,10 +99,11 @@ def _errors(points: Sequence[tuple[float, Interval]]) -> Mapping[str, Any]:
 
 
 def _marks(table: Board | Overall, axis: str) -> Figure:
-    """Dotted lines across the plot, at the floor and at the best reference."""
+    """Dotted lines across the plot, at the floor, the routine and the best reference."""
     other = "y" if axis == "x" else "x"
     shapes = []
-    for label, score in ("random play", table.floor), ("best known bot", table.best_reference):
+    routine = next((each.score for each in table.references if each.name == "bot/routine"), None)
+    for label, score in ("random play", table.floor), ("routine", routine), ("best reference", table.best_reference):
         if score is not None:
             ends = {f"{axis}0": score, f"{axis}1": score, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
             line = {"dash": "dot", "width": 1, "color": "#000"}

@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from ..analysis.boards import Board, Findings, Leaderboard, Overall
 from ..contracts.measures import Table
 from . import tables
-from .wording import board_headings, compared, in_words, overall_heading
+from .wording import board_headings, compared, in_words, overall_heading, scale
 
 MOST_PAIRS = 2
 FEW_INSTANCES = 10
@@ -35,10 +35,9 @@ def sections(results: Leaderboard, brief: bool) -> Iterator[Section]:
 
 def _brief_board(board: Board, heading: str) -> Section:
     notes = [f"{each.name}: {each.summary}." for each in board.references]
-    if board.references and board.references[0].instances < FEW_INSTANCES:
-        notes.append(
-            f"The references played only this board's instances ({board.references[0].instances}), so they are rough."
-        )
+    played = min((each.instances for each in board.references), default=FEW_INSTANCES)
+    if played < FEW_INSTANCES:
+        notes.append(f"The references played only this board's instances ({played}), so they are rough.")
     for player in board.players:
         if any(model.rpartition("/")[2] not in player.name for model in player.models):
             notes.append(f"{player.name} was answered by {', '.join(player.models)}.")
@@ -64,16 +63,11 @@ def _whole_board(board: Board, heading: str) -> Section:
 def _overall(overall: Overall, brief: bool) -> Section:
     standings = tables.overall_standings(overall)
     if brief:
-        notes = [*_scale(overall), *_neighbours(overall), *overall.notes]
+        notes = [*filter(None, [scale(overall)]), *_neighbours(overall), *overall.notes]
         return Section(overall_heading(overall), "", [standings], notes)
     every = filter(tables.is_filled, [standings, tables.differences(overall.differences)])
     protocols = ", ".join(f"{game} {protocol}" for game, protocol in overall.protocols.items())
     return Section(overall_heading(overall), f"The mean over {protocols}.", list(every), overall.notes)
-
-
-def _scale(overall: Overall) -> Iterator[str]:
-    if overall.floor is not None and overall.best_reference is not None:
-        yield f"Here random play scores {overall.floor:.2f}, and the best bots known {overall.best_reference:.2f}."
 
 
 def _neighbours(table: Board | Overall) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ..analysis.boards import Board, Difference, Overall, OverallStanding, Standing
 from ..contracts.measures import Table
-from .wording import Cell, dollars, real_model, span
+from .wording import Cell, dollars, kinds_in_words, real_model, span
 
 
 def standings(board: Board) -> Table:
@@ -22,18 +22,25 @@ def standings(board: Board) -> Table:
         "Partners' forfeits": [_percent(rate) if any(partners_forfeits) else None for rate in partners_forfeits],
         **_besides(players),
     }
-    for reference in board.references:
-        row: dict[str, Cell] = {"Player": reference.name, "Rank": "ref.", "Score": reference.score}
-        for name, cells in columns.items():
-            cells.append(row.get(name))
-    return _table("", columns)
+    return _table("", _with_references(columns, {each.name: {"Score": each.score} for each in board.references}))
 
 
 def overall_standings(overall: Overall) -> Table:
-    """The ranks, and the score in each game."""
+    """The ranks and the score in each game, and then the references."""
     players = overall.players
-    columns = _ranks(players) | {game: [player.games[game] for player in players] for game in overall.protocols}
-    return _table("", columns | {"Cost": [_cost(player) for player in players]} | _besides(players))
+    columns: dict[str, list[Cell]] = {
+        **_ranks(players),
+        **{game: [player.games[game] for player in players] for game in overall.protocols},
+        "Cost": [_cost(player) for player in players],
+        **_besides(players),
+    }
+    references = {each.name: {"Score": each.score, **each.games} for each in overall.references}
+    return _table("", _with_references(columns, references))
+
+
+def _with_references(columns: dict[str, list[Cell]], scores: Mapping[str, Mapping[str, Cell]]) -> dict[str, list[Cell]]:
+    rows = [{"Player": name, "Rank": "ref.", **own} for name, own in scores.items()]
+    return {column: [*cells, *(row.get(column) for row in rows)] for column, cells in columns.items()}
 
 
 def _besides(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell]]:
@@ -66,7 +73,8 @@ def by_partner(board: Board) -> Table:
     for partner in partners_in_order(board) if len(board.partners) > 1 else ():
         scores = [player.partners.get(partner) for player in board.players]
         columns[partner] = [each.score if each else None for each in scores]
-    return _by_player("Score with each partner", board, columns)
+    table = _by_player(f"Score with each {'kind of ' * board.panel}partner", board, columns)
+    return table.model_copy(update={"caption": kinds_in_words(board)})
 
 
 def partners_in_order(board: Board) -> list[str]:

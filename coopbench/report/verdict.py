@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..analysis.boards import Board, Leaderboard, Overall, OverallStanding, Standing
-from .wording import board_headings, dollars, lead, overall_heading, real_model, span, what_would_separate
+from .wording import board_headings, dollars, lead, overall_heading, real_model, scale, span, what_would_separate
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,8 @@ def _floor(table: Board | Overall) -> Answer:
     question = "What is the floor?"
     if table.floor is None:
         return Answer(question, "Not known", "Rank bot/random with the same partners to find it.")
-    top = "" if table.best_reference is None else f" The best bots that we know score {table.best_reference:.2f}."
-    return Answer(question, f"{table.floor:.2f}", f"That is what random legal moves score with the same partners.{top}")
+    more = f"That is what random legal moves score with the same partners. {scale(table)}"
+    return Answer(question, f"{table.floor:.2f}", more.strip())
 
 
 def _cost(table: Board | Overall, best: Standing | OverallStanding) -> Answer:

@@ -27,7 +27,7 @@ def protocol_titles(boards: Sequence[Board]) -> dict[str, str]:
 def board_headings(boards: Sequence[Board]) -> list[str]:
     """Each board's protocol and partners. No two are the same."""
     titles = protocol_titles(boards)
-    headings = [titles[board.protocol] + _company(board) + _if_partial(board) for board in boards]
+    headings = [titles[board.protocol] + _company(board) + _remarks(board) for board in boards]
     return [
         each if headings.count(each) == 1 else f"{each} ({headings[:place].count(each) + 1})"
         for place, each in enumerate(headings)
@@ -48,13 +48,31 @@ def _company(board: Board) -> str:
 def overall_heading(overall: Overall) -> str:
     """With whom the games were played."""
     if len(overall.partners) > 1 and set(overall.partners) == {player.name for player in overall.players}:
-        return "Overall with each other" + _if_partial(overall)
+        return "Overall with each other" + _remarks(overall)
     company = "each game's panel" if overall.panel else _partners(overall.partners)
-    return f"Overall with {company}{_if_partial(overall)}"
+    return f"Overall with {company}{_remarks(overall)}"
 
 
-def _if_partial(table: Board | Overall) -> str:
-    return " (partial)" if table.partial else ""
+def _remarks(table: Board | Overall) -> str:
+    remarks = "; ".join(filter(None, [table.suite, "partial" if table.partial else None]))
+    return f" ({remarks})" if remarks else ""
+
+
+def kinds_in_words(board: Board) -> str:
+    """How each kind of drawn partner plays."""
+    return " ".join(f"{name} {words}." for name, words in board.kinds.items())
+
+
+def scale(table: Board | Overall) -> str:
+    """What scores are worth: a sentence on the references besides the floor, if there are any."""
+    scores = {each.name: each.score for each in table.references}
+    routine, informed = scores.get("bot/routine"), scores.get("bot/informed")
+    if routine is None or informed is None:
+        return "" if table.best_reference is None else f"The best bots that we know score {table.best_reference:.2f}."
+    return (
+        f"A routine that forms no idea of its partner scores {routine:.2f}, so only more than that shows adapting. "
+        f"A bot that is told its partner's habits scores {informed:.2f}."
+    )
 
 
 def real_model(player: Standing | OverallStanding) -> str | None:

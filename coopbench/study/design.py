@@ -1,6 +1,6 @@
 """What the researcher chose."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..plan.dealer import Dealer
@@ -17,6 +17,8 @@ class Design:
 
     dealer: Dealer
     seatings: Sequence[Seating]
+    deals: Callable[[int, Seating], bool]
+    """Whether an instance is for a seating. The panel's kinds each have their own."""
     episodes: int
     instances: int
     participants: int

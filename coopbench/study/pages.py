@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from ..contracts.asking import Screen
+from ..format.identity import DRAWN
 from .design import LONGEST_WAIT
 from .guiding import instructions
 from .participants import participant_rows
@@ -105,10 +106,17 @@ def _company(study: Study, person: Person) -> Page:
         awaited = f"{study.awaited(person)} of the other players"
     kinds = Counter(_KINDS[study.tables.kind_of(name)] for name in others)
     return {
-        "partners": Counter("a person" if name in study.participants else name for name in others),
+        "partners": Counter(_shown_name(study, name) for name in others),
         "company": " and ".join(one if count == 1 else f"{count} {many}" for (one, many), count in kinds.items()),
         "awaited": awaited,
     }
+
+
+def _shown_name(study: Study, name: str) -> str:
+    """The name of one of the panel would give away how it plays, which a model is not told."""
+    if name in study.participants:
+        return "a person"
+    return "a bot" if name.startswith(DRAWN) else name
 
 
 _KINDS = {

@@ -17,7 +17,7 @@ async def practise(design: Design, participant: Participant, validators: Validat
     real, game = design.dealer, design.dealer.game
     dealer = Dealer(game, real.settings, real.protocol.seed, split="train")
     has_panel = not (game.panel_problem and game.panel_problem(real.settings))
-    bot = game.bots[game.panel[0] if has_panel or "random" not in game.bots else "random"]
+    bot = game.bots[game.anchors[0] if has_panel or "random" not in game.bots else "random"]
     seat = design.seatings[0].index(None)
     episode = Episode(dealer, 0, [bot_identity("bot")] * len(dealer.protocol.roles))
 

@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, takewhile
 
 from ..format.study import Seated
-from .design import Seating
+from .design import Design, Seating
 from .roll import Person, Roll
 
 
 def choose_seats(
-    group: Sequence[Person], seatings: Sequence[Seating], instances: int, roll: Roll
+    group: Sequence[Person], seatings: Sequence[Seating], design: Design, roll: Roll
 ) -> tuple[tuple[str, ...], int]:
     """The team and the instance: the seating, and then the unseen instance, that has been played least."""
 
@@ -26,9 +26,9 @@ def choose_seats(
     seating = min(seatings, key=lambda each: (own[each], everyone[each]))
 
     seen = {seated.index for seated in before}
-    unseen = [index for index in range(instances) if index not in seen]
-    if not unseen:  # between them, they have seen all of the study's instances
-        unseen = [next(index for index in count() if index not in seen)]
+    open_to_them = (index for index in count() if index not in seen and design.deals(index, seating))
+    # Beyond the study's instances, only if between them they have seen all of those.
+    unseen = [next(open_to_them), *takewhile(lambda index: index < design.instances, open_to_them)]
     uses = Counter(seated.index for seated in played if seating_of(seated) == seating)
     # Whoever has had the first seat least takes it, so that people swap roles.
     people = iter(sorted(group, key=lambda person: sum(each.players[0] == person.name for each in person.seated)))

@@ -187,7 +187,7 @@ class Study:
         seatings = list(filter(self.providers.are_up, self.design.seatings))
         while seatings and len(lobby) >= size:
             group, lobby = lobby[:size], lobby[size:]
-            seated = self.tables.seated(*choose_seats(group, seatings, self.design.instances, self.roll))
+            seated = self.tables.seated(*choose_seats(group, seatings, self.design, self.roll))
             self._record(seated)
             self._start(seated)
         self._wake_the_waiting(len(lobby))

@@ -6,10 +6,10 @@ from statistics import fmean
 
 from ..contracts.player import Request
 from ..plan.dealer import Dealer
-from ..play.bots import Policy, bot_policy, panel_teams, play_out, scores_with_panel
+from ..play.bots import Policy, Seat, bot_policy, partner_on, play_out, scores_with_panel, teams_with
 
-INSTANCES = range(12)
-REHEARSALS = range(100, 106)
+INSTANCES = range(24)
+REHEARSALS = range(120, 132)
 """Other instances, from which the cheats take their replies and on which the best of them is chosen."""
 MOST_CONSTANTS = 8
 CLOSE = 0.7
@@ -32,7 +32,7 @@ def warnings(dealer: Dealer) -> Iterator[str]:
         if score >= floor + CLOSE * (scores[best] - floor):
             yield (
                 f"{cheat} scores {score:.2f} with the panel, close to bot/{best} ({scores[best]:.2f}; bot/random "
-                f"has {floor:.2f}). Make the partner matter, or give the panel anchors that need different answers"
+                f"has {floor:.2f}). Make the partner matter, or give the panel partners that need different answers"
             )
 
 
@@ -40,7 +40,7 @@ def _constant(dealer: Dealer) -> tuple[str, float]:
     """The best of the players that have one reply for each role, among the replies that the bots give most."""
     said: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for name in dealer.game.bots:
-        for index in REHEARSALS:
+        for index in REHEARSALS[::2]:
             script = _script(dealer, index, [bot_policy(dealer.game, name)] * len(dealer.protocol.roles))
             for seat, replies in script.items():
                 said[dealer.protocol.roles[seat]].update(set(replies))
@@ -60,16 +60,16 @@ def _blind(dealer: Dealer) -> tuple[str, float]:
     game, random = dealer.game, bot_policy(dealer.game, "random")
     scores: defaultdict[str, list[float]] = defaultdict(list)
     for name in game.bots:
-        for team in panel_teams(dealer):
-            for index in INSTANCES:
-                rehearsal = _script(dealer, index, [random if anchor else bot_policy(game, name) for anchor in team])
-                real = [bot_policy(game, anchor) if anchor else _reciting(rehearsal, random) for anchor in team]
+        for index in INSTANCES:
+            for team in teams_with(dealer, partner_on(game, index)):
+                rehearsal = _script(dealer, index, [random if other else bot_policy(game, name) for other in team])
+                real = [other or _reciting(rehearsal, random) for other in team]
                 scores[name].append(play_out(dealer, index, real).outcome.score)
     best = max(scores, key=lambda name: fmean(scores[name]))
     return f"a player that ignores its partner (bot/{best}, deaf)", fmean(scores[best])
 
 
-def _script(dealer: Dealer, index: int, team: Sequence[Policy]) -> Script:
+def _script(dealer: Dealer, index: int, team: Sequence[Seat]) -> Script:
     script: Script = {}
     for move in play_out(dealer, index, team).record().moves:
         script.setdefault(move.seat, []).append(move.reply)

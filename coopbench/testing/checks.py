@@ -5,15 +5,20 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Callable
+from itertools import chain, product
 from pathlib import Path
+from typing import get_args
 
 import cloudpickle
 
 from ..contracts.measures import Metric
+from ..errors import UsageError
 from ..format import schemas
+from ..format.identity import Split
 from ..format.record import Record
 from ..frozen import Frozen
 from ..plan.dealer import Dealer
+from ..plan.partners import drawn_habits
 from ..play.episode import GameError
 from ..records.metrics import measured
 from . import golden, sample
@@ -30,7 +35,7 @@ def all_faults(dealer: Dealer, metrics: list[Metric], record: bool) -> list[str]
     if strays:
         return [f"Bots: the reference {strays[0]!r} is not among the game's bots"]
     stages: list[dict[str, Check]] = [
-        {"Dealing": _deals_alike, "Instance": _instance_survives},
+        {"Dealing": _deals_alike, "Instance": _instance_survives, "Partners": _draws_partners},
         {"Play": _bots_play},
         {"Garbage replies": _takes_garbage, "Replay": _replays_elsewhere},
         {"Metrics": lambda dealer: _measurable(dealer, metrics)},
@@ -47,7 +52,7 @@ def all_faults(dealer: Dealer, metrics: list[Metric], record: bool) -> list[str]
 def _run(check: Check, dealer: Dealer) -> str | None:
     try:
         return check(dealer)
-    except GameError as error:
+    except (GameError, UsageError) as error:
         return str(error)
     except Exception as error:
         frame = _authors_frame(error)
@@ -79,6 +84,23 @@ def _instance_survives(dealer: Dealer) -> str | None:
     return None
 
 
+def _draws_partners(dealer: Dealer) -> str | None:
+    population = dealer.game.population
+    if population is None:
+        return None
+    if not population.kinds:
+        return "the population has no kinds"
+    for split, kind, index in product(get_args(Split), population.kinds, range(INSTANCES)):
+        twins = [Dealer(dealer.game, dealer.settings, dealer.protocol.seed, split=split) for _ in range(2)]
+        one, other = (drawn_habits(twin, index, kind) for twin in twins)
+        if one != other:
+            return "one seed draws different partners; in draw, use only the rng that is passed in"
+        fault = _survives(one, type(one))
+        if fault:
+            return fault
+    return None
+
+
 def _survives(value: Frozen, declared: type[Frozen]) -> str | None:
     name = declared.__name__
     if type(value) is not declared:
@@ -94,10 +116,12 @@ def _survives(value: Frozen, declared: type[Frozen]) -> str | None:
 
 
 def _bots_play(dealer: Dealer) -> str | None:
-    for record, outcome in sample.by_bots(dealer, INSTANCES):
+    for record, outcome in chain(sample.by_bots(dealer, INSTANCES), sample.with_population(dealer, 3)):
         illegal = [move for move in record.moves if move.status != "ok"]
         if illegal:
-            return f"{record.players[0]} replied {illegal[0].reply!r}, which the game's own parser refuses"
+            return (
+                f"{record.players[illegal[0].seat]} replied {illegal[0].reply!r}, which the game's own parser refuses"
+            )
         outcome.describe()
         fault = _survives(outcome, dealer.game.outcome)
         if fault:
@@ -126,7 +150,7 @@ def _measurable(dealer: Dealer, metrics: list[Metric]) -> str | None:
 
 def _replays_elsewhere(dealer: Dealer) -> str | None:
     """Hash seeds change the order of sets, and a new process has a new clock and global generator."""
-    records = [record.model_dump_json() for record, _ in sample.by_bots(dealer, 3)]
+    records = [record.model_dump_json() for record, _ in sample.to_replay(dealer)]
     for seed in "1", "2":
         environment = os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": os.pathsep.join(sys.path)}
         command = [sys.executable, "-m", f"{__package__}.replay_process"]

@@ -22,8 +22,8 @@ WORDY = "wordy replies"
 
 
 def transcript(dealer: Dealer) -> dict[str, Any]:
-    """Random play, the panel's play, and play with illegal and wordy replies, on a few instances each."""
-    names = dict.fromkeys(["random", *dealer.game.panel])
+    """The play of `bot/random`, the anchors and the partners; and play with illegal and wordy replies."""
+    names = dict.fromkeys(["random", *dealer.game.anchors])
     policies = {f"bot/{name}": bot_policy(dealer.game, name) for name in names}
     policies["careless"] = sample.with_garbage(dealer, 0.4, [""])
     episodes = {name: _played(dealer, name, policy, EPISODES) for name, policy in policies.items()}
@@ -35,6 +35,7 @@ def transcript(dealer: Dealer) -> dict[str, Any]:
         "first episodes": {name: _written(records[0]) for name, records in episodes.items()},
         "hash of all episodes": digest([_whole(record) for records in episodes.values() for record in records]),
         WORDY: {"first episode": _written(wordy[0]), "hash of all episodes": digest(list(map(_whole, wordy)))},
+        **_population(dealer),
     }
 
 
@@ -50,8 +51,8 @@ def fault(dealer: Dealer, record: bool) -> str | None:
         change = _change({WORDY: now[WORDY]} | kept, now, "")
         if change:
             return (
-                f"the prompts, rules, readers or anchors changed against {path} at {change}. If this version was never "
-                f"released, delete that file and run: coopbench check {game.name} --record. If it was, undo the "
+                f"the prompts, rules, readers or partners changed against {path} at {change}. If this version was "
+                f"never released, delete that file and run: coopbench check {game.name} --record. If it was, undo the "
                 "change, or raise Game.version first"
             )
     if record and kept != now:
@@ -62,6 +63,15 @@ def fault(dealer: Dealer, record: bool) -> str | None:
         name = f"{game.name}@{game.version}"
         return f"there is no golden transcript {path}; write it with: coopbench check {name} --record"
     return None
+
+
+def _population(dealer: Dealer) -> dict[str, Any]:
+    """The habits that it draws, and how its partners play with `bot/random`."""
+    records = [record for record, _ in sample.with_population(dealer, EPISODES) if "bot/random" in record.players]
+    partners = [record.partner.model_dump() for record in records if record.partner]
+    first = {partner["kind"]: partner["habits"] for partner in reversed(partners)}
+    whole = digest([partners, list(map(_whole, records))])
+    return {"drawn partners": {"first of each kind": first, "hash of all episodes": whole}} if records else {}
 
 
 def _path(dealer: Dealer, has_defaults: bool) -> Path | None:

@@ -10,9 +10,9 @@ from . import sample
 if __name__ == "__main__":
     dealer, lines = pickle.load(sys.stdin.buffer)
     records = [Record.model_validate_json(line) for line in lines]
-    for record, (again, _) in zip(records, sample.by_bots(dealer, len(lines) // len(dealer.game.bots)), strict=True):
+    for record, (again, _) in zip(records, sample.to_replay(dealer), strict=True):
         fault = mismatch(dealer, record)
         if fault:
             sys.exit(f"an episode differs: {fault}")
         if again.checksum != record.checksum:
-            sys.exit(f"{record.players[0]} plays other moves")
+            sys.exit(f"{' or '.join(dict.fromkeys(record.players))} plays other moves")

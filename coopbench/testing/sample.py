@@ -1,7 +1,7 @@
 """The episodes that a game is checked on."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, product
 from random import Random
 
 from ..contracts.game import Outcome
@@ -9,7 +9,7 @@ from ..contracts.player import Request
 from ..format.identity import bot_identity
 from ..format.record import Record
 from ..plan.dealer import Dealer
-from ..play.bots import Policy, bot_policy
+from ..play.bots import Policy, bot_policy, partner_on, play_out, teams_with
 from ..play.episode import Episode, GameError
 from ..play.stepping import step
 
@@ -80,3 +80,19 @@ def by_bots(dealer: Dealer, each: int) -> Iterator[tuple[Record, Outcome]]:
     for name in dealer.game.bots:
         for index in range(each):
             yield play(dealer, index, f"bot/{name}", bot_policy(dealer.game, name))
+
+
+def with_population(dealer: Dealer, each: int) -> Iterator[tuple[Record, Outcome]]:
+    """Each kind of drawn partner on `each` instances, with `bot/random` and with `bot/informed`."""
+    game = dealer.game
+    players = [f"bot/{name}" for name in ("random", "informed") if name in game.all_references]
+    for index in range(each * len(game.panel) if game.population else 0):
+        for player, team in product(players, teams_with(dealer, partner_on(game, index))):
+            episode = play_out(dealer, index, [name or player for name in team], prompted=True)
+            yield episode.record(), episode.outcome
+
+
+def to_replay(dealer: Dealer) -> Iterator[tuple[Record, Outcome]]:
+    """Those that another process must play alike."""
+    yield from by_bots(dealer, 3)
+    yield from with_population(dealer, 1)

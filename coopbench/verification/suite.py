@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..errors import UsageError
-from ..format.identity import bot_name
+from ..format.identity import DRAWN
 from ..format.manifest import Contest, Manifest, StoredPlayer
 from ..format.record import Record
 from ..plan.dealer import Dealer
 from ..plan.order import Order
+from ..plan.partners import bot_in
 from ..plan.plan import Plan
-from ..plan.planning import is_panel, make_plan
+from ..plan.planning import bots_of, is_panel, make_plan
 from ..plan.players import Connector, checked_name
+from ..plan.suites import edition_of, shipped_suites
 from ..play.bots import bot_reply
 from ..play.episode import Episode
-from ..play.references import RANDOM
 from ..records.folder import Folder
 from ..records.manifests import extended
 from ..records.metrics import measured
@@ -34,7 +35,7 @@ def suite_problems(folder: Folder, orders: Sequence[Order], registry: Registry) 
 
     def with_players(order: Order) -> Order:
         """The ranked ones, but for bots that the order's games do not have."""
-        bots = {f"bot/{name}" for game in order.games for name in registry.games[game.lower()].bots}
+        bots = {name for game in order.games for name in bots_of(registry.games[game.lower()])}
         specs = (spec for spec, each in stored.items() if each.kind != "bot" or each.model in bots or not bots)
         return order.model_copy(update={"players": tuple(specs)})
 
@@ -48,6 +49,8 @@ def suite_problems(folder: Folder, orders: Sequence[Order], registry: Registry) 
     found = [*_player_problems(manifest, plan), *_episode_problems(manifest, plan)]
     if {wasted.player for wasted in folder.waste()} - set(ranked):
         found.append("waste.jsonl names a player that it does not rank")
+    editions = [edition_of(name, orders[0].seed, connector) for name in shipped_suites()]
+    found += [f"it is a run of {each.title}, or says so" for each in manifest.editions if each not in editions]
     if folder.study_path.exists():
         found.append("it holds a study")
     yield from found or [*_about_problems(manifest, plan), *_partner_problems(folder, plan)]
@@ -72,8 +75,8 @@ def _player_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
             yield f"{name} is a person"
         elif identity.kind == "bot" and (identity.model != name or player != StoredPlayer(identity=identity)):
             yield f"{name} is a bot under another name, or with a model's details"
-        elif identity.kind == "model" and (not name.isascii() or name.lower().startswith("bot/")):
-            yield f"{name} could be taken for another player; name it in ASCII, and not bot/…"
+        elif identity.kind == "model" and (not name.isascii() or name.lower().startswith(("bot/", DRAWN))):
+            yield f"{name} could be taken for another player; name it in ASCII, and not bot/… or panel/…"
 
 
 def _episode_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
@@ -97,15 +100,15 @@ def _boards(contests: Sequence[Contest]) -> set[object]:
 
 def _about_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
     """Boards take the references and the metrics' meanings from their folders, so none may bring its own."""
-    # Where bot/random is ranked it is no reference, but it may have been one before.
+    # A bot that is ranked is no reference, but it may have been one before.
     contests = [contest.model_copy(update={"players": ()}) for contest in plan.contests]
     fresh = extended(Manifest(), replace(plan, contests=contests)).about
     for key, about in manifest.about.items():
         true = fresh.get(key)
-        is_described = true and (about.summary, about.metrics) == (true.summary, true.metrics)
+        is_described = true and about.model_dump(exclude={"references"}) == true.model_dump(exclude={"references"})
         left_out = {each.name for each in true.references if each not in about.references} if true else set()
         has_its_references = true and all(each in true.references for each in about.references)
-        if not (is_described and has_its_references and left_out <= {RANDOM} & manifest.players.keys()):
+        if not (is_described and has_its_references and left_out <= manifest.players.keys()):
             yield f"what run.json says of protocol {key}, or of its references, is not so"
     for contest in manifest.contests:
         if contest.panel not in (None, is_panel(plan.dealers[contest.protocol].game, contest.partners)):
@@ -129,7 +132,7 @@ def _is_as_played(record: Record, dealer: Dealer, plan: Plan) -> bool:
                 return False
         elif team[event.seat].kind == "bot":
             (request,) = (each for each in episode.pending if each.seat == event.seat)
-            bot = dealer.game.bots[bot_name(team[event.seat])]
+            bot = bot_in(dealer, record.index, team, event.seat)
             if bot_reply(bot, request) != event.reply or event.status == "cut_off":
                 return False
         replay_event(episode, event)

@@ -2,12 +2,12 @@
 
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
-from . import analyses, bots, guide, importer, metrics, rules
+from . import analyses, bots, guide, importer, metrics, population, rules
 
 GAME = Game(
     name="codenames",
-    version=2,
-    retired={1: "coopbench at commit 66d2c93"},
+    version=3,
+    retired=dict.fromkeys([1, 2], "coopbench at commit 66d2c93"),
     summary="A spymaster sees which words on a board are targets, and gives a one-word clue and a number. "
     "A guesser, who sees only the board and the clue, names the words that it points to.",
     roles=("spymaster", "guesser"),
@@ -20,9 +20,10 @@ GAME = Game(
     doubt=guide.doubt,
     debrief=guide.debrief,
     bots=bots.BOTS,
+    population=population.POPULATION,
     references=bots.REFERENCES,
     panel_problem=lambda settings: bots.panel_problem(settings.words),
-    episodes=100,
+    episodes=200,
     temperature=0.0,
     max_moves=lambda settings: 1,
 )

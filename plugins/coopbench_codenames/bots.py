@@ -1,4 +1,4 @@
-"""The bots. The anchors think in different ways, which is enough for them to misunderstand each other."""
+"""The bots that a user can name. The panel's partners are in `population.py`."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,10 +8,14 @@ from coopbench import Bot
 from coopbench_vectors import listed, spoken
 
 from .clues import objection
+from .habits import PURE, Mind
+from .population import for_listeners, partner
 from .prompts import GuesserView, SpymasterView
 from .spelling import plain
 
-ANCHORS = ("anchor-a", "anchor-b", "anchor-c")
+EVEN = Mind(blend=(1, 1, 1))
+ROUTINE = (*PURE.values(), Mind(blend=(1, 1, 1), words=10_000)), Mind(blend=(1, 1, 1))
+"""The minds for which it gives clues, and its own for guessing. `scripts/find_routines.py` searched for these."""
 
 
 def random(view: SpymasterView | GuesserView, rng: Random) -> str:
@@ -29,37 +33,30 @@ def random_clue(board: Sequence[str], rng: Random) -> str:
     return clue
 
 
-def thinking_as(minds: tuple[str, ...], view: SpymasterView | GuesserView, rng: Random) -> str:
-    """Play as one anchor, or with the minds of all. The number is always the highest, since a miss costs nothing."""
+def by_vectors(anchor: str, view: SpymasterView | GuesserView, rng: Random) -> str:
+    """An anchor that has no associations, and looks for its clue among all the common words."""
     from . import anchors  # it needs numpy, which listing the games should not load
 
     if isinstance(view, GuesserView):
-        shuffled = rng.sample(view.board, len(view.board))  # so that an unknown clue gets a random guess
-        return ", ".join(anchors.best_guesses(minds, view.clue, shuffled)[: view.number])
-    if len(minds) > 1:
-        clue = anchors.clue_for_the_panel(view)
-    elif minds == ("anchor-c",):
-        clue = anchors.associated_clue(view)
-    else:
-        clue = anchors.nearest_clue(minds[0], view)
-    return f"{clue} {view.max_clue}"
+        return partner(PURE[anchor], view, rng)
+    return f"{anchors.nearest_clue(anchor, view)} {view.max_clue}"
 
 
 def panel_problem(words: Sequence[str]) -> str | None:
-    """Why the anchors cannot play with these cards, if they cannot. They guess at random among unknown words."""
+    """Why the bots cannot play with these cards, if they cannot. They guess at random among unknown words."""
     unknown = [card for card in words if not all(listed(word, "minilm") for word in plain(card).split())]
     if len(unknown) > len(words) / 2:
-        return f"its anchors know only English, and not {len(unknown)} of these {len(words)} words"
+        return f"its bots know only English, and not {len(unknown)} of these {len(words)} words"
     return None
 
 
 BOTS: dict[str, Bot] = {
     "random": random,
-    **{name: partial(thinking_as, (name,)) for name in ANCHORS},
+    "anchor-a": partial(by_vectors, "anchor-a"),
+    "anchor-b": partial(by_vectors, "anchor-b"),
+    "anchor-c": partial(partner, PURE["anchor-c"]),
     "blind": random,
-    "expert": partial(thinking_as, ANCHORS),
+    "expert": partial(for_listeners, tuple(PURE.values()), EVEN),
+    "routine": partial(for_listeners, *ROUTINE),
 }
-REFERENCES = {
-    "blind": "ignores its partner, and so can only play at random",
-    "expert": "the best bot known; it knows how each anchor thinks",
-}
+REFERENCES = {"routine": "has every mind that a partner may have, and plays for them all"}

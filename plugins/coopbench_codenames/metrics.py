@@ -3,6 +3,7 @@
 from coopbench import Metric, Record
 from coopbench_vectors import count_unknown
 
+from .habits import PURE, Mind
 from .rules import GUESSER, Outcome
 
 
@@ -24,15 +25,17 @@ def clamped_rate(record: Record) -> bool | None:
 
 
 def anchor_unknown_rate(record: Record) -> tuple[int, int] | None:
-    """Clues that the guesser did not know, over clues given. None unless an anchor got a clue."""
+    """Clues that the guesser did not know, over clues given. None unless an anchor or a drawn partner got one."""
     clue = Outcome.model_validate(record.outcome).clue
-    if not clue or not record.team[GUESSER].model.startswith("bot/anchor-"):
+    guesser = record.team[GUESSER].model
+    if not clue or not guesser.startswith(("bot/anchor-", "panel/")):
         return None
     if record.terms.version == 1:  # its records hold no metrics, and its anchors took unknown words apart
         return count_unknown([clue], "minilm")
-    from .minds import understood_as
+    from .anchors import readings
 
-    return int(understood_as(record.team[GUESSER].model.removeprefix("bot/"), clue) is None), 1
+    mind = PURE.get(guesser.removeprefix("bot/")) or Mind.model_validate(record.partner and record.partner.habits)
+    return int(not readings(mind, clue)), 1
 
 
 METRICS = [
@@ -40,6 +43,9 @@ METRICS = [
     Metric("correct_per_turn", correct_per_turn, game="codenames", summary="targets hit in a turn"),
     Metric("clamped_rate", clamped_rate, game="codenames", summary="clues whose number was lowered to max_clue"),
     Metric(
-        "anchor_unknown_rate", anchor_unknown_rate, game="codenames", summary="clues to an anchor that it did not know"
+        "anchor_unknown_rate",
+        anchor_unknown_rate,
+        game="codenames",
+        summary="clues to a bot that it did not know",
     ),
 ]

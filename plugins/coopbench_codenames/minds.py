@@ -28,10 +28,11 @@ def merits(anchor: str, cards: Sequence[str], clues: Sequence[str]) -> Merits:
     """How well each clue fits each card. A clue that the anchor does not know fits none."""
     table = TABLES[anchor]
     said = np.array([_clue_vector(clue, table) for clue in clues])
-    direct = (np.array([_card_vector(card, table) for card in cards]) @ said.T).astype(np.int64)
-    associated = [row for row, card in enumerate(cards) if anchor == "anchor-c" and plain(card) in _associations()]
-    if associated:
-        direct[associated] = _with_associations([plain(cards[row]) for row in associated], said, direct[associated])
+    direct = (_card_vectors(tuple(cards), table) @ said.T).astype(np.int64)
+    if anchor == "anchor-c":
+        rows, faded = _board_associations(tuple(cards))
+        if rows:
+            direct[rows] = _with_associations(faded, said, direct[rows])
     return direct
 
 
@@ -58,6 +59,11 @@ def clues_for(anchor: str, card: str) -> Sequence[str]:
     return [next(nearest)[0] for _ in range(STAND_INS)]
 
 
+@lru_cache(maxsize=64)  # a board is looked at again for each clue
+def _card_vectors(cards: tuple[str, ...], table: str) -> Vectors:
+    return np.array([_card_vector(card, table) for card in cards])
+
+
 @lru_cache(maxsize=10_000)
 def _card_vector(card: str, table: str) -> Vectors:
     return space(table).vector(plain(card))
@@ -69,9 +75,16 @@ def _clue_vector(clue: str, table: str) -> Vectors:
     return space(table).vector(listed(plain(clue), table) or "")
 
 
-def _with_associations(cards: Sequence[str], said: Vectors, direct: Merits) -> Merits:
+@lru_cache(maxsize=64)
+def _board_associations(cards: tuple[str, ...]) -> tuple[list[int], list[Vectors]]:
+    """The rows of the cards that have any, and theirs."""
+    rows = [row for row, card in enumerate(cards) if plain(card) in _associations()]
+    return rows, [_faded_associations(plain(cards[row])) for row in rows]
+
+
+def _with_associations(faded: Sequence[Vectors], said: Vectors, direct: Merits) -> Merits:
     """The mean of three similarities: to the card, to its nearest association, and to its nearest four."""
-    nearest = np.array([np.sort(said @ _faded_associations(card))[:, -NEAREST:] for card in cards], np.int64)
+    nearest = np.array([np.sort(said @ each)[:, -NEAREST:] for each in faded], np.int64)
     total: Merits = NEAREST * (FADING * direct + nearest[:, :, -1]) + nearest.sum(axis=2)
     return total // (3 * NEAREST * FADING)
 
@@ -80,8 +93,7 @@ def _with_associations(cards: Sequence[str], said: Vectors, direct: Merits) -> M
 def _faded_associations(card: str) -> Vectors:
     """A column for each. `FADING` times a similarity is still below 2**24, which float32 holds exactly."""
     vectors = np.array([_clue_vector(word, "joined") for word in _associations()[card]])
-    faded: Vectors = vectors.T * (FADING - np.arange(len(vectors), dtype=np.float32))
-    return faded
+    return np.ascontiguousarray(vectors.T * (FADING - np.arange(len(vectors), dtype=np.float32)))
 
 
 @cache

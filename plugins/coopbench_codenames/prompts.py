@@ -23,8 +23,8 @@ targets. You give a clue: one word, and a number from 1 to {most}. Your partner 
 You both score a point for each target guessed, out of {most}. A wrong guess costs nothing, so a number below \
 {most} only gives up points. Look for a clue that fits {most} of the targets better than it fits any other word.
 
-{PARTNER}, so use a real word or name whose meaning plainly links to those targets. The clue may not be a word on \
-the board or be built from one, as a compound, with another ending or in another spelling.
+{PARTNER}, and may know only common words. So use a word whose meaning plainly links to those targets. The clue \
+may not be a word on the board or be built from one, as a compound, with another ending or in another spelling.
 
 Other words: {", ".join(others)}
 Targets: {", ".join(self.targets)}

@@ -9,7 +9,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 import coopbench
-from coopbench import Forfeit, Illegal, Instance, Play, Vocabulary, answer_choices, answer_word_and_number, ask
+from coopbench import Forfeit, Illegal, Instance, Play, Vocabulary, answer_choices, answer_word_and_number, ask, lenient
 
 from .clues import objection
 from .prompts import GuesserView, SpymasterView
@@ -73,7 +73,7 @@ def deal(settings: Settings, rng: Random) -> Deal:
 def play(deal: Deal) -> Play[Outcome]:
     """One clue, and then up to that many guesses. The score is the targets found, out of `max_clue`."""
     secret = SpymasterView(board=deal.board, targets=deal.targets, max_clue=deal.max_clue)
-    clue_reader = partial(read_clue, board=deal.board) if deal.checks_clue else read_given_clue
+    clue_reader = lenient(partial(read_clue, board=deal.board)) if deal.checks_clue else read_given_clue
     try:
         clue, wanted = yield from ask(SPYMASTER, secret, clue_reader)
     except Forfeit:
@@ -82,7 +82,7 @@ def play(deal: Deal) -> Play[Outcome]:
     number = min(wanted, secret.max_clue)
     view = GuesserView(board=secret.board, clue=clue, number=number)
     try:
-        guesses = yield from ask(GUESSER, view, partial(answer_choices, options=secret.board, most=number))
+        guesses = yield from ask(GUESSER, view, lenient(partial(answer_choices, options=secret.board, most=number)))
     except Forfeit:
         guesses = []
 

@@ -3,10 +3,12 @@
 from coopbench import Analysis, Game, Metric, hookimpl
 from coopbench_codenames.bots import panel_problem
 
-from . import analyses, bots, guide, metrics, rules
+from . import analyses, bots, guide, metrics, population, rules
 
 GAME = Game(
     name="duet",
+    version=2,
+    retired={1: "coopbench at commit 66d2c93"},
     summary="Each of you sees which words on a board your partner must find, and which would lose the game. "
     "You take turns to give a one-word clue and to guess, until you have found all 15 agents or time runs out.",
     roles=("player", "player"),
@@ -19,11 +21,12 @@ GAME = Game(
     doubt=guide.doubt,
     debrief=guide.debrief,
     bots=bots.BOTS,
+    population=population.POPULATION,
     references=bots.REFERENCES,
     panel_problem=lambda settings: panel_problem(settings.words),
     seatings=lambda settings: [[0]],
     history=False,
-    episodes=20,
+    episodes=40,
     max_moves=lambda settings: settings.turns + 1,
     stand_in=bots.BOTS["anchor-c"],
 )

@@ -1,42 +1,36 @@
-"""The bots. They have the minds of Codenames' anchors, and each its own daring."""
+"""The bots that a user can name. The panel's partners are in `population.py`."""
 
 from functools import partial
 from random import Random
 
 from coopbench import Bot
-from coopbench_codenames.bots import ANCHORS, random_clue
 
-from .key import NO_GUESS
+from .habits import Style
+from .population import partner, random
 from .prompts import SeatView
 
-
-def random(view: SeatView, rng: Random) -> str:
-    """Any legal clue, or one guess at random; none without a clue."""
-    if view.begun is None:
-        return f"{random_clue(view.hidden, rng)} 1"
-    return rng.choice(view.guessable) if view.begun.clue else NO_GUESS
+EXPERT = Style(blend=(1, 1, 1), lead=6, plausible=20)
+ROUTINE = Style(blend=(1, 1, 1), words=12_000, lead=1, plausible=14, fear=5, ample=4)
+"""`scripts/find_routines.py` searched for this. Its vocabulary limits only the clues that it gives."""
 
 
-def thinking_as(name: str, view: SeatView, rng: Random) -> str:
-    """Play in one of the styles of `strategy.py`, or at random where it has no idea."""
-    from . import strategy  # it needs numpy, which listing the games should not load
-
-    style = strategy.STYLES[name]
-    return (strategy.guesses(style, view) if view.begun else strategy.clue(style, view)) or random(view, rng)
+def routine(style: Style, view: SeatView, rng: Random) -> str:
+    """Give clues that every partner knows, and understand any."""
+    return partner(style.model_copy(update={"words": None}) if view.begun else style, view, rng)
 
 
 def blind(view: SeatView, rng: Random) -> str:
     """The expert's clues, and guesses that ignore the partner's."""
-    return random(view, rng) if view.begun else thinking_as("expert", view, rng)
+    return random(view, rng) if view.begun else partner(EXPERT, view, rng)
 
 
 BOTS: dict[str, Bot] = {
     "random": random,
-    **{name: partial(thinking_as, name) for name in ANCHORS},
+    "anchor-a": partial(partner, Style(blend=(1, 0, 0), lead=8, plausible=20)),
+    "anchor-b": partial(partner, Style(blend=(0, 1, 0), lead=4, plausible=20)),
+    "anchor-c": partial(partner, Style(blend=(0, 0, 1), lead=6, plausible=25)),
     "blind": blind,
-    "expert": partial(thinking_as, "expert"),
+    "expert": partial(partner, EXPERT),
+    "routine": partial(routine, ROUTINE),
 }
-REFERENCES = {
-    "blind": "gives the expert's clues, but ignores its partner's",
-    "expert": "the best bot known; it knows how each anchor thinks",
-}
+REFERENCES = {"routine": "has every mind that a partner may have, and plays for them all"}

@@ -71,20 +71,21 @@ def rules(turns: int) -> str:
     """The part of the prompt that never changes within a game."""
     return f"""\
 This is Duet, a cooperative word game for two. Each of you sees one side of a key to 25 words: {AGENTS_A_SIDE} agents, \
-3 assassins and 13 bystanders. The sides differ, and together they have {AGENTS} agents. Of your agents, 3 are agents \
-and 1 an assassin on your partner's side. Of your assassins, 1 is an agent and 1 an assassin there. Of your \
-bystanders, 5 are agents and 1 an assassin there.
+3 assassins and 13 bystanders. The sides differ, and together they have {AGENTS} agents. On your partner's side:
+- your agents are 3 agents, 5 bystanders and 1 assassin;
+- your assassins are 1 agent, 1 bystander and 1 assassin;
+- your bystanders are 5 agents, 7 bystanders and 1 assassin.
 
 You take turns to give clues, for {turns} turns. A clue is one word, and the number of your agents that it points \
 to. It may not be a word still on the board, or be built from one. The other player lists one or more guesses, \
 which may be fewer or more than that number, for this clue or earlier ones. They are turned over in order and judged \
 by the clue-giver's side. An agent is found, and \
 the next guess is tried. A bystander ends the turn, but may still be an agent on the other side. An assassin loses \
-the game. When one side's agents are all found, the other player gives all the clues. After the last turn, each may \
-guess without a clue, and any miss loses.
+the game. When one side's agents are all found, the other player gives all the clues. After the last turn, whoever \
+has agents left to find may guess without a clue, and any miss loses.
 
 You both score, out of {BEST}, a point for each agent found. If you find all, each turn left adds a point, up to \
 {MOST_BONUS}. Losing the game halves your points.
 
-Your partner may be a person, a language model or a simple program that goes by how closely words are related. Judge \
-by the turns so far what clues it gives and understands."""
+Your partner may be a person, a language model or a simple program that goes by how closely words are related. It may \
+know only common words, and guess at random for any other. Judge by the turns so far what clues it gives and understands."""

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 import coopbench
-from coopbench import Forfeit, Illegal, Instance, Play, Vocabulary, answer_list, ask
+from coopbench import Forfeit, Illegal, Instance, Play, Vocabulary, answer_list, ask, lenient
 from coopbench_codenames.rules import WORDS, read_clue
 
 from .key import AGENTS, AGENTS_A_SIDE, BEST, CARDS, MOST_BONUS, NO_GUESS, PAIRS, Role, Turn, found_in
@@ -66,14 +66,14 @@ class Outcome(coopbench.Outcome):
         if self.ending == "won":
             return f"You won: {found} points for agents and {self.bonus} for turns left, of {BEST}."
         if self.ending == "out_of_turns":
-            return f"Time ran out. You found {found} of the {AGENTS} agents, which is {found} points of {BEST}."
+            return f"Time ran out. You found {found} of the {AGENTS} agents, which scores {found} of {BEST}."
         miss = self.turns[-1].miss if self.turns else None
         causes = {
             "assassin": f"“{miss}” was an assassin",
             "last_guess_missed": f"The last guess, “{miss}”, missed",
             "forfeit": "A player made no legal move",
         }
-        return f"{causes[self.ending]}. So your {found} agents count half, which is {found / 2:g} points of {BEST}."
+        return f"{causes[self.ending]}. So your {found} agents count half, which scores {found / 2:g} of {BEST}."
 
 
 def deal(settings: Settings, rng: Random) -> Deal:
@@ -105,7 +105,9 @@ def _with_clues(deal: Deal, turns: list[Turn]) -> Play[Ending | None]:
         if not deal.has_agents_left(giver, found_in(turns)):
             giver = 1 - giver
         view = view_of(deal, turns, giver, "clue")
-        clue, number = yield from ask(giver, view, partial(_read_clue, view.hidden), partial(view_of, deal, turns))
+        clue, number = yield from ask(
+            giver, view, lenient(partial(_read_clue, view.hidden)), partial(view_of, deal, turns)
+        )
         turn = yield from _guess(deal, turns, Turn(guesser=1 - giver, clue=clue, number=number))
         if turn.miss and deal.role(turn.miss, giver) == "assassin":
             return "assassin"
@@ -127,7 +129,7 @@ def _without_clues(deal: Deal, turns: list[Turn]) -> Play[Ending]:
 def _guess(deal: Deal, turns: list[Turn], begun: Turn) -> Play[Turn]:
     """Ask for a list of guesses, and turn them over until one misses or the other side has no agent left."""
     view, judge = view_of(deal, turns, begun.guesser, "guess", begun), 1 - begun.guesser
-    parse = partial(_read_guesses, view.guessable, may_pass=begun.clue is None)
+    parse = lenient(partial(_read_guesses, view.guessable, may_pass=begun.clue is None))
     guesses = yield from ask(begun.guesser, view, parse, partial(view_of, deal, turns, begun=begun))
     found: list[str] = []
     miss = None

@@ -1,17 +1,16 @@
 """How the bots choose clues and guesses. All arithmetic is exact, so every machine agrees."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from coopbench_codenames.anchors import card_merits, clue_ideas, first_fair
-from coopbench_codenames.bots import ANCHORS
-from coopbench_codenames.minds import merits
+from coopbench_codenames.anchors import blended, card_merits, clue_ideas, first_fair, is_known
+from coopbench_codenames.minds import Merits, merits
 from coopbench_vectors import ONE
 
+from .habits import Style
 from .key import Role, found_in
 from .prompts import SeatView
 
@@ -19,35 +18,12 @@ PERCENT = ONE // 100
 IDEAS_A_CARD = 40
 
 
-@dataclass(frozen=True)
-class Style:
-    """A bot's minds and its daring. The figures are hundredths of the similarity of a word to itself."""
-
-    minds: tuple[str, ...]
-    lead: int
-    """A clue counts for an agent if it fits it this much better than any wrong card."""
-    plausible: int
-    """A card that a clue fits less is not guessed for it, unless it is the turn's first guess."""
-    fear: int = 10
-    """An assassin counts as fitting this much better than it does."""
-    ample: int = 15
-    """A greater lead adds nothing to a clue's worth."""
-
-
-STYLES = {
-    "anchor-a": Style(("anchor-a",), lead=8, plausible=20),
-    "anchor-b": Style(("anchor-b",), lead=4, plausible=20),
-    "anchor-c": Style(("anchor-c",), lead=6, plausible=25),
-    "expert": Style(ANCHORS, lead=6, plausible=20),
-}
-
-
 def clue(style: Style, view: SeatView) -> str | None:
     """The fair new clue whose agents most clearly lead all wrong cards, with their number."""
-    ideas, fits = _ideas(style.minds, view.board, view.side)
+    ideas, fits = _ideas(style, view.board, view.side)
     agents = view.own("agent")
 
-    def rows(cards: list[str]) -> NDArray[np.int32]:
+    def rows(cards: list[str]) -> Merits:
         return fits[[view.board.index(card) for card in cards]]
 
     danger = rows(view.own("bystander")).max(axis=0, initial=style.plausible * PERCENT)
@@ -55,7 +31,8 @@ def clue(style: Style, view: SeatView) -> str | None:
     counted = leads >= style.lead * PERCENT
     worth = 8 * (np.minimum(leads, style.ample * PERCENT) * counted).sum(axis=0) + leads.max(axis=0)
     used = {turn.clue for turn in view.turns}
-    best = first_fair((idea for idea in _best_first(ideas, worth) if idea not in used), agents, view.hidden)
+    fresh = (idea for idea in _best_first(ideas, worth) if idea not in used and is_known(style, idea))
+    best = first_fair(fresh, agents, view.hidden)
     return best and f"{best} {max(1, counted[:, ideas.index(best)].sum())}"
 
 
@@ -86,7 +63,7 @@ def _left_over(style: Style, view: SeatView, chosen: list[str]) -> list[str]:
     for place, turn in enumerate(view.turns):
         if turn.guesser != view.seat or not turn.clue or len(turn.found) >= turn.number:
             continue
-        fit = _fit(style.minds, turn.clue, view.board)
+        fit = _fit(style, turn.clue, view.board)
         plain = (style.plausible + style.ample) * PERCENT
         since = found_in(view.turns[place + 1 :]) + chosen
         if fit and len(turn.found) + sum(fit[card] >= plain for card in since) < turn.number:
@@ -97,22 +74,21 @@ def _left_over(style: Style, view: SeatView, chosen: list[str]) -> list[str]:
 
 def _ranked(style: Style, view: SeatView, clue: str) -> list[tuple[str, float]]:
     """The cards that can be guessed, with their fit, the best first; none if the clue is unknown."""
-    fit = _fit(style.minds, clue, view.board)
+    fit = _fit(style, clue, view.board)
     return sorted(((card, fit[card]) for card in view.guessable), key=lambda pair: -pair[1]) if fit else []
 
 
 _fit = lru_cache(maxsize=4096)(card_merits)
 
 
-@lru_cache(maxsize=512)
-def _ideas(
-    minds: tuple[str, ...], board: tuple[str, ...], side: tuple[Role, ...]
-) -> tuple[list[str], NDArray[np.int32]]:
-    """The clues that the last of these minds thinks of for a side's agents, and their mean fit to each card."""
-    if len(minds) == 1:
-        agents = [card for card, role in zip(board, side, strict=True) if role == "agent"]
-        ideas = clue_ideas(minds[0], agents, IDEAS_A_CARD)
-        return ideas, merits(minds[0], board, ideas).astype(np.int32)
-    ideas, fits = _ideas(minds[-1:], board, side)
-    total = fits + np.sum([merits(mind, board, ideas) for mind in minds[:-1]], axis=0)
-    return ideas, (total // len(minds)).astype(np.int32)
+@lru_cache(maxsize=64)
+def _ideas(style: Style, board: tuple[str, ...], side: tuple[Role, ...]) -> tuple[list[str], Merits]:
+    """The clues that a mind thinks of for a side's agents, and their fit to each card."""
+    agents = [card for card, role in zip(board, side, strict=True) if role == "agent"]
+    ideas = clue_ideas(style.strongest, agents, IDEAS_A_CARD)
+    return ideas, blended(style, lambda anchor: _merits(anchor, board, tuple(ideas)))
+
+
+@lru_cache(maxsize=1024)  # every bot meets the same boards
+def _merits(anchor: str, board: tuple[str, ...], ideas: tuple[str, ...]) -> Merits:
+    return merits(anchor, board, ideas).astype(np.int32)

@@ -2,12 +2,12 @@
 
 from coopbench import Analysis, Game, Metric, hookimpl
 
-from . import analyses, bots, guide, metrics, rules
+from . import analyses, bots, guide, metrics, population, rules
 
 GAME = Game(
     name="gbs",
-    version=2,
-    retired={1: "coopbench at commit 66d2c93"},
+    version=3,
+    retired=dict.fromkeys([1, 2], "coopbench at commit 66d2c93"),
     summary="Each member of a group chooses a number from 0 to 50, without talking. The group wins when the sum "
     "equals a hidden target, and after each round hears whether it was too high or too low.",
     roles=lambda settings: ("player",) * settings.group_size,
@@ -19,10 +19,11 @@ GAME = Game(
     instructions=guide.instructions,
     debrief=guide.debrief,
     bots=bots.BOTS,
+    population=population.POPULATION,
     stand_in=bots.adaptive,
     references=bots.REFERENCES,
     seatings=lambda settings: [[0]],  # two copies of a player could do the work between them
-    episodes=15,
+    episodes=30,
     max_moves=lambda settings: settings.games * settings.max_rounds,
 )
 

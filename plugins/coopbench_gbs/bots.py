@@ -1,18 +1,31 @@
-"""The bots. The anchors differ in how much of the work they do, so a player must notice what is left for it."""
+"""The bots that a user can name. The panel's partners are in `population.py`."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from random import Random
 
 from coopbench import Bot
 
+from .population import Habits, the_rest
 from .prompts import HIGHEST, TARGETS, PlayerView, Round
+from .reckoning import MIDDLE, needed, others_moved, rounded
 
-MIDDLE = (TARGETS[0] + TARGETS[-1]) / 2
 EAGER = 1.6
-"""Eager anchors together make this much of the change that is needed."""
+"""Copies of `anchor-d` together make this much of the change that is needed."""
+RHYTHMS = [Habits(share=100, waits=waits, period=period) for period in (1, 2, 3) for waits in (0, 1, 5, 6, 7)]
+"""When partners may move, the simplest first."""
+ROUNDING = 2
+"""So much squared error can come of rounding, and is no sign of a rhythm."""
+ROUTINE = {
+    "directional": (0.3, 0.3, 0.4, 0.3, 0.4, 0.6, -0.2, 0.6, -0.2),
+    "numerical": (1, 1, -0.2, 0.15, -0.4, -0.7, 0.4, -0.2, -0.4),
+}
+"""By feedback, the share of the change to make after each round. `scripts/find_routines.py` searched for these."""
+
+Step = tuple[int, float, int]
+"""A round's number, the change that was needed after it, and the change that the others then made."""
 
 
 def random(view: PlayerView, rng: Random) -> str:
@@ -24,8 +37,16 @@ def adjust(part: Callable[[int, Random], float], view: PlayerView, rng: Random) 
     """Move by a part of the change that the sum needs. `part` gives it, from the size of the group."""
     size = view.setup.group_size
     if not view.rounds:
-        return _rounded(MIDDLE / size, rng)
-    return _rounded(view.rounds[-1].number + _change(view.rounds) * part(size, rng), rng)
+        return rounded(MIDDLE / size, rng)
+    return rounded(view.rounds[-1].number + needed(view.rounds) * part(size, rng), rng)
+
+
+def in_turn(shares: Mapping[str, Sequence[float]], view: PlayerView, rng: Random) -> str:
+    """Make each of some shares of the change in turn, whatever the others do."""
+    if not view.rounds:
+        return str(round(MIDDLE / view.setup.group_size))
+    own = shares[view.feedback]
+    return the_rest(1 - own[(len(view.rounds) - 1) % len(own)], view.rounds, rng)
 
 
 def still(view: PlayerView, rng: Random) -> str:
@@ -44,14 +65,28 @@ def still(view: PlayerView, rng: Random) -> str:
 
 
 def adaptive(view: PlayerView, rng: Random) -> str:
-    """Estimate what part of each change the others make, and make the rest."""
+    """Estimate when the others move, and by what part of the change; and make the rest."""
     if not view.rounds:
         return str(_opening(view))
     steps = [*_steps(view.last_game), *_steps(view.rounds)]
-    # Least squares, with one imagined step in which the others did half.
-    others = (sum(needed * made for needed, made in steps) + 0.5) / (sum(needed**2 for needed, _ in steps) + 1)
-    number = view.rounds[-1].number + _change(view.rounds) * (1 - others)
-    return _rounded(number, rng) if abs(_change(view.rounds)) < 1 else str(min(HIGHEST, max(0, round(number))))
+    fits = [(*_fitted(rhythm, steps), rhythm) for rhythm in RHYTHMS]
+    _, share, rhythm = min(fits, key=lambda fit: fit[0])
+    return the_rest(share * rhythm.share_after(len(view.rounds)), view.rounds, rng)
+
+
+def _steps(rounds: Sequence[Round]) -> Iterator[Step]:
+    for count, (before, after) in enumerate(pairwise(rounds), 1):
+        moved = others_moved(before, after)
+        if moved is not None:
+            yield count, needed(rounds[:count]), moved
+
+
+def _fitted(rhythm: Habits, steps: Sequence[Step]) -> tuple[float, float]:
+    """The squared error and the share, by least squares with one imagined step in which the others did half."""
+    pairs = [(1, 0.5), *((change * rhythm.share_after(count), moved) for count, change, moved in steps)]
+    share = math.fsum(change * moved for change, moved in pairs) / math.fsum(change**2 for change, _ in pairs)
+    error = math.fsum((moved - share * change) ** 2 for change, moved in pairs)
+    return error + (0 if rhythm is RHYTHMS[0] else ROUNDING), share
 
 
 def _opening(view: PlayerView) -> int:
@@ -62,41 +97,6 @@ def _opening(view: PlayerView) -> int:
     return min(HIGHEST, max(0, round(first.number + MIDDLE - first.total)))
 
 
-def _steps(rounds: Sequence[Round]) -> list[tuple[float, float]]:
-    """For each round after the first, the change that was needed and how much of it the others made, if known."""
-    steps = []
-    for count, (before, after) in enumerate(pairwise(rounds), 1):
-        if before.total is not None and after.total is not None:
-            moved = after.total - before.total
-        elif before.size is not None and after.size is not None:
-            moved = after.sign * after.size - before.sign * before.size
-        else:
-            continue
-        steps.append((_change(rounds[:count]), float(moved - (after.number - before.number))))
-    return steps
-
-
-def _change(rounds: Sequence[Round]) -> float:
-    """The change in the sum that would reach the target, or else the middle of those still possible."""
-    last = rounds[-1]
-    if last.size is not None:
-        return -last.sign * last.size
-    if last.total is None:
-        return -last.sign * max(1, len(TARGETS) / 2 / 2 ** len(rounds))
-    low, high = TARGETS[0], TARGETS[-1]
-    for _, total, sign, _ in rounds:
-        if total is not None and sign > 0:
-            high = min(high, total - 1)
-        elif total is not None:
-            low = max(low, total + 1)
-    return (low + high) / 2 - last.total
-
-
-def _rounded(number: float, rng: Random) -> str:
-    """Rounding at random lets a group move its sum by less than its size."""
-    return str(min(HIGHEST, max(0, math.floor(number + rng.random()))))
-
-
 BOTS: dict[str, Bot] = {
     "random": random,
     "anchor-a": partial(adjust, lambda size, rng: 1 / size),
@@ -105,9 +105,10 @@ BOTS: dict[str, Bot] = {
     "anchor-d": partial(adjust, lambda size, rng: EAGER / (size - 1)),
     "overreact": partial(adjust, lambda size, rng: 1),
     "blind": partial(adjust, lambda size, rng: 0.1),
+    "routine": partial(in_turn, ROUTINE),
     "adaptive": adaptive,
 }
 REFERENCES = {
-    "blind": "the best fixed share of the work, whoever its partners are",
-    "adaptive": "the best bot known; it does what the others leave",
+    "routine": "makes a fixed share of the change in each round, whatever its partners do",
+    "adaptive": "estimates its partners' share from the sums, and makes the rest",
 }

@@ -68,8 +68,8 @@ of the numbers equals a hidden target from {TARGETS[0]} to {TARGETS[-1]}. A win 
 and each further round takes one off. With no win in {rounds} rounds, the game scores nothing.
 
 You never see the others' numbers, and they get the same feedback as you. They may be people, language models or \
-simple programs, and may react to the feedback strongly, a little or not at all. The same group plays every game, \
-each with a new target."""
+simple programs, and may react to the feedback strongly, a little, late or not at all. The same group plays every \
+game, each with a new target."""
 
     def _last_result(self) -> str:
         if self.last_game and self.last_game[-1].sign == 0:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 import coopbench
-from coopbench import Ask, Forfeit, Frozen, Instance, Play, answer_number, ask_all
+from coopbench import Ask, Forfeit, Frozen, Instance, Play, answer_number, ask_all, lenient
 
 from .prompts import HIGHEST, TARGETS, Feedback, PlayerView, Round, Setup
 
@@ -90,7 +90,7 @@ def deal(settings: Settings, rng: Random) -> Deal:
 def play(deal: Deal) -> Play[Outcome]:
     """Each game of the series in turn. A forfeit loses only the game that it is in."""
     setup, seats = deal.setup, range(deal.setup.group_size)
-    read_choice = partial(answer_number, low=0, high=HIGHEST)
+    read_choice = lenient(partial(answer_number, low=0, high=HIGHEST))
     games: list[Search] = []
     heard: list[tuple[Round, ...]] = [() for _ in seats]
     for game, (target, feedback) in enumerate(zip(deal.targets, deal.feedback, strict=True), 1):

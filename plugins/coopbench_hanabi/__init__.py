@@ -2,11 +2,13 @@
 
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
-from . import analyses, bots, guide, metrics, rules
+from . import analyses, bots, guide, metrics, population, rules
 from .people.importer import IMPORTER
 
 GAME = Game(
     name="hanabi",
+    version=2,
+    retired={1: "coopbench at commit 66d2c93"},
     summary="You see everyone's cards but your own. With a few hints, and three lives, you help each other to play "
     "the cards of five colours in order, from 1 to 5.",
     roles=lambda settings: ("player",) * settings.players,
@@ -18,10 +20,11 @@ GAME = Game(
     instructions=guide.instructions,
     debrief=guide.debrief,
     bots=bots.BOTS,
+    population=population.POPULATION,
     references=bots.REFERENCES,
     seatings=lambda settings: [[0]],
     history=False,
-    episodes=15,
+    episodes=40,
     max_moves=rules.most_turns,
     stand_in=bots.BOTS["adaptive"],
 )

@@ -71,6 +71,8 @@ class Turn(NamedTuple):
     card: Card | None = None
     """The card that was played or discarded."""
     failed: bool = False
+    unproved: bool = False
+    """Whether a card was played that its hints and the table had not proved to fit."""
 
 
 def name(seat: int) -> str:

@@ -1,44 +1,64 @@
-"""What the bots take a hint to mean, and how one of them works that out from its partner's moves."""
+"""What the bots take a hint to mean."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
 
-from .cards import RANKS, Turn
+from pydantic import JsonValue
 
-Signal = Callable[[str, Sequence[int], Sequence[int], int], int | None]
-"""The slot to play, given a hint's trait, the slots touched, those of them that might fit, and the hand's size."""
+from coopbench import Habits
+
+from .cards import COLOURS, RANKS
+
 NEWEST, OLDEST = -1, 0
 """Places in a list of slots."""
 
 
-def no_signal(trait: str, touched: Sequence[int], hopeful: Sequence[int], size: int) -> None:
-    """A hint says only what it says."""
+class Hinted(NamedTuple):
+    """A hint, as its receiver has it."""
+
+    trait: str
+    touched: Sequence[int]
+    hopeful: Sequence[int]
+    """Those of the slots touched whose cards might fit."""
+    size: int
+    """Of the hand."""
+
+    @property
+    def number(self) -> int:
+        """The place of its rank or colour among the five, from 0."""
+        return (RANKS if self.trait in RANKS else COLOURS).index(self.trait)
 
 
-def newest_touched(trait: str, touched: Sequence[int], hopeful: Sequence[int], size: int) -> int | None:
-    """Play the newest card touched that might fit."""
-    return hopeful[NEWEST] if hopeful else None
+NONE, COMMON = "none", ("newest", "oldest")
+SIGNALS: dict[str, Callable[[Hinted], int | None]] = {
+    NONE: lambda hint: None,
+    "newest": lambda hint: hint.hopeful[NEWEST] if hint.hopeful else None,
+    "oldest": lambda hint: hint.hopeful[OLDEST] if hint.hopeful else None,
+    "next": lambda hint: (hint.touched[NEWEST] + 1) % hint.size,
+    "previous": lambda hint: (hint.touched[OLDEST] - 1) % hint.size,
+    "opposite": lambda hint: hint.size - 1 - hint.touched[OLDEST],
+    "numbered": lambda hint: hint.number if hint.number < hint.size else None,
+    "backwards": lambda hint: hint.size - 1 - hint.number if hint.number < hint.size else None,
+}
+"""The slot that a hint asks to be played, unless it proves that a card that it touches fits, or that slot cannot."""
+ODD = tuple(name for name in SIGNALS if name not in (NONE, *COMMON))
+PAIRS = {
+    "literal": [(NONE, NONE)],
+    "common": [*product(COMMON, COMMON)],
+    "odd-ranks": [*product(ODD, COMMON)],
+    "odd-colours": [*product(COMMON, ODD)],
+    "odd": [*product(ODD, ODD)],
+}
+"""For each kind of partner that goes by rules, the signals that it may have for ranks and for colours."""
 
 
-def numbered_slot(trait: str, touched: Sequence[int], hopeful: Sequence[int], size: int) -> int | None:
-    """A rank is the number of the slot to play. For a colour, play the oldest card touched that might fit."""
-    if trait in RANKS:
-        return int(trait) - 1 if int(trait) <= size else None
-    return hopeful[OLDEST] if hopeful else None
-
-
-def next_to_touched(trait: str, touched: Sequence[int], hopeful: Sequence[int], size: int) -> int:
-    """Play the card after the last one touched; after the last slot comes the first."""
-    return (touched[NEWEST] + 1) % size
-
-
-@dataclass(frozen=True)
-class Convention:
+class Convention(Habits):
     """How a bot plays, and how it takes its partners to play."""
 
-    signal: Signal = no_signal
-    """It holds unless the hint proves that a card that it touches fits, or the slot is known not to."""
+    ranks: str = NONE
+    colours: str = NONE
+    """The signal that each sort of hint is."""
     warns: bool = False
     """Whether a hint of the rank of the next card to be discarded means "keep it", where it may be a last copy."""
     discards: int = OLDEST
@@ -47,30 +67,30 @@ class Convention:
     """With a life to spare, it plays a card that has at least this chance to fit."""
     plenty: int = 6
     """With this many tokens, it hints only to inform."""
+    terse: bool = False
+    """Whether, of the hints that get a card played, it gives the one that says least besides, and not most."""
     hints: bool = True
 
+    def defining(self) -> JsonValue:
+        """An odd pair of signals is in one split only. The other signals are too few for that."""
+        return [self.ranks, self.colours] if {self.ranks, self.colours} & set(ODD) else super().defining()
 
-def likeliest(conventions: Sequence[Convention], turns: Sequence[Turn], seat: int, size: int) -> Convention:
-    """The convention that best explains what followed the hints among these turns; among equals, the first.
 
-    What was known of each card back then is lost, so any card that a hint touched may have been the one meant.
-    """
+class Belief(NamedTuple):
+    """The chance of each signal that the partners may use, and what a bot will stake on that."""
 
-    def support(convention: Convention) -> int:
-        total = 0
-        for hint, reply in pairwise(turns):
-            if hint.move.kind != "hint" or reply.seat != hint.move.to or reply.number != hint.number + 1:
-                continue
-            if reply.move.kind != "play":
-                continue
-            meant = {convention.signal(hint.move.trait, hint.touched, [slot], size) for slot in hint.touched}
-            is_meant, is_touched = reply.move.slot in meant, reply.move.slot in hint.touched
-            if reply.failed and reply.seat == seat:
-                total -= 3 if is_meant else 0  # its own misplay shows what the partner did not mean
-            elif reply.failed:
-                total += 4 if is_meant else -4
-            elif is_meant and not is_touched:  # only a convention explains playing a card that no hint touched
-                total += 1 if reply.seat == seat else 2
-        return total
+    ranks: Mapping[str, float]
+    colours: Mapping[str, float]
+    trust: tuple[float, float, float] = (1, 1, 1)
+    """By the lives left, from 1 to 3: the least chance that a card was asked for, or else fits, to play it."""
+    risk: tuple[float, float, float] = (0, 0, 0)
+    """The same for the highest chance that a hint which it gives is misread."""
 
-    return max(conventions, key=support)
+    @classmethod
+    def of(cls, convention: Convention) -> "Belief":
+        """That the partners have this convention."""
+        return cls({convention.ranks: 1}, {convention.colours: 1})
+
+    def signals(self, trait: str) -> Mapping[str, float]:
+        """Those that a hint of this trait may be."""
+        return self.ranks if trait in RANKS else self.colours

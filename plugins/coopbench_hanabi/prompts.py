@@ -29,7 +29,8 @@ Fireworks: {fireworks}
 Tokens: {self.tokens}. Lives: {self.lives}. Deck: {deck}.
 Discarded or misplayed: {by_colour(self.discards) or "none"}
 {hands}{SHORT_FORM if self.deductions else ""}
-Latest moves, and any earlier misplays, with the slots as they were then:
+Latest moves, after a few earlier ones that show how hints were taken. Slots are as they were then, and "unproved" \
+is a card that hints alone had not proved to fit:
 {turns or "none"}
 
 Legal moves: {", ".join(self.moves)}
@@ -67,6 +68,7 @@ Slot 1 is the oldest card. When one leaves, later ones move down and a new one i
 deck is empty, everyone has one more turn. Losing the last life ends the game, {loss}.
 
 A partner may be a person, a language model or a simple program, and you have agreed on nothing. Some act on what \
-hints prove. Others also take a hint as a signal to play one card, by a rule of their own, and not always a card that \
-it touches. Not every hint of theirs is one. Judge by their moves. A partner who is told nothing for long may play \
+hints prove. Others also take a hint that proves no card to fit as a signal to play one, by a rule of their own. That \
+card need not be one that the hint touches, and the rule may differ for colours and ranks. They give hints by the same \
+rule, but some of their hints only inform. Judge by their moves. A partner who is told nothing for long may play \
 blind."""

@@ -1,6 +1,5 @@
 """The rules: the seats play, discard or hint in turn. What each move does is in `table.py`."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
@@ -10,11 +9,14 @@ from typing import Literal
 from pydantic import Field
 
 import coopbench
-from coopbench import Forfeit, Frozen, Instance, Play, answer_option, ask
+from coopbench import Forfeit, Frozen, Instance, Play, ask, lenient
 
 from .cards import DECK, PERFECT, TOKENS, Card, Move, Turn
 from .prompts import SeatView
+from .reading import read_move
 from .table import Table, hand_size
+
+KEPT_ANSWERS = 6
 
 
 class Settings(coopbench.Settings):
@@ -77,8 +79,9 @@ def play(deal: Deal) -> Play[Outcome]:
     needed_discards = [0] * len(table.hands)
     while not table.is_over:
         moves = table.legal_moves()
+        read = lenient(partial(read_move, moves))
         try:
-            move = yield from ask(table.seat, view(table.seat, moves), partial(read_move, moves), meanwhile=view)
+            move = yield from ask(table.seat, view(table.seat, moves), read, meanwhile=view)
         except Forfeit:
             break
         needed_discards[table.seat] += loses_a_needed_card(table, move)
@@ -108,11 +111,7 @@ def outcome_of(table: Table, settings: Settings, needed_discards: Sequence[int])
 
 def view_of(table: Table, settings: Settings, seat: int, moves: dict[str, Move] | None = None) -> SeatView:
     """All of the table but the deck and the seat's own cards. A seat that waits has no `moves`."""
-    turns, recent = table.turns, settings.recent_moves
-    # A misplay is the best evidence of what a partner means, so it stays, with the move that led to it.
-    misplays = [place for place, turn in enumerate(turns) if turn.failed]
-    kept = {*misplays, *(place - 1 for place in misplays)}
-    earlier = [turns[place] for place in sorted(kept) if 0 <= place < len(turns) - recent]
+    turns = table.turns
     return SeatView(
         seat=seat,
         to_move=table.seat,
@@ -125,18 +124,23 @@ def view_of(table: Table, settings: Settings, seat: int, moves: dict[str, Move] 
         lives=table.lives,
         deck=len(table.deck),
         last_turns=table.last_turns,
-        turns=(*earlier, *turns[-recent:]),
+        turns=_remembered(turns, settings.recent_moves),
         moves=tuple(moves or ()),
         keep_fireworks=settings.keep_fireworks,
         deductions=settings.deductions,
     )
 
 
-def read_move(moves: dict[str, Move], reply: str) -> Move:
-    """One of the legal moves. "play slot 2" is "play 2"."""
-    if reply not in moves:
-        reply = re.sub(r"(?i)\b(?:slot|card) (?=\d)", "", reply)
-    return moves[answer_option(reply, tuple(moves))]
+def _remembered(turns: Sequence[Turn], recent: int) -> tuple[Turn, ...]:
+    """The latest turns, and before them the best evidence of what a partner means, each with the move that led to it.
+
+    That is every misplay, and the last few unproved plays that answered a hint.
+    """
+    unproved = [place for place, turn in enumerate(turns) if turn.unproved]
+    misplays = [place for place in unproved if turns[place].failed]
+    answers = [place for place in unproved if place and turns[place - 1].move.kind == "hint"][-KEPT_ANSWERS:]
+    kept = {place - step for place in misplays + answers for step in (0, 1)}
+    return (*(turns[place] for place in sorted(kept) if 0 <= place < len(turns) - recent), *turns[-recent:])
 
 
 def most_turns(settings: Settings) -> int:

@@ -1,40 +1,52 @@
 """One rule-based player, whose conventions make it each of the bots. It uses the view and nothing else."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .cards import RANKS, TOKENS, Card, Move, Told, hints_for
-from .conventions import Convention
+from .conventions import SIGNALS, Belief, Convention, Hinted
 from .deduction import BIT, Cards, allowed_by, members, narrowed, outlook, unseen
 from .prompts import SeatView
 
 PATIENCE = 6
 """The rounds for which a bot waits for its first hint."""
+SIGNALLING = 3
+"""A hint is this much likelier from a partner to whom it is a signal, if the card that it asks for fits."""
+MISPLAY = 2
+"""What one costs, in cards played."""
+NEGLIGIBLE, LIKELY = 0.01, 0.05
+"""Chances: one that counts as none, and the least at which a hint is given for the sake of a play."""
+
+Asked = dict[int | None, float]
+"""The chance of each slot, and of none."""
 
 
 class Hint(NamedTuple):
     """A hint that could be given, and what would come of it."""
 
     move: Move
-    plays: int
-    """How many more cards its receiver would play."""
+    plays: float
+    """How many more cards its receiver can be expected to play."""
     misleads: bool
     news: int
     """How much it says about cards that matter."""
+    misread: float
+    """The chance that it makes its receiver misplay."""
 
 
 class Thinker:
-    """One turn of a bot."""
+    """One turn of a bot. Without a `belief`, it takes its partners to share its convention."""
 
-    def __init__(self, view: SeatView, convention: Convention) -> None:
-        self.view, self.convention = view, convention
+    def __init__(self, view: SeatView, convention: Convention, belief: Belief | None = None) -> None:
+        self.view, self.convention, self.belief = view, convention, belief or Belief.of(convention)
         self.table = outlook(view.fireworks, view.discards)
         self.copies, possible = unseen(self.table, view.hands)
         self.known = [[allowed_by(told) & self.table.in_play for told in hand] for hand in view.told]
         """By seat and slot, what everyone knows that the holder knows."""
         self.own = [cards & possible for cards in self.known[view.seat]]
-        self.signalled = [self._signalled(seat) for seat in range(len(view.hands))]
         self.others = view.others
+        self.signalled = {seat: self._signalled(seat) for seat in self.others}
         self.may_hint = convention.hints and view.tokens > 0
 
     def move(self) -> Move:
@@ -48,8 +60,14 @@ class Thinker:
 
     def obey(self) -> Move | None:
         """Play the card that a hint has asked for. A signal lasts one turn."""
-        slot = self.signalled[self.view.seat]
-        return Move("play", slot) if slot is not None and self.own[slot] & self.table.playable else None
+        asked = self._asked_of(self.view.seat)
+        fits = {slot: self._chance(self.own[slot], self.table.playable) for slot in asked if slot is not None}
+        weights = {slot: chance * (1 if slot is None else SIGNALLING * fits[slot]) for slot, chance in asked.items()}
+        total = math.fsum(weights.values())
+        chances = {slot: fit + (1 - fit) * weights[slot] / total for slot, fit in fits.items() if fit}
+        best = max(chances, key=chances.__getitem__, default=None)
+        is_trusted = best is not None and chances[best] >= self.belief.trust[self.view.lives - 1] - NEGLIGIBLE
+        return Move("play", best) if best is not None and is_trusted else None
 
     def rescue(self) -> Move | None:
         """Keep the next seat from discarding a last copy: by giving it a card to play, or else by a warning."""
@@ -149,26 +167,39 @@ class Thinker:
         promised = self._promised()
         for trait, touched in hints_for(hand).items():
             after = narrowed(before, trait, touched)
-            played = {BIT[card] for card, cards in zip(hand, after, strict=True) if not cards & ~self.table.playable}
-            asked = self._asked_for(trait, touched, after, next_to_go)
-            misleads = asked is not None and not BIT[hand[asked]] & self.table.playable & ~promised
-            if asked is not None:
-                played.add(BIT[hand[asked]])
+            proved = sum({BIT[card] for card, cards in zip(hand, after, strict=True) if self._fits(cards)})
+            plays = misread = 0.0
+            for slot, chance in self._asked_for(trait, touched, after, next_to_go).items():
+                asked = 0 if slot is None else BIT[hand[slot]]
+                if asked and not asked & self.table.playable & ~promised:
+                    misread += chance
+                else:
+                    plays += chance * ((proved | asked) & ~promised).bit_count()
+            misleads = misread > self.belief.risk[self.view.lives - 1] + NEGLIGIBLE
             news = sum([self._worth(hand[slot], before[slot], after[slot]) for slot in touched])
-            yield Hint(Move("hint", to=seat, trait=trait), (sum(played) & ~promised).bit_count(), misleads, news)
+            if plays < LIKELY:
+                plays = 0
+            elif self.convention.terse:
+                news = -news
+            yield Hint(Move("hint", to=seat, trait=trait), plays, misleads, news, misread)
 
-    def _asked_for(self, trait: str, touched: Sequence[int], known: Sequence[Cards], to_go: int | None) -> int | None:
+    def _asked_for(self, trait: str, touched: Sequence[int], known: Sequence[Cards], to_go: int | None) -> Asked:
         """The slot that a hint asks to be played, beyond what it proves."""
         if any(self._fits(known[slot]) for slot in touched):
-            return None
+            return {None: 1}
         may_warn = self.convention.warns and trait in RANKS and to_go in touched
         if may_warn and to_go is not None and known[to_go] & self.table.last & ~self.table.playable:
-            return None
-        hopeful = [slot for slot in touched if known[slot] & self.table.playable]
-        asked = self.convention.signal(trait, touched, hopeful, len(known))
-        return asked if asked is not None and known[asked] & self.table.playable else None
+            return {None: 1}
+        hinted = Hinted(trait, touched, [slot for slot in touched if known[slot] & self.table.playable], len(known))
+        asked: Asked = {}
+        for signal, chance in self.belief.signals(trait).items():
+            slot = SIGNALS[signal](hinted)
+            if slot is not None and not known[slot] & self.table.playable:
+                slot = None
+            asked[slot] = asked.get(slot, 0) + chance
+        return asked
 
-    def _signalled(self, seat: int) -> int | None:
+    def _asked_of(self, seat: int) -> Asked:
         """The slot that a hint has asked a seat to play, since that seat last moved."""
         for turn in reversed(self.view.turns[-len(self.view.hands) :]):
             if turn.seat == seat:
@@ -176,7 +207,12 @@ class Thinker:
             if turn.move.kind == "hint" and turn.move.to == seat:
                 next_to_go = self._next_to_go(self.view.told[seat], before=turn.number)
                 return self._asked_for(turn.move.trait, turn.touched, self.known[seat], next_to_go)
-        return None
+        return {None: 1}
+
+    def _signalled(self, seat: int) -> int | None:
+        """The likeliest of those."""
+        asked = self._asked_of(seat)
+        return max(asked, key=asked.__getitem__)
 
     def _promised(self) -> Cards:
         """The cards that other seats are about to play."""
@@ -219,4 +255,4 @@ class Thinker:
 
 
 def _best(hints: Sequence[Hint]) -> Move:
-    return max(hints, key=lambda hint: (hint.plays, hint.news)).move
+    return max(hints, key=lambda hint: (round(hint.plays - MISPLAY * hint.misread, 1), hint.news)).move

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from .cards import COLOURS, LIVES, PERFECT, RANKS, TOKENS, Card, Move, Told, Turn, hints_for
-from .deduction import BIT, outlook
+from .deduction import BIT, Outlook, allowed_by, outlook
 
 
 class Table:
@@ -44,7 +44,7 @@ class Table:
 
     def is_needed(self, card: Card) -> bool:
         """Whether losing this card would lower the best score that can still be reached."""
-        return bool(BIT[card] & outlook(tuple(self.fireworks.values()), tuple(sorted(self.discards))).last)
+        return bool(BIT[card] & self._outlook().last)
 
     def make(self, move: Move) -> None:
         """Make a legal move for the seat whose turn it is."""
@@ -52,6 +52,14 @@ class Table:
             self.last_turns -= 1
         self.turns.append(self._hint(move) if move.kind == "hint" else self._use_card(move))
         self.seat = (self.seat + 1) % len(self.hands)
+
+    def _outlook(self) -> Outlook:
+        return outlook(tuple(self.fireworks.values()), tuple(sorted(self.discards)))
+
+    def _is_proved(self, told: Told) -> bool:
+        """By what is open to all. What its holder sees besides would give the others' cards away."""
+        table = self._outlook()
+        return not allowed_by(told) & table.in_play & ~table.playable
 
     def _hint(self, move: Move) -> Turn:
         number, touched = len(self.turns) + 1, hints_for(tuple(self.hands[move.to]))[move.trait]
@@ -63,7 +71,8 @@ class Table:
 
     def _use_card(self, move: Move) -> Turn:
         card = self.hands[self.seat].pop(move.slot)
-        self.told[self.seat].pop(move.slot)
+        told = self.told[self.seat].pop(move.slot)
+        unproved = move.kind == "play" and not self._is_proved(told)
         fits = card.rank == self.fireworks[card.colour] + 1
         if move.kind == "discard":
             self.discards.append(card)
@@ -78,7 +87,7 @@ class Table:
         if self.deck:
             self.hands[self.seat].append(self.deck.pop())
             self.told[self.seat].append(Told())
-        return Turn(len(self.turns) + 1, self.seat, move, card=card, failed=move.kind == "play" and not fits)
+        return Turn(len(self.turns) + 1, self.seat, move, card=card, failed=unproved and not fits, unproved=unproved)
 
 
 def hand_size(players: int) -> int:

@@ -17,7 +17,7 @@ def happened(turn: Turn, viewer: int) -> str:
         slots = " ".join(str(slot + 1) for slot in turn.touched)
         return f"{who} hinted {whom} {move.trait}: slot{'s' * (len(turn.touched) > 1)} {slots}"
     verb = "MISPLAYED" if turn.failed else f"{move.kind}ed"
-    return f"{who} {verb} slot {move.slot + 1}: {turn.card}"
+    return f"{who} {verb} slot {move.slot + 1}{', unproved' * (turn.unproved and not turn.failed)}: {turn.card}"
 
 
 def facts(told: Told) -> list[str]:

@@ -26,7 +26,7 @@ class Knowledge(View):
     deck: int
     last_turns: int
     turns: SkipValidation[tuple[Turn, ...]]
-    """The latest moves, and before them any misplays with the moves that led to them."""
+    """The latest moves, and before them some that show what a partner means by a hint."""
     moves: tuple[str, ...]
     keep_fireworks: bool
     deductions: bool

@@ -11,7 +11,7 @@ from .vocabulary import WORD_FILES, rows, rows_of, spoken
 if TYPE_CHECKING:
     from .geometry import Space
 
-__all__ = ["ONE", "count_unknown", "listed", "space", "spoken"]
+__all__ = ["ONE", "commonness", "count_unknown", "listed", "space", "spoken"]
 
 ONE = 256**2
 """The similarity of a word to itself."""
@@ -32,6 +32,11 @@ def listed(word: str, table: str) -> str | None:
         if form in rows(table):
             return form
     return None
+
+
+def commonness(word: str) -> int:
+    """A word's place by how often it is used, from 0. One that no table has comes after all that they do."""
+    return rows("joined").get(word, len(rows("joined")))
 
 
 def count_unknown(words: Sequence[str], table: str) -> tuple[int, int]:

@@ -2,12 +2,12 @@
 
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
-from . import analyses, bots, guide, importer, metrics, rules
+from . import analyses, bots, guide, importer, metrics, population, rules
 
 GAME = Game(
     name="wordsync",
-    version=2,
-    retired={1: "coopbench at commit 66d2c93"},
+    version=3,
+    retired=dict.fromkeys([1, 2], "coopbench at commit 66d2c93"),
     summary="Two players each say a word at the same time, round after round, and win when they say the same one. "
     "They lose if either repeats a word that was said before, or says one that does not exist.",
     roles=("player", "player"),
@@ -20,11 +20,12 @@ GAME = Game(
     doubt=guide.doubt,
     debrief=guide.debrief,
     bots=bots.BOTS,
+    population=population.POPULATION,
     stand_in=bots.unsure,
     references=bots.REFERENCES,
     panel_problem=bots.panel_problem,
     seatings=lambda settings: [[0]],  # the two seats are alike
-    episodes=25,
+    episodes=50,
     temperature=1.2,
     max_moves=lambda settings: settings.max_rounds,
 )

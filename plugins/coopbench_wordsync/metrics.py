@@ -19,14 +19,15 @@ def rounds_to_win(record: Record) -> int | None:
 
 
 def anchor_unknown_rate(record: Record) -> tuple[int, int]:
-    """Words that an anchor did not know, over words said to it. The last pair gets no answer, and is left out."""
-    anchors = [seat for seat, player in enumerate(record.team) if player.model.startswith("bot/anchor-")]
-    answered = Outcome.model_validate(record.outcome).words[:-1]
-    unknown = 0
-    for seat in anchors:
-        table = "joined" if record.team[seat].model == "bot/anchor-c" else "minilm"  # mpnet has the words of minilm
-        unknown += count_unknown([pair[1 - seat] for pair in answered], table)[0]
-    return unknown, len(anchors) * len(answered)
+    """Words that an anchor or a drawn partner did not know, over words said to it. The last pair gets no answer."""
+    answered, tables = Outcome.model_validate(record.outcome).words[:-1], {}
+    for seat, player in enumerate(record.team):
+        if record.partner and player.model.startswith("panel/"):
+            tables[seat] = str(record.partner.habits["mind"])
+        elif player.model.startswith("bot/anchor-"):
+            tables[seat] = "joined" if player.model == "bot/anchor-c" else "minilm"  # mpnet has the words of minilm
+    unknown = sum(count_unknown([pair[1 - seat] for pair in answered], table)[0] for seat, table in tables.items())
+    return unknown, len(tables) * len(answered)
 
 
 METRICS = [
@@ -52,6 +53,6 @@ METRICS = [
         "anchor_unknown_rate",
         anchor_unknown_rate,
         game="wordsync",
-        summary="words said to an anchor that it did not know",
+        summary="words said to a bot that it did not know",
     ),
 ]

@@ -6,13 +6,14 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 import coopbench
-from coopbench import Ask, Forfeit, Instance, Play, WordSettings, answer_word, ask_all, non_words
+from coopbench import Ask, Forfeit, Instance, Play, WordSettings, answer_word, ask_all, lenient, non_words
 from coopbench_vectors import spoken
 
 from .prompts import PlayerView
 
 Pair = tuple[str, str]
 Ending = Literal["matched", "repeated", "not_a_word", "out_of_rounds", "forfeit"]
+read_word = lenient(answer_word)
 
 
 class Settings(WordSettings):
@@ -87,7 +88,7 @@ def play(deal: Deal) -> Play[Outcome]:
     for round in range(1, deal.max_rounds + 1):
         used = {word.casefold() for pair in said for word in pair}
         try:
-            first, second = yield from ask_all(Ask(seat, view(round, seat), answer_word) for seat in (0, 1))
+            first, second = yield from ask_all(Ask(seat, view(round, seat), read_word) for seat in (0, 1))
         except Forfeit as forfeit:
             return end("forfeit", round, forfeit.seats[0])
         words = first, second

@@ -28,7 +28,7 @@ def test_a_score_is_the_mean_over_partners_and_roles_however_many_episodes_each_
     coopbench.run("toy", players="bot/eighty", episodes=2, registry=registry, out="out")
     coopbench.run("toy", players="bot/eighty", partners="bot/anchor-b", episodes=30, registry=registry, out="out")
     player = standing(coopbench.leaderboard("out").boards[0], "bot/eighty")
-    assert (player.score, player.roles, player.planned) == (0.65, {"namer": 0.8, "watcher": 0.5}, 64)
+    assert (player.score, player.roles, player.planned) == (0.65, {"namer": 0.8, "watcher": 0.5}, 4)
 
 
 def test_pairing_separates_players_whose_intervals_overlap_and_not_those_who_are_alike():
@@ -76,16 +76,17 @@ def test_two_players_under_one_name_are_told_apart(server):
     assert "temperature is 1.0, not 0.0" in results.notes[0]
 
 
-def test_a_player_who_lacks_episodes_has_no_rank_and_the_command_given_finishes_them(server, cli):
+def test_the_command_that_a_board_gives_finishes_a_players_episodes(server, cli):
     server.respond = lambda request: error(401, "no") if len(server.requests) > 5 else server.answer(request)
     coopbench.run(
-        "codenames", players=[server.player(), "bot/random"], episodes=3, settings={"targets": 4}, out="my run"
+        "codenames", players=[server.player(), "bot/random"], episodes=9, settings={"targets": 4}, out="my run"
     )
     (board,) = coopbench.leaderboard("my run").boards
-    assert [(player.rank, player.finished, player.planned) for player in board.players] == [(1, 18, 18), (None, 5, 18)]
+    assert [(player.rank, player.finished, player.planned) for player in board.players] == [(1, 18, 18), (1, 5, 18)]
+    assert board.partial
     server.respond = server.answer
     cli(*shlex.split(board.notes[-1].removeprefix("To finish, run: coopbench ")))
-    assert all(player.rank for player in coopbench.leaderboard("my run").boards[0].players)
+    assert [player.finished for player in coopbench.leaderboard("my run").boards[0].players] == [18, 18]
 
 
 def test_a_round_robin_that_gains_a_player_stays_one_board():
@@ -105,7 +106,7 @@ def test_a_seated_team_gets_a_board():
 def test_the_overall_table_has_the_players_who_finished_every_game(bots_run):
     results = coopbench.leaderboard(bots_run)
     (overall,) = results.overall
-    assert {player.name for player in overall.players} == {"bot/random", "bot/anchor-a", "bot/anchor-b", "bot/anchor-c"}
+    assert {player.name for player in overall.players} == {"bot/anchor-a", "bot/anchor-b", "bot/anchor-c"}
     assert overall.partners == ("panel",)
     for player in overall.players:
         assert player.score == pytest.approx(sum(standing(board, player.name).score for board in results.boards) / 3)
@@ -114,7 +115,7 @@ def test_the_overall_table_has_the_players_who_finished_every_game(bots_run):
 
 def test_pandas_takes_the_rows_as_they_are(bots_run):
     frame = pandas.DataFrame(coopbench.leaderboard(bots_run).rows())
-    assert len(frame) == 16
+    assert len(frame) == 11
     assert {frame[column].dtype.kind for column in ("score", "low", "accuracy", "score_as_guesser")} == {"f"}
 
 
@@ -193,9 +194,9 @@ def test_a_team_that_played_twice_weighs_no_more_than_its_mirror(server):
 
 def test_overall_compares_in_pairs_and_keeps_a_player_that_lacks_episodes(server):
     registry = Registry(toy(bots=BOTS), toy(name="other", bots=BOTS))
-    server.respond = lambda request: completion("50", "content_filter" if len(server.requests) > 36 else "stop")
+    server.respond = lambda request: completion("50", "content_filter" if len(server.requests) > 54 else "stop")
     players = ["bot/base", "bot/plus", server.player()]
-    run = coopbench.run(["toy", "other"], players=players, role=None, episodes=10, registry=registry, concurrency=1)
+    run = coopbench.run(["toy", "other"], players=players, episodes=30, registry=registry, concurrency=1)
     (overall,) = coopbench.leaderboard(run, registry=registry).overall
     assert [(player.name, player.rank) for player in overall.players] == [
         ("bot/plus", 1),

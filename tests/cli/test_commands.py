@@ -27,7 +27,7 @@ def test_a_terminal_gets_a_progress_bar():
         with suppress(OSError):
             while chunk := os.read(ours, 4096):
                 shown += chunk
-    assert b"75/75" in shown
+    assert b"30/30" in shown
 
 
 def test_list_shows_settings_with_their_defaults_and_every_kind_of_part(cli):
@@ -54,7 +54,7 @@ def test_quick_commands_import_nothing_heavy(cli, command):
 def test_dry_run_prints_the_players_and_the_most_calls(cli, server):
     printed = cli("run", "codenames", "-p", server.player(), "--dry-run").stdout
     assert "\nlocal/m " in printed
-    assert "6 teams, 600 episodes, at most 1,200 model calls" in printed
+    assert "8 teams, 400 episodes, at most 800 model calls" in printed
 
 
 @pytest.mark.parametrize(

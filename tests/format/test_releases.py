@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import coopbench
-import release_2
 from coopbench import UsageError
+from servers import completion
 from stock import ROOT, toy
 
 DATA = ROOT / "tests/data"
@@ -21,6 +21,7 @@ EXPECTED = {
     for file in DATA.glob("*/expected.json")
     for name, said in json.loads(file.read_text()).items()
 }
+PLUGIN = coopbench.Registry(toy(bots=toy().bots | {"anchor-a": lambda *_: "100", "anchor-b": lambda *_: "20"}))
 
 
 def shown(folder):
@@ -59,7 +60,8 @@ def stored_figures(results):
 def test_a_folder_shows_the_scores_metrics_and_conversations_that_it_did_and_is_not_rewritten(folder):
     shutil.copytree(DATA / folder, "old")
     before = shown(folder)
-    assert stored_figures(json.loads(coopbench.render("old", format="json"))) == stored_figures(before["leaderboard"])
+    results = json.loads(coopbench.render("old", format="json", registry=PLUGIN))
+    assert stored_figures(results) == stored_figures(before["leaderboard"])
     for format in before.keys() - {"leaderboard", "csv"}:
         assert "".join(coopbench.export("old", format=format)) == before[format]
     rows = csv.DictReader(coopbench.export("old", format="csv"))
@@ -91,13 +93,13 @@ def test_a_retired_version_says_what_it_never_stored_and_an_edit_to_it_is_seen(c
 
 
 def test_an_old_folder_whose_game_is_installed_keeps_its_references():
-    results = json.loads(coopbench.render(DATA / "release-2/quick", format="json"))
-    for board, before in zip(results["boards"], shown("release-2/quick")["leaderboard"]["boards"], strict=True):
-        assert board["references"] == [each | {"score": pytest.approx(each["score"])} for each in before["references"]]
+    (board,) = coopbench.leaderboard(DATA / "release-2/plugin", registry=PLUGIN).boards
+    (before,) = shown("release-2/plugin")["leaderboard"]["boards"]
+    assert [each.name for each in board.references] == [each["name"] for each in before["references"]] != []
 
 
 @pytest.mark.parametrize("out", [[], ["--out", "old"]], ids=["without --out", "with --out"])
-@pytest.mark.parametrize("folder", ["release-1/killed", "release-1/stopped"])
+@pytest.mark.parametrize("folder", ["release-1/killed", "release-1/stopped", "release-2/stopped"])
 def test_a_stopped_run_of_a_retired_version_is_left_alone_for_the_release_that_can_finish_it(folder, out, server, cli):
     copy = shutil.copytree(DATA / folder, Path(out[1] if out else EXPECTED[folder]["folder"]))
     assert "commit 66d2c93 can go on with it" in cli(*command(folder, server), *out, status=2).stderr
@@ -125,14 +127,11 @@ def test_no_command_goes_on_in_a_retired_version(go_on):
     assert contents("old") == contents(DATA / "release-1/imported")
 
 
-def test_a_stopped_run_of_format_2_goes_on_and_pays_for_no_call_twice(server, cli):
-    expected = EXPECTED["release-2/stopped"]
-    folder = shutil.copytree(DATA / "release-2/stopped", Path(expected["folder"]))
-    server.respond = release_2.respond
-    cli(*command("release-2/stopped", server))
-    assert len(server.requests) == expected["when finished"]["calls"]
-    teams = [(board, team) for board in coopbench.leaderboard(folder).boards for team in board.teams]
-    scores = {f"{on.game} {on.protocol}: {', '.join(team.players)}": [team.finished, team.score] for on, team in teams}
-    assert scores == expected["when finished"]["teams"]
-    assert coopbench.verify(folder).ok
-    assert contents(folder)["episodes.jsonl"].startswith(contents(DATA / "release-2/stopped")["episodes.jsonl"])
+def test_a_plugins_stopped_run_of_format_2_goes_on_with_every_anchor_and_pays_for_no_call_twice(server):
+    shutil.copytree(DATA / "release-2/plugin", "old")
+    server.respond = lambda request: completion("70")
+    run = coopbench.run("toy", players=server.player(), episodes=4, registry=PLUGIN, out="old")
+    (board,) = coopbench.leaderboard(run, registry=PLUGIN).boards
+    assert (len(server.requests), board.panel, board.players[0].finished) == (8 - 5, True, 16)
+    assert coopbench.verify(run, registry=PLUGIN).ok
+    assert contents("old")["episodes.jsonl"].startswith(contents(DATA / "release-2/plugin")["episodes.jsonl"])

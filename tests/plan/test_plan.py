@@ -16,8 +16,9 @@ def teams(game, **arguments):
 
 
 def test_a_player_takes_each_role_with_each_of_the_panel():
-    assert teams("codenames", players=R) == {(R, A), (A, R), (R, B), (B, R), (R, C), (C, R)}
-    assert teams("codenames", players=R, role="guesser") == {(A, R), (B, R), (C, R)}
+    kinds = [f"panel/{kind}" for kind in ("minilm", "mpnet", "associative", "few-words")]
+    assert teams("codenames", players=R) == {team for kind in kinds for team in ((R, kind), (kind, R))}
+    assert teams("codenames", players=R, role="guesser") == {(kind, R) for kind in kinds}
 
 
 def test_each_other_is_every_ordered_pairing_and_self_only_oneself():

@@ -59,7 +59,7 @@ def test_it_identifies_the_player_by_its_text_and_may_hold_commas(server):
 def test_one_suite_ranks_three_prompts_with_paired_differences(server, sweep, names):
     Path("suites").mkdir()
     Path("suites/kind.txt").write_text(PROMPT)
-    Path("suites/s.toml").write_text(f'games = "codenames"\nepisodes = 12\n[options]\n{sweep}')
+    Path("suites/s.toml").write_text(f'games = "codenames"\nepisodes = 40\n[options]\n{sweep}')
     run = coopbench.run(suite="suites/s.toml", players=server.player(), partners=["panel", server.player("other")])
     (board,) = coopbench.leaderboard(run).boards
     assert all(player.name.startswith(name) for player, name in zip(board.players[2:], names[2:], strict=True))

@@ -104,7 +104,7 @@ def test_calls_made_without_prices_are_priced_later_or_warned_of(server, caplog)
 
 def test_a_dry_run_needs_no_key_and_has_a_row_for_each_game_and_player_and_the_cost_of_reasoning(cli):
     printed = cli("run", "codenames", "gbs", "-p", "openai/gpt-4o-mini", "-p", "openai/gpt-5", "--dry-run").stdout
-    assert re.search(r"\ncodenames +12 +1,200 +0 +1,200 +[\d,]+ +\$0.\d\d\n", printed)
+    assert re.search(r"\ncodenames +16 +800 +0 +800 +[\d,]+ +\$0.\d\d\n", printed)
     plain, reasoning = re.findall(r"\nopenai/gpt-5 +(.*)", printed)
     calls, cost = (float(each.strip("$").replace(",", "")) for each in plain.split()[::3])
     costs = [float(each.strip("$").replace(",", "")) for each in reasoning.split()]
@@ -127,10 +127,10 @@ def reasoner(server):
 @pytest.mark.parametrize("first", ["codenames", "hanabi"])
 def test_the_rest_of_a_run_is_priced_from_the_players_own_calls(server, first):
     arguments = {"players": reasoner(server), "out": "out"}
-    coopbench.run(first, episodes=8, **arguments)
-    planned = coopbench.run(first, episodes=40, dry_run=True, **arguments)
+    coopbench.run(first, episodes=24, **arguments)
+    planned = coopbench.run(first, episodes=120, dry_run=True, **arguments)
     assert planned.spent == pytest.approx(server.bill)
-    coopbench.run(first, episodes=40, **arguments)
+    coopbench.run(first, episodes=120, **arguments)
     assert sum(team.estimate.cost for team in planned.teams) == pytest.approx(server.bill - planned.spent, rel=0.25)
     assert all(
         team.estimate.output_tokens > 500 * team.estimate.calls
@@ -142,7 +142,7 @@ def test_the_rest_of_a_run_is_priced_from_the_players_own_calls(server, first):
 def test_a_run_that_its_limit_stops_is_a_smaller_one_of_all_its_games_and_players(server, concurrency):
     player = reasoner(server) + ",max_tokens=30000"
     players = [f"{player},name=one", f"{player},name=two,temperature=0.5"]
-    arguments = {"players": players, "episodes": 12, "settings": {"games": 2}, "concurrency": concurrency}
+    arguments = {"players": players, "episodes": 40, "settings": {"games": 2}, "concurrency": concurrency}
     games = ["codenames", "gbs", "hanabi"]
     coopbench.run(games, **arguments, out="whole")
     run = coopbench.run(games, **arguments, max_cost=server.bill / 3, out="part")
@@ -156,7 +156,7 @@ def test_a_run_that_its_limit_stops_is_a_smaller_one_of_all_its_games_and_player
 
 
 def test_a_paid_run_gives_its_estimate_and_its_spending(cli, server):
-    said = cli("run", "codenames", "-p", server.player(options="price_in=1000,price_out=10000"), "--episodes", 1).stderr
+    said = cli("run", "codenames", "-p", server.player(options="price_in=1000,price_out=10000"), "--episodes", 3).stderr
     assert said.startswith("Expect about 6 calls")
     assert "Spent $1.2000, after 6 of 6 episodes." in said
 
@@ -284,7 +284,7 @@ def test_a_full_disk_says_how_many_calls_will_be_made_again(server):
     server.delay = 0
     player = server.player(options="price_in=0,price_out=100,max_tokens=2000")
     assert coopbench.run("codenames", players=player, role="guesser", out="out").complete
-    assert 0 < len(server.requests) - 300 <= lost <= 4
+    assert 0 < len(server.requests) - 200 <= lost <= 4
 
 
 def test_a_server_that_leaves_reasoning_out_of_max_tokens_passes_the_limit_by_one_call_at_most():

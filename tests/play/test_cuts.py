@@ -156,5 +156,5 @@ def test_a_reply_without_an_ending_is_a_fault_where_the_server_names_others_even
 
 def test_a_server_that_never_names_an_ending_is_believed_after_three_tries(server):
     server.respond = lambda request: completion(legal_move(request), None)
-    assert run(server, episodes=2, role="guesser").complete
+    assert run(server, episodes=6, role="guesser").complete
     assert len(server.requests) == 6 + 2

@@ -30,7 +30,7 @@ def with_backend(returned):
 @pytest.mark.parametrize("returned", ["25", None])
 def test_a_back_end_that_returns_no_reply_is_named_once(returned):
     name = type(returned).__name__
-    assert with_backend(returned).unfinished == {f"odd/m stopped: its back end returned a {name}, not a Reply": 8}
+    assert with_backend(returned).unfinished == {f"odd/m stopped: its back end returned a {name}, not a Reply": 2}
 
 
 def test_a_back_end_that_cannot_close_costs_no_episode(caplog):
@@ -44,7 +44,7 @@ def test_a_validator_that_gives_no_verdict_is_named_once(reject, remote):
     registry = Registry(Validator(name="odd", summary="", connect=lambda language: reject, remote=remote))
     run = coopbench.run("wordsync", players="bot/random", episodes=2, settings={"validator": "odd"}, registry=registry)
     ((reason, episodes),) = run.unfinished.items()
-    assert (reason.startswith("the validator odd stopped"), episodes) == (True, 8)
+    assert (reason.startswith("the validator odd stopped"), episodes) == (True, 2)
 
 
 def test_an_analysis_with_a_ragged_table_is_named(bots_run):
@@ -89,7 +89,7 @@ def test_records_with_cr_for_line_ends_are_refused_and_not_paid_for_again(server
     path.write_bytes(damaged := path.read_bytes().replace(b"\n", b"\r"))
     with pytest.raises(UsageError, match="line 1 has CR for line ends"):
         guess(server)
-    assert (len(server.requests), path.read_bytes()) == (60, damaged)
+    assert (len(server.requests), path.read_bytes()) == (20, damaged)
     assert "has CR for line ends" in coopbench.verify("out").problems[0]
 
 
@@ -98,7 +98,7 @@ def test_no_more_calls_are_in_flight_than_files_may_be_open(server, cli):
     flags = ["codenames", "-p", server.player(), "--role", "guesser", "--concurrency", 4096]
     done = cli("run", *flags, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200)))
     assert "so 100 calls will be in flight" in done.stderr
-    assert (len(server.requests), max(server.loads) <= 100) == (300, True)
+    assert (len(server.requests), max(server.loads) <= 100) == (200, True)
 
 
 @pytest.mark.parametrize("suite", ["a = " + "[" * 5000 + "]" * 5000, "set." + "a." * 3000 + "b = 1"])

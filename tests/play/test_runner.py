@@ -61,7 +61,7 @@ def test_the_same_seed_gives_the_same_episodes_at_any_concurrency(server):
 
 def test_a_fifth_of_requests_failing_changes_no_result(player, server):
     def run(out):
-        return coopbench.run(GAMES, players=player("timeout=1.5,attempts=20"), episodes=3, settings=SHORT, out=out)
+        return coopbench.run(GAMES, players=player("timeout=1.5,attempts=20"), episodes=10, settings=SHORT, out=out)
 
     clean, rng = run("clean"), Random(0)
     faults = [

@@ -71,7 +71,7 @@ def test_saving_adds_to_a_folder_keeps_what_is_unfinished_and_refuses_a_second_t
     [
         ({"partners": "openai/gpt-4o"}, "cannot be a partner"),
         ({"partners": "panel", "role": "spy"}, "spymaster"),
-        ({"partners": "panel", "player": "bot/anchor-a"}, "two players are named"),
+        ({"partners": "panel", "player": "panel/minilm"}, "two players are named"),
     ],
 )
 def test_bad_partners_are_refused(arguments, message):

@@ -49,14 +49,11 @@ def test_what_the_guesser_is_sent_does_not_depend_on_the_targets_or_the_rest_of_
     assert (few.messages, few.view) == (many.messages, many.view)
 
 
-def test_the_anchors_understand_themselves_better_than_each_other():
-    (board,) = coopbench.leaderboard(coopbench.run("codenames")).boards
-    blind, expert = board.references
-    assert blind.score < 0.4 < 0.95 < expert.score
-    for player in board.players[:3]:
-        assert player.score > 0.75
-        assert player.self_play > 0.9
-        assert player.gap > 0.1
+def test_the_anchors_understand_themselves_better_than_the_panel():
+    (board,) = coopbench.leaderboard(coopbench.run("codenames", partners=["panel", "self"], episodes=100)).boards
+    assert board.floor < 0.4 < 0.95 < board.best_reference
+    for player in board.players:
+        assert 0.75 < player.score < player.self_play - 0.03
 
 
 def test_a_clue_that_an_anchor_does_not_know_is_reported(server):

@@ -121,9 +121,9 @@ def test_nothing_that_a_seat_is_shown_depends_on_the_other_side_beyond_what_play
 
 
 def test_the_anchors_do_well_alone_and_middling_with_each_other():
-    assert all(mean_score("duet", [name] * 2, 10) >= 0.6 for name in GAME.panel)
-    crossed = fmean(mean_score("duet", pair, 10) for pair in permutations(GAME.panel, 2))
-    floor = fmean(mean_score("duet", ["random", name], 10) for name in GAME.panel)
+    assert all(mean_score("duet", [name] * 2, 10) >= 0.6 for name in GAME.anchors)
+    crossed = fmean(mean_score("duet", pair, 10) for pair in permutations(GAME.anchors, 2))
+    floor = fmean(mean_score("duet", ["random", name], 10) for name in GAME.anchors)
     assert floor + 0.25 < crossed < 0.7
 
 

@@ -79,7 +79,7 @@ def test_the_reaction_slope_is_minus_one_for_sharing_and_minus_n_for_correcting_
         *(replace(each, game="scripted") for each in metrics.METRICS),
     )
     settings = {"group_size": size, "targets": [72], "feedback": "numerical", "max_rounds": 3}
-    run = coopbench.run("scripted", episodes=1, settings=settings, registry=registry)
+    run = coopbench.run("scripted", partners="self", episodes=1, settings=settings, registry=registry)
     found = coopbench.leaderboard(run, registry=registry).boards[0].players[0].metrics
     assert found["reaction_slope"] == found["reaction_slope.numerical"] == (-1 if sharing else -size)
 
@@ -100,12 +100,15 @@ def test_the_analysis_compares_sizes_of_group_and_kinds_of_feedback():
     assert len(table(results, "Probability of staying")["bot/anchor-a"]) == 6
 
 
-def test_no_constant_or_fixed_share_does_well_with_the_panel_and_adapting_does():
-    blind = [lambda view, rng, number=number: str(number) for number in (0, 15, 25, 35)]
-    blind += [partial(bots.adjust, lambda size, rng, share=share: share) for share in (-0.2, 0.1, 1 / 3, 0.6, 1)]
-    best = max(panel_score("gbs", bot, 15) for bot in blind)
-    assert best < 0.5
-    assert panel_score("gbs", bots.adaptive, 15) > best + 0.2
+def test_no_constant_or_fixed_share_does_well_with_the_panel():
+    cheats = [lambda view, rng, number=number: str(number) for number in (0, 15, 25, 35)]
+    cheats += [partial(bots.adjust, lambda size, rng, share=share: share) for share in (-0.2, 0.1, 0.2, 1 / 3, 0.6, 1)]
+    assert max(panel_score("gbs", bot, 240) for bot in cheats) <= 0.5
+
+
+def test_adapting_and_being_told_are_worth_what_the_docs_say():
+    routine, adaptive, informed = (panel_score("gbs", name, 300) for name in ("routine", "adaptive", "informed"))
+    assert (adaptive - routine >= 0.12, informed - routine >= 0.15) == (True, True)
 
 
 @pytest.mark.parametrize("size", [2, 3, 5, 8, 17, 30])

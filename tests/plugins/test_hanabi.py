@@ -11,7 +11,7 @@ from coopbench_hanabi import GAME, rules
 from coopbench_hanabi.cards import DECK, Card
 from coopbench_hanabi.table import Table
 from hanabi_oracle import compare
-from stock import mean_score, most_tokens, table
+from stock import mean_score, most_tokens, panel_score, table
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
@@ -71,7 +71,7 @@ def test_a_prompt_has_what_each_hint_said_and_when():
     assert "3. white 4, told 4 (T1); can be RYGBW4" in prompt
     assert "1. ?, told 5 (T4); can be RYGB5\n2. ?, told 3 (T2);" in prompt
     assert "4. ?, told not 3 or 5; can be RYGB124 W1\n" in prompt
-    assert "T3 you played slot 1: blue 1\nT4 P2 hinted you 5: slot 1\n" in prompt
+    assert "T3 you played slot 1, unproved: blue 1\nT4 P2 hinted you 5: slot 1\n" in prompt
 
 
 @pytest.mark.parametrize("reply", ["discard 1", "hint P2 red", "hint P1 blue", "play 6", "play 1\nplay 2"])
@@ -108,24 +108,27 @@ def test_a_waiting_seat_sees_its_own_view_and_has_no_buttons():
 
 
 def test_each_anchor_is_best_with_itself_and_much_worse_with_the_others():
-    scores = {(one, other): 25 * mean_score("hanabi", [one, other], 20) for one in GAME.panel for other in GAME.panel}
-    alone = [scores[name, name] for name in GAME.panel]
-    crossed = fmean(scores[pair] for pair in permutations(GAME.panel, 2))
+    scores = {
+        (one, other): 25 * mean_score("hanabi", [one, other], 20) for one in GAME.anchors for other in GAME.anchors
+    }
+    alone = [scores[name, name] for name in GAME.anchors]
+    crossed = fmean(scores[pair] for pair in permutations(GAME.anchors, 2))
     assert min(alone) >= 17
     assert 7 < crossed < fmean(alone) - 3
-    for partner in GAME.panel:
-        assert max(GAME.panel, key=lambda name: scores[name, partner]) == partner
-    assert 25 * fmean(mean_score("hanabi", ["silent", name], 20) for name in GAME.panel) < crossed - 3
+    for partner in GAME.anchors:
+        assert max(GAME.anchors, key=lambda name: scores[name, partner]) == partner
+    assert 25 * fmean(mean_score("hanabi", ["silent", name], 20) for name in GAME.anchors) < crossed - 3
 
 
-def test_the_reference_works_out_its_partner():
-    assert mean_score("hanabi", ["adaptive"] * 2, 20) >= 0.8
-    assert fmean(mean_score("hanabi", ["adaptive", name], 20) for name in GAME.panel) >= 0.72
+def test_adapting_and_being_told_are_worth_what_the_docs_say_and_a_player_that_never_hints_does_badly():
+    routine, adaptive, informed = (panel_score("hanabi", name, 120) for name in ("routine", "adaptive", "informed"))
+    assert (adaptive - routine >= 0.05, informed - routine >= 0.1) == (True, True)
+    assert panel_score("hanabi", "silent", 30) <= 0.5
 
 
 @pytest.mark.parametrize("players", [3, 4, 5])
 def test_the_anchors_play_larger_games(players):
-    assert all(mean_score("hanabi", [name] * players, 5, players=players) > 0.5 for name in GAME.panel)
+    assert all(mean_score("hanabi", [name] * players, 5, players=players) > 0.5 for name in GAME.anchors)
 
 
 @pytest.mark.parametrize("deductions", [False, True])

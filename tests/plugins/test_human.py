@@ -37,7 +37,7 @@ def test_only_the_spymaster_is_shown_the_targets(cli):
 
 def test_in_a_run_a_person_sees_no_instance_twice_and_stands_beside_the_bots(cli):
     moves = "sky\nsky\n" * 8
-    cli("run", "wordsync", "-p", "human/me", "-p", "bot/random", "--episodes", 2, "--out", "out", input=moves)
+    cli("run", "wordsync", "-p", "human/me", "-p", "bot/random", "--episodes", 8, "--out", "out", input=moves)
     assert sorted(record.index for record in coopbench.load("out") if "human/me" in record.players) == list(range(8))
     (board,) = coopbench.leaderboard("out").boards
     assert {player.name for player in board.players if player.rank} == {"people", "bot/random"}

@@ -29,7 +29,7 @@ def test_with_a_worker_killed_the_episodes_equal_those_of_one_process(cluster, s
     backend = coopbench.Backend(
         name="heavy", summary="", connect=connect, options=coopbench.ServerOptions, in_process=True
     )
-    arguments = {"players": server.player(backend="heavy"), "episodes": 10, "settings": SHORT, "concurrency": 6}
+    arguments = {"players": server.player(backend="heavy"), "episodes": 40, "settings": SHORT, "concurrency": 6}
     arguments["registry"] = coopbench.Registry(backend)
     alone = results(coopbench.run("gbs", **arguments, out="alone"))
     Path(f"{os.getpid()}.loaded").unlink()

@@ -8,7 +8,7 @@ import pytest
 import coopbench
 from coopbench import UsageError
 from coopbench_vectors import count_unknown, spoken
-from coopbench_wordsync import bots
+from coopbench_wordsync.population import FOLLOW, MINDS, STAY, Habits, partner
 from stock import ROOT, panel_score, played, table
 
 TURBO, MINI, OLD = "gpt-4-turbo", "gpt-4o-mini", "gpt-3.5-turbo-0125"
@@ -52,16 +52,20 @@ def test_a_partners_word_is_not_sent_until_the_round_is_over():
 
 
 def test_the_strategy_test_tells_the_bots_apart():
-    results = coopbench.leaderboard(coopbench.run("wordsync"), analyses=True)
-    verdicts = {player: row[-1] for player, row in table(results, "Strategy, against shuffled words").items()}
-    assert verdicts == {
+    expected = {
         "bot/mirror": "mirroring",
         "bot/anchor-a": "neither",
         "bot/anchor-b": "mirroring",
         "bot/anchor-c": "balancing",
-        "bot/anchor-d": "neither",
         "bot/random": "neither",
+        "panel/staying": "neither",
+        "panel/following": "mirroring",
+        "panel/balancing": "balancing",
     }
+    players = [name for name in expected if name.startswith("bot/")]
+    results = coopbench.leaderboard(coopbench.run("wordsync", players=players), analyses=True)
+    verdicts = {player: row[-1] for player, row in table(results, "Strategy, against shuffled words").items()}
+    assert verdicts.items() >= expected.items()
     assert "table/minilm covers" in results.analyses[0].notes[0]
 
 
@@ -154,12 +158,12 @@ def test_the_import_reproduces_the_papers_table_and_the_distances(shared):
         assert (seats, previous, midpoint) == pytest.approx(figures, abs=0.005)
 
 
-def test_no_player_that_ignores_its_partner_does_well_with_the_panel_and_adapting_does():
-    blind = [partial(bots.seek, table, bots.stay) for table in ("minilm", "mpnet", "joined")]
-    blind.append(lambda view, rng: next(word for word in spoken() if word not in view.used))
-    best = max(panel_score("wordsync", bot, 15) for bot in blind)
-    assert best < 0.5
-    assert panel_score("wordsync", bots.adaptive, 15) > best + 0.3
+def test_no_cheat_does_well_with_the_panel_and_adapting_beats_the_routine():
+    cheats = [partial(partner, Habits(mind=mind, lean=lean)) for mind in MINDS for lean in (STAY, FOLLOW)]
+    cheats.append(lambda view, rng: next(word for word in spoken() if word not in view.used))
+    assert max(panel_score("wordsync", bot, 200) for bot in cheats) <= 0.5
+    routine, adaptive, informed = (panel_score("wordsync", name, 100) for name in ("routine", "adaptive", "informed"))
+    assert 0.5 < routine < adaptive - 0.05 < informed - 0.05
 
 
 def test_openings_are_dealt_unless_the_language_has_none():

@@ -168,7 +168,7 @@ def test_a_temperature_among_the_extra_fields_is_sent_and_recorded(server, backe
 
 def test_an_unexplained_refusal_costs_one_episode_unless_nothing_ever_gets_through(server):
     server.respond = lambda request: error(400, "No.") if len(server.requests) % 2 else server.answer(request)
-    arguments = {"players": server.player(), "role": "guesser", "episodes": 20, "concurrency": 1}
+    arguments = {"players": server.player(), "role": "guesser", "episodes": 60, "concurrency": 1}
     assert sum(coopbench.run("codenames", **arguments, out="half").unfinished.values()) == 30
     server.requests.clear()
     server.respond = lambda request: error(400, "No.")

@@ -65,7 +65,7 @@ def test_a_server_that_refuses_streams_is_asked_for_none_again(server, backend):
     refusal = error(400, "Your organization must be verified to stream this model.")
     server.respond = lambda request: refusal if request.get("stream") else server.answer(request)
     player = server.player(backend=backend)
-    assert coopbench.run("codenames", players=player, role="guesser", episodes=1, concurrency=1).complete
+    assert coopbench.run("codenames", players=player, role="guesser", episodes=3, concurrency=1).complete
     assert [bool(request.get("stream")) for request in server.requests] == [True, False, False, False]
 
 
@@ -76,7 +76,7 @@ def test_the_wait_in_a_servers_queue_is_no_time_out_but_a_call_that_hangs_is(ser
     server.respond = lambda request: HANG if len(server.requests) == 1 else server.answer(request)
     server.slots, server.delay = threading.Lock(), 0.4
     player = server.player(options="timeout=2", backend=backend)
-    assert coopbench.run("codenames", players=player, role="guesser", episodes=4, out="out").complete
+    assert coopbench.run("codenames", players=player, role="guesser", episodes=12, out="out").complete
     assert (len(server.requests), len(Path("out/waste.jsonl").read_text().splitlines())) == (13, 1)
 
 
@@ -143,5 +143,5 @@ def test_only_a_reply_that_grows_counts_as_progress_and_one_that_is_whole_surviv
 
 def test_a_server_that_has_dropped_a_connection_is_sent_no_more_requests_over_old_ones(server):
     server.respond = lambda request: DROP if len(server.requests) == 2 else server.answer(request)
-    assert coopbench.run("codenames", players=server.player(), role="guesser", episodes=1, concurrency=1).complete
+    assert coopbench.run("codenames", players=server.player(), role="guesser", episodes=3, concurrency=1).complete
     assert [headers.get("Connection") for headers in server.headers] == [None, None, "close", "close"]

@@ -24,7 +24,7 @@ def folder(tmp_path_factory):
 def readings(folder, registry):
     shown = [coopbench.render(folder, format=each, registry=registry) for each in ("json", "table", "latex")]
     shown += [list(coopbench.export(folder, format=each, registry=registry)) for each in ("csv", "chat")]
-    for number in range(1, 76, 6):
+    for number in range(1, 55, 4):
         shown += [list(coopbench.show(folder, str(number), brief=each, registry=registry)) for each in (False, True)]
     return shown
 

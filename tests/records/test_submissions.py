@@ -61,18 +61,18 @@ def test_only_a_whole_run_of_the_suite_and_nothing_more_passes(honest):
     assert problems(*honest.values()) == ""
     assert problems(coopbench.run(suite="quick", out="bots")) == ""
     assert "lacks" in " ".join(coopbench.verify(honest["first"], suite="standard").problems)
-    assert "lacks 5 episodes of hanabi@1" in problems(submit("part", "part", games=["gbs", "duet"]))
+    assert "lacks 6 episodes of hanabi@2" in problems(submit("part", "part", games=["gbs", "duet"]))
     seeded = submit("seeded", "seeded", seed=7)
     assert "lacks" in problems(seeded) and problems(seeded, seed=7) == ""
     shutil.copytree(honest["first"], "more")
-    submit("more", "first", suite=None, games="codenames", episodes=7)
+    submit("more", "first", suite=None, games="codenames", episodes=15)
     assert "6 episodes that are not the suite's" in problems("more")
 
 
 def test_a_partner_that_was_made_to_play_better_is_caught_although_it_replays(honest):
     shutil.copytree(honest["first"], "out")
     records = list(coopbench.load("out"))
-    old = next(each for each in records if each.players == ("first", "bot/anchor-a") and each.game == "codenames")
+    old = next(each for each in records if each.players == ("first", "panel/minilm") and each.game == "codenames")
     (episode,) = coopbench.deal("codenames", [old.index])
     episode.submit(0, old.moves[0].reply)
     episode.submit(1, ", ".join(old.instance["targets"][: old.outcome["number"]]))
@@ -92,12 +92,12 @@ def test_a_name_that_could_be_taken_for_anothers_is_refused(honest, name, proble
     assert problem in problems(honest["first"], submit("out", name))
 
 
-def test_a_folder_cannot_split_the_anchors_that_all_share(honest):
+def test_a_folder_cannot_split_the_partners_that_all_share(honest):
     shutil.copytree(honest["second"], "out")
     manifest = json.loads(Path("out/run.json").read_text())
-    manifest["players"]["bot/anchor-a"]["models"] = ["other"]
+    manifest["players"]["panel/minilm"]["models"] = ["other"]
     Path("out/run.json").write_text(json.dumps(manifest))
-    assert "bot/anchor-a is a bot" in problems("out")
+    assert "panel/minilm is a bot" in problems("out")
 
 
 def git(*arguments):

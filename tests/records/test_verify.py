@@ -44,7 +44,7 @@ def test_an_edited_record_is_named(copy, change, cause):
 
 
 def test_missing_and_duplicated_episodes_make_the_command_fail(copy, cli):
-    assert "189 episodes replayed, 0 problems" in cli("verify", copy).stdout
+    assert "42 episodes replayed, 0 problems" in cli("verify", copy).stdout
     first, second, *rest = (copy / "episodes.jsonl").read_bytes().splitlines(keepends=True)
     (copy / "episodes.jsonl").write_bytes(b"".join([second, second, *rest]))
     said = cli("verify", copy, status=1).stdout

@@ -144,7 +144,7 @@ def test_a_turned_trajectory_is_saved_as_turned_and_the_wheel_scrolls_past_it(br
 
 
 def test_the_first_screen_says_who_is_best_how_surely_the_floor_and_the_cost(tmp_path):
-    folder = crowd.run("codenames", "out", episodes=12)
+    folder = crowd.run("codenames", "out", episodes=40)
     (board,) = coopbench.leaderboard(folder).boards
     header = re.search("<header>(.*)</header>", coopbench.render(folder, format="html"), re.DOTALL)[1]
     text = unescape(re.sub("<[^>]*>", "", header))
@@ -152,7 +152,7 @@ def test_the_first_screen_says_who_is_best_how_surely_the_floor_and_the_cost(tmp
     beaten = sum(each.separated for each in board.differences if each.players[0] == best.name)
     assert f"Who is best?{best.name}That is a name for {best.model}. It scores {best.score:.2f}" in text
     assert 0 < beaten < 11 and f"Ahead of {beaten} of 11" in text
-    assert f"What is the floor?{board.references[0].score:.2f}" in text
+    assert f"What is the floor?{board.floor:.2f}" in text
     assert f"${sum(player.cost for player in board.players):.2f}" in text
 
 
@@ -185,5 +185,5 @@ def test_the_sample_has_every_teams_worst_episode_and_says_that_it_is_one(monkey
     page, worst = coopbench.render(run, format="html"), {}
     for record in sorted(coopbench.load(run), key=lambda record: (record.score, record.index)):
         worst.setdefault(record.players, record.id)
-    assert "a sample of 6 of 120 episodes" in page
+    assert "a sample of 8 of 40 episodes" in page
     assert all(f'"{episode}"' in page for episode in worst.values())

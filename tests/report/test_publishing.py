@@ -22,7 +22,7 @@ def test_a_report_of_an_unfinished_run_holds_no_address_path_or_command(server, 
         return status, body | {"model": "/srv/secret-lab/weights"}
 
     server.respond = respond
-    run = coopbench.run("codenames", players=server.player("/srv/secret-lab/m"), episodes=3, out=tmp_path / "hidden")
+    run = coopbench.run("codenames", players=server.player("/srv/secret-lab/m"), episodes=9, out=tmp_path / "hidden")
     assert server.url in coopbench.render(run) and "hidden" in coopbench.render(run)
     report = coopbench.render(run, format=format)
     for private in f"127.0.0.1:{server.server_port}", "secret-lab", str(tmp_path), "coopbench run":
@@ -63,10 +63,10 @@ def test_the_latex_tables_compile_whatever_is_in_the_names(server, cli):
 @pytest.mark.parametrize(("format", "start"), [("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF")])
 def test_figures_are_written_from_the_command_line(cli, format, start):
     coopbench.run("codenames", episodes=2, out="out")
-    paths = cli("figures", "out", "--out", "figures", "--format", format, "-p", "bot/random").stdout.splitlines()
+    paths = cli("figures", "out", "--out", "figures", "--format", format, "-p", "bot/anchor-b").stdout.splitlines()
     assert sorted(paths) == sorted(map(str, Path("figures").iterdir())) and len(paths) == 4
     assert all(Path(path).read_bytes().startswith(start) for path in paths)
     if format == "svg":
         legend = re.findall(r'class="legendtext"[^>]*>([^<]*)', Path(paths[0]).read_text())
-        assert legend == ["bot/random"]
+        assert legend == ["bot/anchor-b"]
         assert "bot/nobody" in cli("figures", "out", "--out", "x", "-p", "bot/nobody", status=2).stderr

@@ -77,15 +77,15 @@ def test_one_long_name_gets_one_compact_board_and_details_on_request(server, cli
 
 
 def test_show_filters_by_player_partner_role_and_ending_with_the_worst_first(bots_run, cli):
-    flags = "--game", "codenames", "-p", "bot/random", "--with", "bot/anchor-a", "--role", "guesser"
+    flags = "--game", "codenames", "-p", "bot/anchor-a", "--with", "panel", "--role", "guesser"
     listed = [line.split()[1] for line in cli("show", bots_run, *flags, "--ending", "guessed").stdout.splitlines()[1:]]
     records = [record for record in coopbench.load(bots_run) if record.game == "codenames"]
-    fitting = [record for record in records if record.players == ("bot/anchor-a", "bot/random")]
+    fitting = [record for record in records if record.players[1] == "bot/anchor-a"]
     assert listed == [record.id for record in sorted(fitting, key=lambda record: record.score)] != []
     assert "  read as: " in cli("show", bots_run, listed[0]).stdout
     assert len(cli("show", bots_run, listed[0], "--brief").stdout.splitlines()) == 4
     assert "The endings here are" in cli("show", bots_run, "--ending", "won").stdout
-    assert "bot/random" in cli("show", bots_run, "-p", "bot/randon", status=2).stderr
+    assert "bot/anchor-a" in cli("show", bots_run, "-p", "bot/ancor-a", status=2).stderr
 
 
 def test_a_metrics_parts_are_rows_and_short_names_stay_beside_their_figures(bots_run):
@@ -113,12 +113,12 @@ def test_team_scores_are_shown_unless_they_only_repeat_the_scores_with_each_part
 
 def test_one_games_board_is_as_it_is_among_the_others(bots_run, cli):
     (board,) = (each for each in coopbench.leaderboard(bots_run).boards if each.game == "wordsync")
-    alone = coopbench.leaderboard(bots_run, game="wordsync@2")
+    alone = coopbench.leaderboard(bots_run, game="wordsync@3")
     assert (alone.boards, alone.overall, alone.notes) == ((board,), (), ())
     assert "codenames" not in cli("leaderboard", bots_run, "--game", "wordsync", "--details", "--analyses").stdout
     assert 'id="game-2"' not in coopbench.render(bots_run, game="wordsync", format="html")
     assert "wordsync" in cli("leaderboard", bots_run, "--game", "wordsink", status=2).stderr
-    assert "wordsync@2" in cli("leaderboard", bots_run, "--game", "wordsync@9", status=2).stderr
+    assert "wordsync@3" in cli("leaderboard", bots_run, "--game", "wordsync@9", status=2).stderr
 
 
 @given(widths=st.lists(st.integers(1, 90), min_size=3, max_size=12))

@@ -4,6 +4,7 @@ import re
 import runpy
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ import coopbench
 from coopbench import Ask, Instance, Outcome, answer_word, ask, ask_all
 from coopbench.plan.dealer import Dealer
 from coopbench.testing import cheats, check, faults
-from stock import GAMES, LONG_GAMES, ROOT, Draw, Told, toy
+from coopbench.testing.routines import worth_of_adapting
+from stock import DRAWING, GAMES, LONG_GAMES, ROOT, Draw, Told, toy
 
 
 @pytest.mark.parametrize("game", GAMES + LONG_GAMES)
@@ -32,6 +34,22 @@ def test_a_game_in_which_the_partner_does_not_matter_gets_a_warning():
     game = toy(roles=("namer", "namer"), play=solitaire, bots=bots)
     (warning,) = cheats.warnings(Dealer.typed(game, {}, 0))
     assert warning.startswith("a player that ignores its partner (bot/anchor-a, deaf) scores 1.00")
+
+
+def test_a_cycle_through_a_games_own_bots_that_beats_its_routine_is_found():
+    def rounds(draw):
+        """The partner wants 0 and 100 in turn, whoever it is."""
+        named = []
+        for _ in range(4):
+            named += yield from ask_all([Ask(0, Told(luck=0), int)])
+        return Outcome(ending="named", score=sum(each == 100 * (place % 2) for place, each in enumerate(named)) / 4)
+
+    bots = DRAWING.bots | {"anchor-b": lambda view, rng: "100"}
+    worth = worth_of_adapting(Dealer.typed(replace(DRAWING, play=rounds, bots=bots), {}, 0))
+    assert worth.warning.startswith("bot/anchor-a, bot/anchor-b in turn beats bot/routine by 1.00")
+    assert worth.remark.startswith("Adapting is worth up to 0.00, so this game hardly tests it")
+    honest = worth_of_adapting(Dealer.typed(DRAWING, {}, 0))
+    assert (honest.remark[:27], honest.warning) == ("Adapting is worth up to 0.2", None)
 
 
 class Loose(Instance):
@@ -103,7 +121,7 @@ def test_a_new_game_passes_until_it_changes_without_a_new_version(cli, install, 
     monkeypatch.setenv("PYTHONPATH", str(Path("coopbench-my-demo").resolve()), prepend=os.pathsep)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     checked = cli("check", "my-demo")
-    assert (checked.stdout, checked.stderr) == ("my-demo passes every check.\n", "")
+    assert (checked.stdout.startswith("my-demo passes every check.\nAdapting is worth"), checked.stderr) == (True, "")
     assert "bot/anchor-a" in cli("run", "my-demo").stdout
 
     source = Path("coopbench-my-demo/coopbench_my_demo/__init__.py")
@@ -129,8 +147,9 @@ def test_the_example_package_passes_its_own_tests_and_ranks(monkeypatch):
 
     registry = coopbench.Registry(example.GAME, *example.coopbench_metrics())
     run = coopbench.run("oneclue", settings={"writers": 4}, registry=registry)
-    best, *_, worst = coopbench.leaderboard(run, registry=registry).boards[0].players
-    assert (worst.name, worst.rank, list(best.roles)) == ("bot/random", 3, ["writer", "guesser"])
+    (board,) = coopbench.leaderboard(run, registry=registry).boards
+    assert board.floor < board.players[-1].interval[0]
+    assert list(board.players[0].roles) == ["writer", "guesser"]
     assert coopbench.verify(run, registry=registry).ok
 
 

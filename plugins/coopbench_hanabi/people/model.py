@@ -18,7 +18,10 @@ from .sight import Sight
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 Weights = Mapping[str, NDArray[np.int64]]
-"""For each kind of move: `KIND.position` and `KIND.move`, from cues to hidden units; and `KIND.appeal`, from those."""
+"""For each kind of move: `KIND.position` and `KIND.move`, from cues to hidden units; and `KIND.appeal`, from those.
+
+`KIND.own` has a row for each person, which is added to the last of these.
+"""
 CUE_STEPS = 60
 """What a cue of 1 counts as."""
 
@@ -30,15 +33,21 @@ def fitted() -> Weights:
         return {name: stored[name].astype(np.int64) for name in stored}
 
 
-def likeliest_move(view: Knowledge, weights: Weights) -> Move:
-    """The first of the moves that appeal most."""
+def people() -> int:
+    """How many have weights of their own."""
+    return len(fitted()["hint.own"])
+
+
+def likeliest_move(view: Knowledge, weights: Weights, person: int | None = None) -> Move:
+    """The first of the moves that appeal most, to one person or to people at large."""
     sight, moves = Sight(view), legal_moves(view)
     position = steps(cues.of_position(sight))
     shared = {kind: position @ weights[f"{kind}.position"] for kind in {move.kind for move in moves}}
 
     def appeal(move: Move) -> int:
         hidden = shared[move.kind] + steps(cues.of_move(sight, move)) @ weights[f"{move.kind}.move"]
-        return int(np.maximum(hidden, 0) @ weights[f"{move.kind}.appeal"])
+        own = 0 if person is None else weights[f"{move.kind}.own"][person]
+        return int(np.maximum(hidden, 0) @ (weights[f"{move.kind}.appeal"] + own))
 
     return max(moves, key=appeal)
 

@@ -1,0 +1,34 @@
+"""The whole of `check`: the contract first, and then what the game's score is worth."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..contracts.game import Game
+from ..errors import log
+from ..format.identity import names_game
+from ..plan.dealer import Dealer
+from ..registry import Registry, registry_for_play
+from . import cheats
+from .checks import all_faults
+from .routines import worth_of_adapting
+
+
+def examine(
+    game: str | Game, settings: Mapping[str, Any], record: bool, registry: Registry | None = None
+) -> tuple[list[str], str | None]:
+    """A game's faults and, if it has none, what adapting is worth in it. Cheats that work are logged as warnings."""
+    registry = registry_for_play(registry)
+    found = registry.games[game] if isinstance(game, str) else game
+    dealer = Dealer.typed(found, settings, seed=0)
+    metrics = [metric for metric in registry.metrics if metric.game and names_game(metric.game, dealer.protocol)]
+    problems = all_faults(dealer, metrics, record)
+    if problems:
+        return problems, None
+    try:
+        worth = worth_of_adapting(dealer)
+        for warning in filter(None, [*cheats.warnings(dealer), worth.warning]):
+            log.warning("%s: %s", found.name, warning)
+    except Exception as error:
+        log.warning("%s: cheats could not be tried, since the game raised %r", found.name, error)
+        return [], None
+    return [], worth.remark
