@@ -134,6 +134,11 @@ def score(game: str, seed: int, instances: int, player: Mix | str) -> float:
     return fmean(scores_with_panel(Dealer.typed(REGISTRY.games[game], {}, seed), player, range(instances)))
 
 
+def named(game: str, bot: str, view: Any, rng: Random) -> str:
+    """A game's bot by its name, since not all of them can be sent to another process."""
+    return REGISTRY.games[game].bots[bot](view, rng)
+
+
 def climb(family: Family, scores: Callable[[list[Mix]], list[float]]) -> Mix:
     """The best of a family that changing one parameter at a time can reach."""
 
@@ -172,7 +177,7 @@ def search(name: str, pool: Pool) -> None:
     def best_first(players: list[Mix]) -> list[Mix]:
         return [player for _, player in sorted(zip(scores(players), players, strict=True), key=lambda pair: -pair[0])]
 
-    plain = [Mix((bot,), f"bot/{name}") for name, bot in game.bots.items() if name not in game.all_references]
+    plain = [Mix((partial(named, name, bot),), f"bot/{bot}") for bot in game.bots if bot not in game.all_references]
     singles = best_first([climb(family, scores), *plain])[:MIXED]
     best = best_first([singles[0], *mixes(singles)])[0]
     references = [f"bot/{name}" for name in game.all_references]

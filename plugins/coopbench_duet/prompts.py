@@ -88,4 +88,5 @@ You both score, out of {BEST}, a point for each agent found. If you find all, ea
 {MOST_BONUS}. Losing the game halves your points.
 
 Your partner may be a person, a language model or a simple program that goes by how closely words are related. It may \
-know only common words, and guess at random for any other. Judge by the turns so far what clues it gives and understands."""
+know only common words, and guess at random for any other. Judge by the turns so far what clues it gives and \
+understands."""
