@@ -14,7 +14,22 @@ from .commands.save import save
 from .commands.serve import serve
 from .commands.show import show
 from .commands.verify import verify
-from .contracts.asking import Ask, Card, Forfeit, Group, Illegal, Play, Screen, View, ask, ask_all, non_words
+from .contracts.asking import (
+    Ask,
+    Briefing,
+    Card,
+    Forfeit,
+    Group,
+    Illegal,
+    Play,
+    Screen,
+    Step,
+    Unreadable,
+    View,
+    ask,
+    ask_all,
+    non_words,
+)
 from .contracts.game import Bot, Game, Instance, Outcome
 from .contracts.hooks import hookimpl
 from .contracts.lines import mean_line
@@ -23,11 +38,12 @@ from .contracts.player import Backend, Executor, Options, Player, Reply, Request
 from .contracts.population import Habits, Population
 from .contracts.settings import Settings, WordSettings
 from .contracts.sources import Imported, Importer, Validator
+from .contracts.story import Line
 from .contracts.word_lists import Vocabulary
 from .errors import UsageError, require_extra
 from .files.cache import WordCache
 from .files.spreadsheets import read_csv
-from .format.record import Move, Record, Usage
+from .format.record import Mark, Move, Record, Usage
 from .frozen import Frozen
 from .play.episode import Episode
 from .providers.completions import read_completion
@@ -57,6 +73,7 @@ __all__ = [  # noqa: RUF022
     # Writing a game
     "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "Vocabulary", "Instance", "Outcome", "View", "Screen",
     "Group", "Card", "Bot", "Population", "Habits", "Play", "Ask", "ask", "ask_all", "non_words", "Illegal", "Forfeit",
+    "Unreadable", "Step", "Line", "Mark", "Briefing",
     "answer_word", "answer_number", "answer_word_and_number", "answer_choices", "answer_option", "answer_list",
     "read_answer", "lenient", "caseless",
     # Writing other plugins

@@ -14,6 +14,10 @@ MOST_CHOICES = 20
 log = logging.getLogger("coopbench")
 
 
+class GameError(Exception):
+    """A game broke its contract."""
+
+
 class UsageError(Exception):
     """Bad input. The message says what is wrong, where, and what to do."""
 

@@ -55,7 +55,7 @@ def findings(tally: Tally, analysis: Analysis, vectors: Vectors) -> Iterator[Fin
     groups: defaultdict[str, list[TeamTally]] = defaultdict(list)
     for team in tally.teams.values():
         terms = tally.protocols[team.protocol]
-        if names_game(analysis.game, terms) and team.indices:
+        if names_game(analysis.game, terms) and team.indices and not terms.control:
             shared = {key: fact for key, fact in terms.facts.items() if key not in analysis.across}
             groups[digest(shared)].append(team)
     for teams in groups.values():

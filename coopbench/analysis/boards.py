@@ -6,6 +6,7 @@ from pydantic import Field
 
 from ..contracts.measures import Plot, Table
 from ..format.identity import Kind, Protocol
+from ..format.record import MARKS, Mark
 from ..frozen import Frozen
 
 Interval = tuple[float, float]
@@ -20,7 +21,34 @@ class WithPartner(Frozen):
     interval: Interval
 
 
-class Standing(Frozen):
+class Weakness(Frozen):
+    """The mark that stands out among a player's replies."""
+
+    mark: Mark
+    routine_rate: float | None = Field(description="The share of bot/routine's replies that have it, if that is known.")
+    episodes: int = Field(description="Those in which a reply of the player's has it.")
+    score_with: float
+    score_without: float | None = Field(description="The mean score of its other episodes, if there are any.")
+
+
+class Explained(Frozen):
+    """Why a score is what it is. Each figure is null unless it was played."""
+
+    self_play: float | None = Field(default=None, description="The score with a copy of itself.")
+    self_play_interval: Interval | None = None
+    told: float | None = Field(
+        default=None,
+        description="The score, plus what it gained on the instances where it was told its partner's habits.",
+    )
+    told_interval: Interval | None = None
+    told_gain_interval: Interval | None = Field(default=None, description="That of Told less the score.")
+    learns: float | None = Field(
+        default=None, description="The score after a game of this partner's, less that after another partner's."
+    )
+    learns_interval: Interval | None = None
+
+
+class Standing(Explained):
     """One player on one board. Null is unknown or not played, which is not zero."""
 
     name: str
@@ -31,16 +59,19 @@ class Standing(Frozen):
     interval: Interval | None
     roles: dict[str, float | None] = Field(description="The score in each role.")
     partners: dict[str, WithPartner] = Field(description="The score with each partner, or each kind of the panel's.")
-    self_play: float | None
     cross_play: float | None
     gap: float | None = Field(description="Self-play less cross-play.")
     metrics: dict[str, float | None]
+    marks: dict[Mark, float] = Field(description="The share of its replies with each, in the episodes of its score.")
+    weakness: Weakness | None
     planned: int
     finished: int
     forfeit_rate: float | None = Field(description="The share of episodes in which this player forfeited.")
     unreadable_rate: float | None = Field(description="The share of its replies that held no legal move.")
     cut_off_rate: float | None = Field(description="The share of its replies that hit the token limit.")
-    episodes: int = Field(description="The episodes behind the figures below: the finished ones, and its self-play.")
+    episodes: int = Field(
+        description="The episodes behind the figures below: the finished ones, its self-play and its controls."
+    )
     replies: int
     input_tokens: int | None
     output_tokens: int | None
@@ -108,7 +139,7 @@ class Board(Frozen):
     notes: tuple[str, ...]
 
 
-class OverallStanding(Frozen):
+class OverallStanding(Explained):
     """One player's mean over games, and its score in each."""
 
     name: str
@@ -176,7 +207,13 @@ def _row(board: Board, player: Standing) -> dict[str, Any]:
     row: dict[str, Any] = {"game": board.game, "protocol": board.protocol, "partners": ", ".join(board.partners)}
     row |= {"role": board.role, "player": player.name, "rank": player.rank}
     row |= {"score": player.score, "low": low, "high": high}
-    row |= player.model_dump(exclude={"name", "interval", "roles", "partners", "metrics"})
+    for name, value in player.model_dump(exclude={"name", "interval", "roles", "partners", "metrics", "marks"}).items():
+        if name.endswith("_interval"):
+            row[name.replace("interval", "low")], row[name.replace("interval", "high")] = value or (None, None)
+        else:
+            row[name] = value
+    row["weakness"] = player.weakness and player.weakness.mark
+    row |= {f"{mark}_rate": player.marks.get(mark) for mark in MARKS}
     row["models"], row["partial"] = ", ".join(player.models), board.partial
     by_role = {f"score_as_{role}": score for role, score in player.roles.items()}
     for name, value in (by_role | player.metrics).items():

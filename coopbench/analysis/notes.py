@@ -36,11 +36,17 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
             )
         if can_be_finished or name not in ranking.ranks:
             commands |= {command: None for team in short for command in team.commands}
+        briefed = [team for team in ranking.layout.briefed_teams(name) if team.finished < team.planned]
+        if briefed:
+            unfinished = sum(team.planned - team.finished for team in briefed)
+            yield f"{name}: {unfinished} episodes of its controls are unfinished, so Told and Learns are not final."
+            commands |= {command: None for team in briefed for command in team.commands}
         yield from _on_replies(name, Effort.of(team.effort[name] for team in teams))
     if not ranking.tally.public:  # a reason is a server's own words, and a command holds its address
-        stops = sum((team.stops for team in ranking.layout.teams()), Counter[str]())
+        every = ranking.layout.every_team()
+        stops = sum((team.stops for team in every), Counter[str]())
         yield from (f"Unfinished ({count}): {reason}" for reason, count in stops.most_common(MOST_REASONS))
-        if commands and any(team.is_at_its_limit for team in ranking.layout.teams()):
+        if commands and any(team.is_at_its_limit for team in every):
             yield "Add a higher --max-cost to the command below, or --dry-run to see what the rest would cost."
         yield from (f"To finish, run: {command}" for command in commands)
 

@@ -8,6 +8,7 @@ from ..plan.players import PANEL
 from ..play.estimate import total_if_all_known
 from .boards import Board, Overall, OverallReference, OverallStanding, Standing
 from .comparisons import Comparisons, Contrast
+from .controls import explained
 from .ranking import TOO_FEW_TO_PLACE, Ranking
 from .statistics import overall_interval
 
@@ -20,7 +21,7 @@ def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
     by_partners: defaultdict[tuple[str, ...], dict[str, Ranking]] = defaultdict(dict)
     for ranking in sorted(boards, key=lambda ranking: (-len(ranking.ranks), -ranking.terms.version)):
         board = boards[ranking]
-        if not board.seated and not board.role and board.terms.split == "test":
+        if not board.seated and not board.role and board.terms.split == "test" and not board.terms.control:
             by_partners[(PANEL,) if board.panel else board.partners].setdefault(board.game, ranking)
     for partners, by_game in by_partners.items():
         games = {by_game[game]: boards[by_game[game]] for game in sorted(by_game)}
@@ -48,13 +49,15 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
 
     def standing(name: str) -> OverallStanding:
         own = list(rows[name].values())
+        score, interval = fmean(scores[name]), overall_interval([ranking.values[name] for ranking in games])
         return OverallStanding(
+            **explained([ranking.controls(name) for ranking in games], score, interval),
             name=name,
             kind=own[0].kind,
             model=own[0].model,
             rank=comparisons.ranks.get(name),
-            score=fmean(scores[name]),
-            interval=overall_interval([ranking.values[name] for ranking in games]),
+            score=score,
+            interval=interval,
             games=dict(zip(rows[name], scores[name], strict=True)),
             cost=total_if_all_known(player.cost for player in own),
             partner_cost=total_if_all_known(player.partner_cost for player in own),

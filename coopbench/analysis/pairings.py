@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ..format.identity import PEOPLE, SELF
+from ..format.identity import PEOPLE, SELF, Control
 from ..format.manifest import Contest
 from ..plan.players import PANEL
 from ..plan.seating import seatings
@@ -50,11 +50,21 @@ class Layout:
     """Whether the partners are the game's panel."""
     contest: Contest | None = None
     """What it sets every player. Teams that were seated by hand have none."""
+    controls: Mapping[Control, "Layout"] = field(default_factory=dict)
+    """Of a panel board, the same tasks under each control. They have no boards of their own."""
 
     def teams(self) -> list[TeamTally]:
         """The teams of all its players, each once."""
         everyones = [*self.players.values(), *self.beside.values()]
         return teams_of([pairing for own in everyones for pairing in own.values()])
+
+    def every_team(self) -> list[TeamTally]:
+        """With those of the controls."""
+        return [team for layout in (self, *self.controls.values()) for team in layout.teams()]
+
+    def briefed_teams(self, name: str) -> list[TeamTally]:
+        """The teams of a player's controls."""
+        return [team for each in self.controls.values() if name in each.players for team in each.teams_with(name)]
 
     def teams_with(self, name: str) -> list[TeamTally]:
         """The teams of a player's score, and its self-play."""
@@ -68,6 +78,21 @@ def teams_of(pairings: Sequence[Pairing]) -> list[TeamTally]:
 
 def layouts(tally: Tally) -> Iterator[Layout]:
     """A board for each contest, and then for the teams that no contest has, so that none goes unseen."""
+    every = list(_every_layout(tally))
+    with_panel = {(each.protocol, each.role) for each in every if each.panel}
+    controls: defaultdict[tuple[str, str | None], dict[Control, Layout]] = defaultdict(dict)
+    boards = []
+    for layout in every:
+        terms = tally.protocols[layout.protocol]
+        board = terms.under(None).id if terms.control else layout.protocol, layout.role
+        if terms.control and layout.panel and board in with_panel:
+            controls[board][terms.control] = layout
+        else:
+            boards.append(layout)
+    return (replace(each, controls=controls[each.protocol, each.role]) if each.panel else each for each in boards)
+
+
+def _every_layout(tally: Tally) -> Iterator[Layout]:
     for protocol, terms in tally.protocols.items():
         teams = [team for team in tally.teams.values() if team.protocol == protocol]
         contests = [contest for contest in tally.contests if contest.protocol == protocol]

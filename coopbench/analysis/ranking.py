@@ -8,12 +8,14 @@ from typing import SupportsFloat
 import numpy as np
 
 from ..format.identity import PEOPLE
-from ..format.manifest import Edition
+from ..format.manifest import Edition, ReferenceScores
 from ..plan.players import PANEL
 from ..play.references import RANDOM
 from .boards import FEWEST_INSTANCES, Board, Reference, Standing, TeamScore, WithPartner
 from .comparisons import Comparisons, Contrast, paired
+from .controls import Controls, explained, gain
 from .effort import Effort, Sums
+from .marks import Marks
 from .pairings import Layout, Pairing, out_of_turn, teams_of
 from .partial import shortfall
 from .statistics import Sample, Scores, by_instance, score_interval
@@ -45,6 +47,7 @@ class Ranking:
         self.ranks = self._comparisons.ranks
         self.lacks |= {name: TOO_FEW_TO_PLACE for name in ranked if name not in self.ranks}
         self.order.sort(key=lambda name: name not in self.ranks)
+        self._briefed = {control: Ranking(tally, each) for control, each in layout.controls.items()}
 
     def paired(self, one: str, other: str) -> Sample | None:
         """One player's score less another's, on the tasks and instances that both have played, if there are any."""
@@ -54,6 +57,16 @@ class Ranking:
     def _contrast(self, one: str, other: str) -> Contrast | None:
         sample = self.paired(one, other)
         return Contrast((sample,)) if sample else None
+
+    def controls(self, name: str) -> Controls:
+        """A player's Self, Told and Learns."""
+        scores = {control: ranking.whole_instances(name) for control, ranking in self._briefed.items()}
+        told = gain(scores.get("told"), self.whole_instances(name))
+        return Controls(self._alone(name), told, gain(scores.get("watched"), scores.get("decoy")))
+
+    def whole_instances(self, name: str) -> Scores | None:
+        """A player's score on each instance, and NaN where it lacks a task. None if it is not on the board."""
+        return self._matrix[name].mean(axis=0) if name in self._matrix else None
 
     def instances(self) -> list[int]:
         """The numbers of the instances that anyone has a score on."""
@@ -138,14 +151,15 @@ class Ranking:
 
     def _standing(self, name: str) -> Standing:
         teams, pairings = self._teams[name], self.layout.players[name].values()
-        copies = (name,) * len(self.terms.roles)
-        alone = None if name == PEOPLE else self.tally.teams.get((self.layout.protocol, copies))
-        self_play = self._self_play(alone, pairings) if alone else None
+        alone, marks = self._team_of_copies(name), Marks.of(team.marks[name] for team in teams)
+        interval = score_interval(self.values[name]) if name in self.scores else None
+        figures = explained([self.controls(name)], self.scores.get(name), interval)
+        self_play = figures.get("self_play")
         cross_play = self._mean(each for each in pairings if each.turns or alone not in each.teams)
         planned, finished = _counts(pairings)
         forfeits = sum(team.partner_forfeits[name] for team in teams)
         episodes = sum(len(team.indices) for team in teams)
-        paid_for = self.layout.teams_with(name)
+        paid_for = [*self.layout.teams_with(name), *self.layout.briefed_teams(name)]
         roles = [role for role in dict.fromkeys(self.terms.roles) if any(role in each.roles for each in pairings)]
         return Standing(
             name=name,
@@ -153,13 +167,15 @@ class Ranking:
             model=self.tally.models[name],
             rank=self.ranks.get(name),
             score=self.scores.get(name),
-            interval=score_interval(self.values[name]) if name in self.scores else None,
+            interval=interval,
             roles={role: self._mean(each for each in pairings if role in each.roles) for role in roles},
             partners=self._with_partners(name),
-            self_play=self_play,
+            **figures,
             cross_play=cross_play,
             gap=None if self_play is None or cross_play is None else self_play - cross_play,
             metrics=self._metrics(teams),
+            marks=marks.rates(),
+            weakness=marks.weakness(self._routine()),
             planned=planned,
             finished=finished,
             **Effort.of(team.effort[name] for team in paid_for).figures(),
@@ -167,12 +183,24 @@ class Ranking:
             partner_cost=self._partner_cost(teams),
         )
 
-    def _self_play(self, alone: TeamTally, pairings: Iterable[Pairing]) -> float | None:
+    def _team_of_copies(self, name: str) -> TeamTally | None:
+        copies = (name,) * len(self.terms.roles)
+        return None if name == PEOPLE else self.tally.teams.get((self.layout.protocol, copies))
+
+    def _alone(self, name: str) -> Scores:
         """An anchor meets itself in its turn, and those few instances are not to be set beside its score."""
-        for pairing in pairings:
-            if alone in pairing.turns and not out_of_turn(alone.indices, pairing.turns[alone]):
-                return None
-        return self._mean([Pairing(frozenset(), (alone,))])
+        alone = self._team_of_copies(name)
+        turns = [each.turns[alone] for each in self.layout.players[name].values() if alone and alone in each.turns]
+        if alone is None or any(not out_of_turn(alone.indices, turn) for turn in turns):
+            return np.empty(0)
+        means = self._means(Pairing(frozenset(), (alone,)))
+        return means[~np.isnan(means)]
+
+    def _routine(self) -> ReferenceScores | None:
+        """With its marks, from the folder in which it has played the most."""
+        stored = self.tally.references[self.layout.protocol] if self.layout.panel else []
+        counted = (each for each in stored if each.role == self.layout.role and each.replies)
+        return max(counted, key=lambda each: each.replies, default=None)
 
     def _partner_cost(self, teams: Sequence[TeamTally]) -> float | None:
         """A partner that has a row has its cost there."""

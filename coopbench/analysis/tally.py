@@ -20,6 +20,7 @@ from ..records.metrics import Measurer
 from ..registry import Registry
 from .effort import Effort, Sums
 from .labels import labels
+from .marks import Marks
 from .publishing import public_names
 
 _MAX_COST = re.compile(r" --max-cost \S+$")
@@ -40,6 +41,7 @@ class TeamTally:
     numerators: Sums = field(default_factory=Sums)
     denominators: Sums = field(default_factory=Sums)
     effort: defaultdict[str, Effort] = field(default_factory=lambda: defaultdict(Effort))
+    marks: defaultdict[str, Marks] = field(default_factory=lambda: defaultdict(Marks))
     commands: dict[str, None] = field(default_factory=dict)
     """The commands that planned its episodes."""
     stops: Counter[str] = field(default_factory=Counter)
@@ -208,6 +210,7 @@ class Tally:
         forfeiting = {tally.players[move.seat] for move in record.moves if move.forfeit}
         for name, own in moves.items():
             tally.effort[name].add_episode(own)
+            tally.marks[name].add_episode(own, record.score)
             if forfeiting - {name}:
                 tally.partner_forfeits[name] += 1
 

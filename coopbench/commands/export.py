@@ -10,21 +10,23 @@ from ..format.record import Record
 from ..records.folder import Folder
 from ..records.metrics import Measurer
 from ..registry import Registry
-from ..report.exports import chats, episodes_csv
+from ..report.exports import chats, episodes_csv, moves_csv
+from ..report.reading import Reader
 from ..study.participants import COLUMNS, participant_rows
 from ..study.private import Private
 from ..study.roll import Roll
 from .load import load
 
-ExportFormat = Literal["csv", "chat", "participants"]
+ExportFormat = Literal["csv", "moves", "chat", "participants"]
 
 
 def export(
     *folders: Location, format: ExportFormat, private: Location | None = None, registry: Registry | None = None
 ) -> Iterator[str]:
-    """The lines of a file: for csv a row an episode, and for chat a JSON object for each seat's conversation.
+    """The lines of a file: a CSV row an episode for csv, and a row a reply for moves.
 
-    For participants, a CSV row for each person of a study. It has the workers' ids if the `private` file is there.
+    For chat, a JSON object for each seat's conversation. For participants, a CSV row for each person of a study.
+    It has the workers' ids if the `private` file is there.
     """
     if format not in get_args(ExportFormat):
         raise unknown("format", format, get_args(ExportFormat))
@@ -35,6 +37,9 @@ def export(
     manifests = [Folder(folder).manifest() for folder in folders]
     if format == "chat":
         return chats(records, {key: text for each in manifests for key, text in each.system_prompts().items()})
+    if format == "moves":
+        reader = Reader({key: each for one in manifests for key, each in one.protocols.items()}, registry or Registry())
+        return moves_csv(map(reader.read, records))
     protocols = [protocol for manifest in manifests for protocol in manifest.protocols.values()]
     measurer = Measurer((registry or Registry()).metrics, manifests)
     return episodes_csv(records, protocols, measurer)

@@ -15,6 +15,7 @@ from ..plan.order import Order
 from ..plan.planning import Planner, make_plan
 from ..plan.players import PERSON, Connector, PlannedPlayer, checked_name
 from ..play.episode import make_record
+from ..records.replay import retold, with_words
 from ..registry import Registry
 from ..running.destination import destination, opened
 
@@ -52,7 +53,9 @@ def import_episodes(format: str, path: Location, out: Location, *, registry: Reg
             identities = plan.identities(team)
             for index, episode in enumerate(own):
                 moves = [Move(seat=seat, prompt="", reply=reply) for seat, reply in episode.replies]
-                writer.copy_in(make_record(dealer, index, identities, episode.instance, episode.outcome, moves, True))
+                record = make_record(dealer, index, identities, episode.instance, episode.outcome, moves, True)
+                played = retold(dealer, record)
+                writer.copy_in(with_words(record, played) if played else record)
     return len(episodes)
 
 

@@ -3,9 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field, SkipValidation
 
 from ..frozen import Frozen
 
@@ -13,7 +13,11 @@ T = TypeVar("T")
 
 
 class Illegal(Exception):
-    """Raised by a parser. The seat is shown the message and asked again."""
+    """Raised by a parser. The seat is shown the message and asked again, and its reply gets the mark `rule`."""
+
+
+class Unreadable(Illegal):
+    """The same for a reply that holds no move at all, which gets the mark `format`. The readers raise it."""
 
 
 class Forfeit(Exception):
@@ -36,6 +40,8 @@ class Card(Frozen):
     """Small print under the text."""
     reply: str | None = None
     """What choosing it says. Without one, it cannot be chosen."""
+    lit: bool = False
+    """Whether it stands out, as a card that the last move touched."""
 
 
 class Group(Frozen):
@@ -78,8 +84,29 @@ class Screen(Frozen):
         return (Group(cards=tuple(board)), *self.groups) if board else self.groups
 
 
+class Step(NamedTuple):
+    """A move that was played, as the game's parser gave it, and the view from which it was made."""
+
+    seat: int
+    view: Any
+    move: Any
+
+
+@dataclass(frozen=True, eq=False)  # so that a view which holds one can still be hashed
+class Briefing:
+    """What a player is told of its partner: as `text` for models, and as one of the other two for bots."""
+
+    text: str
+    habits: Any = None
+    watched: tuple[Step, ...] = ()
+    """The moves of a game on another deal, in which a bot had the player's seats."""
+
+
 class View(Frozen):
     """All that a seat may know at one move. Models, people and bots get this and nothing else."""
+
+    briefing: SkipValidation[Briefing | None] = Field(default=None, exclude=True, repr=False)
+    """Only under the controls Told and Learns. The engine sets it, and puts its text before the prompt."""
 
     @abstractmethod
     def prompt(self) -> str:

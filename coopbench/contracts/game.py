@@ -10,6 +10,7 @@ from ..frozen import Frozen
 from .asking import Play, Screen
 from .population import Population
 from .settings import Settings
+from .story import Story
 
 Bot = Callable[[Any, Random], str]
 """From a view and a seeded generator to a reply. It keeps no state: one function plays all seats and episodes."""
@@ -48,7 +49,7 @@ class Game:
     settings: type[Settings] = Settings
     outcome: type[Outcome] = Outcome
     version: int = 1
-    """Raise it with any change to rules, prompts, readers or partners: scores are not comparable across it.
+    """Raise it with any change to rules, prompts, readers, partners or story: scores are not comparable across it.
 
     Stored runs of an older version still open. To let them go on too, return its `Game` as well: users name it as
     `NAME@VERSION`.
@@ -59,6 +60,8 @@ class Game:
     """Functions from a view and a seeded generator to a reply. Every game should have `random`."""
     population: Population | None = None
     """The partners of its panel. Without it, they are the anchors."""
+    story: Story | None = None
+    """Says what came of each move, and marks the bad ones. Without it, a replay has the moves as they were read."""
     episodes: int = 20
     """The default for `--episodes`, which counts instances."""
     temperature: float | None = None

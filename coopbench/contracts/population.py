@@ -13,6 +13,10 @@ from ..frozen import Frozen
 class Habits(Frozen):
     """How one partner plays. A record holds them, and no view does."""
 
+    def describe(self) -> str:
+        """These habits in plain words, as the player is told them. With this, a game has Told and Learns."""
+        return ""
+
     def defining(self) -> JsonValue:
         """What makes it the partner that it is. No two partners that share this are in different splits.
 

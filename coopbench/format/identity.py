@@ -12,6 +12,8 @@ from .stored import Stored
 
 Kind = Literal["model", "bot", "human"]
 Split = Literal["test", "train"]
+Control = Literal["told", "watched", "decoy"]
+"""What the player's prompts also hold: its partner's habits; a game of that partner's; or a game of another's."""
 LONGEST_LIST = 20
 SELF = "self"
 """As a partner: each player with a copy of itself."""
@@ -32,6 +34,11 @@ class Protocol(Stored):
     seed: int
     source: str | None = Field(default=None, description="The data set that the instances were imported from.")
     split: Split = Field(default="test", description="Runs use test. The instances for training are others.")
+    control: Control | None = Field(
+        default=None,
+        exclude_if=lambda control: control is None,
+        description="The same instances and partners, but the player is briefed. Its scores are Told and Learns.",
+    )
 
     @property
     def versioned(self) -> str:
@@ -53,12 +60,17 @@ class Protocol(Stored):
         # Format 1 had no split, and its ids must hold.
         return digest(self.brief.model_dump(exclude={"split"} if self.split == "test" else None))
 
+    def under(self, control: Control | None) -> "Protocol":
+        """The same with another control, or with none."""
+        return Protocol(**self.model_dump(exclude={"control"}), control=control)
+
     @cached_property
     def facts(self) -> dict[str, JsonValue]:
         """What two protocols of one game can differ in."""
         source = {"source": self.source} if self.source else {}
         split = {"split": self.split} if self.split != "test" else {}
-        return {"version": self.version, "seed": self.seed, **source, **split, **self.brief.settings}
+        control = {"control": self.control} if self.control else {}
+        return {"version": self.version, "seed": self.seed, **source, **split, **control, **self.brief.settings}
 
 
 class PlayerIdentity(Stored):

@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import Field, JsonValue, model_validator
 
 from .identity import SELF, PlayerIdentity, Protocol, episode_id, system_hash, team_id
+from .record import Mark
 from .stored import Stored, Versioned
 
 
@@ -129,6 +130,8 @@ class ReferenceScores(Stored):
     summary: str
     role: str | None = Field(description="As in a contest.")
     scores: dict[int, float] = Field(description="By instance.")
+    marks: dict[Mark, int] = Field(default={}, description="Only for bot/routine: its replies with each mark.")
+    replies: int = Field(default=0, description="All its replies, if its marks were counted.")
     failure: str | None = Field(default=None, description="What it raised, if it has no scores for that reason.")
 
 

@@ -1,7 +1,7 @@
 """episodes.jsonl: the record of each finished episode."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, JsonValue, model_validator
 
@@ -11,6 +11,10 @@ from .identity import PlayerIdentity, Protocol
 from .stored import Stored, Versioned
 
 Status = Literal["ok", "unreadable", "cut_off"]
+Mark = Literal["format", "rule", "blunder", "misread", "unclear"]
+"""No move could be read; the rules forbid it; it is bad by what the seat could see, whoever the partner is; the seat
+took its partner to mean something else; the partner took the seat to mean something else."""
+MARKS: tuple[Mark, ...] = get_args(Mark)
 Measured = dict[str, tuple[float, float] | str]
 """By the name of a metric, or of one of its parts."""
 
@@ -46,7 +50,15 @@ class Move(Stored):
     read: str | None = Field(default=None, description="The move that it was read as. Null before format 3.")
     problem: str | None = Field(default=None, description="Why it was refused, as the seat was told.")
     forfeit: bool = Field(default=False, description="Whether this was the seat's last try, and failed.")
+    turn: int | None = Field(default=None, description="The turn that it belongs to, from 1. Null before format 3.")
+    line: str | None = Field(default=None, description="What came of it, in the game's words, if it has any.")
+    mark: Mark | None = Field(default=None, description="What was wrong with it, by the game's rules for marks.")
+    lost: bool = Field(default=False, description="Whether the game says that this move lost it.")
     usage: Usage | None = None
+
+
+GAMES_WORDS = ("read", "problem", "turn", "line", "mark", "lost")
+"""The fields of a `Move` that say what the game made of the reply. Formats 1 and 2 have none of them."""
 
 
 class Lookup(Stored):
@@ -111,7 +123,7 @@ def was_billed(usage: Usage) -> bool:
 
 def seal(record: Record) -> str:
     """A hash of all that a reader takes from a record without playing it again."""
-    readings = [(move.status, move.read, move.problem) for move in record.moves]
+    readings = [(move.status, *(getattr(move, name) for name in GAMES_WORDS)) for move in record.moves]
     partner = record.partner and record.partner.model_dump()
     return digest([record.score, record.ending, record.outcome, record.result, record.metrics, readings, partner])
 

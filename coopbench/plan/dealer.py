@@ -11,7 +11,7 @@ from ..contracts.game import Game, Instance
 from ..contracts.settings import Settings, WordSettings
 from ..contracts.sources import Reject, Validator
 from ..errors import UsageError, validated
-from ..format.identity import Protocol, Split
+from ..format.identity import Control, Protocol, Split
 from ..format.manifest import Seatings
 from ..format.record import Record
 from ..frozen import seed_of
@@ -22,7 +22,13 @@ class Dealer:
     """A protocol together with the game that plays it."""
 
     def __init__(
-        self, game: Game, settings: Settings, seed: int, source: str | None = None, split: Split = "test"
+        self,
+        game: Game,
+        settings: Settings,
+        seed: int,
+        source: str | None = None,
+        split: Split = "test",
+        control: Control | None = None,
     ) -> None:
         self.game, self.settings = game, settings
         self.stream: object = seed if split == "test" else (split, seed)
@@ -35,6 +41,7 @@ class Dealer:
             seed=seed,
             source=source,
             split=split,
+            control=control,
         )
         self.seatings: Seatings | None = None
         if game.seatings:
@@ -57,7 +64,11 @@ class Dealer:
         """From a protocol in run.json. Raises `UsageError` if that version of the game is not installed."""
         game = registry.games[protocol.versioned]
         settings = validated(game.settings, protocol.settings, "setting")
-        return cls(game, settings, protocol.seed, protocol.source, protocol.split)
+        return cls(game, settings, protocol.seed, protocol.source, protocol.split, protocol.control)
+
+    def under(self, control: Control) -> "Dealer":
+        """The dealer of a control, which has the same instances, partners and seeds."""
+        return Dealer(self.game, self.settings, self.protocol.seed, self.protocol.source, self.protocol.split, control)
 
     def instance(self, index: int) -> Instance:
         """The instance of that number, which is the same for every team."""

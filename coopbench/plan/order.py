@@ -42,6 +42,8 @@ class Order(Frozen):
     seed: int = 0
     settings: dict[str, Any] = Field(default={}, alias="set")
     options: dict[str, Any] = {}
+    controls: bool = False
+    """Whether each instance with the panel is also played under the controls, for Told and Learns."""
     split: ClassVar[Split] = "test"
     folder: Path = Field(default=Path(), exclude=True)
     """Where the files that the settings name are looked for first."""

@@ -22,9 +22,13 @@ def drawn_habits(dealer: Dealer, index: int, kind: str) -> Habits:
 
     They have a generator of their own, so that the instance gives nothing of them away.
     """
+    return draw(dealer, kind, Random(seed_of(dealer.stream, dealer.game.name, index, kind)))
+
+
+def draw(dealer: Dealer, kind: str, rng: Random) -> Habits:
+    """One partner of a kind, in the dealer's split."""
     game, split = dealer.game, dealer.protocol.split
     assert game.population is not None
-    rng = Random(seed_of(dealer.stream, game.name, index, kind))
     for _ in range(MOST_DRAWS):
         habits = game.population.draw(kind, dealer.settings, rng)
         if split_of(habits) == split:
@@ -39,7 +43,7 @@ def split_of(habits: Habits) -> Split:
 
 def drawn_partner(dealer: Dealer, index: int, team: Iterable[PlayerIdentity]) -> Partner | None:
     """What a record says of a team's drawn partner, if it has one."""
-    kind = _kind_in(team)
+    kind = kind_in(team)
     if kind is None:
         return None
     return Partner(kind=kind, habits=drawn_habits(dealer, index, kind).model_dump(mode="json"))
@@ -47,7 +51,7 @@ def drawn_partner(dealer: Dealer, index: int, team: Iterable[PlayerIdentity]) ->
 
 def bot_in(dealer: Dealer, index: int, team: Sequence[PlayerIdentity], seat: int) -> Bot:
     """What plays a bot's seat in one episode."""
-    model, population, kind = team[seat].model, dealer.game.population, _kind_in(team)
+    model, population, kind = team[seat].model, dealer.game.population, kind_in(team)
     if population and kind:
         if model.startswith(DRAWN):
             return partial(population.partner, drawn_habits(dealer, index, kind))
@@ -61,5 +65,6 @@ def is_drawn(player: PlayerIdentity) -> bool:
     return player.kind == "bot" and player.model.startswith(DRAWN)
 
 
-def _kind_in(team: Iterable[PlayerIdentity]) -> str | None:
+def kind_in(team: Iterable[PlayerIdentity]) -> str | None:
+    """That of a team's drawn partner, if it has one."""
     return next((player.model.removeprefix(DRAWN) for player in team if is_drawn(player)), None)

@@ -1,11 +1,13 @@
 """From orders to the plan. Every command comes this way, and no folder has a say in it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import get_args
 
 from ..contracts.game import Game
 from ..errors import UsageError, log, unknown
-from ..format.identity import SELF, differences
+from ..format.identity import SELF, Control, differences
 from ..format.manifest import Contest
+from .briefings import briefing_for, is_described
 from .dealer import Dealer
 from .order import Order
 from .partners import INFORMED, is_drawn
@@ -33,6 +35,8 @@ class Planner:
                 self.plan.add_team(dealer.protocol.id, self.seated(dealer, order), len(instances))
             else:
                 self._add_episodes(*self.add_contest(dealer, order), instances)
+            if order.controls:
+                self._add_controls(dealer, order, instances)
 
     def add_empty_teams(self, order: Order) -> None:
         """Plan an order's teams with no episodes, for the commands that choose those as they go."""
@@ -89,6 +93,8 @@ class Planner:
         teams: list[Paired] = []
         for player in players:
             for partner in partners:
+                if partner == SELF and with_panel and self._is_told(game, [player]):
+                    continue
                 own = self._teams_of_pair(dealer, player, player if partner == SELF else partner, order.role)
                 teams += [(partner, self._with_habits_to_tell(game, team)) for team in own]
         if not teams:
@@ -130,6 +136,20 @@ class Planner:
         """Add the players of an order's seats, and return their names."""
         return self._with_habits_to_tell(game, tuple(self._none_drawn(self.add_players(order.seats, game, order))))
 
+    def _add_controls(self, dealer: Dealer, order: Order, instances: range) -> None:
+        if order.seats or set(order.partners or [PANEL]) - {SELF} != {PANEL}:
+            raise UsageError("Told and Learns are about the panel, so they go without --seat and other partners")
+        if self.plan.people(self.plan.contests[-1].players):
+            raise UsageError("Told and Learns play each instance again, so they are not for people")
+        if not is_described(dealer):
+            log.warning("%s has no Told or Learns, since its partners do not describe themselves", dealer.game.name)
+            return
+        for control in get_args(Control):
+            briefed = self.add_dealer(dealer.under(control))
+            contest, teams = self.add_contest(briefed, order.model_copy(update={"partners": (PANEL,)}))
+            self._add_episodes(contest, teams, instances)
+            briefing_for(briefed, 0, self.plan.identities(teams[0][1]))  # so that it fails before anything is paid
+
     def _add_episodes(self, contest: Contest, teams: Sequence[Paired], instances: range) -> None:
         """A person who has seen an instance knows its secrets, so people's teams share the instances out.
 
@@ -157,11 +177,12 @@ class Planner:
         return names
 
     def _with_habits_to_tell(self, game: Game, team: tuple[str, ...]) -> tuple[str, ...]:
-        identities = self.plan.identities(team)
-        is_told = "informed" not in game.bots and any(player.model == INFORMED for player in identities)
-        if is_told and not any(map(is_drawn, identities)):
+        if self._is_told(game, team) and not any(map(is_drawn, self.plan.identities(team))):
             raise UsageError(f"{INFORMED} is told the habits of a drawn partner, so it plays only --with panel")
         return team
+
+    def _is_told(self, game: Game, names: Sequence[str]) -> bool:
+        return "informed" not in game.bots and any(player.model == INFORMED for player in self.plan.identities(names))
 
     def _panel_problem(self, dealer: Dealer, names: Sequence[str]) -> str | None:
         """Why the anchors and drawn partners among these players cannot play, if there are any and they cannot."""

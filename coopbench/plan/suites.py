@@ -14,6 +14,7 @@ from .planning import Planner
 from .players import Connector
 
 DEEPEST = 20
+Table = dict[str, Any]
 
 
 def shipped_suites() -> dict[str, Path]:
@@ -35,7 +36,7 @@ def suite_orders(suite: Location, given: Mapping[str, Any]) -> list[Order]:
     shared, runs = _read(path)
     shared.pop("edition", None)
     if is_name and "games" in given:
-        runs = _runs_of(as_names(given.pop("games")), [_merged(shared, run) for run in runs], str(suite))
+        runs = _runs_of(as_names(given.pop("games")), shared, runs, str(suite))
     for table in (shared, *runs):
         _require_no_code(table, path)
         _drop_scoped_settings(table, given.get("set", {}))
@@ -58,16 +59,17 @@ def _is_name(suite: Location) -> bool:
     return not Path(suite).is_file() and Path(suite).stem == str(suite)
 
 
-def _runs_of(games: list[str], runs: list[dict[str, Any]], suite: str) -> list[dict[str, Any]]:
-    """Each run of a shipped suite has one game."""
-    names = [as_names(run["games"])[0].partition("@")[0] for run in runs]
-    wanted = {game.lower() for game in games}
-    for game in wanted - set(names):
-        raise unknown(f"game of {suite}", game, set(names))
-    return [run for name, run in zip(names, runs, strict=True) if name in wanted]
+def _runs_of(games: list[str], shared: Mapping[str, Any], runs: list[Table], suite: str) -> list[Table]:
+    """Each run of a shipped suite has one game. But the controls are for any game, at its own number of instances."""
+    names = [as_names(_merged(shared, run)["games"])[0].partition("@")[0] for run in runs]
+    wanted = dict.fromkeys(game.lower() for game in games)
+    others = [game for game in wanted if game not in names]
+    if others and not shared.get("controls"):
+        raise unknown(f"game of {suite}", others[0], set(names))
+    return [run for name, run in zip(names, runs, strict=True) if name in wanted] + [{"games": each} for each in others]
 
 
-def _read(suite: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+def _read(suite: Path) -> tuple[Table, list[Table]]:
     """The top level, and the [[run]] tables."""
     try:
         shared = _lower(tomllib.loads(read_text(suite)))

@@ -1,32 +1,30 @@
 """One episode, a reply at a time. The runner, the browser, resume, verify and training loops all drive it."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
-from ..contracts.asking import Ask, Forfeit, Illegal, View, Words
+from ..contracts.asking import Ask, Forfeit, Illegal, Step, Unreadable, View, Words
 from ..contracts.game import Instance, Outcome
 from ..contracts.player import Message, Reply, Request
 from ..contracts.sources import Reject
+from ..errors import GameError
 from ..format.identity import PlayerIdentity, episode_id
 from ..format.journal import Said
-from ..format.record import Event, Lookup, Move, Record, Status, checksum
+from ..format.record import Event, Lookup, Mark, Move, Record, Status, checksum
 from ..frozen import seed_of
+from ..plan.briefings import briefing_for
 from ..plan.dealer import Dealer
-from ..plan.partners import drawn_partner
+from ..plan.partners import drawn_partner, is_drawn
 from ..readers.reasoning import split_reasoning
 from ..text import encodable
+from .story import Attempt, Script
 
 MOST_EVENTS = 100_000
 CUT_OFF = "Your reply was cut off before it ended."
 AGAIN = "Please reply again with only your move."
 
 _REPLIES = (str, Reply, Said)
-_Attempt = dict[str, Any]
-"""The fields of a `Move`. Making that is slow, so it waits until a record is wanted."""
-
-
-class GameError(Exception):
-    """A game broke its contract."""
 
 
 class Episode:
@@ -56,7 +54,9 @@ class Episode:
         self._prompted = prompted  # bots read only views, so an episode that nobody keeps can do without prompts
         self._tries = 1 + dealer.settings.retries
         self._conversations: list[list[Message]] = [[] for _ in team]
-        self._events: list[_Attempt | Lookup] = []
+        self._events: list[Attempt | Lookup] = []
+        self._script = Script(dealer.game, self._instance)
+        self._briefing = briefing_for(dealer, index, team)
         self._outcome: Outcome | None = None
         self._words: tuple[str, ...] | None = None
         self._pending: dict[int, Request] = {}
@@ -64,7 +64,7 @@ class Episode:
         """Apart from the messages, which a caller may edit."""
         # The current turn, by seat. It joins the events whole, so the order of arrival leaves no trace.
         self._asks: dict[int, Ask[Any]] = {}
-        self._attempts: dict[int, list[_Attempt]] = {}
+        self._attempts: dict[int, list[Attempt]] = {}
         self._moves: dict[int, Any] = {}
         self._play = self._game.play(self._instance)
         self._advance(None)
@@ -116,14 +116,16 @@ class Episode:
 
         # A reply that was cut off is never read: "2" may have been on its way to "25".
         status: Status = "ok"
+        mark: Mark | None = None
         read = problem = None
         if cut_off:
-            status, problem = "cut_off", CUT_OFF
+            status, problem, mark = "cut_off", CUT_OFF, "format"
         else:
             try:
                 self._moves[seat] = request.parse(said)
             except Illegal as illegal:
                 status, problem = "unreadable", encodable(str(illegal))
+                mark = "format" if isinstance(illegal, Unreadable) else "rule"
             else:
                 read = _in_words(self._moves[seat], said)
         attempts = self._attempts[seat]
@@ -140,6 +142,7 @@ class Episode:
                 "read": read,
                 "problem": problem,
                 "forfeit": forfeit,
+                "mark": mark,
                 "usage": usage,
             }
         )
@@ -151,6 +154,7 @@ class Episode:
 
     def record(self) -> Record:
         """The finished episode, as a line of episodes.jsonl holds it."""
+        self._script.annotate(self.outcome)
         events = [Move(**event) if isinstance(event, dict) else event for event in self._events]
         return make_record(self._dealer, self.index, self._team, self._instance, self.outcome, events)
 
@@ -162,13 +166,15 @@ class Episode:
         return found
 
     def _end_turn(self) -> None:
-        attempts, moves = self._attempts, self._moves
+        asks, attempts, moves = self._asks, self._attempts, self._moves
         self._asks, self._attempts, self._moves = {}, {}, {}
         for tries in attempts.values():
             self._events += tries
         if len(moves) < len(attempts):
+            self._script.turns.append((attempts, ()))
             self._advance(None, Forfeit(tuple(seat for seat in attempts if seat not in moves)))
         else:
+            self._script.turns.append((attempts, [Step(seat, asks[seat].view, moves[seat]) for seat in attempts]))
             self._advance([moves[seat] for seat in attempts])
 
     def _advance(self, answer: Any, forfeit: Forfeit | None = None) -> None:
@@ -197,8 +203,14 @@ class Episode:
         for ask in asks:
             if ask.seat in self._attempts or not 0 <= ask.seat < len(self._team):
                 raise GameError(f"seat {ask.seat} does not exist, or is asked twice at once")
+            prompt = ask.view.prompt() if self._prompted else ""
+            if self._briefing and not is_drawn(self._team[ask.seat]):
+                ask = replace(ask, view=ask.view.model_copy(update={"briefing": self._briefing}))
+                # It comes first, so that providers' caches keep it.
+                if not (self._game.history and self._conversations[ask.seat]):
+                    prompt = f"{self._briefing.text}\n\n{prompt}"
             self._asks[ask.seat], self._attempts[ask.seat] = ask, []
-            self._ask(ask, ask.view.prompt() if self._prompted else "")
+            self._ask(ask, prompt)
 
     def _ask(self, ask: Ask[Any], prompt: str) -> None:
         seat, conversation = ask.seat, self._conversations[ask.seat]
@@ -228,7 +240,7 @@ class Episode:
         return outcome
 
 
-# Only the core asks validators by hand, and all of an episode's own members are public. So these two are functions.
+# Only the core needs what follows, and all of an episode's own members are public. So these are functions.
 
 
 def pending_words(episode: Episode) -> tuple[str, ...] | None:
@@ -241,6 +253,11 @@ def judge(episode: Episode, rejected: Collection[str]) -> None:
     if pending_words(episode) is None:
         raise ValueError("no words are pending")
     episode._advance(episode._note(rejected))  # noqa: SLF001
+
+
+def script_of(episode: Episode) -> Script:
+    """All that has been played."""
+    return episode._script  # noqa: SLF001
 
 
 def assistant(said: str) -> Message:

@@ -5,10 +5,10 @@ from functools import partial
 
 from ..contracts.player import Options
 from ..contracts.sources import Reject
+from ..errors import GameError
 from ..plan.plan import Plan
 from ..providers.faults import ProviderError
 from ..threads import in_thread
-from .episode import GameError
 from .retry import Channel
 
 

@@ -16,7 +16,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..contracts.asking import Illegal
+from ..contracts.asking import Unreadable
 from .reasoning import split_reasoning
 
 T = TypeVar("T")
@@ -51,7 +51,7 @@ def read_answer(reply: str, parse: Callable[[str], T | None], wanted: str) -> T:
     """The move in a reply, for a move of any form.
 
     `parse` gives the move if its text is a move and nothing else, and otherwise None. `wanted` describes the form,
-    as in "one word", for the message of `Illegal`.
+    as in "one word", for the message of `Unreadable`.
     """
     move = stated(reply, parse)
     if move is None:
@@ -61,9 +61,9 @@ def read_answer(reply: str, parse: Callable[[str], T | None], wanted: str) -> T:
     return move
 
 
-def no_answer(wanted: str) -> Illegal:
+def no_answer(wanted: str) -> Unreadable:
     """What a seat is told when its reply has no move."""
-    return Illegal(f"{ANSWER_FORM} {wanted}.")
+    return Unreadable(f"{ANSWER_FORM} {wanted}.")
 
 
 def stated(reply: str, parse: Exact[T]) -> T | None:

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from ..contracts.asking import Illegal
 from ..text import caseless
-from .answer import LONGEST, LONGEST_MOVE, no_answer, only_candidate, read_answer, stated
+from .answer import LONGEST, LONGEST_MOVE, answer_line, no_answer, only_candidate, read_answer, stated
 
 LONGEST_WORD = 64
 _DECORATION = " *_`\"'“”‘«»„$<>[]"
@@ -44,7 +44,7 @@ def answer_choices(reply: str, options: Sequence[str], most: int) -> list[str]:
     """The first `most` different `options` named, in order and spelt as in `options`. Letter case does not matter."""
     chosen = _named(reply, options)
     if chosen is None:
-        raise no_answer(f"{'one' if most == 1 else f'up to {most}'} of these: {', '.join(options)}")
+        raise _refusal(reply, options, f"{'one' if most == 1 else f'up to {most}'} of these")
     return list(dict.fromkeys(chosen))[:most]
 
 
@@ -52,7 +52,7 @@ def answer_option(reply: str, options: Sequence[str]) -> str:
     """Exactly one of `options`, spelt as there. A reply that names a second is illegal."""
     chosen = _named(reply, options)
     if chosen is None or len(set(chosen)) > 1:
-        raise no_answer(f"exactly one of these: {', '.join(options)}")
+        raise _refusal(reply, options, "exactly one of these")
     return chosen[0]
 
 
@@ -62,11 +62,25 @@ def answer_list(reply: str, options: Sequence[str], fewest: int = 1, most: int |
     chosen = _named(reply, options)
     if chosen is None or not fewest <= len(chosen) <= most:
         count = most if fewest == most else f"{fewest} to {most}"
-        raise no_answer(f"{count} of these, in order and with commas between them: {', '.join(options)}")
+        raise _refusal(reply, options, f"{count} of these, in order and with commas between them")
     for option in chosen:
         if chosen.count(option) > 1:
             raise Illegal(f'You named "{option}" more than once.')
     return list(chosen)
+
+
+def _refusal(reply: str, options: Sequence[str], wanted: str) -> Illegal:
+    """A reply that has the shape of a move breaks a rule, as a guess does that is not on the board.
+
+    It has that shape if it lists things no longer than the options, and is an Answer line or has a word of theirs.
+    """
+    refusal, line = no_answer(f"{wanted}: {', '.join(options)}"), answer_line(reply)
+    items = [_words(caseless(item)) for item in (line or reply[:LONGEST_MOVE]).split(",")]
+    spellings = _index(tuple(options))
+    longest, known = max(map(len, spellings), default=0), {word for words in spellings for word in words}
+    is_list = all(0 < len(item) <= longest for item in items)
+    is_meant = line or not known.isdisjoint(word for item in items for word in item)
+    return Illegal(*refusal.args) if is_list and is_meant else refusal
 
 
 def _named(reply: str, options: Sequence[str]) -> Words | None:

@@ -1,10 +1,11 @@
 """Playing a record's replies through the rules again."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from ..format.journal import said_in
-from ..format.record import Event, Record
+from ..format.record import GAMES_WORDS, Event, Record
 from ..plan.dealer import Dealer
 from ..play.episode import Episode, judge, pending_words
 
@@ -34,16 +35,15 @@ def mismatch(dealer: Dealer, record: Record, words: bool = False) -> str | None:
     if not are_alike(record.events, replayed.events):
         return "its replies do not give the recorded events"
     if words and _words(record) not in (_words(replayed), NO_WORDS):
-        return "its result, or the reading of a move, is not in the game's words"
+        return "its result, or the reading or mark of a move, is not in the game's words"
     return None
 
 
-def _words(record: Record) -> tuple[str | None, list[tuple[int, list[str], str | None]]]:
+def _words(record: Record) -> tuple[str | None, list[object]]:
     """The letters of a reading are sorted, since a move may hold a set, whose order changes with the process."""
-    moves = enumerate(record.moves)
-    return record.result, [
-        (place, sorted(move.read or ""), move.problem) for place, move in moves if move.read or move.problem
-    ]
+    told = (move for move in record.moves if move.turn or move.read or move.problem or move.line or move.mark)
+    others = attrgetter(*(name for name in GAMES_WORDS if name != "read"))
+    return record.result, [(sorted(move.read or ""), others(move)) for move in told]
 
 
 def are_alike(events: Sequence[Event], others: Sequence[Event]) -> bool:
@@ -52,7 +52,7 @@ def are_alike(events: Sequence[Event], others: Sequence[Event]) -> bool:
 
 
 def _wordless(event: Event) -> Event:
-    return event.model_copy(update={"read": None, "problem": None}) if event.kind == "move" else event
+    return event.model_copy(update=dict.fromkeys(GAMES_WORDS)) if event.kind == "move" else event
 
 
 def replay(episode: Episode, events: Sequence[Event]) -> str | None:
@@ -81,3 +81,26 @@ def _unasked(episode: Episode, event: Event) -> str | None:
         if request.seat == event.seat:
             return None if request.messages[-1]["content"] == event.prompt else "has another prompt than the rules give"
     return "is a reply that the rules did not ask for"
+
+
+def retold(dealer: Dealer, record: Record) -> Episode | None:
+    """The finished episode that a record's replies give, if it ends as the record does.
+
+    It compares no prompts and looks up no words, so it serves for an imported record too.
+    """
+    rejected = {word for event in record.events if event.kind == "lookup" for word in event.rejected}
+    try:
+        episode = Episode(dealer, record.index, record.team, dealer.instance_of(record), lambda _: rejected, False)
+        for move in record.moves:
+            episode.submit(move.seat, said_in(move))
+        return episode if episode.outcome.model_dump(mode="json") == record.outcome else None
+    except Exception:  # `verify` is the place to learn why
+        return None
+
+
+def with_words(record: Record, episode: Episode) -> Record:
+    """The record with what the game made of each reply in `episode`, which is the same one played again."""
+    replayed = episode.record()
+    words = (move.model_dump(include=set(GAMES_WORDS)) for move in replayed.moves)
+    events = tuple(event.model_copy(update=next(words)) if event.kind == "move" else event for event in record.events)
+    return record.model_copy(update={"events": events, "result": replayed.result})

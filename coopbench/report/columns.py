@@ -3,13 +3,31 @@
 from collections.abc import Mapping
 
 from ..format.identity import Protocol
+from ..format.record import Mark
 
+MARK_NAMES: dict[Mark, str] = {
+    "format": "bad form",
+    "rule": "broken rules",
+    "blunder": "blunders",
+    "misread": "misreading its partner",
+    "unclear": "unclear hints",
+}
+MARK_MEANINGS: dict[Mark, str] = {
+    "format": "no move could be read",
+    "rule": "the rules forbid the move",
+    "blunder": "bad by what the player could see, whoever the partner is",
+    "misread": "the player took its partner to mean something else",
+    "unclear": "the partner took the player to mean something else",
+}
 MEANINGS = {
+    **{mark.capitalize(): meaning for mark, meaning in MARK_MEANINGS.items()},
     "Rank": "one more than the number of players shown to be better, and never worse than a rank below it",
     "Score": "from 0 to 1, the mean over partners and roles",
     "95% interval": "where the true value is likely to be",
     "Self": "the score with a copy of itself",
     "Gap": "Self less Score: what it loses by playing with strangers",
+    "Told": "the score when its prompts describe its partner's habits. Told less Score is the cost of not knowing them",
+    "Learns": "the score after reading a game of this partner's, less that after reading another partner's",
     "Episodes": "finished, of those planned",
     "Forfeits": "episodes in which it ran out of tries at a legal move",
     "Cost": "US dollars for its replies",
@@ -28,7 +46,7 @@ MEANINGS = {
     "Part": "one of the cases into which the game splits its metrics",
     "Difference": "the first player's score less the second's, on the same instances and partners",
     "Separated": "whether the difference holds, allowing for the number of pairs compared",
-    "More episodes": "how many more for each team should separate the two, if the difference is what it seems",
+    "More episodes": "how many more instances should separate the two, if the difference is what it seems",
 }
 
 

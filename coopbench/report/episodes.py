@@ -1,86 +1,170 @@
 """The episodes that go into the page. There is room for only so many, and the losses teach the most."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from jinja2.utils import htmlsafe_json_dumps
+
 from ..analysis.tally import Tally, TeamTally
-from ..format.record import Record
+from ..contracts.asking import Screen
+from ..format.record import Move, Record
+from ..screens import drawn
 from ..text import printable
 from .reading import Reader
-from .transcripts import notes_of, remark
+from .transcripts import notes_of, what_happened
 
 MOST_EPISODES = 1_000
-MOST_CHARACTERS = 2_000_000
-"""Both limits are for each game. Every team's worst episode goes in, even beyond them."""
-LONGEST_TEXT = 20_000
-"""Of a longer reply or reasoning, the start and the end are kept."""
+"""Of one game."""
 MOST_OF_BOTS = 3
+SHORTEST_TEXT, LONGEST_TEXT = 200, 20_000
+"""Of a reply or its reasoning, so many characters are kept, by how much room there is."""
+MARKED = 8
+"""A marked move gets this many times as much."""
+
+Choice = tuple[TeamTally, int]
+"""A team, and the place of one of its episodes."""
 
 
 class Episodes:
-    """One game's sample. Prompts repeat each other, so each different line of them is stored once."""
+    """One game's sample, in about `room` bytes. Prompts and tables repeat themselves, so each part is stored once."""
 
-    def __init__(self, tally: Tally, boards_of: dict[TeamTally, list[int]], reader: Reader) -> None:
+    def __init__(self, tally: Tally, boards_of: Mapping[TeamTally, list[int]], reader: Reader, room: int) -> None:
         self.total = sum(len(team.indices) for team in boards_of)
         self.episodes: list[dict[str, Any]] = []
-        self._lines: dict[str, int] = {}
-        self._systems, self._size = tally.systems, 0
-        for priority, team, episode in _by_priority(tally, list(boards_of)):
-            if priority and (len(self.episodes) >= MOST_EPISODES or self._size >= MOST_CHARACTERS):
+        self.size = 0
+        self._tally, self._reader = tally, reader
+        self._parts: dict[object, int] = {}
+        everyones_worst = _everyones_worst(tally, list(boards_of))
+        self._longest = self._text_limit(everyones_worst, room)
+        for team, episode in dict.fromkeys([*everyones_worst, *_by_priority(tally, list(boards_of))]):
+            if len(self.episodes) >= MOST_EPISODES or self.size >= room:
                 break
-            (record,) = tally.records([team.place(episode)])
-            self.episodes.append(self._episode(reader.read(record), boards_of[team]))
-            self._size += len(json.dumps(self.episodes[-1], separators=(",", ":")))
+            self.episodes.append(self._episode(self._record((team, episode)), boards_of[team]))
+            self.size += _size(self.episodes[-1])
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it has every episode."""
+        return len(self.episodes) == self.total
 
     def data(self) -> dict[str, Any]:
         """As the page's script reads it."""
-        return {"lines": list(self._lines), "episodes": self.episodes}
+        return {"parts": list(self._parts), "episodes": self.episodes, "whole": self.is_whole}
+
+    def _record(self, choice: Choice) -> Record:
+        (record,) = self._tally.records([choice[0].place(choice[1])])
+        return self._reader.read(record)
+
+    def _text_limit(self, choices: Sequence[Choice], room: int) -> int:
+        """The most with which these episodes' texts take half of the room."""
+        moves = (move for choice in choices for move in self._record(choice).moves)
+        texts = [(len(text), _size(text), _weight(move)) for move in moves for text in _texts(move) if text]
+        limit = LONGEST_TEXT
+        while limit > SHORTEST_TEXT:
+            if sum(size * min(1, limit * weight / length) for length, size, weight in texts) <= room / 2:
+                break
+            limit = limit * 4 // 5
+        return limit
 
     def _episode(self, record: Record, boards: list[int]) -> dict[str, Any]:
-        moves = []
-        for move in record.moves:
-            texts = _text(move.reasoning), _text(notes_of(move)), _text(move.reply), move.read and _text(move.read)
-            moves.append([move.seat, self._numbers(move.prompt), *texts, remark(move)])
+        tables = self._reader.tables(record)
         return {
-            **record.model_dump(include={"id", "game", "index", "players", "ending", "score", "instance"}),
+            **record.model_dump(include={"id", "game", "index", "players", "ending", "score", "instance", "partner"}),
+            "control": record.terms.control,
             "boards": boards,
-            "systems": [self._numbers(self._systems.get(player.id, "")) for player in record.team],
+            "systems": [self._lines(self._tally.systems.get(player.id, "")) for player in record.team],
             "roles": record.terms.roles,
             "result": printable(record.result or ""),
-            "moves": moves,
+            "moves": [self._move(move, number) for number, move in enumerate(record.moves, 1)],
+            "tables": {turn: self._table(screen) for turn, screen in tables.items()},
         }
 
-    def _numbers(self, prompt: str) -> list[int]:
-        lines = printable(prompt).splitlines()
-        for line in lines:
-            if line not in self._lines:
-                self._lines[line] = len(self._lines)
-                self._size += len(line)
-        return [self._lines[line] for line in lines]
+    def _move(self, move: Move, number: int) -> list[object]:
+        """In the order in which the script names them."""
+        limit = min(LONGEST_TEXT, self._longest * _weight(move))
+        told = _shortened(what_happened(move), LONGEST_TEXT), move.mark, move.lost or move.forfeit
+        texts = (_shortened(text, limit) for text in _texts(move))
+        return [move.seat, move.turn or number, *told, self._lines(move.prompt), *texts, printable(move.problem or "")]
+
+    def _table(self, screen: Screen) -> list[object]:
+        """Likewise. The buttons of a seat's own screen say nothing of the table."""
+        plain = drawn(screen)
+        groups = []
+        for group in plain["groups"]:
+            cards = [(card["text"], card["tone"], card["note"], card["lit"]) for card in group["cards"]]
+            if not all(card["reply"] not in (None, card["text"]) for card in group["cards"]):
+                groups.append(self._part((group["title"], *map(self._part, cards))))
+        rows = [self._part(row) for row in screen.rows]
+        return [self._part(screen.title), self._part(screen.text), groups, self._part(screen.columns), rows]
+
+    def _lines(self, prompt: str) -> list[int]:
+        return [self._part(line) for line in printable(prompt).splitlines()]
+
+    def _part(self, part: str | tuple[object, ...]) -> int:
+        if isinstance(part, tuple):
+            part = tuple(printable(each) if isinstance(each, str) else each for each in part)
+        if part not in self._parts:
+            self._parts[part] = len(self._parts)
+            self.size += _size(part) + 1
+        return self._parts[part]
 
 
-def _by_priority(tally: Tally, teams: Sequence[TeamTally]) -> Iterator[tuple[int, TeamTally, int]]:
-    """Each team's worst episode and its best, and then all the others from the lowest score up.
+def _everyones_worst(tally: Tally, teams: Sequence[TeamTally]) -> list[Choice]:
+    """Each player's worst episode among those of its score. Bots come last, and drawn partners have none."""
+    worst: dict[str, Choice] = {}
+    choices = [(team, _worst_first(team)[0]) for team in teams if team.scores]
+    for team, episode in sorted(choices, key=lambda choice: (_is_aside(tally, choice[0]), choice[0].scores[choice[1]])):
+        for name in team.players:
+            if any(name in contest.players for contest in tally.contests):
+                worst.setdefault(name, (team, episode))
+    return list(dict.fromkeys(worst[name] for name in sorted(worst, key=lambda name: tally.kinds[name] == "bot")))
+
+
+def _is_aside(tally: Tally, team: TeamTally) -> bool:
+    """Whether it is a control or self-play."""
+    return bool(tally.protocols[team.protocol].control) or len(set(team.players)) == 1
+
+
+def _by_priority(tally: Tally, teams: Sequence[TeamTally]) -> Iterator[Choice]:
+    """Each team's worst episode and its best, and then all the others from the lowest score up. Controls come last.
 
     Where models or people have played, teams of bots alone give only a few, so as not to crowd them out.
     """
     of_bots = {team for team in teams if all(tally.kinds[name] == "bot" for name in team.players)}
     queue = []
     for team in teams:
-        worst_first = sorted(range(len(team.scores)), key=lambda episode: (team.scores[episode], team.indices[episode]))
-        order = list(worst_first)
+        order = _worst_first(team)
         if len(order) > 2:
             order.insert(1, order.pop())  # the best comes second
         most = MOST_OF_BOTS if team in of_bots and len(of_bots) < len(teams) else MOST_EPISODES
-        for priority, episode in enumerate(order[:most]):
-            queue.append(((min(priority, 2), team.scores[episode], priority), team, episode))
-    for (_, _, priority), team, episode in sorted(queue, key=lambda entry: entry[0]):
-        yield priority, team, episode
+        is_control = bool(tally.protocols[team.protocol].control)
+        for place, episode in enumerate(order[:most]):
+            queue.append(((is_control, min(place, 2), team.scores[episode], place), (team, episode)))
+    return (choice for _, choice in sorted(queue, key=lambda entry: entry[0]))
 
 
-def _text(text: str) -> str:
-    if len(text) > LONGEST_TEXT:
-        half = LONGEST_TEXT // 2
-        text = f"{text[:half]}\n[{len(text) - LONGEST_TEXT:,} characters are left out]\n{text[-half:]}"
+def _worst_first(team: TeamTally) -> list[int]:
+    return sorted(range(len(team.scores)), key=lambda episode: (team.scores[episode], team.indices[episode]))
+
+
+def _texts(move: Move) -> tuple[str, str, str]:
+    """The reply is left out where it is only the move."""
+    is_bare = move.read is not None and move.reply.removeprefix("Answer:").strip() == move.read
+    return move.reasoning, notes_of(move), "" if is_bare else move.reply
+
+
+def _weight(move: Move) -> int:
+    return MARKED if move.mark or move.lost else 1
+
+
+def _shortened(text: str, limit: int) -> str:
+    """The end of a thought says most about the move."""
+    if len(text) > limit:
+        start, end = text[: limit // 4], text[-(limit - limit // 4) :]
+        text = f"{start}\n[{len(text) - limit:,} characters are left out; `coopbench show` has them]\n{end}"
     return printable(text)
+
+
+def _size(value: object) -> int:
+    """In the page, where some characters take six bytes."""
+    return len(htmlsafe_json_dumps(value, separators=(",", ":")))

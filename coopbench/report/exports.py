@@ -16,6 +16,8 @@ from ..records.metrics import Measurer
 
 _FIELDS = ("id", "game", "protocol", "index", "ending", "score", "imported")
 _COUNTS = ("replies", "unreadable", "cut_off", "forfeits")
+_OF_A_MOVE = ("episode", "game", "control", "player", "partner", "role", "seat", "turn", "move", "mark")
+_USED_BY_A_MOVE = ("input_tokens", "output_tokens", "reasoning_tokens", "cost")
 _USAGE = ("input_tokens", "output_tokens", "cost")
 
 
@@ -38,6 +40,7 @@ def chats(records: Iterable[Record], systems: Mapping[str, str]) -> Iterator[str
             continue
         for seat, player in enumerate(record.players):
             about = {"episode": record.id, "game": record.game, "seat": seat, "role": record.terms.roles[seat]}
+            about |= {"control": record.terms.control} if record.terms.control else {}
             system = systems.get(record.team[seat].id)
             for messages in _conversations(record, seat):
                 if system:
@@ -52,9 +55,11 @@ def episodes_csv(records: Iterable[Record], protocols: Sequence[Protocol], measu
     seats = max((len(protocol.roles) for protocol in protocols), default=0)
     by_game = sorted(protocols, key=lambda protocol: protocol.game)
     metrics = list(dict.fromkeys(name for protocol in by_game for name in measurer.summaries[protocol.id]))
-    yield csv_line([*_FIELDS, *(f"player_{seat}" for seat in range(seats)), *_COUNTS, *_USAGE, *metrics])
+    control = ["control"] * any(protocol.control for protocol in protocols)
+    yield csv_line([*_FIELDS, *control, *(f"player_{seat}" for seat in range(seats)), *_COUNTS, *_USAGE, *metrics])
     for record in records:
         row: list[object] = [getattr(record, name) for name in _FIELDS]
+        row += [record.terms.control] * len(control)
         row += [*record.players, *[None] * (seats - len(record.players))]
         row += _counts(record)
         row += [_used(record, name) for name in _USAGE]
@@ -65,6 +70,20 @@ def episodes_csv(records: Iterable[Record], protocols: Sequence[Protocol], measu
         yield csv_line(row)
     for note in measurer.notes():
         log.warning("%s", note)
+
+
+def moves_csv(records: Iterable[Record]) -> Iterator[str]:
+    """A header, and a row for each reply. One that was refused has no move."""
+    yield csv_line([*_OF_A_MOVE, *_USED_BY_A_MOVE, "line"])
+    for record in records:
+        for move in record.moves:
+            others = record.players[: move.seat] + record.players[move.seat + 1 :]
+            was_not_stored = move.read is None and move.status == "ok"
+            row = [record.id, record.game, record.terms.control, record.players[move.seat]]
+            row += [" + ".join(dict.fromkeys(others)), record.terms.roles[move.seat]]
+            told = [move.seat, move.turn, move.reply if was_not_stored else move.read, move.mark]
+            used = (getattr(move.usage, name, None) for name in _USED_BY_A_MOVE)
+            yield csv_line([*row, *told, *used, move.line or move.problem])
 
 
 def _conversations(record: Record, seat: int) -> list[list[Message]]:

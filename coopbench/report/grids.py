@@ -1,7 +1,9 @@
 """Tables for the page, whose rows and cells lead to the episodes behind them."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from ..analysis.boards import Board, Interval, Overall, OverallStanding, Standing
 from ..contracts.measures import Table
@@ -22,6 +24,11 @@ class Box:
     bar: tuple[float, Interval] | None = None
     note: str = ""
 
+    @property
+    def is_figure(self) -> bool:
+        """Whether it is a number with its interval, which stays on one line however long it is."""
+        return re.fullmatch(r"[-\d.]+ \([-\d.]+ to [-\d.]+\)", self.text) is not None
+
 
 @dataclass
 class Grid:
@@ -29,7 +36,8 @@ class Grid:
 
     table: Table
     meanings: dict[str, str]
-    is_matrix: bool = False
+    form: Literal["", "matrix", "pairs"] = ""
+    """The last two are laid out otherwise on a phone."""
     rows: list[list[Box]] = field(default_factory=list)
 
 
@@ -41,29 +49,31 @@ def plain_grid(table: Table, meanings: Mapping[str, str]) -> Grid:
 
 
 def board_grids(board: Board, number: int, meanings: Mapping[str, str]) -> Iterator[Grid]:
-    """The standings, and then all the other tables. `number` is the board's place in the report."""
+    """The standings, the controls, and then all the other tables. `number` is the board's place in the report."""
     where = {"board": str(number)}
     standings = _standings(tables.standings(board), board, where, meanings)
     for row, reference in zip(standings.rows[len(board.players) :], board.references, strict=True):
         row[0].note = reference.summary
     yield standings
+    yield _by_player(tables.controls(board), where, meanings)
     yield _matrix(tables.by_partner(board), where)
-    for table in tables.metrics(board), tables.metric_parts(board), tables.effort(board):
+    for table in tables.marks(board), tables.metrics(board), tables.metric_parts(board), tables.effort(board):
         yield _by_player(table, where, meanings)
     if tables.has_telling_teams(board):
         yield _teams(board, where, meanings)
-    yield _by_player(tables.differences(board.differences), where, meanings)
+    yield _pairs(tables.differences(board.differences), where, meanings)
 
 
 def overall_grids(overall: Overall, boards: Mapping[str, int], meanings: Mapping[str, str]) -> Iterator[Grid]:
-    """The standings and the differences. `boards` has the number of each game's board."""
+    """The standings, the controls and the differences. `boards` has the number of each game's board."""
     standings = _standings(tables.overall_standings(overall), overall, {}, meanings)
     for row in standings.rows[: len(overall.players)]:  # the references' episodes are not stored
         for column, box in zip(standings.table.columns, row, strict=True):
             if column in boards:
                 box.opens = {"board": str(boards[column]), "player": row[0].text}
     yield standings
-    yield _by_player(tables.differences(overall.differences), {}, meanings)
+    yield _by_player(tables.controls(overall), {}, meanings)
+    yield _pairs(tables.differences(overall.differences), {}, meanings)
 
 
 def _standings(table: Table, source: Board | Overall, where: Filters, meanings: Mapping[str, str]) -> Grid:
@@ -77,7 +87,13 @@ def _standings(table: Table, source: Board | Overall, where: Filters, meanings: 
 
 
 def _teams(board: Board, where: Filters, meanings: Mapping[str, str]) -> Grid:
-    matrix, roles = tables.team_matrix(board), board.terms.roles
+    by_role, matrix, roles = tables.by_role_and_partner(board), tables.team_matrix(board), board.terms.roles
+    if by_role:
+        grid = _matrix(by_role, where)
+        for row in grid.rows:
+            for box in row:
+                box.opens = box.opens and box.opens | {"role": row[1].text}
+        return grid
     if matrix:
         return _matrix(matrix, where | ({"role": roles[0]} if len(set(roles)) > 1 else {}))
     grid = plain_grid(tables.team_list(board), meanings)
@@ -94,9 +110,15 @@ def _by_player(table: Table, where: Filters, meanings: Mapping[str, str]) -> Gri
     return grid
 
 
+def _pairs(table: Table, where: Filters, meanings: Mapping[str, str]) -> Grid:
+    grid = _by_player(table, where, meanings)
+    grid.form = "pairs"
+    return grid
+
+
 def _matrix(table: Table, where: Filters) -> Grid:
     grid = _by_player(table, where, {})
-    grid.is_matrix = True
+    grid.form = "matrix"
     for row, values in zip(grid.rows, table.rows, strict=True):
         for partner, box, value in zip(table.columns[1:], row[1:], values[1:], strict=True):
             if isinstance(value, float):

@@ -3,10 +3,11 @@
 import unicodedata
 from collections.abc import Iterator
 
-from ..analysis.boards import Leaderboard
+from ..analysis.boards import Board, Leaderboard, Overall
 from ..contracts.measures import Table
 from ..text import printable
 from . import tables
+from .columns import MEANINGS
 from .wording import board_headings, overall_heading, parts_of, shown
 
 LONGEST_ON_A_LINE = 24
@@ -37,12 +38,18 @@ def latex(results: Leaderboard) -> str:
     parts = [RULES]
     for overall in results.overall:
         caption = f"{overall_heading(overall)}. {ABOUT}{REFERENCES if overall.references else ''}"
-        parts.append(_table(tables.overall_standings(overall), caption))
+        parts += [_table(tables.overall_standings(overall), caption), *_controls(overall, overall_heading(overall))]
     for board, heading in zip(results.boards, board_headings(results.boards), strict=True):
         references = REFERENCES if board.references else ""
         caption = f"{heading} (version {board.terms.version}, protocol {board.protocol}). {ABOUT}{references}"
-        parts.append(_table(tables.standings(board), caption))
+        parts += [_table(tables.standings(board), caption), *_controls(board, heading)]
     return "\n\n".join(parts) + "\n"
+
+
+def _controls(table: Board | Overall, heading: str) -> Iterator[str]:
+    if tables.has_controls(table):
+        meanings = " ".join(f"{column} is {MEANINGS[column]}." for column in ("Told", "Learns", "Self"))
+        yield _table(tables.controls(table), f"{heading}. {meanings} Intervals are 95%.")
 
 
 def _table(table: Table, caption: str) -> str:

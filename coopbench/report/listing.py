@@ -12,7 +12,7 @@ from ..plan.players import PANEL
 from ..records.folder import Folder
 from .transcripts import why_unfinished
 
-HEADER = f"{'No.':>5}  {'Episode':<17}  {'Game':<10}  Score  {'Ending':<17}  Players"
+HEADER = f"{'No.':>5}  {'Episode':<17}  {'Game':<10}  Score  {'Ending':<19}  Players"
 
 
 @dataclass(frozen=True)
@@ -88,5 +88,6 @@ def _worst_first(folder: Folder, filters: Filters) -> list[str]:
 
 
 def _line(number: int, record: Record) -> str:
-    result = f"{record.score:.3f}  {record.ending:<17}"
-    return f"{number:>5}  {record.id:<17}  {record.game:<10}  {result}  {', '.join(record.players)}"
+    ending = record.ending + " (lost)" * (record.score == 0 and any(move.lost for move in record.moves))
+    players = ", ".join(record.players) + f" ({record.terms.control})" * bool(record.terms.control)
+    return f"{number:>5}  {record.id:<17}  {record.game:<10}  {record.score:.3f}  {ending:<19}  {players}"

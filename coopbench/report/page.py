@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import jinja2
@@ -13,18 +14,23 @@ from ..analysis.pairings import layouts
 from ..analysis.tally import Tally, TeamTally
 from ..contracts.measures import Plot
 from ..registry import Registry
+from ..screens import FOLDER, SCRIPT, STYLE
 from ..text import printable
 from . import plots
-from .columns import MEANINGS, meanings
+from .columns import MARK_MEANINGS, MARK_NAMES, MEANINGS, meanings
 from .episodes import Episodes
 from .grids import Grid, board_grids, overall_grids, plain_grid
+from .profiles import profiles
 from .reading import Reader
-from .tables import is_filled
+from .tables import has_controls, is_filled
 from .verdict import answers, headline
 from .wording import board_headings, in_words, kinds_in_words, overall_heading, parts_of, protocol_titles
 
+SIZE, LEAST_ROOM = 13_000_000, 2_000_000
+"""Bytes. The episodes get what the rest of the page leaves of the first, but at least the second."""
 ASSETS = Path(__file__).parent / "assets"
-SCRIPTS = ("tables.js", "drawing.js", "figures.js", "episodes.js")
+STYLES = (FOLDER / STYLE, ASSETS / "page.css", ASSETS / "replay.css")
+SCRIPTS = (FOLDER / SCRIPT, *(ASSETS / f"{name}.js" for name in ("tables", "drawing", "figures", "replay", "episodes")))
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Article:
     subject: str
     text: str
     notes: Sequence[str]
-    standings: Grid | None
+    grids: Sequence[Grid]
     plots: Sequence[Plot]
     folded_grids: Sequence[Grid]
     folded_plots: Sequence[Plot] = ()
@@ -46,40 +52,55 @@ def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
     headings = board_headings(results.boards)
     boards_of: defaultdict[TeamTally, list[int]] = defaultdict(list)
     for number, layout in enumerate(layouts(tally)):  # which gave the boards, in this order
-        for team in layout.teams():
+        for team in layout.every_team():
             boards_of[team].append(number)
-    reader = Reader(tally.protocols, registry)
-    games, samples = [], []
-    for name in dict.fromkeys(board.game for board in results.boards):
-        own = {team: numbers for team, numbers in boards_of.items() if tally.protocols[team.protocol].game == name}
-        samples.append(Episodes(tally, own, reader))
-        games.append(
-            {
-                "name": name,
-                "summary": _summary(name, tally, registry),
-                "articles": list(_game_articles(name, results, headings, tally)),
-                "sample": samples[-1],
-            }
-        )
-
+    games = [
+        {
+            "name": name,
+            "summary": _summary(name, tally, registry),
+            "articles": list(_game_articles(name, results, headings, tally)),
+        }
+        for name in dict.fromkeys(board.game for board in results.boards)
+    ]
     first = headline(results)
     best_first = [*(first[1].players if first else ()), *(each for board in results.boards for each in board.players)]
-    return _template().render(
+    render = partial(
+        _template().render,
         notes=results.notes,
         subject=first and first[0],
         answers=list(answers(first[1])) if first else [],
         overall=[_overall_article(each, results.boards) for each in results.overall],
+        profiles=list(profiles(results)),
         games=games,
         has_panel=any(board.panel for board in results.boards),
         about={
             "players": list(dict.fromkeys([*(player.name for player in best_first), *tally.kinds])),
+            "ranked": list({player.name: None for player in best_first}),
             "boards": headings,
-            "sampled": any(len(sample.episodes) < sample.total for sample in samples),
+            "marks": {mark: [MARK_NAMES[mark], meaning] for mark, meaning in MARK_MEANINGS.items()},
         },
         plotly=_plotly(),
-        style=(ASSETS / "page.css").read_text("utf-8"),
-        script="\n".join((ASSETS / name).read_text("utf-8") for name in SCRIPTS),
+        style="\n".join(path.read_text("utf-8") for path in STYLES),
+        script="\n".join(path.read_text("utf-8") for path in SCRIPTS),
     )
+    room = max(LEAST_ROOM, SIZE - len(render(samples={}).encode()))
+    return render(samples=_samples(tally, boards_of, Reader(tally.protocols, registry), room))
+
+
+def _samples(tally: Tally, boards_of: Mapping[TeamTally, list[int]], reader: Reader, room: int) -> dict[str, Episodes]:
+    """The games share the room. Those with the fewest replies go first, and leave what they do not need."""
+    by_game: defaultdict[str, dict[TeamTally, list[int]]] = defaultdict(dict)
+    for team, numbers in boards_of.items():
+        by_game[tally.protocols[team.protocol].game][team] = numbers
+
+    def replies(game: str) -> int:
+        return sum(effort.statuses.total() for team in by_game[game] for effort in team.effort.values())
+
+    samples: dict[str, Episodes] = {}
+    for game in sorted(by_game, key=replies):
+        left = room - sum(sample.size for sample in samples.values())
+        samples[game] = Episodes(tally, by_game[game], reader, left // (len(by_game) - len(samples)))
+    return samples
 
 
 def _summary(game: str, tally: Tally, registry: Registry) -> str:
@@ -102,16 +123,17 @@ def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tal
 
 
 def _board_article(board: Board, number: int, heading: str, explained: Mapping[str, str]) -> Article:
-    standings, *others = board_grids(board, number, explained)
+    standings, controls, *others = board_grids(board, number, explained)
+    shown, folded = ([standings, controls], others) if has_controls(board) else ([standings], [controls, *others])
     partners = f"Partners: {kinds_in_words(board) or ', '.join(board.partners) + '.'} " if board.panel else ""
     return Article(
         heading=heading,
         subject=heading,
         text=partners + in_words(board.protocol, board.terms),
         notes=board.notes,
-        standings=standings,
+        grids=shown,
         plots=[plots.profiles(board)],
-        folded_grids=[grid for grid in others if is_filled(grid.table)],
+        folded_grids=[grid for grid in folded if is_filled(grid.table)],
         folded_plots=[plots.against_cost(board, [board]), plots.scores(board)],
     )
 
@@ -119,13 +141,13 @@ def _board_article(board: Board, number: int, heading: str, explained: Mapping[s
 def _overall_article(overall: Overall, boards: Sequence[Board]) -> Article:
     numbers = {board.game: number for number, board in enumerate(boards) if _is_part(board, overall)}
     explained = MEANINGS | {"Score": "from 0 to 1, the mean over the games"}
-    standings, differences = overall_grids(overall, numbers, explained)
+    standings, controls, differences = overall_grids(overall, numbers, explained)
     return Article(
         heading=overall_heading(overall),
         subject=f"{overall_heading(overall)} ({', '.join(overall.protocols)})",
         text="",
         notes=overall.notes,
-        standings=standings,
+        grids=[standings, controls] if has_controls(overall) else [standings],
         plots=[plots.against_cost(overall, [boards[number] for number in numbers.values()])],
         folded_grids=[differences] if is_filled(differences.table) else [],
         folded_plots=[plots.scores(overall)],
@@ -144,7 +166,7 @@ def _findings_article(found: Findings, title: str, explained: Mapping[str, str])
         subject=f"{title}, protocol {protocols}",
         text=f"Protocol {protocols}.",
         notes=found.notes,
-        standings=None,
+        grids=[],
         plots=found.plots,
         folded_grids=[plain_grid(table, explained) for table in found.tables],
     )

@@ -1,12 +1,15 @@
-"""Records of formats 1 and 2 hold only the replies. What their game made of those is found by playing them again."""
+"""What a record does not hold is found by playing it again, if its game is installed."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
+from ..contracts.asking import Screen
+from ..errors import UsageError
 from ..format.identity import Protocol
 from ..format.record import Record
 from ..plan.dealer import Dealer
-from ..play.episode import Episode
-from ..records.replay import replay
+from ..play.episode import Episode, script_of
+from ..records.replay import retold, with_words
 from ..registry import Registry
 
 NOT_STORED = "Its moves are shown as they were written, since its format did not store how they were read."
@@ -17,23 +20,26 @@ class Reader:
 
     def __init__(self, protocols: Mapping[str, Protocol], registry: Registry) -> None:
         self._protocols, self._registry = protocols, registry
-        self._dealers: dict[str, Dealer] = {}
+        self._dealers: dict[str, Dealer | None] = {}
 
     def read(self, record: Record) -> Record:
-        """With its moves as read and its result in words, as far as they can be had."""
+        """With the game's words about its moves and result, which formats 1 and 2 did not store."""
         if record.result is not None:
             return record
-        try:
-            replayed = self._replayed(record)
-        except Exception:  # `verify` is the place to learn why
-            return record.model_copy(update={"result": NOT_STORED})
-        return record.model_copy(update={"events": replayed.events, "result": replayed.result})
+        episode = self._retold(record)
+        return with_words(record, episode) if episode else record.model_copy(update={"result": NOT_STORED})
 
-    def _replayed(self, record: Record) -> Record:
+    def tables(self, record: Record) -> dict[int, Screen]:
+        """By turn, the table to draw. No record stores those, so that records stay small."""
+        episode = self._retold(record)
+        with suppress(Exception):  # `check` reports a table that cannot be drawn
+            return script_of(episode).tables(episode.outcome) if episode else {}
+        return {}
+
+    def _retold(self, record: Record) -> Episode | None:
         if record.protocol not in self._dealers:
-            self._dealers[record.protocol] = Dealer.stored(self._protocols[record.protocol], self._registry)
+            self._dealers[record.protocol] = None
+            with suppress(UsageError, KeyError):
+                self._dealers[record.protocol] = Dealer.stored(self._protocols[record.protocol], self._registry)
         dealer = self._dealers[record.protocol]
-        episode = Episode(dealer, record.index, record.team, dealer.instance_of(record))
-        if replay(episode, record.events) or episode.outcome.score != record.score:
-            raise ValueError("the rules are no longer those that made this record")
-        return episode.record()
+        return retold(dealer, record) if dealer else None

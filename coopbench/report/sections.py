@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from ..analysis.boards import Board, Findings, Leaderboard, Overall
 from ..contracts.measures import Table
 from . import tables
+from .profiles import profiles
 from .wording import board_headings, compared, in_words, overall_heading, scale
 
 MOST_PAIRS = 2
@@ -28,6 +29,7 @@ def sections(results: Leaderboard, brief: bool) -> Iterator[Section]:
     for board, heading in zip(results.boards, board_headings(results.boards), strict=True):
         yield _brief_board(board, heading) if brief else _whole_board(board, heading)
     yield from (_overall(overall, brief) for overall in results.overall)
+    yield from _profiles(results, brief)
     yield from (_findings(found) for found in results.analyses if found.tables or found.notes)
     if results.notes:
         yield Section("Notes", "", (), results.notes)
@@ -42,20 +44,24 @@ def _brief_board(board: Board, heading: str) -> Section:
         if any(model.rpartition("/")[2] not in player.name for model in player.models):
             notes.append(f"{player.name} was answered by {', '.join(player.models)}.")
     terms = f"Protocol {board.protocol}: version {board.terms.version}, seed {board.terms.seed}."
-    return Section(heading, terms, [tables.standings(board)], [*notes, *_neighbours(board), *board.notes])
+    return Section(
+        heading, terms, [tables.standings(board), *_controls(board)], [*notes, *_neighbours(board), *board.notes]
+    )
 
 
 def _whole_board(board: Board, heading: str) -> Section:
     every = [
         tables.standings(board),
         tables.references(board),
+        tables.controls(board),
+        tables.marks(board),
         tables.by_partner(board),
         tables.metrics(board),
         tables.metric_parts(board),
         tables.effort(board),
     ]
     if tables.has_telling_teams(board):
-        every.append(tables.team_matrix(board) or tables.team_list(board))
+        every.append(tables.by_role_and_partner(board) or tables.team_matrix(board) or tables.team_list(board))
     every.append(tables.differences(board.differences))
     return Section(heading, in_words(board.protocol, board.terms), list(filter(tables.is_filled, every)), board.notes)
 
@@ -64,10 +70,24 @@ def _overall(overall: Overall, brief: bool) -> Section:
     standings = tables.overall_standings(overall)
     if brief:
         notes = [*filter(None, [scale(overall)]), *_neighbours(overall), *overall.notes]
-        return Section(overall_heading(overall), "", [standings], notes)
-    every = filter(tables.is_filled, [standings, tables.differences(overall.differences)])
+        return Section(overall_heading(overall), "", [standings, *_controls(overall)], notes)
+    every = filter(tables.is_filled, [standings, tables.controls(overall), tables.differences(overall.differences)])
     protocols = ", ".join(f"{game} {protocol}" for game, protocol in overall.protocols.items())
     return Section(overall_heading(overall), f"The mean over {protocols}.", list(every), overall.notes)
+
+
+def _controls(table: Board | Overall) -> list[Table]:
+    return [tables.controls(table)] if tables.has_controls(table) else []
+
+
+def _profiles(results: Leaderboard, brief: bool) -> Iterator[Section]:
+    """With `brief`, only the answers, and none for bots."""
+    if not brief:
+        for each in profiles(results):
+            parts = [f"{part.game}: {part.text}" for part in each.parts]
+            yield Section(f"Where {each.name} loses its points", each.summary, (), parts)
+    elif answers := [f"{each.name}: {each.summary}" for each in profiles(results) if not each.is_bot]:
+        yield Section("Where each player loses its points", "", (), answers)
 
 
 def _neighbours(table: Board | Overall) -> Iterator[str]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..analysis.boards import Board, Difference, Overall, OverallStanding, Standing
+from ..analysis.boards import Board, Difference, Interval, Overall, OverallStanding, Standing
 from ..contracts.measures import Table
+from ..format.record import MARKS
 from .wording import Cell, dollars, kinds_in_words, real_model, span
 
 
@@ -59,6 +60,29 @@ def _ranks(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell
         "Score": [player.score for player in players],
         "95% interval": [span(player.interval) for player in players],
     }
+
+
+def controls(table: Board | Overall) -> Table:
+    """Told, Learns and Self, each with its interval."""
+    players: Sequence[Standing | OverallStanding] = table.players
+    columns: dict[str, list[Cell]] = {
+        "Player": [player.name for player in players],
+        "Told": [_with_interval(player.told, player.told_interval) for player in players],
+        "Learns": [_with_interval(player.learns, player.learns_interval) for player in players],
+        "Self": [_with_interval(player.self_play, player.self_play_interval) for player in players],
+    }
+    return _table("Skill or cooperation? With 95% intervals", columns)
+
+
+def has_controls(table: Board | Overall) -> bool:
+    """Whether anyone has more than Self, which the standings show."""
+    return any(player.told is not None or player.learns is not None for player in table.players)
+
+
+def marks(board: Board) -> Table:
+    """The share of each player's replies with each mark."""
+    rates = {mark.capitalize(): [_percent(player.marks.get(mark)) for player in board.players] for mark in MARKS}
+    return _by_player("Replies with each mark", board, rates)
 
 
 def references(board: Board) -> Table:
@@ -154,6 +178,22 @@ def team_matrix(board: Board) -> Table | None:
     )
 
 
+def by_role_and_partner(board: Board) -> Table | None:
+    """In place of the matrix where players meet only partners that have no row, which would leave most of it empty."""
+    roles, players = board.terms.roles, [player.name for player in board.players]
+    if board.seated or len(roles) != 2 or roles[0] == roles[1] or set(players) & set(board.partners):
+        return None
+    scores = {team.players: team.score for team in board.teams}
+    rows = [(player, seat) for player in players for seat in (0, 1) if board.role in (None, roles[seat])]
+    columns: dict[str, list[Cell]] = {
+        "Player": [player for player, _ in rows],
+        "Role": [roles[seat] for _, seat in rows],
+    }
+    for partner in board.partners:
+        columns[partner] = [scores.get((partner, player) if seat else (player, partner)) for player, seat in rows]
+    return _table("Team scores", columns)
+
+
 def team_list(board: Board) -> Table:
     """Each team's score, for teams that fit no matrix."""
     rows = tuple((", ".join(team.players), team.score, f"{team.finished}/{team.planned}") for team in board.teams)
@@ -195,6 +235,10 @@ def _cost(player: Standing | OverallStanding) -> str | None:
 
 def _in_dollars(cost: float | None) -> str:
     return "unknown" if cost is None else dollars(cost)
+
+
+def _with_interval(value: float | None, interval: Interval | None) -> str | None:
+    return None if value is None else f"{value:z.3f} ({span(interval)})"
 
 
 def _percent(rate: float | None) -> str | None:

@@ -4,6 +4,7 @@ import json
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
+from ..contracts.story import seat_name
 from ..format.abandoned import Abandoned
 from ..format.journal import JournalEntry
 from ..format.record import Event, Move, Record
@@ -28,11 +29,33 @@ def transcript(record: Record, systems: Mapping[str, str]) -> Iterator[str]:
 
 
 def moves_only(record: Record) -> Iterator[str]:
-    """A line for each reply, and the result."""
+    """Who sat where, a line for each reply with its turn and mark, and the result."""
+    yield from _seats(record.terms.roles, record.players)
     for move in record.moves:
-        said = textwrap.shorten(move.reply, LONGEST_MOVE) + remark(move) if move.read is None else move.read
-        yield f"Seat {move.seat} ({record.players[move.seat]}): {said}"
+        turn = f"{move.turn:>3}. " if move.turn else ""
+        yield f"{turn}{seat_name(move.seat)} {what_happened(move)}{_marked(move)}"
     yield _ending(record)
+
+
+def what_happened(move: Move) -> str:
+    """The game's line for a reply, or the nearest to one that the record has. It follows the seat's name."""
+    if move.line:
+        return move.line
+    if move.status == "ok":
+        return f"said: {textwrap.shorten(move.read or move.reply, LONGEST_MOVE)}"
+    said = f"“{textwrap.shorten(move.reply, LONGEST_MOVE)}”" if move.reply.strip() else "nothing"
+    fate = "was cut off" if move.status == "cut_off" else "is not allowed" if move.mark == "rule" else "is no move"
+    return f"replied {said}, which {fate}{', and so forfeited' * move.forfeit}"
+
+
+def _marked(move: Move) -> str:
+    remarks = [*filter(None, [move.mark]), *["lost the game"] * move.lost]
+    return f"  [{', '.join(remarks)}]" if remarks else ""
+
+
+def _seats(roles: Sequence[str], players: Sequence[str]) -> Iterator[str]:
+    for seat, (role, player) in enumerate(zip(roles, players, strict=True)):
+        yield f"{seat_name(seat)} is {player}{f', as {role}' * (len(set(roles)) > 1)}."
 
 
 def _ending(record: Record) -> str:
@@ -51,7 +74,8 @@ def _events(events: Sequence[Event], roles: Sequence[str], players: Sequence[str
         if event.kind == "lookup":
             yield f"\nLooked up: {', '.join(event.words)}. Rejected: {', '.join(event.rejected) or 'none'}."
             continue
-        yield f"\nSeat {event.seat}, {roles[event.seat]} ({players[event.seat]})"
+        turn = f"Turn {event.turn}: " if event.turn else ""
+        yield f"\n{turn}{seat_name(event.seat)}, {roles[event.seat]} ({players[event.seat]})"
         for label, text in ("saw", event.prompt), ("thought", event.reasoning), ("noted", notes_of(event)):
             if text:
                 yield f"  {label}:\n{_quoted(text)}"
@@ -59,6 +83,8 @@ def _events(events: Sequence[Event], roles: Sequence[str], players: Sequence[str
         for label, words in ("read as", event.read), ("refused", event.problem):
             if words is not None:
                 yield f"  {label}: {words}"
+        if event.line or event.mark:
+            yield f"  so: {seat_name(event.seat)} {what_happened(event)}{_marked(event)}"
 
 
 def unfinished_transcript(entries: Sequence[JournalEntry]) -> Iterator[str]:
@@ -66,7 +92,7 @@ def unfinished_transcript(entries: Sequence[JournalEntry]) -> Iterator[str]:
     yield f"Episode {entries[0].episode} is unfinished: {why_unfinished(entries)}"
     for entry in entries:
         if entry.kind == "reply":
-            yield f"Seat {entry.seat} said:\n{_quoted(entry.reply.text)}"
+            yield f"{seat_name(entry.seat)} said:\n{_quoted(entry.reply.text)}"
 
 
 def notes_of(move: Move) -> str:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from ..analysis.boards import Board, Leaderboard, Overall, OverallStanding, Standing
 from .wording import board_headings, dollars, lead, overall_heading, real_model, scale, span, what_would_separate
 
+EXACTLY = 1e-9
+MOST_NAMED = 3
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -37,8 +40,15 @@ def answers(table: Board | Overall) -> Iterator[Answer]:
     best = rivals[0]
     question = "Who is best?" if best is ranked[0] else "Who is best, bots aside?"
     really = f"That is a name for {best.model}. " if real_model(best) else ""
-    yield Answer(question, best.name, f"{really}It scores {best.score:.2f} of 1 (95% interval {span(best.interval)}).")
-    yield _certainty(table, best.name, [player.name for player in ranked if player is not best])
+    tied = [player.name for player in rivals if abs((player.score or 0) - (best.score or 0)) < EXACTLY]
+    if len(tied) > 1:
+        names = ", ".join(tied[:MOST_NAMED]) + " and others" * (len(tied) > MOST_NAMED)
+        yield Answer(question, f"{len(tied)} are tied", f"They score exactly the same, {best.score:.2f} of 1: {names}.")
+        yield Answer("How sure is that?", "No leader", "The top score is shared, so nobody is ahead of all the others.")
+    else:
+        scores = f"It scores {best.score:.2f} of 1 (95% interval {span(best.interval)})."
+        yield Answer(question, best.name, really + scores)
+        yield _certainty(table, best.name, [player.name for player in ranked if player is not best])
     yield _floor(table)
     yield _cost(table, best)
 

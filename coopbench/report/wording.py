@@ -113,7 +113,7 @@ def what_would_separate(difference: Difference) -> str:
         return f"A comparison needs at least {FEWEST_INSTANCES} instances."
     if difference.more_episodes is None:
         return f"No difference shows on the {difference.instances:,} instances that they share."
-    return f"About {difference.more_episodes:,} more episodes for each team should do it."
+    return f"About {difference.more_episodes:,} more instances should do it."
 
 
 def parts_of(name: str) -> list[str]:

@@ -35,7 +35,7 @@ def _require_same_settings(manifest: Manifest, plan: Plan) -> None:
     passed_over = [protocol for key, protocol in manifest.protocols.items() if key not in plan.dealers]
     for new in added:
         for old in passed_over:
-            if (old.game, old.source) == (new.game, new.source):
+            if (old.game, old.source) == (new.game, new.source) and not (old.control or new.control):
                 back = "Go back to those" if old.version == new.version else f"Name the game as {old.versioned}"
                 raise UsageError(
                     f"the folder holds {old.game} with other settings: now {differences(old.facts, new.facts)}. "

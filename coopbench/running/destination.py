@@ -34,7 +34,8 @@ def destination(plan: Plan, out: Location | None) -> Path:
 def default_folder(plan: Plan) -> Path:
     """Named for the protocols, so that the same command resumes and other settings start afresh."""
     games = {dealer.game.name for dealer in plan.dealers.values()}
-    return RUNS / f"{'-'.join(sorted(games))[:60]}-{digest(sorted(plan.dealers))[:6]}"
+    protocols = sorted(key for key, dealer in plan.dealers.items() if not dealer.protocol.control)
+    return RUNS / f"{'-'.join(sorted(games))[:60]}-{digest(protocols)[:6]}"
 
 
 @contextmanager

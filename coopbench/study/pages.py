@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from ..contracts.asking import Screen
 from ..format.identity import DRAWN
+from ..screens import drawn
 from .design import LONGEST_WAIT
 from .guiding import instructions
 from .participants import participant_rows
@@ -88,7 +88,7 @@ def _seat(study: Study, person: Person, seat: int) -> Page:
         "seconds": study.seconds_left(person),
         "sent": participant.sent,
         "may_stop": study.may_stop(person),
-        "screen": _drawn(screen),
+        "screen": screen and drawn(screen),
         "messages": participant.request.messages[: 1 if screen else None] if participant.request else [],
     }
 
@@ -128,7 +128,7 @@ _KINDS = {
 
 def _result(study: Study, person: Person, verdict: str) -> Page:
     screen, score = study.participants[person.name].result or (None, None)
-    return {"phase": "result", "verdict": verdict, "screen": _drawn(screen), "score": score}
+    return {"phase": "result", "verdict": verdict, "screen": screen and drawn(screen), "score": score}
 
 
 def _lobby(study: Study, person: Person) -> Page:
@@ -141,9 +141,3 @@ def _lobby(study: Study, person: Person) -> Page:
         "seconds": max(0, patience - study.waited(person)),
         "longest": LONGEST_WAIT * patience,
     }
-
-
-def _drawn(screen: Screen | None) -> Page | None:
-    if screen is None:
-        return None
-    return screen.model_dump() | {"groups": [group.model_dump() for group in screen.layout()]}

@@ -17,6 +17,7 @@ from starlette.routing import Route
 
 from ..contracts.asking import Illegal
 from ..readers.answer import ANSWER_FORM
+from ..screens import FOLDER, SCRIPT, STYLE
 from . import pages
 from .guiding import doubt
 from .roll import Person
@@ -24,8 +25,12 @@ from .study import Study
 
 Model = TypeVar("Model", bound=BaseModel)
 LARGEST_BODY = 4096
-STATIC = {"": "index.html", "overview": "overview.html"} | {
-    name: name for name in ("study.css", "study.js", "screens.js", "server.js", "elements.js", "overview.js")
+_OWN = Path(__file__).parent / "static"
+STATIC = {
+    "": _OWN / "index.html",
+    "overview": _OWN / "overview.html",
+    **{name: _OWN / name for name in ("study.css", "study.js", "picks.js", "server.js", "elements.js", "overview.js")},
+    **{name: FOLDER / name for name in (SCRIPT, STYLE)},
 }
 MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
 RESEARCHER = "the researcher"
@@ -198,8 +203,7 @@ async def _unless_hung_up(request: Request, waiting: Coroutine[Any, Any, None]) 
         hung_up.cancel()
 
 
-def _file(name: str) -> Callable[[Request], Awaitable[Response]]:
-    path = Path(__file__).parent / "static" / name
+def _file(path: Path) -> Callable[[Request], Awaitable[Response]]:
     content = path.read_bytes()
 
     async def endpoint(request: Request) -> Response:

@@ -12,14 +12,13 @@ from typing import get_args
 import cloudpickle
 
 from ..contracts.measures import Metric
-from ..errors import UsageError
+from ..errors import GameError, UsageError
 from ..format import schemas
 from ..format.identity import Split
 from ..format.record import Record
 from ..frozen import Frozen
 from ..plan.dealer import Dealer
 from ..plan.partners import drawn_habits
-from ..play.episode import GameError
 from ..records.metrics import measured
 from . import golden, sample
 

@@ -3,14 +3,16 @@
 import inspect
 import json
 import sys
-from itertools import zip_longest
+from itertools import product, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+from ..format.identity import Control, bot_identity
 from ..format.record import Record
 from ..frozen import digest
+from ..plan.briefings import briefing_for, is_described
 from ..plan.dealer import Dealer
-from ..play.bots import Policy, bot_policy
+from ..play.bots import Policy, bot_policy, partner_on, teams_with
 from . import sample
 
 SHOWN_MOVES = 12
@@ -36,6 +38,7 @@ def transcript(dealer: Dealer) -> dict[str, Any]:
         "hash of all episodes": digest([_whole(record) for records in episodes.values() for record in records]),
         WORDY: {"first episode": _written(wordy[0]), "hash of all episodes": digest(list(map(_whole, wordy)))},
         **_population(dealer),
+        **_story(dealer, [record for records in episodes.values() for record in records]),
     }
 
 
@@ -51,9 +54,9 @@ def fault(dealer: Dealer, record: bool) -> str | None:
         change = _change({WORDY: now[WORDY]} | kept, now, "")
         if change:
             return (
-                f"the prompts, rules, readers or partners changed against {path} at {change}. If this version was "
-                f"never released, delete that file and run: coopbench check {game.name} --record. If it was, undo the "
-                "change, or raise Game.version first"
+                f"the prompts, rules, readers, partners or story changed against {path} at {change}. If this version "
+                f"was never released, delete that file and run: coopbench check {game.name} --record. If it was, undo "
+                "the change, or raise Game.version first"
             )
     if record and kept != now:
         path.parent.mkdir(exist_ok=True)
@@ -71,7 +74,25 @@ def _population(dealer: Dealer) -> dict[str, Any]:
     partners = [record.partner.model_dump() for record in records if record.partner]
     first = {partner["kind"]: partner["habits"] for partner in reversed(partners)}
     whole = digest([partners, list(map(_whole, records))])
-    return {"drawn partners": {"first of each kind": first, "hash of all episodes": whole}} if records else {}
+    found = {"first of each kind": first, "hash of all episodes": whole, **_briefings(dealer)}
+    return {"drawn partners": found} if records else {}
+
+
+def _briefings(dealer: Dealer) -> dict[str, str]:
+    """They are part of the controls' prompts."""
+    if not is_described(dealer):
+        return {}
+    texts = []
+    for index, control in product(range(len(dealer.game.panel)), get_args(Control)):
+        for team in teams_with(dealer, partner_on(dealer.game, index)):
+            briefing = briefing_for(dealer.under(control), index, [bot_identity(name or "bot") for name in team])
+            texts.append(briefing.text if briefing else "")
+    return {"first briefing": texts[0], "hash of all briefings": digest(texts)}
+
+
+def _story(dealer: Dealer, records: list[Record]) -> dict[str, Any]:
+    told = [[move.turn, move.line, move.mark, move.lost] for record in records for move in record.moves]
+    return {"story": {"first lines": told[:SHOWN_MOVES], "hash of all": digest(told)}} if dealer.game.story else {}
 
 
 def _path(dealer: Dealer, has_defaults: bool) -> Path | None:

@@ -6,11 +6,12 @@ from random import Random
 
 from ..contracts.game import Outcome
 from ..contracts.player import Request
+from ..errors import GameError
 from ..format.identity import bot_identity
 from ..format.record import Record
 from ..plan.dealer import Dealer
 from ..play.bots import Policy, bot_policy, partner_on, play_out, teams_with
-from ..play.episode import Episode, GameError
+from ..play.episode import Episode, script_of
 from ..play.stepping import step
 
 MOST_MOVES = 20_000
@@ -51,7 +52,14 @@ def play(dealer: Dealer, index: int, name: str, reply: Policy) -> tuple[Record, 
         return reply(request)
 
     step(episode, checked)
+    _require_story(episode)
     return episode.record(), episode.outcome
+
+
+def _require_story(episode: Episode) -> None:
+    """A run plays on without the story if that fails, so here is where its author hears of it."""
+    script_of(episode).lines(episode.outcome)
+    script_of(episode).tables(episode.outcome)
 
 
 def with_garbage(dealer: Dealer, share: float, garbage: Sequence[str] = GARBAGE) -> Policy:

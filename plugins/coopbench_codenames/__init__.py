@@ -2,7 +2,7 @@
 
 from coopbench import Analysis, Game, Importer, Metric, hookimpl
 
-from . import analyses, bots, guide, importer, metrics, population, rules
+from . import analyses, bots, guide, importer, metrics, population, rules, story
 
 GAME = Game(
     name="codenames",
@@ -16,6 +16,7 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
+    story=story.story,
     instructions=guide.instructions,
     doubt=guide.doubt,
     debrief=guide.debrief,

@@ -4,7 +4,12 @@ from pydantic import JsonValue
 
 from coopbench import Habits
 
-ANCHORS = ("anchor-a", "anchor-b", "anchor-c")
+SOURCES = {
+    "anchor-a": "their similarity in all-MiniLM-L6-v2, a small embedding model",
+    "anchor-b": "their similarity in all-mpnet-base-v2, a larger embedding model",
+    "anchor-c": "a list of what people would associate with the card",
+}
+ANCHORS = tuple(SOURCES)
 
 
 class Mind(Habits):
@@ -16,6 +21,14 @@ class Mind(Habits):
     """It knows only so many of the commonest."""
     wary: int = 4
     """In Codenames, what the nearest wrong card takes from a clue's worth, where its last target adds 6."""
+
+    def describe(self) -> str:
+        """What it goes by, and what it knows."""
+        parts = ", ".join(f"{weight}% by {SOURCES[anchor]}" for anchor, weight in self.weights.items())
+        text = f"It is a program that rates how well a clue fits each card: {parts}."
+        if self.words:
+            text += f" It knows only the {self.words:,} commonest words, and guesses at random for any other clue."
+        return text
 
     def defining(self) -> JsonValue:
         """The blend."""

@@ -3,7 +3,7 @@
 from coopbench import Analysis, Game, Metric, hookimpl
 from coopbench_codenames.bots import panel_problem
 
-from . import analyses, bots, guide, metrics, population, rules
+from . import analyses, bots, guide, metrics, population, rules, story
 
 GAME = Game(
     name="duet",
@@ -17,6 +17,7 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
+    story=story.story,
     instructions=guide.instructions,
     doubt=guide.doubt,
     debrief=guide.debrief,

@@ -21,8 +21,8 @@ def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
         for turn in turns:
             given[record.players[1 - turn.guesser]].append(turn)
             guessed[record.players[turn.guesser]].append(turn)
-        player, partner = record.players
-        games["with itself" if partner == player else f"with {partner}"][player].append(turns)
+        for player, partner in dict.fromkeys([record.players, record.players[::-1]]):
+            games["with itself" if partner == player else f"with {partner}"][player].append(turns)
     for title, turns_by_player in ("Giving clues", given), ("Guessing", guessed):
         yield Table(
             title=title,

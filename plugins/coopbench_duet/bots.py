@@ -10,7 +10,7 @@ from .population import partner, random
 from .prompts import SeatView
 
 EXPERT = Style(blend=(1, 1, 1), lead=6, plausible=20)
-ROUTINE = Style(blend=(1, 1, 1), words=12_000, lead=1, plausible=14, fear=5, ample=4)
+ROUTINE = Style(blend=(1, 1, 1), words=12_000, lead=2, plausible=14, fear=5)
 """`scripts/find_routines.py` searched for this. Its vocabulary limits only the clues that it gives."""
 
 

@@ -14,3 +14,11 @@ class Style(Mind):
     """An assassin counts as fitting this much better than it does."""
     ample: int = 15
     """A greater lead adds nothing to a clue's worth."""
+
+    def describe(self) -> str:
+        """With its daring, in words."""
+        daring = "bold" if self.lead <= 5 else "careful" if self.lead >= 8 else "neither bold nor careful"
+        return (
+            f"{super().describe()} In counting agents for a clue, it is {daring}. It guesses the cards that fit best, "
+            f"and {'readily stops' if self.plausible > 21 else 'seldom stops'} short of your number."
+        )

@@ -1,9 +1,13 @@
 """The board as a person sees it."""
 
+from typing import Literal
+
 from coopbench import Card, Group, Screen
 
 from .key import AGENTS, NO_GUESS, Role, Turn, found_in, missed_by
 from .view import Knowledge
+
+TONES: dict[Role, Literal["good", "bad", "plain"]] = {"agent": "good", "assassin": "bad", "bystander": "plain"}
 
 
 def screen(view: Knowledge) -> Screen:
@@ -60,7 +64,7 @@ def _card(view: Knowledge, card: str, role: Role) -> Card:
             if card in view.guessable
             else Card(text=card, tone="muted", note=note)
         )
-    return Card(text=card, note=note, tone="good" if role == "agent" else "bad" if role == "assassin" else "plain")
+    return Card(text=card, note=note, tone=TONES[role])
 
 
 def _news(view: Knowledge, turn: Turn) -> str:

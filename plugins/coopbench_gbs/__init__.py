@@ -2,7 +2,7 @@
 
 from coopbench import Analysis, Game, Metric, hookimpl
 
-from . import analyses, bots, guide, metrics, population, rules
+from . import analyses, bots, guide, metrics, population, rules, story
 
 GAME = Game(
     name="gbs",
@@ -16,6 +16,7 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
+    story=story.story,
     instructions=guide.instructions,
     debrief=guide.debrief,
     bots=bots.BOTS,

@@ -66,12 +66,19 @@ def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
         caption="The standard deviation of the group's numbers. It grows if players take on different roles.",
         figures=_curves(slices, _spread, "Game", "Standard deviation"),
     )
-    drawn = everything[:MOST_SERIES_DRAWN]
+    drawn = _of_everyone(everything)
     yield Plot(
         title="Numbers and sum against the target",
         caption=f"Each game of one series, round by round. Drawn for {len(drawn)} of {len(everything)} series.",
         figures={_label(series): _trace(series) for series in drawn},
     )
+
+
+def _of_everyone(everything: Sequence[Series]) -> list[Series]:
+    """The first few, after each player's first in the first seat."""
+    firsts = {series.players[0]: series for series in reversed(everything)}
+    drawn = {series.name: series for series in (*reversed(firsts.values()), *everything)}
+    return list(drawn.values())[: max(MOST_SERIES_DRAWN, len(firsts))]
 
 
 def _slices(everything: Sequence[Series]) -> Slices:
@@ -215,7 +222,7 @@ def _trace(series: Series) -> dict[str, Any]:
     """The games side by side, with a gap after each."""
     styles: dict[str, dict[str, Any]] = {"target": {"dash": "dot", "color": "#000"}, "sum": {"width": 3}}
     for seat, player in enumerate(series.players):
-        styles[f"{player} (seat {seat})"] = {"width": 1}
+        styles[f"{player} (P{seat + 1})"] = {"width": 1}
 
     rows: list[Sequence[int | None]] = []
     gap = [None] * len(styles)

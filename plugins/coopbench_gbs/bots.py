@@ -8,7 +8,7 @@ from random import Random
 
 from coopbench import Bot
 
-from .population import Habits, the_rest
+from .population import Habits, informed, the_rest
 from .prompts import HIGHEST, TARGETS, PlayerView, Round
 from .reckoning import MIDDLE, needed, others_moved, rounded
 
@@ -66,12 +66,21 @@ def still(view: PlayerView, rng: Random) -> str:
 
 def adaptive(view: PlayerView, rng: Random) -> str:
     """Estimate when the others move, and by what part of the change; and make the rest."""
+    if view.briefing and view.briefing.habits:
+        return informed(view.briefing.habits, view, rng)
+    earlier = [*_watched(view), view.last_game]
     if not view.rounds:
-        return str(_opening(view))
-    steps = [*_steps(view.last_game), *_steps(view.rounds)]
+        return str(_opening(view, earlier[-1] or earlier[0]))
+    steps = [step for rounds in (*earlier, view.rounds) for step in _steps(rounds)]
     fits = [(*_fitted(rhythm, steps), rhythm) for rhythm in RHYTHMS]
     _, share, rhythm = min(fits, key=lambda fit: fit[0])
     return the_rest(share * rhythm.share_after(len(view.rounds)), view.rounds, rng)
+
+
+def _watched(view: PlayerView) -> list[Sequence[Round]]:
+    """Each game of a watched series but for its last round, as the first seat heard it."""
+    views = [step.view for step in view.briefing.watched if step.seat == 0] if view.briefing else []
+    return list({each.game: each.rounds for each in views}.values())
 
 
 def _steps(rounds: Sequence[Round]) -> Iterator[Step]:
@@ -89,9 +98,9 @@ def _fitted(rhythm: Habits, steps: Sequence[Step]) -> tuple[float, float]:
     return error + (0 if rhythm is RHYTHMS[0] else ROUNDING), share
 
 
-def _opening(view: PlayerView) -> int:
-    """The number that would have brought the last game's first sum to the middle of the targets."""
-    first = view.last_game[0] if view.last_game else None
+def _opening(view: PlayerView, earlier: Sequence[Round]) -> int:
+    """The number that would have brought an earlier game's first sum to the middle of the targets."""
+    first = earlier[0] if earlier else None
     if first is None or first.total is None:
         return round(MIDDLE / view.setup.group_size)
     return min(HIGHEST, max(0, round(first.number + MIDDLE - first.total)))

@@ -32,6 +32,26 @@ class Habits(coopbench.Habits):
     noise: int = 0
     """The most percentage points by which a copy's share strays."""
 
+    def describe(self) -> str:
+        """How much they do, when, and from where."""
+        first = self.waits + 1
+        rounds = ", ".join(str(first + step * self.period) for step in range(3))
+        when = "After each round" if first == self.period == 1 else f"After rounds {rounds} and so on of each game"
+        others = "" if first == self.period == 1 else " After any other round, they keep their numbers."
+        noise = f" Each strays from that by up to {self.noise} points, at random." if self.noise else ""
+        start = f"add up to {TARGETS[-1] - HIGHEST}" if self.does_little else f"are equal shares of {MIDDLE}"
+        return (
+            "The other players are all alike. They aim the sum at the target if they hear how far off it was, and "
+            f"else at the middle of the targets still possible. {when}, they together make {self.share}% of that "
+            f"change, rounded at random.{noise}{others} Their first numbers in a game {start}"
+            f"{'' if self.does_little else ' among all the players, you included'}."
+        )
+
+    @property
+    def does_little(self) -> bool:
+        """Whether they leave most of the first change to the player."""
+        return self.share_after(1) < 0.5
+
     def share_after(self, rounds: int) -> float:
         """What they make, on average, of the change that is needed after so many rounds."""
         is_moving = rounds > self.waits and (rounds - self.waits - 1) % self.period == 0
@@ -59,7 +79,7 @@ def partner(habits: Habits, view: PlayerView, rng: Random) -> str:
 
 def opening(habits: Habits, size: int) -> float:
     """A copy's first number. Those that do little start where the player can reach every target by itself."""
-    return (TARGETS[-1] - HIGHEST) / (size - 1) if habits.share_after(1) < 0.5 else MIDDLE / size
+    return (TARGETS[-1] - HIGHEST) / (size - 1) if habits.does_little else MIDDLE / size
 
 
 def informed(habits: Habits, view: PlayerView, rng: Random) -> str:

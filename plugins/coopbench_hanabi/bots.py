@@ -10,6 +10,7 @@ from coopbench import Bot
 from .cards import Turn
 from .conventions import NEWEST, Belief, Convention
 from .inference import Chances, signals_of_partner
+from .population import informed
 from .prompts import SeatView
 from .strategy import Thinker
 
@@ -62,8 +63,12 @@ def routine(stakes: Stakes, view: SeatView, rng: Random) -> str:
 
 
 def adaptive(stakes: Stakes, view: SeatView, rng: Random) -> str:
-    """The same, but weigh every signal by how well it explains the moves in the prompt."""
-    return _staking(stakes, view.turns, view)
+    """The same, but weigh every signal by how well it explains the moves in the prompt, a watched game's too."""
+    briefing = view.briefing
+    if briefing and briefing.habits:
+        return informed(briefing.habits, view, rng)
+    watched = [step.view.turns[-1] for step in briefing.watched[1:]] if briefing else []
+    return _staking(stakes, [*watched, *view.turns], view)
 
 
 def _staking(stakes: Stakes, evidence: Sequence[Turn], view: SeatView) -> str:

@@ -80,6 +80,17 @@ def name(seat: int) -> str:
     return f"P{seat + 1}"
 
 
+_PLACES = range(5)
+"""The most slots, and the most seats."""
+_EVERY_MOVE = [
+    *(Move("play", slot) for slot in _PLACES),
+    *(Move("discard", slot) for slot in _PLACES),
+    *(Move("hint", to=seat, trait=trait) for seat in _PLACES for trait in COLOURS + RANKS),
+]
+MOVES = {str(move): move for move in _EVERY_MOVE}
+"""By their words."""
+
+
 @lru_cache(maxsize=1024)
 def hints_for(hand: tuple[Card, ...]) -> dict[str, tuple[int, ...]]:
     """Each trait that can be hinted to a hand, ranks first, with the slots that it would touch."""

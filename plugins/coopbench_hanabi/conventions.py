@@ -42,6 +42,15 @@ SIGNALS: dict[str, Callable[[Hinted], int | None]] = {
     "backwards": lambda hint: hint.size - 1 - hint.number if hint.number < hint.size else None,
 }
 """The slot that a hint asks to be played, unless it proves that a card that it touches fits, or that slot cannot."""
+IN_WORDS = {
+    "newest": "the newest of the touched cards that might fit",
+    "oldest": "the oldest of the touched cards that might fit",
+    "next": "the slot after the newest touched card, where slot 1 comes after the last",
+    "previous": "the slot before the oldest touched card, where the last slot comes before slot 1",
+    "opposite": "the mirror image of the oldest touched card's slot: the last for slot 1, the last but one for slot 2",
+    "numbered": "the slot with the hint's own number, whatever it touches",
+    "backwards": "the slot with the hint's own number counted from the last slot, whatever it touches",
+}
 ODD = tuple(name for name in SIGNALS if name not in (NONE, *COMMON))
 PAIRS = {
     "literal": [(NONE, NONE)],
@@ -70,6 +79,27 @@ class Convention(Habits):
     terse: bool = False
     """Whether, of the hints that get a card played, it gives the one that says least besides, and not most."""
     hints: bool = True
+
+    def describe(self) -> str:
+        """Its signals, and how it discards and gambles."""
+        sentences = ["It plays a card that is proved to fit, and takes a hint for no more than it says."]
+        if self.ranks != NONE:
+            sentences = [
+                "It gives and takes hints as signals, which last one turn.",
+                f"A rank hint asks its receiver to play {IN_WORDS[self.ranks]}.",
+                f"A colour hint asks for {IN_WORDS[self.colours]}.",
+                "A hint is no signal if it proves that a touched card fits, or if the card that it would ask for is "
+                "known not to fit. It plays proved cards too.",
+            ]
+        if self.colours in ("numbered", "backwards"):
+            numbers = ", ".join(f"{colour} {number}" for number, colour in enumerate(COLOURS, 1))
+            sentences.insert(3, f"The colours' numbers are {numbers}.")
+        if self.warns:
+            sentences.append("A rank hint on the next card to be discarded means keep it, if it may be a last copy.")
+        sentences.append(f"It discards its {'oldest' if self.discards == OLDEST else 'newest'} card that has no hint.")
+        if self.gamble < 1:
+            sentences.append(f"With a life to spare, it plays a card whose chance to fit is {self.gamble:.0%} or more.")
+        return " ".join(sentences)
 
     def defining(self) -> JsonValue:
         """An odd pair of signals is in one split only. The other signals are too few for that."""

@@ -26,6 +26,13 @@ class Person(Habits):
 
     person: int
 
+    def describe(self) -> str:
+        """What the people have in common. No words tell one's weights from another's."""
+        return (
+            "It imitates one person, and has no fixed signal. It mostly hints at cards that fit, and often plays a "
+            "card that a hint has just touched, usually the newest, although that is not proved to fit."
+        )
+
 
 def draw(kind: str, settings: object, rng: Random) -> Person | Convention:
     """One partner of a kind."""

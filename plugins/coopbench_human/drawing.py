@@ -67,7 +67,7 @@ def _group(group: Group, marked: Sequence[str], width: int) -> Iterator[Renderab
 def _face(card: Card, marked: Sequence[str]) -> Text:
     if card.text in marked:
         return styled(f"[{card.text}]", STYLES[card.tone])
-    lines = [styled(card.text, STYLES[card.tone])]
+    lines = [styled(card.text, STYLES[card.tone] + " underline" * card.lit)]
     if card.note:
         lines.append(styled(card.note, "dim"))
     if card.reply and card.reply != card.text:

@@ -53,6 +53,8 @@ def routine(own: Routine, view: PlayerView, rng: Random) -> str:
 
 def adaptive(view: PlayerView, rng: Random) -> str:
     """Say the word of the partner that best explains its words so far. Until there is one, follow the routine."""
+    if view.briefing and view.briefing.habits:
+        return informed(view.briefing.habits, view, rng)
     likeliest = _likeliest(view)
     if likeliest is None:
         return routine(ROUTINE, view, rng)

@@ -204,7 +204,7 @@ def _both_distances(game: Game) -> dict[str, Any]:
             rounds = [game.first_round + 1 + index for index in range(len(values))]
             known = [_mean([value]) for value in values]  # which rounds it, and turns NaN into None
             lines.append(
-                {"name": f"{player} (seat {seat}) to {target}", "x": rounds, "y": known, "mode": "lines+markers"}
+                {"name": f"{player} (P{seat + 1}) to {target}", "x": rounds, "y": known, "mode": "lines+markers"}
             )
     return _figure(lines, "Round")
 

@@ -21,6 +21,8 @@ HEIGHT = 480
 CUBE = 260
 """About how many pixels the plot's side takes; the sizes below are in pixels too."""
 LETTER, LINE = 7, 16
+REACH = 160
+"""Labels end so near to the middle, so that a phone shows them whole."""
 OFFSETS = [
     (round(1.6 * reach * math.cos(turn * math.pi / 6)), round(reach * math.sin(turn * math.pi / 6)))
     for reach in range(18, 130, 14)
@@ -36,7 +38,8 @@ def labels(points: Mapping[str, Sequence[float]]) -> list[dict[str, Any]]:
     annotations = []
     for (text, point), (x, y) in zip(points.items(), seen, strict=True):
         width = LETTER * len(text)
-        across, down = next((each for each in OFFSETS if _is_clear(x + each[0], y + each[1], width, taken)), OFFSETS[0])
+        inside = [each for each in OFFSETS if abs(x + each[0]) + width / 2 <= REACH] or OFFSETS
+        across, down = next((each for each in inside if _is_clear(x + each[0], y + each[1], width, taken)), inside[0])
         taken.append((x + across, y + down, width))
         at = dict(zip("xyz", point, strict=True))
         annotations.append({"text": text, **at, "ax": across, "ay": down, "arrowwidth": 0.6, "arrowhead": 0})
@@ -48,10 +51,10 @@ def _is_clear(x: float, y: float, width: float, taken: Sequence[tuple[float, flo
 
 
 def _on_screen(points: "np.ndarray[Any, Any]") -> list[list[float]]:
-    """Rightwards and downwards, once each axis is stretched to the side of the cube."""
+    """Rightwards and downwards from the middle, once each axis is stretched to the side of the cube."""
     right = np.cross((0, 1, 0), EYE)
     down = np.cross(right, EYE)
-    in_cube = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
+    in_cube = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9) - 0.5
     pixels: list[list[float]] = (
         CUBE * in_cube @ np.array([each / np.linalg.norm(each) for each in (right, down)]).T
     ).tolist()

@@ -40,6 +40,17 @@ class Habits(coopbench.Habits):
     wander: int = 0
     """The percentage of its thoughts that it passes over."""
 
+    def describe(self) -> str:
+        """Its lean, its vocabulary and how far it wanders."""
+        aim = "both last words at once"
+        if min(self.lean, FOLLOW - self.lean) < 20:
+            aim = "its own last word" if self.lean < BALANCE else "your last word"
+        return (
+            f"It is a program that thinks of the unused words that are closest in meaning to {aim}. It knows only the "
+            f"{self.words:,} commonest words. It passes over each thought with a chance of {self.wander}%, and says "
+            "the first that it keeps."
+        )
+
     def merits(self, mine: str, theirs: str) -> "NDArray[np.float32]":
         """Of each word that it may say. One between the two must be near the farther, or it is only a synonym."""
         near = _nearness(self.mind, mine, theirs)[:, : self.words]

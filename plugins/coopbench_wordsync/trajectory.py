@@ -34,7 +34,7 @@ def figure(
     data = []
     for seat, player in enumerate(players):
         path = [pair[seat] for pair in words if pair[seat] in place]
-        data.append(trace(f"{player} (seat {seat})", path, mode="lines", line={"width": 4}))
+        data.append(trace(f"{player} (P{seat + 1})", path, mode="lines", line={"width": 4}))
     for (name, members), colour in zip(themes(known, matrix).items(), THEME_COLOURS, strict=False):
         data.append(trace(f"theme: {name}", members, mode="markers", marker={"size": 4, "color": colour}))
     openings = [word for word in words[0] if word in place]

@@ -2,8 +2,9 @@
 const COLOURS = ["#4269d0", "#ef7c00", "#3ca951", "#e0392f", "#a463f2", "#00a6b8", "#e377c2", "#9c6b4e", "#c9a400", "#7f8a99", "#1b8a6b", "#c2378a"];
 const SYMBOLS = { circle: "●", square: "■", diamond: "◆", "triangle-up": "▲", "triangle-down": "▼", "square-open": "□", "diamond-open": "◇" };
 const MARKERS = Object.keys(SYMBOLS).slice(0, 5);
-const LIGHT = { ink: "#1d2430", soft: "#5a6475", grid: "#e8e7e1", paper: "#ffffff", heat: ["#f4f8fc", "#0b63a8"] };
-const DARK = { ink: "#e9ebef", soft: "#a3abb9", grid: "#323947", paper: "#1d222b", heat: ["#1f2a38", "#7dbcf5"] };
+// A heat map's colours stay far enough from the ink for its figures to be read on any of them.
+const LIGHT = { ink: "#1d2430", soft: "#5a6475", grid: "#e8e7e1", paper: "#ffffff", heat: ["#f4f8fc", "#62a9e6"] };
+const DARK = { ink: "#e9ebef", soft: "#a3abb9", grid: "#323947", paper: "#1d222b", heat: ["#1f2a38", "#2368a3"] };
 const LETTER = 6.6; // pixels, at the size of labels
 const LINE = 14;
 
@@ -70,7 +71,7 @@ function categories(data, layout, axis) {
 
 // Label every row and column in full, and return the room that this takes.
 function labelCategories(data, layout, width) {
-  const size = { width, height: layout.height ?? 380 };
+  const size = { width: layout.width ?? width, height: layout.height ?? 380 };
   const label = (axis, names, letters, more) => {
     const lines = names.map((name) => wrapped(name, letters));
     layout[axis] = { ...layout[axis], tickmode: "array", tickvals: names, ticktext: lines.map((each) => each.join("\n")), ...more };
@@ -103,8 +104,9 @@ function numberCategories(data, layout, width) {
     const ticks = { tickmode: "array", tickvals: own, ticktext: own.map((name) => `${names.indexOf(name) + 1}`), tickangle: 0 };
     layout[axis] = { ...layout[axis], ...ticks };
   }
-  layout.height = 22 * rows.length + 130;
-  for (const trace of data) Object.assign(trace, { textfont: { size: 7 }, xgap: 1, ygap: 1, colorbar: { ...trace.colorbar, orientation: "h" } });
+  layout.height = 24 * rows.length + 130;
+  layout.width = Math.max(width, 32 * columns.length + 65); // it scrolls, since smaller figures could not be read
+  for (const trace of data) Object.assign(trace, { textfont: { size: 11 }, xgap: 1, ygap: 1, colorbar: { ...trace.colorbar, orientation: "h" } });
   return names.map((name, place) => `${place + 1}: ${name}`);
 }
 
@@ -112,7 +114,7 @@ function template(theme) {
   const axis = { automargin: true, color: theme.ink, gridcolor: theme.grid, zerolinecolor: theme.grid, title: { standoff: 8 }, tickfont: { size: 11 } };
   const wall = { color: theme.soft, gridcolor: theme.grid, zerolinecolor: theme.grid, showspikes: false };
   return {
-    data: { heatmap: [{ colorscale: theme.heat.map((colour, end) => [end, colour]), showscale: true, xgap: 2, ygap: 2, colorbar: { thickness: 12, outlinewidth: 0 } }] },
+    data: { heatmap: [{ colorscale: theme.heat.map((colour, end) => [end, colour]), textfont: { color: theme.ink }, showscale: true, xgap: 2, ygap: 2, colorbar: { thickness: 12, outlinewidth: 0 } }] },
     layout: {
       colorway: COLOURS,
       font: { family: "Helvetica, Arial, sans-serif", color: theme.ink },
@@ -129,7 +131,7 @@ function template(theme) {
 
 // What to give Plotly, the entries of the legend, and any remarks that belong with the figure.
 function prepared(figure, chosen, width, theme) {
-  const { title, ...layout } = structuredClone(figure.layout ?? {});
+  const { title, width: _, ...layout } = structuredClone(figure.layout ?? {});
   const traces = styled(figure.data ?? [], chosen);
   const isNamed = (trace) => trace.name && trace.showlegend !== false && layout.showlegend !== false && trace.type !== "heatmap";
   const key = numberCategories(traces, layout, width);

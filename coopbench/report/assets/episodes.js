@@ -3,29 +3,30 @@ const dialog = document.querySelector("dialog");
 const [list, transcript] = [".episodes", ".transcript"].map((selector) => dialog.querySelector(selector));
 const menus = Object.fromEntries(all("select", dialog).map((menu) => [menu.name, menu]));
 const MOST_LISTED = 300;
-const SHORT_TEXT = 200;
-const inWords = (ending) => ending.replaceAll("_", " ");
+// Controls and self-play are in no score, so they come after those that are.
+const isAside = ({ control, players }) => Boolean(control) || (unique(players).length === 1 && players[0] !== "people");
 let loaded = null;
 
 function episodes() {
   loaded ??= all("script.sample")
     .map((script) => JSON.parse(script.textContent))
-    .flatMap(({ lines, episodes }) => episodes.map((episode) => ({ ...episode, lines })))
-    .sort((a, b) => a.score - b.score);
+    .flatMap(({ parts, episodes, whole }) => episodes.map((episode) => ({ ...episode, parts, whole, moves: episode.moves.map(named) })))
+    .sort((a, b) => isAside(a) - isAside(b) || a.score - b.score);
   return loaded;
 }
 
-// Whether some seat has the player in the role, and another seat has the partner. A missing filter fits anything.
-function fits(episode, { game, board, player, partner, role, ending }) {
+// Whether some seat has the player in the role, with the mark, and another seat has the partner. A missing filter fits anything.
+function fits(episode, { game, board, player, partner, role, ending, mark }) {
   const is = (wanted, value) => !wanted || wanted === value;
   const hasPartner = (seat) => !partner || episode.players.some((name, other) => other !== seat && name === partner);
-  const hasSeat = episode.players.some((name, seat) => is(player, name) && is(role, episode.roles[seat]) && hasPartner(seat));
+  const hasMark = (seat) => !mark || episode.moves.some((move) => move.seat === seat && move.mark === mark);
+  const hasSeat = episode.players.some((name, seat) => is(player, name) && is(role, episode.roles[seat]) && hasPartner(seat) && hasMark(seat));
   return hasSeat && is(game, episode.game) && is(ending, episode.ending) && (!board || episode.boards.includes(+board));
 }
 
 // Each menu offers what would still leave an episode.
 function fillMenus(filters) {
-  const values = { game: (each) => [each.game], board: (each) => each.boards.map(String), player: (each) => each.players, partner: (each) => each.players, role: (each) => each.roles, ending: (each) => [each.ending] };
+  const values = { game: (each) => [each.game], board: (each) => each.boards.map(String), player: (each) => each.players, partner: (each) => each.players, role: (each) => each.roles, ending: (each) => [each.ending], mark: (each) => unique(each.moves.map((move) => move.mark)) };
   const labels = { board: (number) => about.boards[number], ending: inWords };
   for (const [name, menu] of Object.entries(menus)) {
     const near = episodes().filter((episode) => fits(episode, { ...filters, [name]: "" }));
@@ -43,49 +44,15 @@ function fillList(filters) {
     const role = own >= 0 && unique(episode.roles).length > 1 ? `as ${episode.roles[own]}, ` : "";
     const others = episode.players.toSpliced(own, 1).map((name) => (name === filters.player && name !== "people" ? "itself" : name));
     const company = own < 0 ? unique(episode.players).join(", ") : `${role}with ${unique(others).join(", ")}`;
-    const what = el("span", {}, `${episode.game} ${episode.index}: ${inWords(episode.ending)}`, el("small", {}, company));
+    const what = el("span", {}, `${episode.game} ${episode.index}: ${endingOf(episode)}`, el("small", {}, company + (episode.control ? `; ${CONTROLS[episode.control]}` : "")));
     const open = () => go({ filters, episode: episodes().indexOf(episode) }, history.state.episode === undefined);
-    return el("li", {}, el("button", { onclick: open, value: episodes().indexOf(episode) }, el("b", {}, episode.score.toFixed(2)), what));
+    return el("li", {}, el("button", { onclick: open, value: episodes().indexOf(episode), tabIndex: -1 }, el("b", {}, episode.score.toFixed(2)), what));
   });
   list.replaceChildren(...entries);
   const listed = found.length > MOST_LISTED ? ` The worst ${MOST_LISTED} are listed.` : "";
-  const sampled = about.sampled ? " It holds a sample that favours losses, so judge by the boards how common they are." : "";
+  const near = episodes().filter((episode) => fits(episode, { game: filters.game, board: filters.board }));
+  const sampled = (found.length ? found : near).some((episode) => !episode.whole) ? " It holds a sample that favours losses, so judge by the boards how common they are." : "";
   dialog.querySelector(".count").textContent = `${found.length} of the episodes in this report fit.${listed}${sampled}`;
-}
-
-const folded = (title, text) => el("details", {}, el("summary", {}, title), el("p", {}, text));
-const spelt = (episode, numbers) => numbers.map((number) => episode.lines[number]).join("\n");
-
-function moveNode(episode, [seat, prompt, reasoning, notes, reply, read, fault]) {
-  const saw = spelt(episode, prompt);
-  const isShown = read === null && reply.length <= SHORT_TEXT;
-  const isPlain = read !== null && reply.replace(/^Answer:|[\s,]/gi, "").toLowerCase() === read.replace(/[\s,]/g, "").toLowerCase();
-  const move = el(
-    "div",
-    { className: "move" },
-    el("h4", {}, `Seat ${seat}, ${episode.roles[seat]}: ${episode.players[seat]}`),
-    saw && folded("What it saw", saw),
-    reasoning && folded("Reasoning", reasoning),
-    notes && folded("Notes", notes),
-    isShown ? el("p", { className: "said" }, reply || "(no reply)") : !isPlain && folded("Its whole reply", reply),
-    read !== null && el("p", { className: "read" }, read),
-    fault && el("p", { className: "fault" }, `No move${fault}`),
-  );
-  move.style.setProperty("--seat", seat);
-  return move;
-}
-
-function fillTranscript(episode) {
-  transcript.replaceChildren();
-  if (!episode) return;
-  transcript.append(
-    el("h3", {}, `${episode.game}, instance ${episode.index}`),
-    el("p", { className: "result" }, el("b", {}, `Score ${episode.score.toFixed(2)}, ${inWords(episode.ending)}. `), episode.result),
-    folded(`Episode ${episode.id}: its instance, secrets included`, JSON.stringify(episode.instance)),
-    ...episode.systems.flatMap((lines, seat) => (lines.length ? [folded(`The system prompt of seat ${seat}`, spelt(episode, lines))] : [])),
-    ...episode.moves.map((move) => moveNode(episode, move)),
-  );
-  transcript.scrollTop = 0;
 }
 
 let listedFor = null;
@@ -99,9 +66,21 @@ function show() {
     list.parentNode.scrollTop = 0;
   }
   dialog.classList.toggle("reading", episode !== undefined);
-  for (const button of all("button", list)) button.ariaCurrent = String(+button.value === episode);
-  fillTranscript(episodes()[episode]);
+  const buttons = all("button", list);
+  const current = buttons.find((button) => +button.value === episode) ?? buttons[0];
+  for (const button of buttons) Object.assign(button, { ariaCurrent: String(+button.value === episode), tabIndex: button === current ? 0 : -1 });
+  replay(transcript, episodes()[episode], filters);
+  if (episode !== undefined) transcript.focus();
+  else if (!document.activeElement.matches("dialog select")) current?.focus();
 }
+
+// The list is one stop for Tab, and the arrows move within it.
+list.onkeydown = (event) => {
+  const entry = event.target.closest("li")[{ ArrowUp: "previousSibling", ArrowDown: "nextSibling" }[event.key]];
+  if (!entry) return;
+  event.preventDefault();
+  entry.firstChild.focus();
+};
 
 function go(state, isStep) {
   const depth = (history.state?.depth ?? 0) + (isStep ? 1 : 0);

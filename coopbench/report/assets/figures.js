@@ -28,15 +28,17 @@ class Figure {
     if (isNear && this.plot.parentNode.clientWidth && this.drawn !== this.state) this.draw();
   }
 
-  // The players that have lines in a figure, and those whose lines are shown: at first, the best few.
+  // The players that have lines in a figure, and those whose lines are shown: at first, the best few and the weakest.
   choice({ data = [] }, wanted = this.chosen) {
     const lines = data.map(playersOf).filter((names) => names.length);
     const players = about.players.filter((name) => lines.flat().includes(name));
     if (wanted) return [players, new Set(players.filter((name) => wanted.has(name)))];
-    const shown = (count) => lines.filter((names) => players.slice(0, count).some((name) => names.includes(name))).length;
+    const weakest = players.findLast((name) => about.ranked.includes(name)) ?? players.at(-1);
+    const few = (count) => new Set([...players.slice(0, count), weakest].filter(Boolean));
+    const shown = (count) => lines.filter((names) => names.some((name) => few(count).has(name))).length;
     let count = players.length;
     while (count > 1 && shown(count) > FEW_LINES) count--;
-    return [players, new Set(players.slice(0, count))];
+    return [players, few(count)];
   }
 
   draw() {

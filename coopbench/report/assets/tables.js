@@ -1,13 +1,8 @@
-// What the other scripts share, and the sorting of tables. All text from players goes in as text nodes, never as markup.
+// What the other scripts share, and the sorting of tables.
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const about = JSON.parse(document.getElementById("about").textContent);
 const unique = (values) => [...new Set(values)];
-
-function el(tag, attributes, ...children) {
-  const node = Object.assign(document.createElement(tag), attributes);
-  node.append(...children.flat().filter(Boolean));
-  return node;
-}
+const { el } = cards;
 
 for (const heading of all("thead th")) {
   heading.onclick = () => {

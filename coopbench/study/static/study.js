@@ -1,6 +1,6 @@
 // The participant's page: one function for each phase, and the loop that asks for news.
-import { byId, el, pause } from "./elements.js";
-import { board, fit, Picks } from "./screens.js";
+import { board, byId, el, fit, pause } from "./elements.js";
+import { Picks } from "./picks.js";
 import { attempt, insist, isPreview, join, mayHaveJoined } from "./server.js";
 
 const main = document.querySelector("main");

@@ -1,0 +1,133 @@
+"""Where each player loses its points, in plain words. Every sentence follows from the boards by a rule."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..analysis.boards import Board, Interval, Leaderboard, Overall, Standing
+from .columns import MARK_NAMES
+from .wording import span
+
+SLIGHT = 0.02
+"""A player is level with a reference that is no further ahead."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one board says of a player."""
+
+    game: str
+    board: int
+    """Its place among the leaderboard's."""
+    text: str
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The answer in a sentence or two, and then each game, from that in which the player loses most."""
+
+    name: str
+    is_bot: bool
+    summary: str
+    parts: Sequence[Part]
+
+
+def profiles(results: Leaderboard) -> Iterator[Profile]:
+    """One for each player that has a score, in the order of the ranks."""
+    tables: list[Overall | Board] = [*results.overall, *results.boards]
+    for name in dict.fromkeys(player.name for table in tables for player in table.players):
+        own = sorted(_boards_of(name, results.boards), key=lambda found: -_shortfall(*found[1:]))
+        if own:
+            parts = [Part(board.game, number, " ".join(_sentences(board, player))) for number, board, player in own]
+            yield Profile(name, own[0][2].kind == "bot", _summary(*own[0][1:], len(own)), parts)
+
+
+def _boards_of(name: str, boards: Sequence[Board]) -> list[tuple[int, Board, Standing]]:
+    """In each game, its board with the panel, or else the one on which it has played the most."""
+    found = [
+        (number, board, player)
+        for number, board in enumerate(boards)
+        for player in board.players
+        if player.name == name and player.score is not None
+    ]
+    found.sort(key=lambda each: (each[1].panel, each[2].finished))
+    return list({board.game: (number, board, player) for number, board, player in found}.values())
+
+
+def _shortfall(board: Board, player: Standing) -> float:
+    """Some points are out of anyone's reach, so it counts from the best reference, if there is one."""
+    return (board.best_reference or 1) - (player.score or 0)
+
+
+def _summary(board: Board, player: Standing, games: int) -> str:
+    if board.best_reference and _shortfall(board, player) <= SLIGHT:
+        where = f"It is at least level with the best reference in {'every game' if games > 1 else board.game}."
+    elif games > 1:
+        where = f"It loses most in {board.game}, where {_standing(board, player)}."
+    else:
+        where = f"In {board.game}, {_standing(board, player)}."
+    if player.weakness:
+        return f"{where} Its main weakness{' there' * (games > 1)} is {MARK_NAMES[player.weakness.mark]}."
+    return f"{where} No kind of mistake stands out." if player.marks else where
+
+
+def _standing(board: Board, player: Standing) -> str:
+    best = next((each for each in board.references if each.score == board.best_reference), None)
+    return f"it scores {player.score:.2f}" + (f" and {best.name} {best.score:.2f}" if best else "")
+
+
+def _sentences(board: Board, player: Standing) -> Iterator[str]:
+    yield f"I{_standing(board, player)[1:]}."
+    yield from _on_marks(player)
+    yield from _on_partners(player)
+    yield from _on_controls(board, player)
+
+
+def _on_marks(player: Standing) -> Iterator[str]:
+    weakness = player.weakness
+    if weakness:
+        usual = f", against {weakness.routine_rate:.1%} for bot/routine" if weakness.routine_rate else ""
+        name = MARK_NAMES[weakness.mark].capitalize()
+        yield f"{name}: {player.marks[weakness.mark]:.1%} of its replies{usual}."
+        if weakness.score_without is not None:
+            episodes = f"the {weakness.episodes:,} episodes" if weakness.episodes > 1 else "the one episode"
+            rest = f"{weakness.score_without:.2f} in the rest"
+            yield f"It scores {weakness.score_with:.2f} in {episodes} with any, and {rest}."
+    if player.forfeit_rate:
+        yield f"It forfeits in {player.forfeit_rate:.0%} of its episodes."
+
+
+def _on_partners(player: Standing) -> Iterator[str]:
+    """Only a difference that the intervals bear out."""
+    by_score = sorted(player.partners.items(), key=lambda pair: pair[1].score)
+    if by_score:
+        (worst, low), (best, high) = by_score[0], by_score[-1]
+        if low.interval[1] < high.interval[0]:
+            yield f"It does worst with {worst} ({low.score:.2f}), and best with {best} ({high.score:.2f})."
+
+
+def _on_controls(board: Board, player: Standing) -> Iterator[str]:
+    score = player.score or 0
+    if player.told == score and player.learns == 0:
+        yield "Its score is just the same when it is told its partner's habits, or shown a game of its partner's."
+    else:
+        yield from _on_briefings(board, player, score)
+    alone, interval = player.self_play_interval, player.interval
+    if alone and interval and alone[0] > interval[1]:
+        yield f"With itself it scores {player.self_play:.2f}, so it has conventions that these partners do not share."
+
+
+def _on_briefings(board: Board, player: Standing, score: float) -> Iterator[str]:
+    if player.told is not None and player.told_gain_interval:
+        yield f"Being told its partner's habits {_effect(player.told - score, player.told_gain_interval)}."
+        if board.best_reference and player.told_interval and player.told_interval[1] < board.best_reference:
+            yield f"Even then it is {board.best_reference - player.told:.2f} below the best reference, which is skill."
+    if player.learns is not None and player.learns_interval:
+        yield f"Watching this partner play, and not another, {_effect(player.learns, player.learns_interval)}."
+
+
+def _effect(gain: float, interval: Interval) -> str:
+    if gain == 0:
+        return "changes nothing"
+    if interval[0] <= 0 <= interval[1]:
+        return f"makes no clear difference ({gain:+z.2f}; 95% interval {span(interval)})"
+    return f"{'gains' if gain > 0 else 'costs'} it {abs(gain):.2f} (95% interval {span(interval)})"

@@ -1,0 +1,119 @@
+"""What came of each move, and the rules for its mark."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import takewhile
+from typing import NamedTuple
+
+from coopbench import Line, Mark, Screen, Step
+
+from .cards import Card, Move, Told, Turn, name
+from .deduction import allowed_by, members, outlook, unseen
+from .rules import Deal, Outcome, loses_a_needed_card
+from .screens import whole_table
+from .table import Table
+
+LONG_SHOT = 0.5
+
+
+class Moment(NamedTuple):
+    """A move, with the hands as they were when it was made and the rest of the table after it."""
+
+    turn: Turn
+    hands: tuple[tuple[Card, ...], ...]
+    told: tuple[tuple[Told, ...], ...]
+    chance: float
+    """For a play, that its card would fit, by its hints and the cards in its holder's sight."""
+    is_needed: bool
+    mark: Mark | None
+    answers: int | None
+    """The number of the turn whose hint it misread."""
+    fireworks: tuple[int, ...]
+    discards: tuple[Card, ...]
+    tokens: int
+    lives: int
+    deck: int
+
+
+def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]:
+    """A line for each move."""
+    played = list(moments(deal, [step.move for step in steps]))
+    misread = {moment.answers for moment in played}
+    for moment in played:
+        number = moment.turn.number
+        mark = "unclear" if number in misread else moment.mark
+        yield Line(_text(moment), number, mark=mark, lost=not moment.lives, table=partial(_table, moment))
+
+
+def moments(deal: Deal, moves: Sequence[Move]) -> Iterator[Moment]:
+    """Play the moves again, and judge each by what its seat could see."""
+    table = Table(deal.deck, deal.settings.players, deal.first)
+    for move in moves:
+        hands, told = tuple(map(tuple, table.hands)), tuple(map(tuple, table.told))
+        chance, is_needed = _chance_to_fit(table, move), loses_a_needed_card(table, move)
+        hint = _hint_behind(table, move, chance)
+        is_blunder = _is_blunder(table, move, chance, hint)
+        table.make(move)
+        turn = table.turns[-1]
+        answers = hint if turn.failed and not is_blunder else None
+        mark: Mark | None = "blunder" if is_blunder else "misread" if answers else None
+        supplies = table.tokens, table.lives, len(table.deck)
+        piles = tuple(table.fireworks.values()), tuple(sorted(table.discards))
+        yield Moment(turn, hands, told, chance, is_needed, mark, answers, *piles, *supplies)
+
+
+def _candidates(table: Table, slot: int) -> dict[Card, int]:
+    """What a card of the seat to move can be, with the copies of each that it cannot see."""
+    open_to_all = outlook(tuple(table.fireworks.values()), tuple(sorted(table.discards)))
+    copies, possible = unseen(open_to_all, [hand for seat, hand in enumerate(table.hands) if seat != table.seat])
+    return {card: copies[card] for card in members(allowed_by(table.told[table.seat][slot]) & possible)}
+
+
+def _chance_to_fit(table: Table, move: Move) -> float:
+    if move.kind != "play":
+        return 0
+    copies = _candidates(table, move.slot)
+    return sum(copies[card] for card in copies if card.rank == table.fireworks[card.colour] + 1) / sum(copies.values())
+
+
+def _hint_behind(table: Table, move: Move, chance: float) -> int | None:
+    """The hint that a play answers: the last since the seat moved; or, for a long shot, the last to name the card."""
+    if move.kind != "play":
+        return None
+    since = takewhile(lambda turn: turn.seat != table.seat, reversed(table.turns))
+    fresh = [turn.number for turn in since if turn.move.kind == "hint" and turn.move.to == table.seat]
+    earlier = [number for _, number in table.told[table.seat][move.slot].traits if chance < LONG_SHOT]
+    return max(fresh or earlier, default=None)
+
+
+def _is_blunder(table: Table, move: Move, chance: float, hint: int | None) -> bool:
+    """Playing a card that cannot fit, or a long shot that no hint has led to; or needlessly giving up a last copy.
+
+    Once the deck is empty, a long shot has little to lose.
+    """
+    if move.kind == "play":
+        return chance == 0 or (hint is None and chance < LONG_SHOT and bool(table.deck))
+    if not loses_a_needed_card(table, move):
+        return False
+    are_last = [all(map(table.is_needed, _candidates(table, slot))) for slot in range(len(table.hands[table.seat]))]
+    return are_last[move.slot] and not all(are_last)
+
+
+def _text(moment: Moment) -> str:
+    turn, move = moment.turn, moment.turn.move
+    if move.kind == "hint":
+        slots = " ".join(str(slot + 1) for slot in turn.touched)
+        return f"hinted {name(move.to)} {move.trait}: slot{'s' * (len(turn.touched) > 1)} {slots}"
+    card = f"slot {move.slot + 1}, {turn.card}"
+    if move.kind == "discard":
+        return f"discarded {card}{', the last that was left' * moment.is_needed}"
+    odds = "" if moment.chance == 1 else f", which was {moment.chance:.0%} likely to fit"
+    if not turn.failed:
+        return f"played {card}{odds}"
+    odds = odds if moment.chance else ", which it could see would not fit"
+    return f"misplayed {card}{odds}, and lost {'a' if moment.lives else 'the last'} life"
+
+
+def _table(moment: Moment) -> Screen:
+    supplies = moment.tokens, moment.lives, moment.deck
+    return whole_table(moment.turn, moment.hands, moment.told, moment.fireworks, moment.discards, supplies)
