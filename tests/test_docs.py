@@ -30,7 +30,7 @@ def test_the_python_examples_run(page):
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize("page", ["new-game", "running", "ranking", "report", "files", "agents", "suites"])
+@pytest.mark.parametrize("page", ["new-game", "running", "ranking", "report", "files", "agents", "suites", "explain"])
 def test_the_commands_run_in_order(page, cli, install, monkeypatch):
     Path("suites").symlink_to(ROOT / "suites")
     for language, text in blocks(f"docs/{page}.md"):
@@ -44,6 +44,8 @@ def test_the_commands_run_in_order(page, cli, install, monkeypatch):
                 Path(line.removeprefix("rm ")).unlink()
             else:
                 cli(*commands(line)[0])
+        if language == "python" and "coopbench.run(" in text and page == "new-game":
+            subprocess.run([sys.executable, "-c", text], check=True)
 
 
 def test_every_other_command_has_flags_that_exist():

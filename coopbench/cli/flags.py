@@ -82,7 +82,7 @@ def main() -> None:
 @click.option("--episodes", type=int, metavar="N", help="How many instances.  [default: the game's own]")
 @seed
 @settings
-@click.option("--suite", metavar="NAME|FILE", help="standard, quick, or a TOML file of games and settings.")
+@click.option("--suite", metavar="NAME|FILE", help="standard, quick, explain, or a TOML file of games and settings.")
 @click.option("--recorded", metavar="DIR", type=PATH, help="Play with the people recorded in this run folder.")
 @concurrency
 @max_cost
@@ -216,7 +216,7 @@ def import_episodes(format: str, path: Path, out: Path) -> None:
     "--format",
     type=click.Choice(get_args(ExportFormat)),
     required=True,
-    help="A row an episode, a line a seat, or a row for each person of a study.",
+    help="A row an episode, a row a reply, a line a seat, or a row for each person of a study.",
 )
 @output
 @private

@@ -149,7 +149,9 @@ def _worst_first(team: TeamTally) -> list[int]:
 
 def _texts(move: Move) -> tuple[str, str, str]:
     """The reply is left out where it is only the move."""
-    is_bare = move.read is not None and move.reply.removeprefix("Answer:").strip() == move.read
+    both = move.reply.removeprefix("Answer:"), move.read or ""
+    said, read = (text.lower().replace(",", " ").split() for text in both)
+    is_bare = move.read is not None and said == read
     return move.reasoning, notes_of(move), "" if is_bare else move.reply
 
 

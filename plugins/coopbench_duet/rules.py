@@ -73,7 +73,7 @@ class Outcome(coopbench.Outcome):
             "last_guess_missed": f"The last guess, “{miss}”, missed",
             "forfeit": "A player made no legal move",
         }
-        return f"{causes[self.ending]}. So your {found} agents count half, which scores {found / 2:g} of {BEST}."
+        return f"{causes[self.ending]}. So each agent found counts half, which scores {found / 2:g} of {BEST}."
 
 
 def deal(settings: Settings, rng: Random) -> Deal:

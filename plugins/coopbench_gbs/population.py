@@ -38,13 +38,13 @@ class Habits(coopbench.Habits):
         rounds = ", ".join(str(first + step * self.period) for step in range(3))
         when = "After each round" if first == self.period == 1 else f"After rounds {rounds} and so on of each game"
         others = "" if first == self.period == 1 else " After any other round, they keep their numbers."
-        noise = f" Each strays from that by up to {self.noise} points, at random." if self.noise else ""
+        noise = f" That share strays by up to {self.noise} percentage points, at random." if self.noise else ""
         start = f"add up to {TARGETS[-1] - HIGHEST}" if self.does_little else f"are equal shares of {MIDDLE}"
         return (
             "The other players are all alike. They aim the sum at the target if they hear how far off it was, and "
-            f"else at the middle of the targets still possible. {when}, they together make {self.share}% of that "
-            f"change, rounded at random.{noise}{others} Their first numbers in a game {start}"
-            f"{'' if self.does_little else ' among all the players, you included'}."
+            f"else at the middle of the targets still possible. {when}, they together move the sum {self.share}% of "
+            f"the way to that aim, and each rounds its part at random.{noise}{others} Their first numbers in a game "
+            f"{start}{'' if self.does_little else ' among all the players, you included'}."
         )
 
     @property

@@ -96,9 +96,11 @@ class Convention(Habits):
             sentences.insert(3, f"The colours' numbers are {numbers}.")
         if self.warns:
             sentences.append("A rank hint on the next card to be discarded means keep it, if it may be a last copy.")
-        sentences.append(f"It discards its {'oldest' if self.discards == OLDEST else 'newest'} card that has no hint.")
+        age = "oldest" if self.discards == OLDEST else "newest"
+        sentences.append(f"It discards a card that it knows to be useless, or else its {age} card that has no hint.")
         if self.gamble < 1:
-            sentences.append(f"With a life to spare, it plays a card whose chance to fit is {self.gamble:.0%} or more.")
+            risk = f"a card that is at least {self.gamble:.0%} likely to fit"
+            sentences.append(f"With a life to spare, and no play to hint at, it risks {risk}.")
         return " ".join(sentences)
 
     def defining(self) -> JsonValue:

@@ -30,7 +30,7 @@ class Person(Habits):
         """What the people have in common. No words tell one's weights from another's."""
         return (
             "It imitates one person, and has no fixed signal. It mostly hints at cards that fit, and often plays a "
-            "card that a hint has just touched, usually the newest, although that is not proved to fit."
+            "card that a hint has touched, usually the newest and at once, although that is not proved to fit."
         )
 
 

@@ -1,5 +1,4 @@
 import re
-from contextlib import contextmanager
 from html import unescape
 from pathlib import Path
 
@@ -7,25 +6,13 @@ import pytest
 
 import coopbench
 import crowd
+from pages import opened
 from servers import completion, legal_move
+from stock import table
 
 NAME = '<script>hacked=1</script><a href="x">m</a>'
 REPLY = "</script><script>hacked=1</script><img src=x onerror=hacked=1>"
 WEAKEST = crowd.NAMES[-1]
-
-
-@contextmanager
-def opened(browser, html, width=1280, **options):
-    Path("report.html").write_text(html, "utf-8")
-    with browser.new_context(viewport={"width": width, "height": 800}, **options) as context:
-        page, requests, errors = context.new_page(), [], []
-        page.on("request", lambda request: request.url.startswith(("data:", "blob:")) or requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.goto(Path("report.html").resolve().as_uri())
-        yield page
-        assert (set(requests), errors) == ({page.url}, [])
-        assert page.evaluate("window.hacked") is None
 
 
 @pytest.fixture(scope="module")
@@ -56,14 +43,15 @@ def letters(svg):
 
 
 @pytest.mark.parametrize(("width", "theme"), [(1280, "light"), (390, "dark")])
-def test_with_twelve_long_names_every_row_and_column_is_labelled_and_on_the_screen(browser, html, width, theme):
+def test_with_twelve_long_names_every_row_and_column_is_labelled_and_legible(browser, html, width, theme):
     with opened(browser, html, width, color_scheme=theme) as page:
         matrix = page.locator("#game-1 details", has_text="Team scores")
         matrix.locator("summary").click()
         for labels in matrix.locator("thead th + th"), matrix.locator("tbody th"):
             assert sorted(text.strip() for text in labels.all_text_contents()) == sorted(crowd.NAMES)
         boxes = [cell.bounding_box() for cell in matrix.locator("tbody tr").first.locator("td").all()]
-        assert all(box["width"] > 20 and box["x"] + box["width"] <= width for box in boxes)
+        assert all(box["width"] > 30 for box in boxes)
+        assert width < 600 or boxes[-1]["x"] + boxes[-1]["width"] <= width
 
         heat_map = drawn(page, "Accuracy")
         key = dict(entry.split(": ", 1) for entry in heat_map.locator(".legend li").all_text_contents())
@@ -71,6 +59,13 @@ def test_with_twelve_long_names_every_row_and_column_is_labelled_and_on_the_scre
             ticks = heat_map.locator(axis).all_text_contents()
             assert sorted(key.get(tick, tick) for tick in ticks) == sorted(crowd.NAMES)
         assert heat_map.locator(".colorbar").count() == 1
+        figures = "nodes => nodes.map(node => parseFloat(getComputedStyle(node).fontSize))"
+        assert min(heat_map.locator(".heatmap-label text").evaluate_all(figures)) >= 10
+
+        pairs = page.locator("#game-1 details", has_text="Paired differences")
+        pairs.locator("summary").click()
+        names = [cell.bounding_box() for cell in pairs.locator("tbody tr").first.locator("> *").all()[:2]]
+        assert all(box["x"] + box["width"] <= width for box in names)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         is_dark = page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(21, 24, 30)"
         assert is_dark == (theme == "dark")
@@ -86,7 +81,9 @@ def test_the_worst_episode_is_two_clicks_from_a_row_and_filters_narrow_the_list(
         assert re.search(r"Episode (\S+):", transcript.inner_text())[1] in worst
         assert "Score 0.00" in transcript.locator(".result").inner_text()
         scores = [float(text) for text in page.locator(".episodes b").all_inner_texts()]
-        assert scores == sorted(scores) and len(scores) == len(own)
+        with_others = sum(len(set(record.players)) > 1 for record in own)
+        assert scores[:with_others] == sorted(scores[:with_others]) and len(scores) == len(own)
+        assert "sample" not in page.locator(".count").inner_text()
 
         for name, value in {"partner": crowd.NAMES[0], "role": "guesser", "ending": "guessed"}.items():
             page.locator(f"select[name={name}]").select_option(value)
@@ -109,15 +106,17 @@ def test_a_cell_opens_its_own_teams_episodes(browser, html):
 def test_lines_are_chosen_by_player_and_a_saved_figure_names_what_it_shows(browser, html):
     with opened(browser, html) as page:
         profile = drawn(page, "Profile across partners")
-        assert WEAKEST not in profile.locator(".legend").inner_text()
+        ranked = page.locator("#game-1 .standings tbody th").all_text_contents()
+        middling, weakest = ranked[7].strip(), ranked[11].strip()
+        assert [name in profile.locator(".legend").inner_text() for name in (middling, weakest)] == [False, True]
         profile.locator(".chooser summary").click()
-        profile.get_by_label(WEAKEST).check()
-        assert WEAKEST in profile.locator(".legend").inner_text()
+        profile.get_by_label(middling).check()
+        assert middling in profile.locator(".legend").inner_text()
         name, svg = saved(page, profile)
         assert name.endswith("-codenames-profile-across-partners.svg")
         for text in "Profileacrosspartners", "codenameswitheachother", "95%interval", "Linesfor6of12players":
             assert text in letters(svg)
-        assert letters(svg).count(WEAKEST) == 2  # on the axis, and in the legend
+        assert letters(svg).count(middling) == 2  # on the axis, and in the legend
 
         convergence, names = drawn(page, "Convergence"), set()
         for place in range(2):
@@ -171,19 +170,47 @@ def test_the_page_sorts_and_shows_names_and_replies_as_text(browser, server):
         table.locator("tr", has_text="hacked").get_by_role("button").click()
         page.locator("select[name=role]").select_option("spymaster")
         page.locator(".episodes button").first.click()
+        page.keyboard.press("Home")
         move = page.locator(".move").first
-        assert re.fullmatch("[a-z]+, 2", move.locator(".read").inner_text(), re.IGNORECASE)
-        for title, text in ("Reasoning", "pondering"), ("Its whole reply", REPLY), ("What it saw", "the spymaster"):
+        assert re.fullmatch("P1 gave the clue “[a-z]+”, for 2.", move.locator(".line").inner_text())
+        assert "pondering" in move.inner_text()
+        for title, text in ("Its reply", REPLY), ("What it saw", "the spymaster"):
             assert text not in move.inner_text()
             move.get_by_text(title, exact=True).click()
             assert text in move.inner_text()
 
 
 def test_the_sample_has_every_teams_worst_episode_and_says_that_it_is_one(monkeypatch):
-    monkeypatch.setattr("coopbench.report.episodes.MOST_EPISODES", 5)
+    monkeypatch.setattr("coopbench.report.episodes.MOST_EPISODES", 8)
     run = coopbench.run("codenames", players="bot/random", episodes=20)
     page, worst = coopbench.render(run, format="html"), {}
     for record in sorted(coopbench.load(run), key=lambda record: (record.score, record.index)):
         worst.setdefault(record.players, record.id)
     assert "a sample of 8 of 40 episodes" in page
     assert all(f'"{episode}"' in page for episode in worst.values())
+
+
+def test_players_that_are_tied_exactly_are_not_told_apart_by_the_alphabet():
+    run = coopbench.run("codenames", players=[f"bot/anchor-a,name={name}" for name in "abc"], episodes=3)
+    text = re.sub(
+        "<[^>]*>", "", coopbench.render(run, format="html").partition("</header>")[0].partition("<header>")[2]
+    )
+    assert "Who is best?3 are tied" in text and "No leader" in text
+
+
+def test_with_each_other_a_players_curves_have_all_its_games_and_self_play_counts_once():
+    players = ["bot/anchor-a", "bot/random"]
+    run = coopbench.run(["hanabi", "duet"], players=players, partners="each-other", episodes=3)
+    results = coopbench.leaderboard(run, analyses=True)
+    assert table(results, "How each player spends its turns")["bot/random"][0] == 9
+    for found in results.analyses:
+        (line,) = found.plots[0].figures["with bot/random"]["data"]
+        assert (line["name"], line["meta"]) == ("bot/anchor-a", "n = 6")
+
+
+def test_every_player_has_a_gbs_series_and_the_team_scores_with_a_panel_have_no_empty_cell():
+    results = coopbench.leaderboard(crowd.run(["gbs", "codenames"], "out", episodes=6), analyses=True)
+    series = next(found for found in results.analyses if found.game == "gbs").plots[-1].figures
+    assert all(any(label.startswith(name) for label in series) for name in crowd.NAMES)
+    teams = coopbench.render("out", format="md", game="codenames").partition("### Team scores")[2].partition("###")[0]
+    assert teams.count("| spymaster |") == 12 and "| - |" not in teams

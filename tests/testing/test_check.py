@@ -102,6 +102,8 @@ BROKEN = {
     "plays other moves": toy(bots={"random": lambda view, rng: str(random.randint(0, 100))}),
     "the score 2.0 is outside 0 to 1": toy(play=ending(lambda: Outcome(ending="x", score=2))),
     "the game's own parser refuses": toy(play=strict),
+    "story gave 0 lines for 1 moves": toy(story=lambda *_: []),
+    "one of the marks": toy(story=lambda *_: [coopbench.Line("erred", 1, mark="silly")]),
     "has no bot/random": toy(bots={}),
     "no golden transcript": toy(),
 }
@@ -130,6 +132,8 @@ def test_a_new_game_passes_until_it_changes_without_a_new_version(cli, install, 
         ("score=guess ==", "score=guess !="),
         ("Name one thing", "Name a thing"),
         ("answer_word(reply)", "answer_word(reply.rpartition(' ')[2])"),
+        ("guessed {step", "chose {step"),
+        ("It knows only these", "It knows these"),
     ):
         source.write_text(original.replace(old, new))
         assert "raise Game.version" in cli("check", "my-demo", "--record", status=1).stdout
