@@ -55,4 +55,4 @@ def test_a_game_needs_no_package_and_its_run_ranks_without_it():
     results = coopbench.leaderboard(run)
     assert results.boards[0].players[0].rank == 1
     assert results.notes == ()
-    assert "Transcripts" in coopbench.render(run, format="html")
+    assert "Replays" in coopbench.render(run, format="html")

@@ -41,7 +41,7 @@ def answers(table: Board | Overall) -> Iterator[Answer]:
     question = "Who is best?" if best is ranked[0] else "Who is best, bots aside?"
     really = f"That is a name for {best.model}. " if real_model(best) else ""
     tied = [player.name for player in rivals if abs((player.score or 0) - (best.score or 0)) < EXACTLY]
-    if len(tied) > 1:
+    if len(tied) > 1 and table.differences:
         names = ", ".join(tied[:MOST_NAMED]) + " and others" * (len(tied) > MOST_NAMED)
         yield Answer(question, f"{len(tied)} are tied", f"They score exactly the same, {best.score:.2f} of 1: {names}.")
         yield Answer("How sure is that?", "No leader", "The top score is shared, so nobody is ahead of all the others.")

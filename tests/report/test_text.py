@@ -83,7 +83,7 @@ def test_show_filters_by_player_partner_role_and_ending_with_the_worst_first(bot
     fitting = [record for record in records if record.players[1] == "bot/anchor-a"]
     assert listed == [record.id for record in sorted(fitting, key=lambda record: record.score)] != []
     assert "  read as: " in cli("show", bots_run, listed[0]).stdout
-    assert len(cli("show", bots_run, listed[0], "--brief").stdout.splitlines()) == 4
+    assert len(cli("show", bots_run, listed[0], "--brief").stdout.splitlines()) == 6
     assert "The endings here are" in cli("show", bots_run, "--ending", "won").stdout
     assert "bot/anchor-a" in cli("show", bots_run, "-p", "bot/ancor-a", status=2).stderr
 

@@ -260,4 +260,5 @@ def test_a_study_of_the_second_release_still_gives_its_workers():
     shutil.copy(data / "study.private.jsonl", "out.private.jsonl")
     rows = [line.split(",") for line in coopbench.export("out", format="participants")]
     assert [f"{row[1]} {row[7]}" for row in rows[1:]] == expected["workers"]
-    assert (coopbench.verify("out").ok, coopbench.verify("out").abandoned) == (True, 1)
+    verified = coopbench.verify("out")
+    assert (["is planned, but missing" in each for each in verified.problems], verified.abandoned) == ([True], 1)
