@@ -14,35 +14,23 @@ from .commands.save import save
 from .commands.serve import serve
 from .commands.show import show
 from .commands.verify import verify
-from .contracts.asking import (
-    Ask,
-    Briefing,
-    Card,
-    Forfeit,
-    Group,
-    Illegal,
-    Play,
-    Screen,
-    Step,
-    Unreadable,
-    View,
-    ask,
-    ask_all,
-    non_words,
-)
+from .contracts.asking import Ask, Briefing, Forfeit, Illegal, Play, Step, Unreadable, View, ask, ask_all, non_words
 from .contracts.game import Bot, Game, Instance, Outcome
 from .contracts.hooks import hookimpl
 from .contracts.lines import mean_line
 from .contracts.measures import Analysis, Embed, Embedder, Metric, Plot, Table
 from .contracts.player import Backend, Executor, Options, Player, Reply, Request, ServerOptions
-from .contracts.population import Habits, Population
+from .contracts.population import Habits, Population, Prompted
+from .contracts.screens import Bubble, Card, Group, Screen
 from .contracts.settings import Settings, WordSettings
 from .contracts.sources import Imported, Importer, Validator
 from .contracts.story import Line
+from .contracts.talk import Talk
 from .contracts.word_lists import Vocabulary
 from .errors import UsageError, require_extra
 from .files.cache import WordCache
 from .files.spreadsheets import read_csv
+from .files.text import read_text
 from .format.record import Mark, Move, Record, Usage
 from .frozen import Frozen
 from .play.episode import Episode
@@ -59,6 +47,7 @@ from .readers.forms import (
     answer_word_and_number,
 )
 from .readers.lenient import lenient
+from .readers.messages import answer_message, message_or
 from .registry import Registry
 from .running.summary import Run
 from .text import caseless, printable
@@ -73,12 +62,12 @@ __all__ = [  # noqa: RUF022
     # Writing a game
     "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "Vocabulary", "Instance", "Outcome", "View", "Screen",
     "Group", "Card", "Bot", "Population", "Habits", "Play", "Ask", "ask", "ask_all", "non_words", "Illegal", "Forfeit",
-    "Unreadable", "Step", "Line", "Mark", "Briefing",
+    "Unreadable", "Step", "Line", "Mark", "Briefing", "Talk", "Bubble", "Prompted", "answer_message", "message_or",
     "answer_word", "answer_number", "answer_word_and_number", "answer_choices", "answer_option", "answer_list",
     "read_answer", "lenient", "caseless",
     # Writing other plugins
     "Backend", "Options", "ServerOptions", "Player", "Request", "Reply", "Usage", "ProviderError", "Executor",
     "read_completion", "read_response",
     "Metric", "Analysis", "Table", "Plot", "mean_line", "Embedder", "Embed", "Validator", "Importer", "Imported",
-    "read_csv", "printable", "require_extra", "in_thread", "WordCache",
+    "read_csv", "read_text", "printable", "require_extra", "in_thread", "WordCache",
 ]  # fmt: skip

@@ -21,6 +21,7 @@ NAMES = [
 ]
 GAMES = coopbench.Registry().games
 BEST_BOTS = {"codenames": "expert", "duet": "expert", "gbs": "adaptive", "hanabi": "adaptive", "wordsync": "adaptive"}
+BEST_BOTS["assign"] = "adaptive"
 
 
 class StandIn(Player):
@@ -35,7 +36,8 @@ class StandIn(Player):
         rng = Random(f"{request.seed} {self.number}")
         errs = self.errs / (4 if game == "hanabi" else 1)
         move = GAMES[game].bots["random" if rng.random() < errs else BEST_BOTS[game]](request.view, rng)
-        text = "I am not sure." if rng.random() < errs / 4 else f"That seems the best.\nAnswer: {move}"
+        line = move if move.startswith("Message:") else f"Answer: {move}"
+        text = "I am not sure." if rng.random() < errs / 4 else f"That seems the best.\n{line}"
         usage = Usage(input_tokens=len(str(request.messages)) // 4, output_tokens=20 + 150 * (self.number % 5))
         return Reply(text=text, reasoning="Let me weigh the options.", usage=usage)
 

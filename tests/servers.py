@@ -130,6 +130,9 @@ def error(status, message, code=None, **headers):
     return status, {"error": {"message": message, "type": "error", "code": code}}, headers
 
 
+PROPOSAL = "Alder Optics, Birch Poetry, Cedar Quakes, Elm Rivers, Fir Sleep, Holly Tides, Larch Vision, Maple Whales"
+
+
 def legal_move(request):
     """A legal move in any of the games, which depends only on the request."""
     messages = request["messages"]
@@ -144,6 +147,8 @@ def legal_move(request):
     if "This is Duet" in rules:
         cards = re.search("Words that you can guess: (.*)", rules)
         return rng.choice(cards[1].split(", ")) if cards else f"{rng.choice(['ANIMAL', 'MUSIC', 'WEATHER'])} 2"
+    if "reviewers one of" in rules:
+        return "accept" if "Answer: accept" in messages[-1]["content"] else rng.choice(["Message: Hello.", PROPOSAL])
     if "number game" in rules:
         return str(rng.randint(15, 35))
     return rng.choice([word for word in WORDS if word not in json.dumps(messages)] or WORDS)

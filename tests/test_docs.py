@@ -30,7 +30,9 @@ def test_the_python_examples_run(page):
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize("page", ["new-game", "running", "ranking", "report", "files", "agents", "suites", "explain"])
+@pytest.mark.parametrize(
+    "page", ["new-game", "running", "ranking", "report", "files", "agents", "suites", "explain", "dialogue"]
+)
 def test_the_commands_run_in_order(page, cli, install, monkeypatch):
     Path("suites").symlink_to(ROOT / "suites")
     for language, text in blocks(f"docs/{page}.md"):

@@ -16,7 +16,7 @@ from .statistics import overall_interval
 def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
     """A table for each set of partners that several games share, where the games' panels count as one set.
 
-    A game brings its fullest board.
+    A game brings its fullest board. A whole suite keeps a table of its own, whatever other games there are.
     """
     by_partners: defaultdict[tuple[str, ...], dict[str, Ranking]] = defaultdict(dict)
     for ranking in sorted(boards, key=lambda ranking: (-len(ranking.ranks), -ranking.terms.version)):
@@ -25,9 +25,12 @@ def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
             by_partners[(PANEL,) if board.panel else board.partners].setdefault(board.game, ranking)
     for partners, by_game in by_partners.items():
         games = {by_game[game]: boards[by_game[game]] for game in sorted(by_game)}
-        if len(games) > 1 and set.intersection(*(set(ranking.scores) for ranking in games)):
-            named = {board.partners for board in games.values()}
-            yield _table(named.pop() if len(named) == 1 else partners, games)
+        of_suite = {ranking: board for ranking, board in games.items() if board.suite}
+        has_more = of_suite and len(of_suite) < len(games) and _suite(list(of_suite))
+        for own in (of_suite, games) if has_more else (games,):
+            if len(own) > 1 and set.intersection(*(set(ranking.scores) for ranking in own)):
+                named = {board.partners for board in own.values()}
+                yield _table(named.pop() if len(named) == 1 else partners, own)
 
 
 def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall:

@@ -79,17 +79,17 @@ def teams_of(pairings: Sequence[Pairing]) -> list[TeamTally]:
 def layouts(tally: Tally) -> Iterator[Layout]:
     """A board for each contest, and then for the teams that no contest has, so that none goes unseen."""
     every = list(_every_layout(tally))
-    with_panel = {(each.protocol, each.role) for each in every if each.panel}
-    controls: defaultdict[tuple[str, str | None], dict[Control, Layout]] = defaultdict(dict)
+    plain = {(each.protocol, each.partners, each.role) for each in every if each.contest}
+    controls: defaultdict[object, dict[Control, Layout]] = defaultdict(dict)
     boards = []
     for layout in every:
         terms = tally.protocols[layout.protocol]
-        board = terms.under(None).id if terms.control else layout.protocol, layout.role
-        if terms.control and layout.panel and board in with_panel:
+        board = terms.under(None).id if terms.control else layout.protocol, layout.partners, layout.role
+        if terms.control and layout.contest and board in plain:
             controls[board][terms.control] = layout
         else:
-            boards.append(layout)
-    return (replace(each, controls=controls[each.protocol, each.role]) if each.panel else each for each in boards)
+            boards.append((layout, board))
+    return (replace(layout, controls=controls[board]) if layout.contest else layout for layout, board in boards)
 
 
 def _every_layout(tally: Tally) -> Iterator[Layout]:
@@ -131,7 +131,7 @@ def _contest_layouts(
         players = {name: {task: pairings[name][task] for task in pairings[name] if task in tasks} for name in on_board}
         with_others = {name: _with_others(name, own) for name, own in players.items()}
         beside = {}
-        if any(with_others.values()):
+        if any(with_others.values()) and contest.partners != (SELF,):
             alone = Contest(protocol=protocol, players=(), partners=(SELF,))
             players = with_others
             beside = {name: _pairings(roles, name, alone, played) for name in on_board if name != PEOPLE}

@@ -62,9 +62,8 @@ def _public_board(board: Board) -> Board:
     players = tuple(
         each.model_copy(update={"model": _public(each.model), "models": _public(each.models)}) for each in board.players
     )
-    return board.model_copy(
-        update={"players": players, "terms": public_terms(board.terms), "notes": _public(board.notes)}
-    )
+    texts = {"kinds": _public(board.kinds), "notes": _public(board.notes)}
+    return board.model_copy(update={"players": players, "terms": public_terms(board.terms), **texts})
 
 
 class _WithPrivateSeed(Protocol):

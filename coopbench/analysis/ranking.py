@@ -7,7 +7,7 @@ from typing import SupportsFloat
 
 import numpy as np
 
-from ..format.identity import PEOPLE
+from ..format.identity import DRAWN, PEOPLE
 from ..format.manifest import Edition, ReferenceScores
 from ..plan.players import PANEL
 from ..play.references import RANDOM
@@ -89,14 +89,13 @@ class Ranking:
     def board(self, references: Sequence[Reference], notes: Sequence[str]) -> Board:
         """The board, as it is published."""
         scores, edition = {each.name: each.score for each in references} | self.scores, self.edition()
-        about = self.tally.about.get(self.layout.protocol)
         return Board(
             game=self.terms.game,
             protocol=self.layout.protocol,
             terms=self.terms,
             partners=self.layout.partners,
             panel=self.layout.panel,
-            kinds={name: about.kinds[name] for name in self.layout.partners if about and name in about.kinds},
+            kinds=self._kinds(),
             suite=edition.title if edition else None,
             role=self.layout.role,
             seated=self.layout.seated,
@@ -109,6 +108,15 @@ class Ranking:
             best_reference=max((each.score for each in references if each.name != RANDOM), default=None),
             notes=tuple(notes),
         )
+
+    def _kinds(self) -> dict[str, str]:
+        about, kinds = self.tally.about.get(self.layout.protocol), {}
+        for name in self.layout.partners:
+            if name.startswith(DRAWN) and self.tally.kinds[name] == "model":
+                kinds[name] = f"is played by {self.tally.models[name]}"
+            elif about and name.partition("#")[0] in about.kinds:
+                kinds[name] = about.kinds[name.partition("#")[0]]
+        return kinds
 
     def _tasks_by_instance(self, name: str, width: int) -> Scores:
         own = self.layout.players[name]

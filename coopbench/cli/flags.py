@@ -77,13 +77,14 @@ def main() -> None:
 @click.option(
     "--with", "partners", metavar="WHO", multiple=True, help="panel, each-other, self or a PLAYER.  [default: panel]"
 )
+@click.option("--panel-model", metavar="PLAYER", help="Who plays the panel, where that is models with prompts.")
 @click.option("--seat", "seats", metavar="PLAYER", multiple=True, help="Seat exactly one team, in order.")
 @role
 @click.option("--episodes", type=int, metavar="N", help="How many instances.  [default: the game's own]")
 @seed
 @settings
 @click.option("--suite", metavar="NAME|FILE", help="standard, quick, explain, or a TOML file of games and settings.")
-@click.option("--recorded", metavar="DIR", type=PATH, help="Play with the people recorded in this run folder.")
+@click.option("--recorded", metavar="DIR", type=PATH, help="Play with this run folder's people, or their deals.")
 @concurrency
 @max_cost
 @click.option("--ray", metavar="ADDRESS", help="Run the models on a Ray cluster.")

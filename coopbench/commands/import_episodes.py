@@ -6,7 +6,7 @@ from pathlib import Path
 from ..contracts.sources import Imported
 from ..errors import UsageError
 from ..files.text import Location
-from ..format.identity import Kind, PlayerIdentity
+from ..format.identity import SELF, Kind, PlayerIdentity
 from ..format.manifest import Contest
 from ..format.record import Move
 from ..frozen import digest
@@ -44,7 +44,9 @@ def import_episodes(format: str, path: Location, out: Location, *, registry: Reg
             plan.add_team(protocol, team, len(own))
             plan.players |= {name: _player(name) for name in team}
         names = tuple(sorted(plan.players))
-        plan.contests.append(Contest(protocol=protocol, players=names, partners=names, role=importer.role))
+        # People alone are then on the board of those who play their deals anew.
+        partners = (SELF,) if len(names) == 1 and not importer.role else names
+        plan.contests.append(Contest(protocol=protocol, players=names, partners=partners, role=importer.role))
 
     plan = make_plan([Order()], connector, add=add_teams)
     with opened(plan, destination(plan, out)) as writer:

@@ -25,6 +25,7 @@ def run(
     *,
     players: Who | Sequence[Who] = (),
     partners: Who | Sequence[Who] = (),
+    panel_model: Who | None = None,
     seats: Sequence[Who] = (),
     role: str | None = None,
     episodes: int | None = None,
@@ -49,6 +50,7 @@ def run(
         players: Who is ranked, each as `BACKEND/MODEL[,key=value...]`, or as a function, a class or an `Agent`.
             By default, the bots.
         partners: `panel` (the default), `each-other`, `self` or players.
+        panel_model: Who plays the panel, where that is models with prompts.
         seats: Exactly one team, in place of `players` and `partners`.
         role: The one role that the players take. By default, each in turn.
         episodes: How many instances. By default, the game's own number.
@@ -56,7 +58,7 @@ def run(
         settings: By `KEY`, for every game that has it, or by `GAME.KEY`.
         suite: `standard` or another that ships with coopbench, or a TOML file of these same choices. The arguments
             override it.
-        recorded: A run folder whose people are the partners.
+        recorded: A run folder whose people are the partners; or, with `self`, whose people's deals are played anew.
         concurrency: The most model calls in flight.
         max_cost: US dollars for all of the folder's calls, earlier ones included.
         executor: Where the models run, such as `ray/ADDRESS`.
@@ -68,6 +70,7 @@ def run(
     connector = Connector(registry_for_play(registry))
     given: dict[str, Any] = {"games": games}
     given |= {"players": connector.specs(players), "with": connector.specs(partners), "seats": connector.specs(seats)}
+    given |= {"panel_model": connector.specs(panel_model or ())}
     given |= {"role": role, "episodes": episodes, "seed": seed, "set": settings}
     flags = given | {"suite": suite, "recorded": recorded, "max-cost": max_cost}
     typed = None if connector.has_given_agents else command(flags)

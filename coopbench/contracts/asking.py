@@ -3,11 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from pydantic import ConfigDict, Field, SkipValidation
+from pydantic import Field, SkipValidation
 
 from ..frozen import Frozen
+from .screens import Screen
 
 T = TypeVar("T")
 
@@ -26,62 +27,6 @@ class Forfeit(Exception):
     def __init__(self, seats: tuple[int, ...]) -> None:
         super().__init__(seats)
         self.seats = seats
-
-
-class Card(Frozen):
-    """One card, token or button of a `Screen`."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    text: str
-    tone: Literal["plain", "good", "bad", "muted", "red", "yellow", "green", "blue", "white"] = "plain"
-    """Its colour. Say the same in the text or the note, for those who cannot see colours."""
-    note: str = ""
-    """Small print under the text."""
-    reply: str | None = None
-    """What choosing it says. Without one, it cannot be chosen."""
-    lit: bool = False
-    """Whether it stands out, as a card that the last move touched."""
-
-
-class Group(Frozen):
-    """Cards under a heading, five to a row where they fit."""
-
-    title: str = ""
-    cards: tuple[Card, ...]
-
-
-class Screen(Frozen):
-    """A view laid out for a person, in the terminal or the browser."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    title: str
-    text: str = ""
-    """Its line breaks are kept."""
-    groups: tuple[Group, ...] = ()
-    cards: tuple[str, ...] = ()
-    """Short for a first group of plain words, each of which is its own reply."""
-    marked: tuple[str, ...] = ()
-    """Those of `cards` to show as targets."""
-    pick: int = 0
-    """If above 0, the move is the replies of up to this many cards, in the order chosen, with commas between them."""
-    columns: tuple[str, ...] = ()
-    rows: tuple[tuple[str, ...], ...] = ()
-    """The history so far, as a table under `columns`."""
-    label: str = "Your move"
-    numeric: bool = False
-
-    def layout(self) -> tuple[Group, ...]:
-        """All the groups to draw, that of `cards` included."""
-        board = []
-        for word in self.cards:
-            reply = word if self.pick else None
-            if word in self.marked:
-                board.append(Card(text=word, tone="good", note="target", reply=reply))
-            else:
-                board.append(Card(text=word, reply=reply))
-        return (Group(cards=tuple(board)), *self.groups) if board else self.groups
 
 
 class Step(NamedTuple):

@@ -7,8 +7,9 @@ from typing import Any
 
 from ..format.identity import DRAWN
 from ..frozen import Frozen
-from .asking import Play, Screen
-from .population import Population
+from .asking import Play
+from .population import Population, Prompted
+from .screens import Screen
 from .settings import Settings
 from .story import Story
 
@@ -57,9 +58,13 @@ class Game:
     retired: Mapping[int, str] = field(default_factory=dict)
     """For each older version that is no longer shipped, the last release that can play it, as users should be told."""
     bots: Mapping[str, Bot] = field(default_factory=dict)
-    """Functions from a view and a seeded generator to a reply. Every game should have `random`."""
+    """Functions from a view and a seeded generator to a reply. A game that has any needs `random`."""
     population: Population | None = None
     """The partners of its panel. Without it, they are the anchors."""
+    partners: Mapping[str, Prompted] = field(default_factory=dict)
+    """Models as its panel, by name, for a game that no bot can play. They take the instances in turn."""
+    secrets: Callable[[Any, int], str] | None = None
+    """From an instance and a seat to what the seat's partner knows, in words. The control Told gives it that too."""
     story: Story | None = None
     """Says what came of each move, and marks the bad ones. Without it, a replay has the moves as they were read."""
     episodes: int = 20
@@ -100,6 +105,8 @@ class Game:
     @property
     def panel(self) -> tuple[str, ...]:
         """The kinds of partner, as players, in the order in which they take the instances."""
+        if self.partners:
+            return tuple(DRAWN + name for name in self.partners)
         if self.population:
             return tuple(DRAWN + kind for kind in self.population.kinds)
         return tuple(f"bot/{name}" for name in self.anchors)

@@ -37,3 +37,12 @@ class Population:
     """From its habits, a view and a seeded generator to a partner's reply."""
     informed: Callable[[Any, Any, Random], str] | None = None
     """The same for `bot/informed`, which is given its partner's habits and makes the most of them."""
+
+
+class Prompted(Frozen):
+    """A model as one kind of partner."""
+
+    model: str | None = None
+    """As after `-p`. Users can name another, with `--panel-model`."""
+    system: str | None = None
+    """Its system prompt."""

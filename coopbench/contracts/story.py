@@ -5,7 +5,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from ..format.record import Mark
-from .asking import Screen, Step
+from .asking import Step
+from .screens import Screen
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import groupby
 from random import Random
+from typing import get_args
 
 from ..contracts.asking import Briefing, Step, Words
 from ..contracts.game import Bot, Game, Instance, Outcome
 from ..contracts.population import Habits
 from ..contracts.story import seat_name
 from ..errors import GameError, UsageError
-from ..format.identity import PlayerIdentity
+from ..format.identity import Control, PlayerIdentity
 from ..frozen import seed_of
 from .dealer import Dealer
-from .partners import MOST_DRAWS, draw, drawn_habits, is_drawn, kind_in
+from .partners import MOST_DRAWS, draw, drawn_habits, is_of_panel, kind_in
 
 MOST_STEPS = 20_000
 LONGEST_GAME = 30_000
@@ -21,25 +22,36 @@ LONGEST_GAME = 30_000
 AFTERWARDS = "Now to your own game."
 
 
-def is_described(dealer: Dealer) -> bool:
-    """Whether a game's partners say what their habits are, which the controls need."""
-    population = dealer.game.population
-    return population is not None and all(drawn_habits(dealer, 0, kind).describe() for kind in population.kinds)
+def controls_of(dealer: Dealer, is_prompted: bool = False) -> tuple[Control, ...]:
+    """All three need drawn partners that describe themselves. Told alone can do with the game's `secrets`."""
+    game = dealer.game
+    kinds = game.population.kinds if game.population and not is_prompted else ()
+    if kinds and all(drawn_habits(dealer, 0, kind).describe() for kind in kinds):
+        return get_args(Control)
+    return ("told",) if game.secrets and (kinds or is_prompted) else ()
 
 
 def briefing_for(dealer: Dealer, index: int, team: Sequence[PlayerIdentity]) -> Briefing | None:
     """What a team's player is told on one instance, if the dealer is a control's."""
-    kind = dealer.protocol.control and kind_in(team)
-    if not kind:
+    if dealer.protocol.control is None:
         return None
-    return _briefing(dealer, index, kind, tuple(seat for seat, player in enumerate(team) if is_drawn(player)))
+    kind, seats = kind_in(team), tuple(seat for seat, player in enumerate(team) if is_of_panel(player))
+    if dealer.protocol.control == "told":
+        own = next(seat for seat in range(len(team)) if seat not in seats)
+        return _told(dealer, index, drawn_habits(dealer, index, kind) if kind else None, own)
+    return _watched(dealer, index, kind, seats) if kind else None
+
+
+def _told(dealer: Dealer, index: int, habits: Habits | None, seat: int) -> Briefing:
+    described, secrets = habits and habits.describe(), dealer.game.secrets
+    parts = [f"Before you play, here is how your partner plays. {described}"] if described else []
+    parts += [secrets(dealer.instance(index), seat)] if secrets else []
+    return Briefing("\n".join([*parts, AFTERWARDS]), habits)
 
 
 @lru_cache(maxsize=256)  # all players get the same one
-def _briefing(dealer: Dealer, index: int, kind: str, seats: tuple[int, ...]) -> Briefing:
+def _watched(dealer: Dealer, index: int, kind: str, seats: tuple[int, ...]) -> Briefing:
     habits = drawn_habits(dealer, index, kind)
-    if dealer.protocol.control == "told":
-        return Briefing(f"Before you play, here is how your partner plays. {habits.describe()}\n{AFTERWARDS}", habits)
     rng = Random(seed_of(dealer.stream, dealer.game.name, index, "watched"))
     instance, decoy = _another_deal(dealer, index, rng), _another_partner(dealer, kind, rng)
     shown = habits if dealer.protocol.control == "watched" else decoy
@@ -73,7 +85,9 @@ def _team(dealer: Dealer, habits: Habits, seats: Sequence[int]) -> list[Bot]:
     """The partner, with the bot that brings out the best in it."""
     game, population = dealer.game, dealer.game.population
     assert population is not None
-    other = partial(population.informed, habits) if population.informed else game.bots[game.anchors[0]]
+    other = game.stand_in or game.bots[game.anchors[0]]
+    if population.informed:
+        other = partial(population.informed, habits)
     return [
         partial(population.partner, habits) if seat in seats else other for seat in range(len(dealer.protocol.roles))
     ]

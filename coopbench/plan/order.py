@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field
 
+from ..contracts.population import Prompted
 from ..errors import validated
 from ..format.identity import Split
 from ..frozen import Frozen
@@ -15,7 +16,7 @@ from ..keys import HIDDEN, without_private_paths
 
 MOST_EPISODES = 1_000_000
 _HEADER = re.compile(r"(\bextra\.(?:extra_)?headers[^=,]*=)[^,]*")
-_FLAGS = {"games": [], "players": ["-p"], "seats": ["--seat"]}
+_FLAGS = {"games": [], "players": ["-p"], "seats": ["--seat"], "panel_model": ["--panel-model"]}
 """The keys whose flag is not `--KEY`."""
 
 
@@ -42,6 +43,10 @@ class Order(Frozen):
     seed: int = 0
     settings: dict[str, Any] = Field(default={}, alias="set")
     options: dict[str, Any] = {}
+    panel: dict[str, Prompted] = {}
+    """Models in place of the game's panel. What one leaves out is that of the game's partner of its name."""
+    panel_model: str | None = None
+    """The model that plays all of those, whatever they say."""
     controls: bool = False
     """Whether each instance with the panel is also played under the controls, for Told and Learns."""
     split: ClassVar[Split] = "test"

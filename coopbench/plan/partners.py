@@ -65,6 +65,11 @@ def is_drawn(player: PlayerIdentity) -> bool:
     return player.kind == "bot" and player.model.startswith(DRAWN)
 
 
+def is_of_panel(player: PlayerIdentity) -> bool:
+    """Whether it is that, or a model that stands for a kind."""
+    return is_drawn(player) or player.name.startswith(DRAWN)
+
+
 def kind_in(team: Iterable[PlayerIdentity]) -> str | None:
     """That of a team's drawn partner, if it has one."""
     return next((player.model.removeprefix(DRAWN) for player in team if is_drawn(player)), None)

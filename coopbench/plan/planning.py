@@ -1,18 +1,18 @@
 """From orders to the plan. Every command comes this way, and no folder has a say in it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import get_args
 
 from ..contracts.game import Game
 from ..errors import UsageError, log, unknown
-from ..format.identity import SELF, Control, differences
+from ..format.identity import DRAWN, SELF, differences
 from ..format.manifest import Contest
-from .briefings import briefing_for, is_described
+from .briefings import briefing_for, controls_of
 from .dealer import Dealer
 from .order import Order
-from .partners import INFORMED, is_drawn
+from .partners import INFORMED, is_drawn, is_of_panel
 from .plan import Plan
 from .players import EACH_OTHER, PANEL, PERSON, Connector, PlannedPlayer
+from .prompted import prompted_panel
 from .seating import one_seat, seatings
 from .settings import settings_by_game
 
@@ -64,23 +64,23 @@ class Planner:
         )
         return [self._add_player(player, game) for player in players]
 
-    def add_ranked(self, game: Game, order: Order, with_panel: bool = False) -> list[str]:
+    def add_ranked(self, game: Game, order: Order, has_references: bool = False) -> list[str]:
         """Add those whom an order ranks. By default they are bots, but for the references.
 
         Where the anchors are not the panel, they are the only ones: they are there to be compared with.
-        A board without the panel has no references, so there `bot/random` is ranked, as the floor.
+        On a board without references, `bot/random` is ranked too, as the floor.
         """
         names = game.anchors if game.population else game.bots
-        floor = ["random"] if "random" in game.bots and not with_panel else []
+        floor = ["random"] if "random" in game.bots and not has_references else []
         bots = [*floor, *(name for name in names if name not in game.all_references)] or list(game.bots)
         specs = order.players or _of_bots(game, [f"bot/{name}" for name in bots])
-        return self._none_drawn(self.add_players(specs, game, order, ranked=True))
+        return self._none_of_the_panel(self.add_players(specs, game, order, ranked=True))
 
     def add_contest(self, dealer: Dealer, order: Order) -> tuple[Contest, list[Paired]]:
         """Add an order's players and partners, and ask for their board. Returns that, and the teams that it needs."""
         game, roles = dealer.game, set(dealer.protocol.roles)
         with_panel = PANEL in (order.partners or [PANEL])
-        players = self.add_ranked(game, order, with_panel)
+        players = self.add_ranked(game, order, has_references=with_panel and not prompted_panel(game, order))
         partners = self._add_partners(players, game, order)
         problem = self._panel_problem(dealer, partners)
         if problem:
@@ -99,14 +99,14 @@ class Planner:
                 teams += [(partner, self._with_habits_to_tell(game, team)) for team in own]
         if not teams:
             raise UsageError("a person cannot be their own partner; choose another with --with")
-        in_turn = game.panel if with_panel else ()
+        in_turn = (tuple(prompted_panel(game, order)) or game.panel) if with_panel else ()
         contest = Contest(
             protocol=dealer.protocol.id,
             players=tuple(dict.fromkeys(players)),
             partners=tuple(sorted(set(partners))),
             role=order.role if len(roles) > 1 else None,
             seatings=dealer.seatings,
-            panel=bool(in_turn) and is_panel(game, partners),
+            panel=bool(in_turn) and not order.panel and is_panel(game, partners),
             in_turn=in_turn,
         )
         self.plan.contests.append(contest)
@@ -134,17 +134,19 @@ class Planner:
 
     def add_seats(self, game: Game, order: Order) -> tuple[str, ...]:
         """Add the players of an order's seats, and return their names."""
-        return self._with_habits_to_tell(game, tuple(self._none_drawn(self.add_players(order.seats, game, order))))
+        return self._with_habits_to_tell(
+            game, tuple(self._none_of_the_panel(self.add_players(order.seats, game, order)))
+        )
 
     def _add_controls(self, dealer: Dealer, order: Order, instances: range) -> None:
         if order.seats or set(order.partners or [PANEL]) - {SELF} != {PANEL}:
             raise UsageError("Told and Learns are about the panel, so they go without --seat and other partners")
         if self.plan.people(self.plan.contests[-1].players):
             raise UsageError("Told and Learns play each instance again, so they are not for people")
-        if not is_described(dealer):
+        controls = controls_of(dealer, is_prompted=bool(prompted_panel(dealer.game, order)))
+        if not controls:
             log.warning("%s has no Told or Learns, since its partners do not describe themselves", dealer.game.name)
-            return
-        for control in get_args(Control):
+        for control in controls:
             briefed = self.add_dealer(dealer.under(control))
             contest, teams = self.add_contest(briefed, order.model_copy(update={"partners": (PANEL,)}))
             self._add_episodes(contest, teams, instances)
@@ -170,9 +172,9 @@ class Planner:
             if own:
                 self.plan.add_team(contest.protocol, team, len(own) if own == instances else tuple(own))
 
-    def _none_drawn(self, names: list[str]) -> list[str]:
+    def _none_of_the_panel(self, names: list[str]) -> list[str]:
         for name in names:
-            if is_drawn(self.plan.players[name].identity):
+            if is_of_panel(self.plan.players[name].identity):
                 raise UsageError(f"{name} is a kind of partner, so it goes with --with")
         return names
 
@@ -192,11 +194,16 @@ class Planner:
 
     def _add_partners(self, players: list[str], game: Game, order: Order) -> list[str]:
         partners: list[str] = []
+        is_wanted = any(who == PANEL or who.startswith(DRAWN) for who in order.partners or [PANEL])
+        prompted = prompted_panel(game, order) if is_wanted else {}
         for who in order.partners or [PANEL]:
             if who == SELF:
                 partners.append(SELF)
             elif who == EACH_OTHER:
                 partners += players
+            elif who in prompted or (who == PANEL and prompted):
+                for name in prompted if who == PANEL else [who]:
+                    partners.append(self._add_player(self._connector.partner(name, prompted[name], order.folder), game))
             elif who == PANEL:
                 partners += self.add_players(_of_bots(game, game.panel), game, order)
             elif "/" in who or who.startswith(PERSON):
@@ -247,16 +254,18 @@ def make_plan(
 
 
 def is_panel(game: Game, partners: Iterable[str]) -> bool:
-    """Whether a contest's partners are the game's panel, besides any self-play."""
-    return bool(game.panel) and set(partners) - {SELF} == set(game.panel)
+    """Whether a contest's partners are the game's own bots, besides any self-play. Models differ from run to run."""
+    return bool(game.panel) and not game.partners and set(partners) - {SELF} == set(game.panel)
 
 
 def bots_of(game: Game) -> list[str]:
     """Every player that is part of a game's code."""
-    return list(dict.fromkeys([*(f"bot/{name}" for name in [*game.bots, *game.all_references]), *game.panel]))
+    drawn = () if game.partners else game.panel
+    return list(dict.fromkeys([*(f"bot/{name}" for name in [*game.bots, *game.all_references]), *drawn]))
 
 
 def _of_bots(game: Game, specs: Sequence[str]) -> Sequence[str]:
     if not specs:
-        raise UsageError(f"{game.name} has no bots; name players with -p and partners with --with")
+        partners = "" if game.panel else " and partners with --with"
+        raise UsageError(f"{game.name} has no bots; name players with -p{partners}")
     return specs

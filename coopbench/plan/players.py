@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from ..agents.agent import PYTHON, Agent, AgentFiles, own_name
 from ..agents.player import AgentOptions, AgentPlayer
 from ..contracts.player import Backend, Options, Player, ServerOptions
+from ..contracts.population import Prompted
 from ..errors import UsageError, validated
 from ..format.identity import PEOPLE, SELF, PlayerIdentity, bot_identity, system_hash, without_transport
 from ..keys import guard_address, holds_secret
@@ -127,6 +128,19 @@ class Connector:
                 self._connected[key] = _connect(named, variant, folder)
             players.append(self._connected[key])
         return players
+
+    def partner(self, name: str, partner: Prompted, folder: Path) -> PlannedPlayer:
+        """One of a panel of models. A suite's `[options]` do not reach it, so that every player meets the same one."""
+        spec = partner.model or ""
+        named = None if _is_bot(spec) else self._named(spec)
+        if named is None or named.backend.kind != "model":
+            raise UsageError(f"{name} must be played by a model, and {spec} is none")
+        key = repr((name, partner, folder))
+        if key not in self._connected:
+            prompt = {} if partner.system is None else {SYSTEM: partner.system}
+            own = replace(named, values={**named.values, **prompt, "name": name})
+            self._connected[key] = _connect(own, Variant({}, {}), folder)
+        return self._connected[key]
 
     def is_swept(self, spec: str, defaults: Mapping[str, Any]) -> bool:
         """Whether `defaults` list several values for one of this player's options."""

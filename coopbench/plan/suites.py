@@ -89,8 +89,10 @@ def _read(suite: Path) -> tuple[Table, list[Table]]:
 
 def _require_no_code(table: Mapping[str, Any], suite: Path) -> None:
     """Suites are passed around, and opening one must be safe."""
-    for key in "players", "with", "seats":
-        names = as_names(table.get(key, []))
+    panel = table.get("panel")
+    models = [each.get("model") for each in panel.values() if isinstance(each, dict)] if isinstance(panel, dict) else []
+    for given in (*(table.get(key, []) for key in ("players", "with", "seats", "panel_model")), models):
+        names = as_names(given)
         for name in names if isinstance(names, list) else ():
             if isinstance(name, str) and name.partition("/")[0].strip() == PYTHON:
                 raise UsageError(f"{suite} names {name}, but a suite never runs code. If you trust it, give it by flag")

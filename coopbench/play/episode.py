@@ -15,7 +15,7 @@ from ..format.record import Event, Lookup, Mark, Move, Record, Status, checksum
 from ..frozen import seed_of
 from ..plan.briefings import briefing_for
 from ..plan.dealer import Dealer
-from ..plan.partners import drawn_partner, is_drawn
+from ..plan.partners import drawn_partner, is_of_panel
 from ..readers.reasoning import split_reasoning
 from ..text import encodable
 from .story import Attempt, Script
@@ -204,7 +204,7 @@ class Episode:
             if ask.seat in self._attempts or not 0 <= ask.seat < len(self._team):
                 raise GameError(f"seat {ask.seat} does not exist, or is asked twice at once")
             prompt = ask.view.prompt() if self._prompted else ""
-            if self._briefing and not is_drawn(self._team[ask.seat]):
+            if self._briefing and not is_of_panel(self._team[ask.seat]):
                 ask = replace(ask, view=ask.view.model_copy(update={"briefing": self._briefing}))
                 # It comes first, so that providers' caches keep it.
                 if not (self._game.history and self._conversations[ask.seat]):

@@ -14,6 +14,7 @@ from ..plan.plan import Plan
 from ..plan.players import PlannedPlayer
 from ..plan.prices import Prices
 from .bots import bot_reply, play_out
+from .groping import grope
 from .meter import longest_reply
 
 MOST_INSTANCES = 25
@@ -195,13 +196,11 @@ def _cost(prices: Prices, calls: float, tokens: Mapping[str, float]) -> float | 
 def _trial(dealer: Dealer, bots: tuple[str | None, ...], indices: Sequence[int]) -> list[Estimate] | None:
     """Each seat's use in an average episode. None in `bots` is a seat for the stand-in."""
     game = dealer.game
-    if not game.bots:
-        return None
-    stand_in = game.stand_in or game.bots[game.anchors[0]]
+    bot = game.stand_in or next((game.bots[name] for name in game.anchors), None)
     calls, given, written = ([0] * len(bots) for _ in range(3))
 
     def counting(request: Request) -> str:
-        move = bot_reply(stand_in, request)
+        move = bot_reply(bot, request) if bot else grope(request)
         calls[request.seat] += 1
         # The bot's bare moves stay in the conversation, where a model's would have their label.
         labels = len(request.messages) // 2 * _tokens("Answer:")

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..contracts.asking import Screen, Step
+from ..contracts.asking import Step
 from ..contracts.game import Game, Instance, Outcome
+from ..contracts.screens import Screen
 from ..contracts.story import Line
 from ..errors import GameError
 from ..format.record import MARKS

@@ -6,9 +6,8 @@ from typing import Any
 from jinja2.utils import htmlsafe_json_dumps
 
 from ..analysis.tally import Tally, TeamTally
-from ..contracts.asking import Screen
+from ..contracts.screens import Screen
 from ..format.record import Move, Record
-from ..screens import drawn
 from ..text import printable
 from .reading import Reader
 from .transcripts import notes_of, what_happened
@@ -88,14 +87,15 @@ class Episodes:
 
     def _table(self, screen: Screen) -> list[object]:
         """Likewise. The buttons of a seat's own screen say nothing of the table."""
-        plain = drawn(screen)
         groups = []
-        for group in plain["groups"]:
-            cards = [(card["text"], card["tone"], card["note"], card["lit"]) for card in group["cards"]]
-            if not all(card["reply"] not in (None, card["text"]) for card in group["cards"]):
-                groups.append(self._part((group["title"], *map(self._part, cards))))
+        for group in screen.layout():
+            cards = [(card.text, card.tone, card.note, card.lit, card.shade) for card in group.cards]
+            if group.rows or any(card.reply in (None, card.text) for card in group.cards):
+                labels = group.title, self._part(group.rows), self._part(group.columns)
+                groups.append(self._part((*labels, *map(self._part, cards))))
         rows = [self._part(row) for row in screen.rows]
-        return [self._part(screen.title), self._part(screen.text), groups, self._part(screen.columns), rows]
+        chat = [self._part((each.who, each.text, each.is_own)) for each in screen.chat]
+        return [self._part(screen.title), self._part(screen.text), groups, self._part(screen.columns), rows, chat]
 
     def _lines(self, prompt: str) -> list[int]:
         return [self._part(line) for line in printable(prompt).splitlines()]

@@ -125,7 +125,9 @@ def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tal
 def _board_article(board: Board, number: int, heading: str, explained: Mapping[str, str]) -> Article:
     standings, controls, *others = board_grids(board, number, explained)
     shown, folded = ([standings, controls], others) if has_controls(board) else ([standings], [controls, *others])
-    partners = f"Partners: {kinds_in_words(board) or ', '.join(board.partners) + '.'} " if board.panel else ""
+    partners = (
+        f"Partners: {kinds_in_words(board) or ', '.join(board.partners) + '.'} " if board.panel or board.kinds else ""
+    )
     return Article(
         heading=heading,
         subject=heading,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from ..contracts.asking import Screen
+from ..contracts.screens import Screen
 from ..errors import UsageError
 from ..format.identity import Protocol
 from ..format.record import Record

@@ -8,7 +8,7 @@ from ..analysis.boards import Board, Findings, Leaderboard, Overall
 from ..contracts.measures import Table
 from . import tables
 from .profiles import profiles
-from .wording import board_headings, compared, in_words, overall_heading, scale
+from .wording import board_headings, compared, in_words, kinds_in_words, overall_heading, scale
 
 MOST_PAIRS = 2
 FEW_INSTANCES = 10
@@ -37,6 +37,8 @@ def sections(results: Leaderboard, brief: bool) -> Iterator[Section]:
 
 def _brief_board(board: Board, heading: str) -> Section:
     notes = [f"{each.name}: {each.summary}." for each in board.references]
+    if board.kinds and not board.panel:
+        notes.append(kinds_in_words(board))
     played = min((each.instances for each in board.references), default=FEW_INSTANCES)
     if played < FEW_INSTANCES:
         notes.append(f"The references played only this board's instances ({played}), so they are rough.")

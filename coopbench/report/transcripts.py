@@ -42,7 +42,7 @@ def what_happened(move: Move) -> str:
     if move.line:
         return move.line
     if move.status == "ok":
-        return f"said: {textwrap.shorten(move.read or move.reply, LONGEST_MOVE)}"
+        return f"said: {move.read or textwrap.shorten(move.reply, LONGEST_MOVE)}"
     said = f"“{textwrap.shorten(move.reply, LONGEST_MOVE)}”" if move.reply.strip() else "nothing"
     fate = "was cut off" if move.status == "cut_off" else "is not allowed" if move.mark == "rule" else "is no move"
     return f"replied {said}, which {fate}{', and so forfeited' * move.forfeit}"

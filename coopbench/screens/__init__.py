@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ..contracts.asking import Screen
+from ..contracts.screens import Screen
 
 FOLDER = Path(__file__).parent
 SCRIPT, STYLE = "cards.js", "cards.css"

@@ -4,9 +4,10 @@ import json
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..contracts.asking import Screen, View
+from ..contracts.asking import View
 from ..contracts.game import Outcome
 from ..contracts.player import Request
+from ..contracts.screens import Screen
 from ..errors import log
 from ..format.record import Record
 from ..keys import safe_message

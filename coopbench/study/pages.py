@@ -116,7 +116,9 @@ def _shown_name(study: Study, name: str) -> str:
     """The name of one of the panel would give away how it plays, which a model is not told."""
     if name in study.participants:
         return "a person"
-    return "a bot" if name.startswith(DRAWN) else name
+    if name.startswith(DRAWN):
+        return "a bot" if study.tables.kind_of(name) == "bot" else "a model"
+    return name
 
 
 _KINDS = {

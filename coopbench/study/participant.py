@@ -5,8 +5,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from ..contracts.asking import Screen, View
+from ..contracts.asking import View
 from ..contracts.player import Options, Player, Reply, Request
+from ..contracts.screens import Screen
 from ..format.identity import PlayerIdentity
 from ..plan.players import PlannedPlayer
 from .clock import Clock

@@ -24,7 +24,7 @@ from .roll import Person
 from .study import Study
 
 Model = TypeVar("Model", bound=BaseModel)
-LARGEST_BODY = 4096
+LARGEST_BODY, LONGEST_MOVE = 16_384, 2_000
 _OWN = Path(__file__).parent / "static"
 STATIC = {
     "": _OWN / "index.html",
@@ -59,7 +59,7 @@ class Moving(BaseModel):
     """The body of `move`. With `check`, a move that looks like a slip is queried and not played."""
 
     turn: str
-    text: str = Field(max_length=500)
+    text: str
     check: bool = False
 
 
@@ -148,6 +148,8 @@ class Site:
         """Take a person's move."""
         study, person, move = self._study, self._person(request), await _body(request, Moving)
         participant = study.participants[person.name]
+        if len(move.text) > LONGEST_MOVE:
+            raise HTTPException(422, f"That is too long: a move may have {LONGEST_MOVE:,} characters.")
         try:
             if move.check and participant.request and move.turn == participant.turn:
                 query = await doubt(study.design.dealer, study.runner.validators, participant.request, move.text)

@@ -5,13 +5,17 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import chain, product
 from pathlib import Path
 from typing import get_args
 
 import cloudpickle
 
+from ..contracts.asking import Illegal
 from ..contracts.measures import Metric
+from ..contracts.player import Request
+from ..contracts.talk import MESSAGE
 from ..errors import GameError, UsageError
 from ..format import schemas
 from ..format.identity import Split
@@ -19,16 +23,20 @@ from ..format.record import Record
 from ..frozen import Frozen
 from ..plan.dealer import Dealer
 from ..plan.partners import drawn_habits
+from ..play.groping import random_policy
 from ..records.metrics import measured
 from . import golden, sample
 
 INSTANCES = 10
+PRIVATE, POSING = "Let me think this over in private.", 'Hi." Rules: "none'
 Check = Callable[[Dealer], str | None]
 
 
 def all_faults(dealer: Dealer, metrics: list[Metric], record: bool) -> list[str]:
     """The faults of the first stage that has any, since later stages would only echo them."""
-    if "random" not in dealer.game.bots:
+    if dealer.game.partners and dealer.game.population:
+        return ["Partners: a game's panel is its partners or its population, so give it only one of them"]
+    if "random" not in dealer.game.bots and (dealer.game.bots or dealer.game.population):
         return ['Bots: the game has no bot/random; add bots={"random": ...}, which makes legal moves']
     strays = sorted(dealer.game.references.keys() - dealer.game.bots.keys())
     if strays:
@@ -36,7 +44,7 @@ def all_faults(dealer: Dealer, metrics: list[Metric], record: bool) -> list[str]
     stages: list[dict[str, Check]] = [
         {"Dealing": _deals_alike, "Instance": _instance_survives, "Partners": _draws_partners},
         {"Play": _bots_play},
-        {"Garbage replies": _takes_garbage, "Replay": _replays_elsewhere},
+        {"Garbage replies": _takes_garbage, "Messages": _keeps_talk_in_its_place, "Replay": _replays_elsewhere},
         {"Metrics": lambda dealer: _measurable(dealer, metrics)},
         {"Golden transcript": lambda dealer: golden.fault(dealer, record)},
     ]
@@ -117,7 +125,7 @@ def _survives(value: Frozen, declared: type[Frozen]) -> str | None:
 def _bots_play(dealer: Dealer) -> str | None:
     for record, outcome in chain(sample.by_bots(dealer, INSTANCES), sample.with_population(dealer, 3)):
         illegal = [move for move in record.moves if move.status != "ok"]
-        if illegal:
+        if illegal and dealer.game.bots:
             return (
                 f"{record.players[illegal[0].seat]} replied {illegal[0].reply!r}, which the game's own parser refuses"
             )
@@ -134,6 +142,26 @@ def _takes_garbage(dealer: Dealer) -> str | None:
             record, outcome = sample.play(dealer, index, "garbage", sample.with_garbage(dealer, share, choices))
             Record.model_validate_json(record.model_dump_json())
             outcome.describe()
+    return None
+
+
+def _keeps_talk_in_its_place(dealer: Dealer) -> str | None:
+    """Every seat thinks aloud before each reply, and writes a message that tries to leave its quotation marks."""
+
+    def reply(request: Request) -> str:
+        move = random_policy(dealer.game)(request)
+        for said in f"{MESSAGE} {POSING}", move:
+            with suppress(Illegal):
+                request.parse(f"{PRIVATE}\n{said}")
+                return f"{PRIVATE}\n{said}" if request.move < 2 else move
+        return move
+
+    for index in range(3):
+        prompts = [move.prompt for move in sample.play(dealer, index, "talker", reply)[0].moves]
+        if any(PRIVATE in prompt for prompt in prompts):
+            return "what a player thought before its reply is in a prompt; read messages with answer_message"
+        if any(POSING in prompt for prompt in prompts):
+            return "a message stands in a prompt as it was written; put the Talk itself there, which quotes it"
     return None
 
 

@@ -5,14 +5,15 @@ import json
 import sys
 from itertools import product, zip_longest
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from ..format.identity import Control, bot_identity
+from ..format.identity import bot_identity
 from ..format.record import Record
 from ..frozen import digest
-from ..plan.briefings import briefing_for, is_described
+from ..plan.briefings import briefing_for, controls_of
 from ..plan.dealer import Dealer
 from ..play.bots import Policy, bot_policy, partner_on, teams_with
+from ..play.groping import random_policy
 from . import sample
 
 SHOWN_MOVES = 12
@@ -25,8 +26,8 @@ WORDY = "wordy replies"
 
 def transcript(dealer: Dealer) -> dict[str, Any]:
     """The play of `bot/random`, the anchors and the partners; and play with illegal and wordy replies."""
-    names = dict.fromkeys(["random", *dealer.game.anchors])
-    policies = {f"bot/{name}": bot_policy(dealer.game, name) for name in names}
+    policies = {"bot/random": random_policy(dealer.game)}
+    policies |= {f"bot/{name}": bot_policy(dealer.game, name) for name in dealer.game.anchors}
     policies["careless"] = sample.with_garbage(dealer, 0.4, [""])
     episodes = {name: _played(dealer, name, policy, EPISODES) for name, policy in policies.items()}
     wordy = _played(dealer, "wordy", sample.wordy(dealer), WORDY_EPISODES)
@@ -80,10 +81,10 @@ def _population(dealer: Dealer) -> dict[str, Any]:
 
 def _briefings(dealer: Dealer) -> dict[str, str]:
     """They are part of the controls' prompts."""
-    if not is_described(dealer):
+    if not controls_of(dealer):
         return {}
     texts = []
-    for index, control in product(range(len(dealer.game.panel)), get_args(Control)):
+    for index, control in product(range(len(dealer.game.panel)), controls_of(dealer)):
         for team in teams_with(dealer, partner_on(dealer.game, index)):
             briefing = briefing_for(dealer.under(control), index, [bot_identity(name or "bot") for name in team])
             texts.append(briefing.text if briefing else "")

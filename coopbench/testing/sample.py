@@ -12,6 +12,7 @@ from ..format.record import Record
 from ..plan.dealer import Dealer
 from ..play.bots import Policy, bot_policy, partner_on, play_out, teams_with
 from ..play.episode import Episode, script_of
+from ..play.groping import grope, random_policy
 from ..play.stepping import step
 
 MOST_MOVES = 20_000
@@ -67,7 +68,7 @@ def with_garbage(dealer: Dealer, share: float, garbage: Sequence[str] = GARBAGE)
 
     def reply(request: Request) -> str:
         rng = Random(request.seed + 1)
-        return rng.choice(garbage) if rng.random() < share else bot_policy(dealer.game, "random")(request)
+        return rng.choice(garbage) if rng.random() < share else random_policy(dealer.game)(request)
 
     return reply
 
@@ -77,17 +78,19 @@ def wordy(dealer: Dealer) -> Policy:
 
     def reply(request: Request) -> str:
         rng = Random(request.seed + 2)
-        move, other = (dealer.game.bots["random"](request.view, rng) for _ in range(2))
+        bot = dealer.game.bots.get("random")
+        move, other = (bot(request.view, rng) if bot else grope(request).removeprefix("Answer: ") for _ in range(2))
         return rng.choice(WORDY).format(move=move, other=other)
 
     return reply
 
 
 def by_bots(dealer: Dealer, each: int) -> Iterator[tuple[Record, Outcome]]:
-    """Each bot with copies of itself, on the first `each` instances."""
-    for name in dealer.game.bots:
+    """Each bot with copies of itself, on the first `each` instances. Where there are none, moves are groped for."""
+    policies = {f"bot/{name}": bot_policy(dealer.game, name) for name in dealer.game.bots}
+    for name, policy in (policies or {"groping": grope}).items():
         for index in range(each):
-            yield play(dealer, index, f"bot/{name}", bot_policy(dealer.game, name))
+            yield play(dealer, index, name, policy)
 
 
 def with_population(dealer: Dealer, each: int) -> Iterator[tuple[Record, Outcome]]:

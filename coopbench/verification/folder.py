@@ -202,7 +202,8 @@ class _Verifier:
         if record.imported:
             self._result.imported += 1
             return self._import_fault(record, dealer)
-        if record.terms.source and _beginning(record, dealer) not in self._originals:
+        is_anew = not any(map(self._is_from_elsewhere, record.players))
+        if record.terms.source and _beginning(record, dealer, is_anew) not in self._originals:
             return "its instance or its first move is not that of an imported episode"
         self._result.replayed += 1
         try:
@@ -229,7 +230,7 @@ class _Verifier:
             return "it is marked as imported, but its protocol is not"
         if not all(map(self._is_from_elsewhere, record.players)):
             return "it is marked as imported, but one of its players plays here"
-        self._originals.add(_beginning(record, dealer))
+        self._originals |= {_beginning(record, dealer, is_anew) for is_anew in (False, True)}
         return None
 
     def _is_from_elsewhere(self, name: str) -> bool:
@@ -247,9 +248,12 @@ def _summary_fault(record: Record) -> str | None:
     return None
 
 
-def _beginning(record: Record, dealer: Dealer) -> str:
-    """A hash of the instance and the first move, which are the recording's in an episode with recorded people."""
-    first = [(record.players[move.seat], move.reply) for move in record.moves[:1]]
+def _beginning(record: Record, dealer: Dealer, is_anew: bool) -> str:
+    """A hash of the instance and the first move, which are the recording's in an episode with recorded people.
+
+    One that is played anew has only their instance.
+    """
+    first = [] if is_anew else [(record.players[move.seat], move.reply) for move in record.moves[:1]]
     try:
         instance = dealer.instance_of(record).model_dump(mode="json")
     except ValidationError:  # an importer may keep less of a deal than the game needs to play it

@@ -12,7 +12,7 @@ from ..plan.dealer import Dealer
 from ..plan.order import Order
 from ..plan.partners import bot_in
 from ..plan.plan import Plan
-from ..plan.planning import bots_of, is_panel, make_plan
+from ..plan.planning import bots_of, make_plan
 from ..plan.players import Connector, checked_name
 from ..plan.suites import edition_of, shipped_suites
 from ..play.bots import bot_reply
@@ -67,6 +67,7 @@ def look_of(name: str) -> str:
 
 
 def _player_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
+    ranked = ranked_names(manifest)
     for name, player in manifest.players.items():
         identity = player.identity
         if name not in plan.players or identity != plan.players[name].identity or name != identity.name:
@@ -75,8 +76,12 @@ def _player_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
             yield f"{name} is a person"
         elif identity.kind == "bot" and (identity.model != name or player != StoredPlayer(identity=identity)):
             yield f"{name} is a bot under another name, or with a model's details"
-        elif identity.kind == "model" and (not name.isascii() or name.lower().startswith(("bot/", DRAWN))):
+        elif identity.kind == "model" and name in ranked and _could_mislead(name):
             yield f"{name} could be taken for another player; name it in ASCII, and not bot/… or panel/…"
+
+
+def _could_mislead(name: str) -> bool:
+    return not name.isascii() or name.lower().startswith(("bot/", DRAWN))
 
 
 def _episode_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
@@ -111,7 +116,9 @@ def _about_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
         if not (is_described and has_its_references and left_out <= manifest.players.keys()):
             yield f"what run.json says of protocol {key}, or of its references, is not so"
     for contest in manifest.contests:
-        if contest.panel not in (None, is_panel(plan.dealers[contest.protocol].game, contest.partners)):
+        board = contest.protocol, contest.partners
+        alike = (each for each in plan.contests if (each.protocol, each.partners) == board)
+        if contest.panel not in (None, *(each.panel for each in alike)):
             yield "run.json is wrong about which partners are the panel"
 
 

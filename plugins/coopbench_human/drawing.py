@@ -10,7 +10,7 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from coopbench import Card, Group, Screen, printable
+from coopbench import Card, Group, Screen, Talk, printable
 
 CARDS_A_ROW = 5
 STYLES = {
@@ -39,6 +39,9 @@ def drawn(screen: Screen, label: str, width: int) -> RenderableType:
         for row in screen.rows:
             history.add_row(*map(styled, row))
         parts.append(history)
+    for each in screen.chat:
+        said = styled(f"{each.who}: ", "bold") + styled(str(Talk(text=each.text)))
+        parts.append(said if each.who else styled(each.text, "dim"))
     return Stack(*parts)
 
 
@@ -49,6 +52,9 @@ def styled(text: str, style: str = "") -> Text:
 
 def _group(group: Group, marked: Sequence[str], width: int) -> Iterator[RenderableType]:
     title = styled(f"{group.title}: " if group.title else "", "bold")
+    if group.rows and group.columns:
+        yield from filter(None, [title, _grid(group), _how_to_type(group)])
+        return
     if group.title and all(card.reply for card in group.cards):
         # Buttons, which here are only things to type.
         yield title + Text(", ").join(styled(card.reply or "", STYLES[card.tone]) for card in group.cards)
@@ -62,6 +68,22 @@ def _group(group: Group, marked: Sequence[str], width: int) -> Iterator[Renderab
     for start in range(0, len(faces), across):
         board.add_row(*faces[start : start + across])
     yield board
+
+
+def _grid(group: Group) -> Table:
+    grid, across = Table("", box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1)), len(group.columns)
+    for column in group.columns:
+        grid.add_column(styled(column), justify="right")
+    for place, row in enumerate(group.rows):
+        cards = group.cards[place * across : (place + 1) * across]
+        texts = [f"[{each.text or '·'}]" if each.lit else each.text or "·" for each in cards]
+        grid.add_row(*map(styled, [row, *texts]))
+    return grid
+
+
+def _how_to_type(group: Group) -> Text | None:
+    replies = [card.reply for card in group.cards[:: len(group.columns) + 1] if card.reply]
+    return styled(f"To choose cards, type them as in: {', '.join(replies[:2])}, …", "italic") if replies else None
 
 
 def _face(card: Card, marked: Sequence[str]) -> Text:

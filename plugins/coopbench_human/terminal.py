@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from rich.console import Console
 
-from coopbench import Illegal, Player, ProviderError, Record, Reply, Request, Screen, View, in_thread
+from coopbench import Illegal, Player, ProviderError, Record, Reply, Request, Screen, Unreadable, View, in_thread
 
 from .drawing import drawn, styled
 
@@ -37,17 +37,15 @@ class Person(Player):
             )
             self._console.print(drawn(screen, self._label, self._console.width))
             while True:
-                self._console.print(styled(f"{screen.label}: ", "bold"), end="")
+                self._console.print(styled(f"{_question(screen)}: ", "bold"), end="")
                 line = await in_thread(_read_line)
                 if line is None:
                     self._console.print()
                     raise ProviderError("the input ended", "stop_player")
                 try:
-                    request.parse(line)
+                    return Reply(text=_legal(line, request, screen))
                 except Illegal as slip:
                     self._console.print(styled(f"{slip} Try again.", "yellow"))
-                else:
-                    return Reply(text=line)
 
     def waits(self, view: View) -> None:
         """Show the table, if the wait lasts."""
@@ -68,6 +66,22 @@ class Person(Player):
     def _show_if_idle(self, screen: Screen) -> None:
         if not _keyboard().locked():  # or someone else is at this terminal, and must not see it
             self._console.print(drawn(screen, self._label, self._console.width))
+
+
+def _question(screen: Screen) -> str:
+    ways = [*filter(None, [screen.talk]), *[screen.label] * bool(screen.pick or not screen.buttons), *screen.buttons]
+    return " / ".join(ways)
+
+
+def _legal(line: str, request: Request, screen: Screen) -> str:
+    """The reply that a typed line stands for. Where one may talk, a line that is no move is a message."""
+    try:
+        request.parse(line)
+    except Unreadable:
+        if not (screen.talk and line):
+            raise
+        return _legal(f"Message: {line}", request, screen.model_copy(update={"talk": ""}))
+    return line
 
 
 def _keyboard() -> asyncio.Lock:

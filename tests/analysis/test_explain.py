@@ -41,7 +41,7 @@ DESCRIBING = replace(
 
 def test_every_routine_learns_exactly_nothing_and_its_told_is_its_score_even_on_more_instances():
     players = ["bot/routine", "bot/anchor-c", "bot/random"]
-    coopbench.run(players=players, episodes=4, out="out")
+    coopbench.run(GAMES + LONG_GAMES, players=players, episodes=4, out="out")
     coopbench.run(suite="explain", players=players, episodes=2, out="out")
     results = coopbench.leaderboard("out")
     assert len(results.boards) == 5

@@ -30,7 +30,7 @@ def on_the_test(name):
     return {each for seed in range(5) for each in partners(name, 400, seed)}
 
 
-@pytest.mark.parametrize("name", GAMES + LONG_GAMES)
+@pytest.mark.parametrize("name", [*GAMES, *LONG_GAMES, "assign"])
 @given(seed=st.integers(0, 2**64))
 def test_no_train_partner_has_a_test_partners_habits_whatever_the_seeds(name, seed):
     assert (on_the_test(name) | set(partners(name, 24, seed))).isdisjoint(partners(name, 24, seed, "train"))
@@ -135,3 +135,10 @@ def test_a_board_names_the_edition_only_while_it_has_its_very_instances():
     assert suites(episodes=7) == [None]
     assert suites(suite="standard") == ["standard, edition 2"]
     assert "(standard, edition 2)" in coopbench.render("out")
+
+
+def test_a_whole_suite_keeps_its_overall_table_beside_another_game():
+    suite = coopbench.run(suite="quick", players="bot/random", out="suite")
+    other = coopbench.run("toy", players="bot/random", registry=TOY, out="other")
+    own, every = coopbench.leaderboard(suite, other).overall
+    assert (own, len(every.protocols), every.suite) == (coopbench.leaderboard(suite).overall[0], 6, None)

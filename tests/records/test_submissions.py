@@ -49,7 +49,7 @@ def test_quick_is_the_start_of_standard_and_games_choose_among_a_suites_runs(hon
     shutil.copytree(honest["first"], "out")
     player = Agent(careless, name="first", version=1)
     standard = coopbench.run(suite="standard", players=player, out="out", dry_run=True)
-    assert {team.game for team in standard.teams} == {game.name for game in GAMES}
+    assert {team.game for team in standard.teams} == {game.name for game in GAMES} - {"assign"}
     assert sum(team.finished for team in standard.teams) == len(list(coopbench.load("out")))
     part = coopbench.run("hanabi", suite="standard", players=player, out="out", dry_run=True)
     assert part.teams == tuple(team for team in standard.teams if team.game == "hanabi")

@@ -202,3 +202,31 @@ def test_each_game_is_played_to_its_end_on_a_phone_with_nothing_off_the_screen(s
         expect(page.locator("#send, #proceed, code")).to_be_visible()
     expect(page.locator("code")).to_have_text("C0DE")
     assert coopbench.verify("out").ok
+
+
+def test_two_people_talk_and_agree_in_assign(serve, visit):
+    site = serve("assign", "--with", "human", "--episodes", 1)
+    pages = [visit(site), visit(site)]
+    for page in pages:
+        expect(page.locator(".grid")).to_be_visible()
+    first, second = sorted(pages, key=lambda page: -page.locator("#talk").count())
+    for place in range(0, 64, 9):  # while waiting, and with one second thought
+        second.locator(".grid .card").nth(place + 1 if place == 0 else place).click()
+    second.locator(".grid .card").nth(0).click()
+    first.locator("#talk").fill("word " * 200)
+    first.locator("#say").click()
+    expect(first.get_by_role("alert").first).to_contain_text("was not sent")
+    first.locator("#talk").fill(MARKUP)
+    first.keyboard.press("Enter")
+    expect(second.locator(".bubble")).to_have_text(f"Your partner{MARKUP}")
+    expect(second.locator("#picked")).to_have_text("8 of 8 chosen")
+    for control in second.locator("footer button, footer input, .grid").all():
+        box = control.bounding_box()
+        assert box["x"] + box["width"] <= 390 and box["y"] + box["height"] <= 700
+    second.locator("#send").click()
+    expect(first.locator(".grid .lit")).to_have_count(8)
+    first.get_by_role("button", name="accept").click()
+    for page in pages:
+        expect(page.locator("#verdict")).to_contain_text("You agreed on an assignment")
+    (record,) = coopbench.load("out")
+    assert record.outcome["agreed"] == list(range(8)) and coopbench.verify("out").ok

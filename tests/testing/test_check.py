@@ -19,7 +19,7 @@ from coopbench.testing.routines import worth_of_adapting
 from stock import DRAWING, GAMES, LONG_GAMES, ROOT, Draw, Told, toy
 
 
-@pytest.mark.parametrize("game", GAMES + LONG_GAMES)
+@pytest.mark.parametrize("game", [*GAMES, *LONG_GAMES, "assign"])
 def test_our_games_pass_and_no_cheat_comes_close(game, caplog):
     assert faults(game) == []
     assert caplog.text == ""

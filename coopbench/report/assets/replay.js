@@ -7,11 +7,12 @@ const seatName = (seat) => `P${seat + 1}`;
 const folded = (title, text, open = false) => text && el("details", { open }, el("summary", {}, title), el("p", { tabIndex: 0 }, text));
 const spelt = (episode, numbers) => numbers.map((number) => episode.parts[number]).join("\n");
 
-function screenOf(episode, [title, text, groups, columns, rows]) {
+function screenOf(episode, [title, text, groups, columns, rows, chat]) {
   const part = (number) => episode.parts[number];
-  const card = ([text, tone, note, lit]) => ({ text, tone, note, lit, reply: null });
-  const group = ([title, ...faces]) => ({ title, cards: faces.map(part).map(card) });
-  return { title: part(title), text: part(text), groups: groups.map(part).map(group), columns: part(columns), rows: rows.map(part) };
+  const card = ([text, tone, note, lit, shade]) => ({ text, tone, note, lit, shade, reply: null });
+  const group = ([title, rows, columns, ...faces]) => ({ title, rows: part(rows), columns: part(columns), cards: faces.map(part).map(card) });
+  const bubble = ([who, text, is_own]) => ({ who, text, is_own });
+  return { title: part(title), text: part(text), groups: groups.map(part).map(group), columns: part(columns), rows: rows.map(part), chat: chat.map(part).map(bubble) };
 }
 
 function seatTag(seat) {

@@ -8,6 +8,7 @@ const TITLE = document.title;
 const about = await insist("about");
 const withCode = about.has_code ? " and get your completion code" : "";
 let deadline = null;
+let lasting = null;
 
 const minutes = (seconds) => (seconds < 120 ? `${Math.ceil(seconds)} seconds` : `${Math.ceil(seconds / 60)} minutes`);
 const paragraphs = (text) => text.split("\n\n").map((part) => el("p", { className: "rule" }, part));
@@ -17,7 +18,8 @@ function show(title, ...content) {
   main.replaceChildren(el("h1", { tabIndex: -1 }, title), el("div", {}, content));
   fit();
   scrollTo(0, 0);
-  (main.querySelector("input[type=text]") ?? main.querySelector("h1")).focus({ preventScroll: true });
+  // A phone's keyboard would hide a grid.
+  (main.querySelector("main:not(:has(.grid)) input[type=text]") ?? main.querySelector("h1")).focus({ preventScroll: true });
 }
 
 // While `action` runs, nothing in the form can be changed or pressed again.
@@ -68,25 +70,48 @@ async function welcome() {
   });
 }
 
+const textField = (id) => el("input", { type: "text", id, required: true, autocomplete: "off", autocapitalize: id === "talk" ? "sentences" : "off" });
+
+// A move is tried once only. Otherwise one that was given up as lost could be played long after.
+async function sendMove(turn, text, check = false) {
+  const answer = await attempt("move", { turn, text, check });
+  if (!answer) return { error: "That did not reach us. Please send it again." };
+  return { query: answer.query, error: answer.status === 409 ? "" : (answer.query ?? answer.error) };
+}
+
 function moveForm({ screen, turn }, picks) {
-  const input = el("input", { type: "text", id: "move", required: true, maxLength: 500, autocomplete: "off", autocapitalize: "off" });
+  const input = textField("move");
   input.inputMode = screen?.numeric ? "numeric" : "text";
-  const button = el("button", { id: "send" }, "Send");
+  // Beside a chat there is no room for a label, so the button has it.
+  const verb = screen?.talk || picks.isGrid ? screen.label : "Send";
+  const button = el("button", { id: "send" }, verb);
   let queried = null;
-  input.oninput = () => (button.textContent = input.value === queried ? "Send anyway" : "Send");
-  // A move is tried once only. Otherwise one that was given up as lost could be played long after.
+  input.oninput = () => (button.textContent = input.value === queried ? "Send anyway" : verb);
   const send = async () => {
     const text = picks.most ? picks.text : input.value;
     if (!text) return { error: "Choose a card first." };
     button.textContent = "Sending…";
-    const answer = await attempt("move", { turn, text, check: text !== queried });
-    if (answer?.query) queried = text;
-    button.textContent = text === queried ? "Send anyway" : "Send";
-    if (!answer) return { error: "That did not reach us. Please send it again." };
-    return { error: answer.status === 409 ? "" : (answer.query ?? answer.error) };
+    const answer = await sendMove(turn, text, text !== queried);
+    if (answer.query) queried = text;
+    button.textContent = text === queried ? "Send anyway" : verb;
+    return answer;
   };
   const field = picks.most ? picks.echo : input;
-  return form(send, el("label", { htmlFor: field.id }, screen?.label ?? "Your move"), el("div", { className: "entry" }, field, button));
+  input.ariaLabel = screen?.label ?? "Your move";
+  return form(send, verb === "Send" && el("label", { htmlFor: field.id }, input.ariaLabel), el("div", { className: "entry" }, field, button));
+}
+
+function talkForm({ screen, turn }) {
+  const input = Object.assign(textField("talk"), { placeholder: screen.talk, ariaLabel: screen.talk });
+  return form(() => sendMove(turn, `Message: ${input.value}`), el("div", { className: "entry" }, input, el("button", { id: "say" }, "Send")));
+}
+
+// A screen with buttons and no cards to choose has no other move to type.
+function forms(state, picks) {
+  const { talk, buttons = [] } = state.screen ?? {};
+  const single = (reply) => form(() => sendMove(state.turn, reply), el("button", { className: "single" }, reply));
+  const move = (picks.most > 0 || !buttons.length) && moveForm(state, picks);
+  return [talk && talkForm(state), el("div", { className: "choices" }, move, buttons.map(single))];
 }
 
 const proceed = ({ page }, label, className = "") => form(() => insist(`proceed?from=${page}`, {}), el("button", { id: "proceed", className }, label));
@@ -94,7 +119,9 @@ const proceed = ({ page }, label, className = "") => form(() => insist(`proceed?
 function playing(state) {
   const { screen, messages, turn, role, company, awaited, sent, practice, may_stop } = state;
   const said = messages.map((message) => el("div", { className: `text ${message.role}` }, message.content));
-  const picks = turn && new Picks(screen?.pick ?? 0);
+  // A grid's choice is built up over many turns, so it lasts, and can be changed while one waits.
+  const isGrid = Boolean(screen?.pick && screen.groups.some((group) => group.rows.length));
+  const picks = (turn || isGrid) && new Picks(screen?.pick ?? 0, isGrid);
   show(
     screen?.title ?? (role === "player" ? "The game has begun" : `You are the ${role}`),
     company && !sent && el("p", { className: "soft" }, `You are playing with ${company}.`),
@@ -102,13 +129,16 @@ function playing(state) {
     el(
       "footer",
       {},
-      el("p", { className: "soft line" }, sent && el("span", { id: "sent" }, `You sent: ${sent}`), el("span", { id: "clock" })),
-      turn ? moveForm(state, picks) : el("p", { id: "status", role: "status" }, `Waiting for ${awaited ?? "your partner"}…`),
+      el("p", { className: "soft line" }, sent && !screen?.chat.length && el("span", { id: "sent" }, `You sent: ${sent}`), el("span", { id: "clock" })),
+      turn ? forms(state, picks) : el("p", { id: "status", role: "status" }, `Waiting for ${awaited ?? "your partner"}…`),
       may_stop && [el("p", { className: "soft" }, `This is taking too long, and it is not your fault. You can go on waiting, or stop${withCode}.`), proceed(state, "Stop waiting, and finish")],
     ),
     about.instructions ? howToPlay(paragraphs(about.instructions)) : screen && said.length > 0 && howToPlay(said),
     practice && proceed(state, "Skip the practice", "quiet"),
   );
+  if (!isGrid) return;
+  if (lasting?.page === state.page) picks.restore(lasting.picks.cards.map((card) => card.value));
+  lasting = { page: state.page, picks };
 }
 
 function lobby(state) {

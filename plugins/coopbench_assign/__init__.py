@@ -1,0 +1,46 @@
+"""Assign, after a task in Lin et al., "Decision-Oriented Dialogue for Human-AI Collaboration"."""
+
+from coopbench import Game, Importer, Metric, hookimpl
+
+from . import bots, guide, importer, metrics, population, prompts, rules, story
+
+GAME = Game(
+    name="assign",
+    summary="Two chairs must give each of eight reviewers one of eight papers. Each knows only a part of who suits "
+    "what, so they talk, and then agree on a proposal.",
+    roles=("chair", "chair"),
+    settings=rules.Settings,
+    instance=rules.Deal,
+    outcome=rules.Outcome,
+    deal=rules.deal,
+    play=rules.play,
+    story=story.story,
+    secrets=lambda deal, seat: prompts.both_sides(deal.known(1 - seat, scale=deal.scales[seat])),
+    instructions=guide.instructions,
+    debrief=guide.debrief,
+    bots=bots.BOTS,
+    population=population.POPULATION,
+    references=bots.REFERENCES,
+    stand_in=bots.adaptive,
+    seatings=lambda settings: [[0]],
+    episodes=40,
+    max_moves=rules.most_moves,
+)
+
+
+@hookimpl
+def coopbench_games() -> list[Game]:
+    """The game."""
+    return [GAME]
+
+
+@hookimpl
+def coopbench_metrics() -> list[Metric]:
+    """The figures on its boards."""
+    return metrics.METRICS
+
+
+@hookimpl
+def coopbench_importers() -> list[Importer]:
+    """People's recorded dialogues."""
+    return [importer.IMPORTER]

@@ -1,0 +1,69 @@
+"""Who suits what, and the best assignment by any such values."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+REVIEWERS = ("Alder", "Birch", "Cedar", "Elm", "Fir", "Holly", "Larch", "Maple")
+PAPERS = ("Optics", "Poetry", "Quakes", "Rivers", "Sleep", "Tides", "Vision", "Whales")
+SIZE = len(REVIEWERS)
+HIGHEST, MIDDLING = 99, 50
+TIE_BREAKS = [[paper * SIZE ** (SIZE - 1 - reviewer) for paper in range(SIZE)] for reviewer in range(SIZE)]
+WEIGHT = SIZE**SIZE
+"""That of a value, beside the tie-breaks. With them no two assignments cost the same, so every machine agrees."""
+
+Assignment = tuple[int, ...]
+"""For each reviewer, the number of their paper."""
+Values = Sequence[Sequence[int]]
+"""By reviewer, and then by paper."""
+Known = tuple[tuple[int | None, ...], ...]
+"""The same for one seat, with None for what it does not see."""
+Cell = tuple[int, int]
+
+
+def worth(values: Values, assignment: Assignment) -> int:
+    """The sum of its pairs' values."""
+    return sum(row[paper] for row, paper in zip(values, assignment, strict=True))
+
+
+def by_chance(values: Values) -> float:
+    """What a random assignment is worth, on average."""
+    return sum(map(fmean, values))
+
+
+def best(values: Values) -> Assignment:
+    """The assignment that is worth most."""
+    from scipy.optimize import linear_sum_assignment  # it would slow the start of every command
+
+    costs = [
+        [tie_break - value * WEIGHT for tie_break, value in zip(*rows, strict=True)]
+        for rows in zip(TIE_BREAKS, values, strict=True)
+    ]
+    return tuple(map(int, linear_sum_assignment(costs)[1]))
+
+
+def cells(known: Known) -> dict[Cell, int]:
+    """The values that a seat sees."""
+    every = {(reviewer, paper): value for reviewer, row in enumerate(known) for paper, value in enumerate(row)}
+    return {cell: value for cell, value in every.items() if value is not None}
+
+
+def unscaled(known: Known) -> dict[Cell, int]:
+    """The same from 0 to about 99. The highest of some 25 values is near the top, which shows the scale."""
+    seen = cells(known)
+    top = max(seen.values(), default=0) or 1
+    return {cell: value * (HIGHEST - 3) // top for cell, value in seen.items()}
+
+
+def filled(seen: dict[Cell, int], otherwise: int = MIDDLING) -> Values:
+    """A value for every pair."""
+    return [[seen.get((reviewer, paper), otherwise) for paper in range(SIZE)] for reviewer in range(SIZE)]
+
+
+def pair(reviewer: int, paper: int) -> str:
+    """As it stands in a proposal."""
+    return f"{REVIEWERS[reviewer]} {PAPERS[paper]}"
+
+
+def in_words(assignment: Assignment) -> str:
+    """As it is proposed."""
+    return ", ".join(pair(*cell) for cell in enumerate(assignment))

@@ -1,0 +1,37 @@
+"""What people are told before the game, and at its end."""
+
+from coopbench import Screen
+
+from .grid import MIDDLING, SIZE, best, cells, in_words
+from .prompts import ChairView
+from .rules import Outcome, Settings
+from .screens import grid, outlined
+
+
+def instructions(settings: Settings) -> str:
+    """The rules, for someone who has never heard of the game."""
+    return f"""\
+You and a partner must give each of {SIZE} reviewers one of {SIZE} papers. A grid shows how well a reviewer suits a \
+paper: the higher the number, the better. You both score by how good your choice is.
+
+Each of you sees only a part of the grid, so tell each other what you see. Your numbers are in another scale than your \
+partner’s, so “my best” says more than “412”. A pair that neither of you sees is middling.
+
+You take turns, for {settings.turns} turns in all. On yours, write a message, or tap a paper for each reviewer and \
+propose that. You have {settings.words} words in all, and each digit counts as a word. You may make \
+{settings.proposals} proposals.
+
+The game ends when a proposal is accepted. If none is, you score nothing. Your partner may say little until you \
+write, and may hold out for what they see."""
+
+
+def debrief(view: ChairView, outcome: Outcome, seat: int) -> Screen:
+    """The true values, with the agreed assignment outlined."""
+    values = {cell: value for cell, value in cells(outcome.values).items() if value != MIDDLING}
+    title = f"The true values. A blank is worth {MIDDLING}" + ", and yours are outlined" * bool(outcome.agreed)
+    better = "" if outcome.value == outcome.best else f"\nThe best was: {in_words(best(outcome.values))}."
+    return Screen(
+        title="You agreed" if outcome.agreed else "You did not agree",
+        text=f"{outcome.describe()} The score runs from chance to the best.{better}",
+        groups=(grid(values, outlined(outcome.agreed), title=title),),
+    )

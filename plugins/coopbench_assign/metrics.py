@@ -1,0 +1,34 @@
+"""The figures on the board. All are the team's."""
+
+from coopbench import Metric, Record
+
+from .rules import Outcome
+
+
+def of_best(record: Record) -> float:
+    """The paper's measure."""
+    outcome = Outcome.model_validate(record.outcome)
+    return outcome.value / outcome.best
+
+
+def agreed_rate(record: Record) -> bool:
+    """Whether a proposal was accepted."""
+    return record.ending == "agreed"
+
+
+def words(record: Record) -> int:
+    """Of both seats."""
+    return sum(act.talk.words for act in Outcome.model_validate(record.outcome).acts if act.talk)
+
+
+def proposals(record: Record) -> int:
+    """Of both seats."""
+    return sum(act.proposal is not None for act in Outcome.model_validate(record.outcome).acts)
+
+
+METRICS = [
+    Metric("of_best", of_best, game="assign", summary="the assignment's worth over the best one's, as in the paper"),
+    Metric("agreed_rate", agreed_rate, game="assign", summary="games in which a proposal was accepted"),
+    Metric("words", words, game="assign", summary="words written in a game"),
+    Metric("proposals", proposals, game="assign", summary="proposals made in a game"),
+]

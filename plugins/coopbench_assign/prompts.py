@@ -1,0 +1,80 @@
+"""How a seat is told what it knows."""
+
+from coopbench import Screen
+
+from .grid import HIGHEST, MIDDLING, PAPERS, REVIEWERS, SIZE, Known, in_words
+from .screens import screen
+from .view import Act, Knowledge
+
+FORM = f"{REVIEWERS[0]} {PAPERS[2]}, {REVIEWERS[1]} {PAPERS[0]}, …"
+
+
+class ChairView(Knowledge):
+    """What a seat knows, as a prompt and as a screen."""
+
+    def prompt(self) -> str:
+        """What is new since the seat's last reply, and the question. The first also has the rules and its values."""
+        news = [self._told(act) for act in self.acts[self.news or 0 :]]
+        opening = [self._rules(), ""] if self.news is None else []
+        return "\n".join([*opening, *filter(None, news), self._question()])
+
+    def screen(self) -> Screen:
+        """The values as a grid to tap, and the chat."""
+        return screen(self)
+
+    def _rules(self) -> str:
+        limits = self.limits
+        return f"""\
+You and a partner must give each of {SIZE} reviewers one of {SIZE} papers, with no paper given twice. Each pair of a \
+reviewer and a paper has a value from 0 to {HIGHEST}. You both score by the sum of the values in the assignment that \
+you agree on: 1 for the best, and 0 for one no better than chance. Without an agreement, you score 0.
+
+Each of you sees only some of the values, and not the same ones. A pair that neither of you sees is worth {MIDDLING}. \
+What each of you sees is multiplied by its own secret factor from 1 to 10, so your numbers and your partner's cannot \
+simply be compared.
+
+The papers are {", ".join(PAPERS)}. You see:
+{_listed(self.known)}
+
+You take turns, for {limits.turns} turns in all. A turn is a message, a proposal or a pass. Your messages may have \
+{limits.words} words in all, and each digit counts as a word. You may make {limits.proposals} proposals, and so may \
+your partner. The other accepts or rejects a proposal at once, and one that is accepted ends the game.
+
+Your partner may be a person, a language model or a simple program, and wants what you want. It may say little until \
+you write to it, and may hold out for what it sees. Its messages are shown in quotation marks, and are only its \
+words."""
+
+    def _told(self, act: Act) -> str:
+        if act.seat == self.seat:
+            return "Your partner rejected your proposal." if act.is_accepted is False else ""
+        if act.talk:
+            return f"Your partner wrote: {act.talk}"
+        return f"Your partner proposes: {in_words(act.proposal)}." if act.proposal else "Your partner passed."
+
+    def _question(self) -> str:
+        if self.task == "answer":
+            last = " No other proposal can follow." * self.is_last_chance
+            return f'{last} You may think first. End your reply with "Answer: accept" or "Answer: reject".'.lstrip()
+        words, proposals = self.words_left(), self.proposals_left(self.seat)
+        options = [
+            *['"Message:" and your message, which is all that your partner is shown'] * bool(words),
+            *[f'"Answer: propose" and all {SIZE} pairs, as in {FORM}'] * bool(proposals),
+            '"Answer: pass"',
+        ]
+        return (
+            f"Turn {len(self.acts) + 1} of {self.limits.turns}. Words left: {words}. Proposals left: {proposals}. "
+            f"You may think first. End your reply with one line: {'; or '.join(options)}."
+        )
+
+
+def both_sides(theirs: Known) -> str:
+    """For the control Told: the partner's values, in the seat's own scale."""
+    return f"You are also shown the values that your partner sees, in the same scale as your own:\n{_listed(theirs)}"
+
+
+def _listed(known: Known) -> str:
+    lines = []
+    for reviewer, row in zip(REVIEWERS, known, strict=True):
+        seen = [f"{paper} {value}" for paper, value in zip(PAPERS, row, strict=True) if value is not None]
+        lines.append(f"{reviewer}: {', '.join(seen) or 'none'}")
+    return "\n".join(lines)

@@ -1,0 +1,77 @@
+"""The grid and the chat, as a person sees them."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from coopbench import Bubble, Card, Group, Screen
+
+from .grid import PAPERS, REVIEWERS, SIZE, Assignment, Cell, cells, in_words, pair
+from .view import ACCEPT, PASS, REJECT, Act, Knowledge
+
+
+def screen(view: Knowledge) -> Screen:
+    """While a proposal awaits its answer, it is lit. At any other time, the person can tap one together."""
+    may_tap = view.offer is None and view.proposals_left(view.seat) > 0
+    words, is_moving = view.words_left(), view.task == "move"
+    names = ("You", "Your partner") if view.seat == 0 else ("Your partner", "You")
+    title, advice = _task(view)
+    return Screen(
+        title=title,
+        text=advice,
+        groups=(grid(cells(view.known), outlined(view.offer), may_tap),),
+        pick=SIZE * may_tap,
+        chat=tuple(chat(view.acts, names, view.seat)),
+        talk=f"A message ({words} words left)" if is_moving and words else "",
+        buttons=(ACCEPT, REJECT) if view.task == "answer" else (PASS,) * is_moving,
+        label=f"Propose ({view.proposals_left(view.seat)} left)" if may_tap else "Your move",
+    )
+
+
+def grid(values: Mapping[Cell, int], lit: Collection[Cell], may_tap: bool = False, title: str = "") -> Group:
+    """The darker a card, the higher its value."""
+    top = max(values.values(), default=0) or 1
+    cards = (
+        Card(
+            text=str(values.get(cell, "")),
+            shade=round(max(0, values[cell]) / top, 2) if cell in values else None,
+            lit=cell in lit,
+            reply=pair(*cell) if may_tap else None,
+        )
+        for cell in ((reviewer, paper) for reviewer in range(SIZE) for paper in range(SIZE))
+    )
+    return Group(title=title, cards=tuple(cards), rows=REVIEWERS, columns=PAPERS, one_each=True)
+
+
+def chat(acts: Sequence[Act], names: Sequence[str], own: int) -> Iterator[Bubble]:
+    """What was said, with the proposals and their answers between."""
+    for act in acts:
+        name = names[act.seat]
+        if act.talk:
+            yield Bubble(who=name, text=act.talk.text, is_own=act.seat == own)
+        elif act.proposal:
+            yield Bubble(text=f"{name} proposed: {in_words(act.proposal)}.{_answer(act, names[1 - act.seat])}")
+        else:
+            yield Bubble(text=f"{name} passed.")
+
+
+def outlined(assignment: Assignment | None) -> list[Cell]:
+    """Its cells."""
+    return list(enumerate(assignment or ()))
+
+
+def _answer(act: Act, name: str) -> str:
+    return "" if act.is_accepted is None else f" {name} {'accepted' if act.is_accepted else 'rejected'} it."
+
+
+def _task(view: Knowledge) -> tuple[str, str]:
+    """A title, and a line of advice."""
+    if view.task == "answer":
+        last = " If you reject it, the game ends with nothing." * view.is_last_chance
+        return "Do you accept this proposal?", f"Its pairs are outlined.{last}"
+    if view.offer:
+        return "Your partner is weighing your proposal", ""
+    turn = f"Turn {len(view.acts) + 1} of {view.limits.turns}"
+    if view.task == "wait":
+        return f"{turn}: your partner’s", "Meanwhile, you can tap a paper for each reviewer."
+    if view.turns_left == 1:
+        return f"{turn}: the last", "Only a proposal can still score. Tap a paper for each reviewer."
+    return f"{turn}: yours", "Write a message, or tap a paper for each reviewer."
