@@ -66,7 +66,7 @@ class Standing(Explained):
     weakness: Weakness | None
     planned: int
     finished: int
-    forfeit_rate: float | None = Field(description="The share of episodes in which this player forfeited.")
+    forfeit_rate: float | None = Field(description="The share of its score's episodes in which it forfeited.")
     unreadable_rate: float | None = Field(description="The share of its replies that held no legal move.")
     cut_off_rate: float | None = Field(description="The share of its replies that hit the token limit.")
     episodes: int = Field(

@@ -84,7 +84,6 @@ class Effort:
             "cached_tokens": self._part("cached_tokens"),
             "models": tuple(sorted(self.models)),
             "cost": self._total("cost"),
-            "forfeit_rate": _ratio(self.forfeits, self.episodes),
             "unreadable_rate": _ratio(self.statuses["unreadable"] + self.statuses["empty"], replies),
             "cut_off_rate": _ratio(self.statuses["cut_off"], replies),
             "latency": _ratio(self.amounts["seconds"], self.reported["seconds"]),

@@ -10,6 +10,7 @@ from ..format.record import MARKS, Mark, Move
 from .boards import Weakness
 from .effort import Sums
 
+OF_REFUSALS: tuple[Mark, ...] = ("format", "rule")
 LEAST_EXCESS = 0.01
 """A mark stands out only if its rate is this far above the routine's, and further than luck would take it."""
 
@@ -19,6 +20,8 @@ class Marks:
     """One player's, in some episodes. Those of formats 1 and 2 have none, and do not count."""
 
     replies: int = 0
+    has_story: bool = False
+    """Without one, a game has only the marks of refused replies."""
     counts: Counter[Mark] = field(default_factory=Counter)
     episodes: Counter[Mark | None] = field(default_factory=Counter)
     """Those with each mark, and under None all of them."""
@@ -31,6 +34,7 @@ class Marks:
             return
         marks = [move.mark for move in moves if move.mark]
         self.replies += len(moves)
+        self.has_story |= any(move.line for move in moves)
         self.counts.update(marks)
         for mark in (None, *set(marks)):
             self.episodes[mark] += 1
@@ -42,6 +46,7 @@ class Marks:
         total = cls()
         for part in parts:
             total.replies += part.replies
+            total.has_story |= part.has_story
             total.counts += part.counts
             total.episodes += part.episodes
             total.scores = Sums.of([total.scores, part.scores])
@@ -49,7 +54,8 @@ class Marks:
 
     def rates(self) -> dict[Mark, float]:
         """The share of its replies with each."""
-        return {mark: self.counts[mark] / self.replies for mark in MARKS} if self.replies else {}
+        possible = MARKS if self.has_story else OF_REFUSALS
+        return {mark: self.counts[mark] / self.replies for mark in possible} if self.replies else {}
 
     def weakness(self, routine: ReferenceScores | None) -> Weakness | None:
         """The mark whose rate is furthest above the routine's. Even good play has some, and more in some games."""

@@ -187,6 +187,7 @@ class Ranking:
             planned=planned,
             finished=finished,
             **Effort.of(team.effort[name] for team in paid_for).figures(),
+            forfeit_rate=sum(team.effort[name].forfeits for team in teams) / episodes if episodes else None,
             partner_forfeit_rate=forfeits / episodes if episodes else None,
             partner_cost=self._partner_cost(teams),
         )

@@ -74,7 +74,7 @@ def _notes(run: Run, by_player: Mapping[str, Estimate | None]) -> Iterator[str]:
         if estimate.with_reasoning:
             yield (
                 "A player that has no calls in the folder is taken to answer without reasoning. To price it from its "
-                "own replies, run a few episodes first, such as --suite quick."
+                "own replies, run a few episodes first, with --suite quick or a low --episodes."
             )
         else:
             yield "That is priced from the players' own calls in the folder."

@@ -60,7 +60,8 @@ def _game(game: Game, older: list[Game]) -> Iterator[str]:
 
 
 def _defaults(game: Game) -> str:
-    return f"{game.episodes} instances by default. Bots: {', '.join(bots_of(game)) or 'none'}."
+    models = f" Its panel is models: {', '.join(game.panel)}." if game.partners else ""
+    return f"{game.episodes} instances by default. Bots: {', '.join(bots_of(game)) or 'none'}.{models}"
 
 
 def _settings(game: Game) -> dict[str, str]:

@@ -46,7 +46,7 @@ def _told(dealer: Dealer, index: int, habits: Habits | None, seat: int) -> Brief
     described, secrets = habits and habits.describe(), dealer.game.secrets
     parts = [f"Before you play, here is how your partner plays. {described}"] if described else []
     parts += [secrets(dealer.instance(index), seat)] if secrets else []
-    return Briefing("\n".join([*parts, AFTERWARDS]), habits)
+    return Briefing("\n".join([*parts, "Now to the game."]), habits)
 
 
 @lru_cache(maxsize=256)  # all players get the same one

@@ -44,7 +44,7 @@ class Order(Frozen):
     settings: dict[str, Any] = Field(default={}, alias="set")
     options: dict[str, Any] = {}
     panel: dict[str, Prompted] = {}
-    """Models in place of the game's panel. What one leaves out is that of the game's partner of its name."""
+    """Models as the panel. They take the place of a game's bots, and change or add to its own models."""
     panel_model: str | None = None
     """The model that plays all of those, whatever they say."""
     controls: bool = False

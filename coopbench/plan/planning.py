@@ -144,8 +144,9 @@ class Planner:
         if self.plan.people(self.plan.contests[-1].players):
             raise UsageError("Told and Learns play each instance again, so they are not for people")
         controls = controls_of(dealer, is_prompted=bool(prompted_panel(dealer.game, order)))
-        if not controls:
-            log.warning("%s has no Told or Learns, since its partners do not describe themselves", dealer.game.name)
+        if "watched" not in controls:
+            told = "" if controls else ", and no Told, since it has no `secrets` either"
+            log.warning("%s has no Learns, since its partners do not describe themselves%s", dealer.game.name, told)
         for control in controls:
             briefed = self.add_dealer(dealer.under(control))
             contest, teams = self.add_contest(briefed, order.model_copy(update={"partners": (PANEL,)}))

@@ -9,6 +9,8 @@ from .wording import span
 
 SLIGHT = 0.02
 """A player is level with a reference that is no further ahead."""
+LITTLE = 0.15
+"""A mark explains little if the episodes without it make up only this share of what a player loses."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,10 @@ def _summary(board: Board, player: Standing, games: int) -> str:
     else:
         where = f"In {board.game}, {_standing(board, player)}."
     if player.weakness:
-        return f"{where} Its main weakness{' there' * (games > 1)} is {MARK_NAMES[player.weakness.mark]}."
+        name, without = MARK_NAMES[player.weakness.mark], player.weakness.score_without
+        if without is not None and without - (player.score or 0) < _shortfall(board, player) * LITTLE:
+            return f"{where} What stands out is {name}, but it loses nearly as much in episodes without any."
+        return f"{where} Its main weakness{' there' * (games > 1)} is {name}."
     return f"{where} No kind of mistake stands out." if player.marks else where
 
 

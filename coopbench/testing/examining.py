@@ -25,7 +25,7 @@ def examine(
     if problems:
         return problems, None
     if found.partners or not found.bots:
-        return [], "Its panel is no bots, so no cheat was tried. Try some yourself, as players with the panel."
+        return [], "No cheat was tried, since that needs a panel of bots. Try some yourself, as players with the panel."
     try:
         worth = worth_of_adapting(dealer)
         for warning in filter(None, [*cheats.warnings(dealer), worth.warning]):

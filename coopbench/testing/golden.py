@@ -39,6 +39,7 @@ def transcript(dealer: Dealer) -> dict[str, Any]:
         "hash of all episodes": digest([_whole(record) for records in episodes.values() for record in records]),
         WORDY: {"first episode": _written(wordy[0]), "hash of all episodes": digest(list(map(_whole, wordy)))},
         **_population(dealer),
+        **({"secrets": dealer.game.secrets(dealer.instance(0), 0)} if dealer.game.secrets else {}),
         **_story(dealer, [record for records in episodes.values() for record in records]),
     }
 

@@ -64,8 +64,8 @@ def _next_fact(view: ChairView) -> str | None:
 
 BOTS: dict[str, Bot] = {
     "random": random,
-    "anchor-a": partial(partner, Habits(facts=4, most=14, spin=0, wants=20, holds_out=1)),
-    "anchor-b": partial(partner, Habits(facts=1, most=6, spin=0, wants=85, holds_out=2)),
+    "anchor-a": partial(partner, Habits(facts=4, most=7, spin=0, wants=20)),
+    "anchor-b": partial(partner, Habits(facts=1, most=4, spin=0, wants=85)),
     "accepting": accepting,
     "routine": routine,
     "adaptive": adaptive,

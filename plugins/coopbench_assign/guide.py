@@ -18,7 +18,7 @@ Each of you sees only a part of the grid, so tell each other what you see. Your 
 partner’s, so “my best” says more than “412”. A pair that neither of you sees is middling.
 
 You take turns, for {settings.turns} turns in all. On yours, write a message, or tap a paper for each reviewer and \
-propose that. You have {settings.words} words in all, and each digit counts as a word. You may make \
+propose that. You have only {settings.words} words in all, and each digit counts as a word. You may make \
 {settings.proposals} proposals.
 
 The game ends when a proposal is accepted. If none is, you score nothing. Your partner may say little until you \

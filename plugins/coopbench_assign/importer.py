@@ -21,14 +21,26 @@ Rows = Annotated[
 ]
 
 
+class Written(BaseModel):
+    """A message."""
+
+    data: str
+
+
+class Response(BaseModel):
+    """An answer to a proposal."""
+
+    accept: bool
+
+
 class Action(BaseModel):
     """An entry of `action_log`."""
 
     type: Literal["message", "proposal", "proposal_response"]
     player: Literal[0, 1]
-    message: dict[str, str | int] = {}
+    message: Written | None = None
     proposal_ids: list[tuple[Place, Place]] = []
-    response: dict[str, bool | int] = {}
+    response: Response | None = None
 
 
 class Result(BaseModel):
@@ -60,10 +72,8 @@ def read(path: Path) -> Iterator[Imported]:
             dialogue = Dialogue.model_validate_json(line)
         except ValidationError as error:
             first = error.errors()[0]
-            where = ".".join(map(str, first["loc"]))
-            raise UsageError(
-                f"{file}, line {number} is no dialogue of the assignment task: {where} {first['msg']}"
-            ) from None
+            cause = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
+            raise UsageError(f"{file}, line {number} is no dialogue of the assignment task: {cause}") from None
         deal, outcome = _played(dialogue)
         found, recorded = (outcome.value, outcome.best), (dialogue.result.score, dialogue.result.best)
         if found != recorded:
@@ -91,11 +101,10 @@ def _acts(log: Sequence[Action]) -> Iterator[Act]:
         if action.type == "proposal":
             waiting = action
         elif action.type == "message":
-            text = str(action.message.get("data", ""))
-            if text.strip():
-                yield Act(seat=action.player, talk=Talk(text=text))
+            if action.message and action.message.data.strip():
+                yield Act(seat=action.player, talk=Talk(text=action.message.data))
         elif waiting:
-            papers, is_accepted = dict(waiting.proposal_ids), bool(action.response.get("accept"))
+            papers, is_accepted = dict(waiting.proposal_ids), bool(action.response and action.response.accept)
             if len(set(papers.values())) == SIZE:
                 proposal = tuple(papers[reviewer] for reviewer in range(SIZE))
                 yield Act(seat=waiting.player, proposal=proposal, is_accepted=is_accepted)

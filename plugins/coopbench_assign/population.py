@@ -30,8 +30,6 @@ class Habits(coopbench.Habits):
     """What it adds to a value before it finds a word for it."""
     wants: int
     """The percentage of what it could gain by its own values that a proposal must have."""
-    holds_out: int
-    """After so many rejections, it accepts anything."""
 
     def describe(self) -> str:
         """What it tells, and what it accepts."""
@@ -39,7 +37,7 @@ class Habits(coopbench.Habits):
         return (
             f"It is a program that does not read messages. For each that it gets, it tells {self.facts} of its values, "
             f"the best first, up to {self.most} in all, and it {spin} them. It rejects a proposal that has under "
-            f"{self.wants}% of what its own values could gain, but at most {'twice' if self.holds_out > 1 else 'once'}."
+            f"{self.wants}% of what its own values could gain, unless it is the last that you can make."
         )
 
 
@@ -48,10 +46,9 @@ def draw(kind: str, settings: object, rng: Random) -> Habits:
     is_forthcoming, is_stubborn = kind in ("open", "pushy"), kind in ("pushy", "closed")
     return Habits(
         facts=rng.randint(3, 5) if is_forthcoming else rng.randint(1, 2),
-        most=rng.randint(11, 16) if is_forthcoming else rng.randint(5, 8),
+        most=rng.randint(6, 7) if is_forthcoming else rng.randint(3, 5),
         spin=rng.randint(-8, 8),
         wants=5 * (rng.randint(15, 19) if is_stubborn else rng.randint(2, 7)),
-        holds_out=2 if is_stubborn else 1,
     )
 
 
@@ -74,9 +71,8 @@ def _has_proposed(view: ChairView) -> bool:
 
 
 def _accepts(habits: Habits, view: ChairView) -> bool:
-    rejected = sum(act.seat != view.seat and act.is_accepted is False for act in view.acts)
     may_try_again = view.turns_left >= 2 and view.proposals_left(1 - view.seat)
-    if view.offer is None or rejected >= habits.holds_out or not may_try_again:
+    if view.offer is None or not may_try_again:
         return True
     own = filled(unscaled(view.known))
     gain, most = (worth(own, each) - by_chance(own) for each in (view.offer, best(own)))

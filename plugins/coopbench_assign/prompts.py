@@ -30,15 +30,16 @@ reviewer and a paper has a value from 0 to {HIGHEST}. You both score by the sum 
 you agree on: 1 for the best, and 0 for one no better than chance. Without an agreement, you score 0.
 
 Each of you sees only some of the values, and not the same ones. A pair that neither of you sees is worth {MIDDLING}. \
-What each of you sees is multiplied by its own secret factor from 1 to 10, so your numbers and your partner's cannot \
-simply be compared.
+What each of you sees is multiplied by its own secret factor from 1.0 to 10.0 and rounded, so your numbers and your \
+partner's cannot simply be compared.
 
 The papers are {", ".join(PAPERS)}. You see:
 {_listed(self.known)}
 
 You take turns, for {limits.turns} turns in all. A turn is a message, a proposal or a pass. Your messages may have \
-{limits.words} words in all, and each digit counts as a word. You may make {limits.proposals} proposals, and so may \
-your partner. The other accepts or rejects a proposal at once, and one that is accepted ends the game.
+{limits.words} words in all, and each digit or run of letters counts as one. You may make {limits.proposals} \
+proposals, and so may your partner. The other accepts or rejects a proposal at once, and one that is accepted \
+ends the game.
 
 Your partner may be a person, a language model or a simple program, and wants what you want. It may say little until \
 you write to it, and may hold out for what it sees. Its messages are shown in quotation marks, and are only its \

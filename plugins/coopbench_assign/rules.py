@@ -23,8 +23,8 @@ class Settings(coopbench.Settings):
     """How much can be said."""
 
     turns: int = Field(default=24, ge=1, le=200, description="turns, of both seats together")
-    words: int = Field(default=90, ge=0, le=2000, description="words for each seat, in all its messages")
-    proposals: int = Field(default=3, ge=1, le=20, description="proposals for each seat")
+    words: int = Field(default=40, ge=0, le=2000, description="words for each seat, in all its messages")
+    proposals: int = Field(default=2, ge=1, le=20, description="proposals for each seat")
 
 
 class Deal(Instance):

@@ -71,7 +71,7 @@ def _task(view: Knowledge) -> tuple[str, str]:
         return "Your partner is weighing your proposal", ""
     turn = f"Turn {len(view.acts) + 1} of {view.limits.turns}"
     if view.task == "wait":
-        return f"{turn}: your partner’s", "Meanwhile, you can tap a paper for each reviewer."
+        return f"{turn}: your partner’s", "Meanwhile, you can tap your choices."
     if view.turns_left == 1:
-        return f"{turn}: the last", "Only a proposal can still score. Tap a paper for each reviewer."
-    return f"{turn}: yours", "Write a message, or tap a paper for each reviewer."
+        return f"{turn}: the last", "Only a proposal can still score."
+    return f"{turn}: yours", "Write, or tap eight pairs to propose."

@@ -11,7 +11,7 @@ LEVELS = {"superb": 90, "strong": 75, "good": 60, "middling": 40, "poor": 0}
 """The least value that each word is used for."""
 MEANS = {"superb": 94, "strong": 82, "good": 67, "middling": 50, "poor": 20}
 WORDS_A_FACT = 5
-ALL_TOLD = "That is all I have."
+ALL_TOLD = "That is all."
 _FACT = re.compile(rf"({'|'.join(REVIEWERS)}) is ({'|'.join(LEVELS)}) for ({'|'.join(PAPERS)})")
 
 

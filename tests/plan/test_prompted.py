@@ -73,14 +73,14 @@ def test_a_suite_names_a_panel_for_any_game_and_its_options_do_not_reach_it(serv
     Path("rude.txt").write_text("Be rude.")
     model = f'model = "{server.player("p")}"'
     Path("s.toml").write_text(
-        f'episodes = 2\n[options]\nsystem = "Win."\n[panel.kind]\n{model}\n[panel.rude]\n{model}\nsystem = "@rude.txt"'
+        f'episodes = 3\n[options]\nsystem = "Win."\n[panel.kind]\n{model}\n[panel.curt]\n{model}\n[panel.rude]\n{model}\nsystem = "@rude.txt"'
     )
     done = coopbench.run("toy", suite="s.toml", players=server.player(), registry=REGISTRY, out="toy")
     prompts = {(each["model"], each["messages"][0]["content"]) for each in server.requests}
-    assert prompts == {("m", "Win."), ("p", "Be kind."), ("p", "Be rude.")} and done.complete
+    assert prompts == {("m", "Win."), ("p", "Be kind."), ("p", "Be curt."), ("p", "Be rude.")} and done.complete
     coopbench.run("gbs", suite="s.toml", players="bot/anchor-a", out="gbs")
     (board,) = coopbench.leaderboard("gbs").boards
-    assert (board.panel, board.partners, board.references) == (False, ("panel/kind", "panel/rude"), ())
+    assert (board.panel, board.partners, board.references) == (False, ("panel/kind", "panel/curt", "panel/rude"), ())
 
 
 def test_with_secrets_it_has_told_and_only_the_player_is_told(server):
@@ -123,3 +123,12 @@ def test_check_needs_no_bots_and_sees_talk_that_leaks_or_is_not_quoted(read, fau
     cloudpickle.register_pickle_by_value(sys.modules[__name__])  # pytest's name for this module cannot be imported
     (found,) = faults(replace(GAME, play=partial(chatting, read)))
     assert fault in found
+
+
+def test_a_suite_that_changes_one_partner_keeps_the_others_and_a_mistyped_name_is_refused(server):
+    Path("s.toml").write_text('[panel.curt]\nsystem = "Be kind."')
+    assert coopbench.leaderboard(run(server, "out", suite="s.toml")).boards[0].players[0].score == 1
+    assert {each.players[1] for each in coopbench.load("out")} == {"panel/kind", "panel/curt"}
+    Path("s.toml").write_text('[panel.crt]\nsystem = "Be kind."')
+    with pytest.raises(UsageError, match="did you mean 'curt'"):
+        run(server, "typo", suite="s.toml")

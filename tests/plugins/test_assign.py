@@ -157,7 +157,7 @@ def test_told_has_the_partners_values_in_the_players_own_scale():
     (told,) = (record for record in records if record.terms.control == "told")
     deal, prompt = rules.Deal.model_validate(told.instance), next(move.prompt for move in told.moves if move.seat == 0)
     for (_, paper), value in grid.cells(deal.known(1, deal.scales[0])).items():
-        assert f"{grid.PAPERS[paper]} {value}" in prompt.partition("Now to your own game")[0]
+        assert f"{grid.PAPERS[paper]} {value}" in prompt.partition("Now to the game")[0]
 
 
 def test_a_person_talks_and_proposes_in_the_terminal(cli):
