@@ -31,7 +31,7 @@ def _seconds_in_memory() -> float:
     """For the very same episodes."""
     bot = coopbench.Registry().games["gbs"].bots["random"]
     start = time.perf_counter()
-    for episode in coopbench.deal("gbs", SERIES, partners="panel"):
+    for episode in coopbench.deal("gbs", SERIES, partners="panel", split="test"):
         while not episode.done:
             for request in episode.pending:
                 episode.submit(request.seat, bot(request.view, Random(request.seed)))

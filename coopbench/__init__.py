@@ -12,7 +12,9 @@ from .commands.play import play_game
 from .commands.run import run
 from .commands.save import save
 from .commands.serve import serve
+from .commands.serve_openenv import serve_openenv
 from .commands.show import show
+from .commands.trajectories import trajectories
 from .commands.verify import verify
 from .contracts.asking import Ask, Briefing, Forfeit, Illegal, Play, Step, Unreadable, View, ask, ask_all, non_words
 from .contracts.game import Bot, Game, Instance, Outcome
@@ -33,6 +35,7 @@ from .files.spreadsheets import read_csv
 from .files.text import read_text
 from .format.record import Mark, Move, Record, Usage
 from .frozen import Frozen
+from .play.attempt import Call
 from .play.episode import Episode
 from .providers.completions import read_completion
 from .providers.faults import ProviderError
@@ -57,7 +60,7 @@ from .verification.folder import Verification
 __all__ = [  # noqa: RUF022
     # Commands, and what they return
     "run", "leaderboard", "render", "verify", "load", "show", "export", "import_episodes", "play_game",
-    "save_figures", "serve", "new_game", "deal", "save", "Agent",
+    "save_figures", "serve", "new_game", "deal", "save", "serve_openenv", "trajectories", "Agent", "Call",
     "Run", "Leaderboard", "Board", "Standing", "Verification", "Record", "Move", "Episode", "Registry", "UsageError",
     # Writing a game
     "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "Vocabulary", "Instance", "Outcome", "View", "Screen",

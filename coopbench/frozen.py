@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 
 from pydantic import BaseModel, ConfigDict
 
@@ -26,3 +27,15 @@ def digest(value: object) -> str:
 def seed_of(*parts: object) -> int:
     """A 63-bit seed that depends only on `parts`."""
     return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()) >> 1
+
+
+def seeds_of(*parts: object) -> Callable[[int], int]:
+    """From a number to `seed_of(*parts, number)`, for those who need many."""
+    start = hashlib.blake2b(repr((*parts, 0)).removesuffix("0)").encode(), digest_size=8)
+
+    def seed(number: int) -> int:
+        whole = start.copy()
+        whole.update(b"%d)" % number)
+        return int.from_bytes(whole.digest()) >> 1
+
+    return seed

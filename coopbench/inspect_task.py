@@ -28,11 +28,14 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from .commands.deal import deal
 from .commands.save import save
 from .contracts.player import Message, Reply, Request
+from .play.dealt import Dealt
 from .play.episode import Episode
 from .providers.completions import read_completion
+from .providers.faults import ProviderError
 from .registry import Registry
 
 SAVE_SECONDS = 10
+MOST_CALLS = 3
 _FINISH_REASONS = {"max_tokens": "length", "unknown": None}
 
 
@@ -53,7 +56,9 @@ def play(
     """
     registry = Registry()
     rules = registry.games[game]
-    dealt = partial(deal, rules, seed=seed, settings=settings, partners=partners, role=role, registry=registry)
+    dealt = partial(
+        deal, rules, seed=seed, settings=settings, partners=partners, role=role, split="test", registry=registry
+    )
     samples = [
         Sample(f"{game}, instance {index}: {', '.join(episode.players)}", metadata={"instance": index, "team": team})
         for index, own in groupby(dealt(episodes or rules.episodes), attrgetter("index"))
@@ -65,6 +70,7 @@ def play(
         solver=_playing(dealt, name, _Saver(Path(out), registry)),
         scorer=_team_score(),
         config=GenerateConfig(temperature=rules.temperature),
+        fail_on_error=False,  # such a sample is unfinished, as in a run, and the others go on
         version=rules.version,
         display_name=f"coopbench {rules.name}",
         metadata={"run_folder": out},
@@ -96,17 +102,16 @@ class _Saver:
 
 
 @solver(name="playing")
-def _playing(dealt: Callable[..., Iterator[Episode]], name: str | None, saver: _Saver) -> Solver:
+def _playing(dealt: Callable[..., Iterator[Dealt]], name: str | None, saver: _Saver) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        # A folder holds one try at an instance, so each further epoch is a player of its own.
-        player = (name or str(state.model)) + (f"#{state.epoch}" if state.epoch > 1 else "")
+        player = name or str(state.model)
         episodes = dealt([state.metadata["instance"]], player=player)
-        episode = next(islice(episodes, state.metadata["team"], None))
+        episode = next(islice(episodes, state.metadata["team"], None)).copy(rollout=state.epoch - 1)
         with saver.keeping(episode):
             while not episode.done:
                 request = episode.pending[0]
-                state.output = await _generate(request)
-                episode.submit(request.seat, _reply(state.output))
+                state.output, reply = await _answer(request)
+                episode.submit(request.seat, reply)
         state.messages = _messages(episode.messages(episode.players.index(player)))
         outcome = episode.outcome
         state.metadata |= {"score": outcome.score, "ending": outcome.ending, "result": outcome.describe()}
@@ -127,6 +132,19 @@ def _team_score() -> Scorer:
     return score
 
 
+async def _answer(request: Request) -> tuple[ModelOutput, Reply]:
+    """An empty reply is asked for again, as in a run. Any other fault leaves the episode unfinished."""
+    for _ in range(MOST_CALLS - 1):
+        output = await _generate(request)
+        try:
+            return output, _reply(output)
+        except ProviderError as error:
+            if error.remedy != "retry":
+                raise
+    output = await _generate(request)
+    return output, _reply(output)
+
+
 async def _generate(request: Request) -> ModelOutput:
     return await get_model().generate(_messages(request.messages), config=GenerateConfig(seed=request.seed % 2**31))
 
@@ -145,7 +163,11 @@ def _reply(output: ModelOutput) -> Reply:
     message = {"content": output.message.text, "reasoning": "\n".join(thoughts)}
     ending = _FINISH_REASONS.get(output.stop_reason, output.stop_reason)
     body = {"model": output.model, "error": output.error, "choices": [{"message": message, "finish_reason": ending}]}
-    return read_completion(body | {"usage": _usage(output.usage)} if output.usage else body)
+    chosen = get_model().config.max_tokens
+    reply = read_completion(body | {"usage": _usage(output.usage)} if output.usage else body, chosen)
+    if reply.cut_off and not chosen:
+        raise ProviderError("a limit that you did not choose cut a reply off; set --max-tokens", "stop_episode")
+    return reply
 
 
 def _usage(used: ModelUsage) -> dict[str, Any]:

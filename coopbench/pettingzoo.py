@@ -1,14 +1,11 @@
 """Any game as a PettingZoo environment, whose observations and actions are text. It needs the `pettingzoo` extra."""
 
-from collections.abc import Iterator
-from itertools import count, islice
 from typing import Any
 
-from .commands.deal import deal
 from .contracts.game import Game
 from .errors import UsageError, require_extra
-from .play.episode import Episode
-from .registry import Registry
+from .plan.deck import Deck
+from .play.dealt import Dealt
 from .text import printable
 
 require_extra("pettingzoo", "pettingzoo")
@@ -40,14 +37,14 @@ class _Prompt(str):
 
 
 class _Env(AECEnv[str, str, str]):  # type: ignore[misc]  # PettingZoo has no types
-    def __init__(self, game: str | Game, render_mode: str | None, arguments: dict[str, Any]) -> None:
+    def __init__(self, deck: Deck, render_mode: str | None) -> None:
         super().__init__()
-        self._game, self._arguments = game, arguments
-        self._episodes = self._dealt()
-        self.episode: Episode = next(self._dealt())
+        self._deck = deck
+        self._next = 0, 0
+        """An instance, and which of its teams."""
+        self.episode = Dealt(deck, deck.jobs_at(0)[0])
         """The one being played. Keep it to `save` it."""
-        name = game if isinstance(game, str) else game.name
-        self.metadata = {"name": name, "render_modes": ["ansi", "human"], "is_parallelizable": False}
+        self.metadata = {"name": deck.protocol.game, "render_modes": ["ansi", "human"], "is_parallelizable": False}
         self.infos: dict[str, dict[str, Any]] = {}
         self.render_mode = render_mode
         self.possible_agents = [f"{role}_{seat}" for seat, role in enumerate(self.episode.roles)]
@@ -62,15 +59,15 @@ class _Env(AECEnv[str, str, str]):  # type: ignore[misc]  # PettingZoo has no ty
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
-            self._arguments["seed"] = int(seed)
-            self._episodes = self._dealt()
+            self._deck, self._next = self._deck.with_seed(seed), (0, 0)
         # A bot can end an episode before the policy has a move, and an environment must start with one.
-        playable = next((each for each in islice(self._episodes, MOST_PASSED_OVER) if not each.done), None)
+        dealt = (self._dealt() for _ in range(MOST_PASSED_OVER))
+        playable = next((each for each in dealt if not each.done), None)
         if playable is None:
             raise UsageError("the player has no move to make in this game; give it another role")
         self.episode = playable
         seats = zip(self.possible_agents, self.episode.players, strict=True)
-        self.agents = [agent for agent, name in seats if name == self._arguments["player"]]
+        self.agents = [agent for agent, name in seats if name == self._deck.player]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
@@ -102,8 +99,11 @@ class _Env(AECEnv[str, str, str]):  # type: ignore[misc]  # PettingZoo has no ty
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _dealt(self) -> Iterator[Episode]:
-        return deal(self._game, count(), **self._arguments)
+    def _dealt(self) -> Dealt:
+        index, team = self._next
+        jobs = self._deck.jobs_at(index)
+        self._next = (index, team + 1) if team + 1 < len(jobs) else (index + 1, 0)
+        return Dealt(self._deck, jobs[team])
 
     def _turn_to_next(self) -> None:
         if self.episode.done:
@@ -120,10 +120,9 @@ class _Env(AECEnv[str, str, str]):  # type: ignore[misc]  # PettingZoo has no ty
 
 
 def env(game: str | Game, render_mode: str | None = None, **arguments: Any) -> AECEnv[str, str, str]:
-    """An environment of the game. The other arguments are those of `deal`, but `split` is `train` unless you say.
+    """An environment of the game. The other arguments are those of `deal`.
 
     An observation is the seat's latest prompt, and its `info` has `messages` and `view`. Every agent's reward is the
     score, at the end. `reset()` deals the next episode, and `reset(seed=N)` starts again from the first of that seed.
     """
-    defaults = {"split": "train", "player": "policy", "registry": arguments.pop("registry", None) or Registry()}
-    return _Env(game, render_mode, defaults | arguments)
+    return _Env(Deck(game, **arguments), render_mode)

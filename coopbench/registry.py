@@ -132,6 +132,7 @@ class Registry:
     def __init__(self, *parts: Part) -> None:
         self.versions: dict[str, str] = {}
         """The version of each package that has a plugin."""
+        self._parts = parts
         self._broken: list[Failure] = []
         supplied = list(self._load_plugins())
         for part in parts:
@@ -147,6 +148,10 @@ class Registry:
         self.embedders = Catalog("embedder", Embedder, supplied)
         self.importers = Catalog("importer", Importer, supplied)
         self.executors = Catalog("executor", Executor, supplied)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process loads the plugins for itself."""
+        return Registry, self._parts
 
     def own_metrics(self, game: Game) -> list[Metric]:
         """Those that are for this version of a game, and come from its package. Records store them."""

@@ -1,7 +1,7 @@
 """A self-play loop with no runner: deal, read the pending prompts, submit replies, take the score.
 
 The "model" here is a softmax over numbers, trained by REINFORCE. Put your own in its place: it reads
-`request.messages`, and `episode.messages(seat)` is the conversation to learn from.
+`request.messages`, and `episode.calls()` has all that was sent and written, to learn from.
 """
 
 from statistics import fmean
@@ -15,7 +15,7 @@ logits = np.zeros(51)
 scores: list[float] = []
 
 settings = {"group_size": 2, "targets": [60], "max_rounds": 5}
-for episode in coopbench.deal("gbs", 3000, settings=settings, split="train"):
+for episode in coopbench.deal("gbs", 3000, settings=settings):
     policy = np.exp(logits - np.logaddexp.reduce(logits))
     chosen = []
     while not episode.done:

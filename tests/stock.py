@@ -92,7 +92,7 @@ def results(folder):
 
 def played(game, *turns, **settings):
     """The first episode of a game after these turns, each a reply for every pending seat."""
-    (episode,) = coopbench.deal(game, settings=settings)
+    (episode,) = coopbench.deal(game, settings=settings, split="test")
     for replies in turns:
         for request, reply in zip(episode.pending, replies, strict=True):
             episode.submit(request.seat, str(reply))
@@ -136,7 +136,7 @@ def mean_score(game, bots, episodes, **settings):
     registry = coopbench.Registry()
     team = [registry.games[game].bots.get(bot, bot) for bot in bots]
     scores = []
-    for episode in coopbench.deal(game, episodes, settings=settings, registry=registry):
+    for episode in coopbench.deal(game, episodes, settings=settings, registry=registry, split="test"):
         while not episode.done:
             request = episode.pending[0]
             episode.submit(request.seat, team[request.seat](request.view, Random(request.seed)))

@@ -1,4 +1,5 @@
 import os
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from pettingzoo.test import api_test, seed_test
 
 import coopbench
 from coopbench.pettingzoo import env
-from servers import completion, legal_move
+from servers import completion, counted, legal_move
 from stock import GAMES, LONG_GAMES, toy
 
 REGISTRY = coopbench.Registry()
@@ -86,3 +87,32 @@ def test_under_inspect_a_providers_fault_is_no_score(server):
     assert (log.results.completed_samples, log.results.total_samples) == (5, 6)
     (board,) = coopbench.leaderboard("inspected").boards
     assert (board.partial, board.players[0].finished, board.players[0].planned) == (True, 5, 6)
+
+
+@pytest.mark.parametrize(("flags", "finished"), [((), 1), (("--max-tokens", "5"), 2)])
+def test_under_inspect_an_empty_reply_is_asked_again_and_only_the_users_limit_costs_a_try(server, flags, finished):
+    def respond(request):
+        if len(server.requests) == 1:
+            return counted(completion(""), written=0)
+        if len(server.requests) == 3:
+            return counted(completion("I think", "length"), written=5)
+        return completion(legal_move(request))
+
+    server.respond = respond
+    log = inspect(server, "-T", "episodes=1", "--max-samples", "1", *flags)
+    assert (log.status, log.results.completed_samples, log.results.total_samples) == ("success", finished, 2)
+    cuts = [move for record in coopbench.load("inspected") for move in record.moves if move.status == "cut_off"]
+    assert len(cuts) == finished - 1
+
+
+def test_a_pettingzoo_environment_can_be_pickled_in_mid_game():
+    table = env("gbs", partners="panel")
+    table.reset(seed=2)
+    table.step("20")
+    twin = pickle.loads(pickle.dumps(table))
+    for each in table, twin:
+        each.step("30")
+    assert twin.last()[0] == table.last()[0] and "You chose 30" in twin.last()[0]
+    for each in table, twin:
+        each.reset()
+    assert twin.episode.id == table.episode.id

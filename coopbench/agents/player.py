@@ -45,7 +45,7 @@ class AgentPlayer(Player):
     reports_cost = True
 
     def __init__(self, agent: Callable[..., Any], options: AgentOptions) -> None:
-        self._agent, self._options = agent, options
+        self.agent, self._options = agent, options
         self.has_memory = isinstance(unwrapped(agent), type)
         self.can_remember = self.has_memory and hasattr(unwrapped(agent), "remember")
         self._instances: dict[tuple[str, int], Any] = {}
@@ -86,15 +86,15 @@ class AgentPlayer(Player):
         """Note what the agent has become by playing."""
         self._instances.clear()
         if not self.has_version:
-            _as_it_began.update(zip(fingerprints(self._agent), self._fingerprints, strict=True))
+            _as_it_began.update(zip(fingerprints(self.agent), self._fingerprints, strict=True))
 
     async def _ask(self, request: Request, call: Callable[[Any], Any]) -> Any:
         if not self.has_memory:
-            return await self._isolated(lambda: call(self._agent))
+            return await self._isolated(lambda: call(self.agent))
         # It is put back only after a call that succeeds, since one that fails may leave its memory half changed.
         instance = self._instances.pop((request.episode, request.seat), None)
         if request.move == 0:
-            instance = await self._isolated(self._agent)
+            instance = await self._isolated(self.agent)
         elif instance is None:
             raise ProviderError("a call failed, so its memory is in doubt; the same command restores it", "refused")
         try:
@@ -122,8 +122,18 @@ class AgentPlayer(Player):
     def _warn_of_slowness(self) -> None:
         if not self._was_slow:
             self._was_slow = True
-            name, limit = self._options.name or own_name(self._agent), self._options.timeout
+            name, limit = self._options.name or own_name(self.agent), self._options.timeout
             log.warning("%s has taken over %d s for a reply; its timeout is %s s", name, SLOW_SECONDS, limit)
+
+
+def reply_at_once(agent: Callable[..., Any], request: Request) -> str | Reply:
+    """For a caller who waits anyway, and wants whatever the agent raises."""
+    said = agent(_copy(request))
+    if inspect.iscoroutine(said):
+        said = asyncio.run_coroutine_threadsafe(said, _agents_loop()).result()
+    if not isinstance(said, str | Reply):
+        raise TypeError(f"{own_name(agent)} returned {type(said).__name__}, and not text or a Reply")
+    return said
 
 
 def _copy(request: Request) -> Request:

@@ -6,6 +6,8 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 
 from ..errors import UsageError
 from ..files.text import Location
@@ -53,13 +55,16 @@ class TeamTally:
     is_at_its_limit: bool = False
     """Whether a folder of it has spent its `--max-cost`, which is then left out of the commands."""
     plans: list[Sequence[int]] = field(default_factory=list)
-    """The numbers of its instances, as each folder plans them."""
+    """The numbers of its instances, as each folder plans them: once for each try."""
     partner_forfeits: Counter[str] = field(default_factory=Counter)
     """By player, the episodes in which another forfeited."""
 
     def unfinished(self) -> set[int]:
-        """The numbers of the planned instances that have no record."""
-        return set() if self.finished == self.planned else set().union(*self.plans) - set(self.indices)
+        """The numbers of the planned instances that lack a record."""
+        if self.finished == self.planned:
+            return set()
+        planned = reduce(or_, map(Counter, self.plans), Counter[int]())
+        return set(planned - Counter(self.indices))
 
     def place(self, episode: int) -> tuple[int, int]:
         """Where the record of one of its episodes is, as `Tally.records` takes it."""
@@ -159,8 +164,8 @@ class Tally:
             exact = (tally.protocol, tally.players), team_id
             before = planned.get(exact)
             planned[exact] = before.joined(team) if before else team
-            tally.planned += len(planned[exact].indices) - (len(before.indices) if before else 0)
-            tally.plans.append(team.indices)
+            tally.planned += planned[exact].size - (before.size if before else 0)
+            tally.plans.append([index for index, _ in team.episodes()] if team.rollouts else team.indices)
 
     def _is_panel(self, contest: Contest) -> bool:
         """For a third party's game in an older format, only the game itself can say."""

@@ -11,6 +11,8 @@ import coopbench
 
 from ..commands.export import ExportFormat
 from ..commands.leaderboard import Format
+from ..commands.serve_openenv import PATIENCE
+from ..format.identity import Split
 from ..play.limits import CONCURRENCY
 from ..report.figure_files import FigureFormat
 from ..study.private import SUFFIX
@@ -60,6 +62,13 @@ concurrency = click.option(
 private = click.option(
     "--private", metavar="FILE", type=PATH, help=f"A study's file of workers' ids.  [default: DIR{SUFFIX}]"
 )
+panel_model = click.option(
+    "--panel-model", metavar="PLAYER", help="Who plays the panel, where that is models with prompts."
+)
+suite = click.option(
+    "--suite", metavar="NAME|FILE", help="standard, quick, explain, or a TOML file of games and settings."
+)
+host = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 embedder = click.option("--embedder", metavar="SPEC", help="Word vectors for the analyses.  [default: table/minilm]")
 
 
@@ -77,13 +86,13 @@ def main() -> None:
 @click.option(
     "--with", "partners", metavar="WHO", multiple=True, help="panel, each-other, self or a PLAYER.  [default: panel]"
 )
-@click.option("--panel-model", metavar="PLAYER", help="Who plays the panel, where that is models with prompts.")
+@panel_model
 @click.option("--seat", "seats", metavar="PLAYER", multiple=True, help="Seat exactly one team, in order.")
 @role
 @click.option("--episodes", type=int, metavar="N", help="How many instances.  [default: the game's own]")
 @seed
 @settings
-@click.option("--suite", metavar="NAME|FILE", help="standard, quick, explain, or a TOML file of games and settings.")
+@suite
 @click.option("--recorded", metavar="DIR", type=PATH, help="Play with this run folder's people, or their deals.")
 @concurrency
 @max_cost
@@ -264,7 +273,7 @@ def play(**arguments: Any) -> None:
 )
 @max_cost
 @concurrency
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@host
 @click.option("--port", default=8400, show_default=True, help="0 takes a free one.")
 @out
 @private
@@ -274,6 +283,49 @@ def serve(**arguments: Any) -> None:
         coopbench.serve(**arguments, ready=lambda link: deliver([f"{link}\n"]))
     except KeyboardInterrupt:
         tell("\nStopped. Every move is saved: the same command goes on with the same games and link.")
+
+
+@main.command("openenv")
+@click.argument("games", metavar="[GAME]...", nargs=-1)
+@click.option(
+    "--split", type=click.Choice(get_args(Split)), help="test ranks the clients.  [default: train; with --suite, test]"
+)
+@click.option("-p", "--player", "players", metavar="NAME", multiple=True, help="Admit only this name.  [default: any]")
+@click.option("--with", "partners", metavar="WHO", multiple=True, help="panel, self or a PLAYER.  [default: panel]")
+@panel_model
+@role
+@click.option("--episodes", type=int, metavar="N", help="How many instances to rank on.  [default: the game's own]")
+@seed
+@settings
+@suite
+@click.option(
+    "--patience", metavar="SECONDS", default=PATIENCE, show_default=True, help="How long a silent client keeps a game."
+)
+@max_cost
+@concurrency
+@host
+@click.option("--port", default=8000, show_default=True, help="0 takes a free one.")
+@out
+def serve_openenv(**arguments: Any) -> None:
+    """Serve games to agents and trainers in any language, until Ctrl-C. The same command resumes."""
+    try:
+        coopbench.serve_openenv(**arguments, ready=lambda link: deliver([f"{link}\n"]))
+    except KeyboardInterrupt:
+        tell("\nStopped.")
+
+
+@main.command()
+@click.argument("game")
+@click.option("-p", "--player", metavar="BOT", help="Whose play to write.  [default: bot/adaptive, or bot/routine]")
+@click.option("--with", "partners", metavar="WHO", multiple=True, help="panel, self or a bot.  [default: panel]")
+@role
+@click.option("--episodes", metavar="N", default=200, show_default=True, help="How many instances.")
+@seed
+@settings
+@output
+def trajectories(output: Path | None, **arguments: Any) -> None:
+    """Write a bot's games on the train split as chats, to fine-tune a model on."""
+    deliver(coopbench.trajectories(**arguments), output)
 
 
 @main.command("new-game")

@@ -55,7 +55,7 @@ def import_episodes(format: str, path: Location, out: Location, *, registry: Reg
             identities = plan.identities(team)
             for index, episode in enumerate(own):
                 moves = [Move(seat=seat, prompt="", reply=reply) for seat, reply in episode.replies]
-                record = make_record(dealer, index, identities, episode.instance, episode.outcome, moves, True)
+                record = make_record(dealer, index, identities, episode.instance, episode.outcome, moves, imported=True)
                 played = retold(dealer, record)
                 writer.copy_in(with_words(record, played) if played else record)
     return len(episodes)

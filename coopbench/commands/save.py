@@ -21,8 +21,8 @@ from ..running.summary import Run, count_by_team, summary
 def save(episodes: Iterable[Episode], out: Location, *, registry: Registry | None = None) -> Run:
     """Add episodes from `deal` to a run folder, which then verifies and ranks like any other.
 
-    One that is not done is stored as planned but unfinished, and can be saved again once it is. A folder holds one
-    try of a team at an instance: a second that differs raises `UsageError`, and nothing is written.
+    One that is not done is stored as planned but unfinished, and can be saved again once it is. If two with one id
+    differ, as a copy may, `UsageError` is raised and nothing is written.
     """
     dealt = []
     for episode in episodes:
@@ -47,11 +47,13 @@ def save(episodes: Iterable[Episode], out: Location, *, registry: Registry | Non
 def _plan(episodes: Sequence[Dealt]) -> Plan:
     """The plans that they were dealt from, with only these episodes."""
     plans: dict[Plan, None] = {}
-    indices: defaultdict[TeamKey, set[int]] = defaultdict(set)
+    tries: defaultdict[TeamKey, list[tuple[int, int]]] = defaultdict(list)
     for plan, job in map(origin_of, episodes):
         plans[plan] = None
-        indices[job.team_key].add(job.index)
-    return reduce(Plan.joined, plans).only((team, tuple(sorted(own))) for team, own in indices.items())
+        tries[job.team_key].append((job.index, job.rollout))
+    whole = reduce(Plan.joined, plans).only((team, ()) for team in tries)
+    whole.teams = {key: team.with_episodes(tries[key]) for key, team in whole.teams.items()}
+    return whole
 
 
 def _require_one_try(records: Sequence[Record], writer: Writer) -> None:
@@ -60,6 +62,7 @@ def _require_one_try(records: Sequence[Record], writer: Writer) -> None:
     for record in records:
         if checksums.setdefault(record.id, record.checksum) != record.checksum:
             raise UsageError(
-                f"{' and '.join(dict.fromkeys(record.players))} played instance {record.index} twice, with other "
-                "replies. Deal the second try under another player=, or save it in another folder"
+                f"{' and '.join(dict.fromkeys(record.players))} played try {record.rollout} of instance {record.index} "
+                "twice, with other replies. Make the second with copy(rollout=N), deal it under another player=, or "
+                "save it in another folder"
             )

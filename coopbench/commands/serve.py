@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..errors import UsageError, log, require_extra
+from ..errors import UsageError, require_extra
 from ..files.text import Location, read_text
 from ..format.private import Served
 from ..plan.order import order_of
@@ -20,6 +20,7 @@ from ..play.limits import CONCURRENCY, Limits
 from ..play.runner import Runner
 from ..registry import Registry, registry_for_play
 from ..running.destination import destination, opened
+from ..running.listening import link_to, listener, serve_until_cancelled
 from ..running.served_models import checked_origins
 from ..running.spending import budget_for
 from ..study.design import Design
@@ -118,9 +119,8 @@ def serve(
     plan.require_keys()
     limits = Limits.for_plan(plan, concurrency, max_cost)
     secrets = Private(path, private)
-    with _listener(host, port, secrets.port) as listener, opened(plan, path) as writer:
-        port = listener.getsockname()[1]
-        link = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+    with listener(host, port, secrets.port) as listening, opened(plan, path) as writer:
+        port, link = listening.getsockname()[1], link_to(host, listening)
         roll = Roll(writer.folder.study())  # damage there is refused before anything is written
         if not secrets.path.exists() and any(person.joined.time for person in roll.people.values()):
             raise UsageError(
@@ -136,7 +136,7 @@ def serve(
             print(f"Workers' ids are kept in {secrets.path}. Never publish that file.", file=sys.stderr, flush=True)
             ready(link)
 
-        run_blocking(_serve(partial(Study, design, plan, runner, writer, secrets), runner, listener, announce))
+        run_blocking(_serve(partial(Study, design, plan, runner, writer, secrets), runner, listening, announce))
 
 
 def _consent_text(path: Path) -> str:
@@ -146,47 +146,16 @@ def _consent_text(path: Path) -> str:
     return text
 
 
-def _listener(host: str, port: int, last_port: int | None = None) -> socket.socket:
-    if not port and last_port:
-        try:
-            return _listener(host, last_port)
-        except UsageError:
-            log.warning("port %d is taken, so the link has changed", last_port)
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, port), family=family, backlog=1024)
-    except (OSError, OverflowError) as error:
-        raise UsageError(f"cannot listen on {host}, port {port}: {error}") from None
-
-
 async def _serve(
-    study: Callable[[asyncio.TaskGroup], Study], runner: Runner, listener: socket.socket, ready: Callable[[str], None]
+    study: Callable[[asyncio.TaskGroup], Study], runner: Runner, listening: socket.socket, ready: Callable[[str], None]
 ) -> None:
-    import uvicorn
-
     from ..study.web import Site
 
     try:
         async with asyncio.TaskGroup() as tasks:
             site = Site(study(tasks))
-            config = uvicorn.Config(
-                site.app,
-                log_level="error",
-                access_log=False,
-                lifespan="off",
-                ws="none",
-                limit_concurrency=4000,
-                timeout_graceful_shutdown=2,
-            )
-            server = uvicorn.Server(config)
-            serving = asyncio.create_task(server.serve([listener]))
-            ready(site.overview_path)
-            try:
-                await asyncio.shield(serving)
-            finally:
-                server.should_exit = True
-                site.close()
-                await serving
+            on_start = partial(ready, site.overview_path)
+            await serve_until_cancelled(site.app, listening, on_start, site.close, ws="none", limit_concurrency=4000)
     except* (OSError, UsageError) as errors:
         raise errors.exceptions[0] from None
     finally:

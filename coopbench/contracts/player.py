@@ -46,6 +46,16 @@ class Request:
     """The game's parser, which raises `Illegal`. It lets a person mend a slip before it counts."""
     seed: int
     temperature: float | None
+    alias: str = ""
+    """In a run, a random name for this play of the episode. Unlike `episode`, it does not tell the instance."""
+
+    def headers(self) -> dict[str, str]:
+        """What lets a server tell its games apart, and a call that is tried again from a new move."""
+        return {
+            "X-Coopbench-Episode": self.alias,
+            "X-Coopbench-Seat": str(self.seat),
+            "X-Coopbench-Move": str(self.move),
+        }
 
 
 class Reply(Frozen):

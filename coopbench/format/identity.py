@@ -119,9 +119,10 @@ def team_id(protocol: Protocol, team: Sequence[PlayerIdentity]) -> str:
     return digest([protocol.id, [player.id for player in team]])
 
 
-def episode_id(protocol: Protocol, index: int, team: Sequence[PlayerIdentity]) -> str:
-    """The team's id, a hyphen, and the number of the instance."""
-    return f"{team_id(protocol, team)}-{index}"
+def episode_id(protocol: Protocol, index: int, team: Sequence[PlayerIdentity], rollout: int = 0) -> str:
+    """The team's id, a hyphen, and the number of the instance. A further try at it adds a dot and its own number."""
+    first = f"{team_id(protocol, team)}-{index}"
+    return f"{first}.{rollout}" if rollout else first
 
 
 def team_of(episode: str) -> str:
@@ -131,7 +132,7 @@ def team_of(episode: str) -> str:
 
 def index_of(episode: str) -> int:
     """The number of the instance, from an episode's id."""
-    return int(episode.partition("-")[2])
+    return int(episode.partition("-")[2].partition(".")[0])
 
 
 def names_game(name: str | None, protocol: Protocol) -> bool:

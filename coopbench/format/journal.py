@@ -28,7 +28,7 @@ def said_in(move: Move) -> Said:
 
 
 class _Entry(Versioned):
-    episode: str = Field(pattern=r"^\w+-\d+$")
+    episode: str = Field(pattern=r"^\w+-\d+(\.\d+)?$")
     step: int = Field(ge=0, description="How many replies and look-ups the episode had before this entry.")
 
 
@@ -39,6 +39,7 @@ class Replied(_Entry):
     seat: int = Field(ge=0)
     move: int | None = Field(ge=0, description="How many replies the seat had given. Null if format 1 wrote it.")
     reply: Said
+    alias: str | None = Field(default=None, description="The episode's name in the headers of its calls.")
 
 
 class LookedUp(_Entry):

@@ -1,6 +1,8 @@
 """run.json: what a folder is to hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Self
 
 from pydantic import Field, JsonValue, model_validator
@@ -70,6 +72,11 @@ class Team(Stored):
     protocol: str
     players: tuple[str, ...] = Field(description="Names, in seat order.")
     instances: int | tuple[int, ...] = Field(description="How many, from 0 on; or their numbers.")
+    rollouts: dict[int, tuple[int, ...]] = Field(
+        default={},
+        exclude_if=lambda rollouts: not rollouts,
+        description="By instance, the numbers of its tries. One that is not here has only try 0.",
+    )
     command: str | None = Field(default=None, description="What plays them, once --out is added.")
 
     @property
@@ -82,11 +89,31 @@ class Team(Stored):
         """The numbers of its instances."""
         return range(self.instances) if isinstance(self.instances, int) else self.instances
 
+    @property
+    def size(self) -> int:
+        """How many episodes it has."""
+        return len(self.indices) + sum(len(tries) - 1 for tries in self.rollouts.values())
+
+    def tries_at(self, index: int) -> tuple[int, ...]:
+        """The rollouts of one of its instances."""
+        return self.rollouts.get(index, (0,))
+
+    def episodes(self) -> Iterator[tuple[int, int]]:
+        """The instance and the rollout of each."""
+        return ((index, rollout) for index in self.indices for rollout in self.tries_at(index))
+
+    def with_episodes(self, episodes: Iterable[tuple[int, int]]) -> "Team":
+        """The same team with just these."""
+        by_instance = groupby(sorted(set(episodes)), itemgetter(0))
+        tries = {index: tuple(rollout for _, rollout in own) for index, own in by_instance}
+        rollouts = {index: own for index, own in tries.items() if own != (0,)}
+        return self.model_copy(update={"instances": tuple(tries), "rollouts": rollouts})
+
     def joined(self, later: "Team") -> "Team":
         """The same team, planned twice."""
         if isinstance(self.instances, int) and isinstance(later.instances, int):
             return later if later.instances >= self.instances else self
-        return later.model_copy(update={"instances": tuple(sorted({*self.indices, *later.indices}))})
+        return later.with_episodes([*self.episodes(), *later.episodes()])
 
 
 TeamKey = tuple[str, tuple[str, ...]]
@@ -187,6 +214,6 @@ class Manifest(Versioned):
         """The teams, by the id with which their episodes' ids start."""
         return {team_id(self.protocols[team.protocol], self.identities(team)): team for team in self.teams}
 
-    def episode_id(self, team: Team, index: int) -> str:
+    def episode_id(self, team: Team, index: int, rollout: int = 0) -> str:
         """The id of a team's episode on one instance."""
-        return episode_id(self.protocols[team.protocol], index, self.identities(team))
+        return episode_id(self.protocols[team.protocol], index, self.identities(team), rollout)

@@ -82,10 +82,13 @@ class Partner(Stored):
 class Record(Versioned):
     """A finished episode."""
 
-    id: str = Field(description="A hash of the protocol and the team, then the index.")
+    id: str = Field(description="A hash of the protocol and the team, then the index, then any rollout.")
     game: str
     protocol: str = Field(description="A hash of the terms.")
     index: int = Field(ge=0, description="The number of the instance.")
+    rollout: int = Field(
+        default=0, ge=0, exclude_if=lambda rollout: not rollout, description="Which try at it, in a training loop."
+    )
     players: tuple[str, ...] = Field(description="Names, in seat order.")
     ending: str
     score: float = Field(ge=0, le=1)

@@ -65,9 +65,9 @@ def order_of(given: Mapping[str, Any], split: Split = "test") -> Order:
     return validated(TrainingOrder if split == "train" else Order, without_unset(given), "argument")
 
 
-def command(given: Mapping[str, Any]) -> str:
+def command(given: Mapping[str, Any], verb: str = "run") -> str:
     """The command line that asks for the same, from flags without their dashes. It is stored, so it has no key."""
-    words = ["coopbench", "run"]
+    words = ["coopbench", verb]
     for key, value in given.items():
         for argument in _arguments(value):
             words += [*_FLAGS.get(key, [f"--{key}"]), argument]

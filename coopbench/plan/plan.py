@@ -25,11 +25,12 @@ class Job:
     index: int
     team: tuple[PlayerIdentity, ...]
     recorded: Record | None = None
+    rollout: int = 0
 
     @property
     def id(self) -> str:
         """The episode's id."""
-        return episode_id(self.dealer.protocol, self.index, self.team)
+        return episode_id(self.dealer.protocol, self.index, self.team, self.rollout)
 
     @property
     def team_key(self) -> TeamKey:
@@ -77,6 +78,15 @@ class Plan:
         """In a plan for one player and one game, whether an instance is for this team."""
         return all(contest.deals(index, team) for contest in self.contests)
 
+    def jobs_at(self, protocol: str, index: int, rollout: int = 0) -> list[Job]:
+        """In a plan for one player, a job for each of its teams that an instance is for, whether planned or not."""
+        contests = [contest for contest in self.contests if contest.protocol == protocol]
+        return [
+            Job(self.dealers[protocol], index, self.identities(players), rollout=rollout)
+            for key, players in self.teams
+            if key == protocol and all(contest.deals(index, players) for contest in contests)
+        ]
+
     def require_keys(self) -> None:
         """Raise `UsageError` for a player that could not be called."""
         for player in self.players.values():
@@ -99,5 +109,6 @@ class Plan:
     def _jobs_of(self, team: Team) -> Iterator[tuple[float, Job]]:
         """Each with the share of the team's instances that come before it."""
         dealer, identities = self.dealers[team.protocol], self.identities(team.players)
-        for place, index in enumerate(team.indices):
-            yield place / len(team.indices), Job(dealer, index, identities, self.recorded.get((team.key, index)))
+        size = team.size
+        for place, (index, rollout) in enumerate(team.episodes()):
+            yield place / size, Job(dealer, index, identities, self.recorded.get((team.key, index)), rollout)

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..agents.agent import PYTHON, Agent, AgentFiles, own_name
 from ..agents.player import AgentOptions, AgentPlayer
-from ..contracts.player import Backend, Options, Player, ServerOptions
+from ..contracts.player import Backend, Options, Player, Request, ServerOptions
 from ..contracts.population import Prompted
 from ..errors import UsageError, validated
 from ..format.identity import PEOPLE, SELF, PlayerIdentity, bot_identity, system_hash, without_transport
@@ -61,6 +61,12 @@ class PlannedPlayer:
         if self.options.temperature is None and isinstance(extra, int | float):
             return float(extra)
         return self.options.temperature
+
+    def as_sent(self, request: Request) -> Request:
+        """The request with this player's system prompt, if it has one."""
+        if not self.system:
+            return request
+        return replace(request, messages=[{"role": "system", "content": self.system}, *request.messages])
 
 
 @dataclass(frozen=True)

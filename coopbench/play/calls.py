@@ -9,7 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from ..agents.player import AgentPlayer
-from ..contracts.player import Message, Player, Reply, Request
+from ..contracts.player import Player, Reply, Request
 from ..errors import log
 from ..format.journal import Said
 from ..format.record import Record, Usage, was_billed
@@ -57,7 +57,7 @@ class PlayerCalls:
         self._options, self._ledger, self._budget, self._patience = player.options, ledger, budget, patience
         self._model = player.connection or connection
         """What is known of the model, which an executor's stand-in does not have."""
-        self._system: list[Message] = [{"role": "system", "content": player.system}] if player.system else []
+        self._with_system = player.as_sent
         self.is_model = player.identity.kind == "model"
         self.channel = Channel(self.name, player.options.attempts, player.options.concurrency or concurrency)
         self.channel.has_answered = ledger.has_replied(self.name)
@@ -135,9 +135,6 @@ class PlayerCalls:
         if kind not in self._warned:
             self._warned.add(kind)
             log.warning("%s: %s", self.name, warning)
-
-    def _with_system(self, request: Request) -> Request:
-        return replace(request, messages=self._system + request.messages) if self._system else request
 
     async def _attempt(self, request: Request) -> Said:
         async with self._in_flight:

@@ -2,29 +2,29 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
-from ..contracts.asking import Ask, Forfeit, Illegal, Step, Unreadable, View, Words
+from ..contracts.asking import Ask, Forfeit, Illegal, Unreadable, View, Words
 from ..contracts.game import Instance, Outcome
 from ..contracts.player import Message, Reply, Request
 from ..contracts.sources import Reject
 from ..errors import GameError
 from ..format.identity import PlayerIdentity, episode_id
 from ..format.journal import Said
-from ..format.record import Event, Lookup, Mark, Move, Record, Status, checksum
-from ..frozen import seed_of
+from ..format.record import Event, Lookup, Mark, Record, Status, checksum
+from ..frozen import seeds_of
 from ..plan.briefings import briefing_for
 from ..plan.dealer import Dealer
 from ..plan.partners import drawn_partner, is_of_panel
 from ..readers.reasoning import split_reasoning
 from ..text import encodable
-from .story import Attempt, Script
+from .attempt import AnyReply, Attempt, Call, Refusal, in_words
+from .story import Script
 
 MOST_EVENTS = 100_000
 CUT_OFF = "Your reply was cut off before it ended."
 AGAIN = "Please reply again with only your move."
-
-_REPLIES = (str, Reply, Said)
 
 
 class Episode:
@@ -41,10 +41,13 @@ class Episode:
         instance: Instance | None = None,
         reject: Reject | None = None,
         prompted: bool = True,
+        rollout: int = 0,
     ) -> None:
-        self.id = episode_id(dealer.protocol, index, team)
+        self.id = episode_id(dealer.protocol, index, team, rollout)
         self.index = index
         """The number of its instance."""
+        self.rollout = rollout
+        """Which try at that instance it is, from 0."""
         self.players = tuple(player.name for player in team)
         self.roles = dealer.protocol.roles
         """By seat, like `players`."""
@@ -55,17 +58,16 @@ class Episode:
         self._tries = 1 + dealer.settings.retries
         self._conversations: list[list[Message]] = [[] for _ in team]
         self._events: list[Attempt | Lookup] = []
+        # A bot's dice belong to the instance, so that tries differ only by what the player does.
+        own_try = [(rollout,) if rollout and player.kind != "bot" else () for player in team]
+        self._seeds = [seeds_of(dealer.stream, dealer.game.name, index, seat, *own) for seat, own in enumerate(own_try)]
         self._script = Script(dealer.game, self._instance)
         self._briefing = briefing_for(dealer, index, team)
         self._outcome: Outcome | None = None
         self._words: tuple[str, ...] | None = None
         self._pending: dict[int, Request] = {}
-        self._prompts: dict[int, str] = {}
-        """Apart from the messages, which a caller may edit."""
-        # The current turn, by seat. It joins the events whole, so the order of arrival leaves no trace.
-        self._asks: dict[int, Ask[Any]] = {}
-        self._attempts: dict[int, list[Attempt]] = {}
-        self._moves: dict[int, Any] = {}
+        self._turn: dict[int, list[Attempt]] = {}
+        """By seat. It joins the events whole, so the order of arrival leaves no trace."""
         self._play = self._game.play(self._instance)
         self._advance(None)
 
@@ -87,76 +89,79 @@ class Episode:
         return self._outcome
 
     def messages(self, seat: int) -> list[Message]:
-        """All that a seat was told and has said."""
-        return list(self._conversations[seat])
+        """The seat's latest request and any reply to it. In a game with `history`, that is all its conversation."""
+        own = [attempt for attempt in self._attempts() if attempt.seat == seat]
+        return self._conversations[seat][self._first_message(own[-1]) :] if own else []
+
+    def calls(self, seat: int | None = None) -> list[Call]:
+        """Each reply so far, of one seat or of all. A move has its line and its game's marks only once `done`."""
+        if self._outcome:
+            self._script.annotate(self._outcome)
+        own = (attempt for attempt in self._attempts() if attempt.reply is not None and seat in (None, attempt.seat))
+        return [attempt.as_call(self._sent(attempt)) for attempt in own]
 
     def waiting_view(self, seat: int) -> View | None:
         """What the game shows a seat that has no move to make now, if anything."""
         if self._pending and seat not in self._pending:
-            for ask in self._asks.values():
-                if ask.meanwhile:
-                    return ask.meanwhile(seat)
+            for first, *_ in self._turn.values():
+                if first.ask.meanwhile:
+                    return first.ask.meanwhile(seat)
         return None
 
-    def submit(self, seat: int, reply: str | Reply | Said) -> Status:
+    def submit(self, seat: int, reply: AnyReply) -> Status:
         """Give a seat's reply, and get its status. After an illegal one, the seat is pending again or has forfeited."""
         if seat not in self._pending:
             raise ValueError(f"seat {seat} is not pending")
-        if not isinstance(reply, _REPLIES):
-            raise TypeError(f"a reply is text or a Reply, and not a {type(reply).__name__}")
-        request, prompt = self._pending.pop(seat), self._prompts[seat]
+        attempt = self._turn[seat][-1]
         if isinstance(reply, str):
-            reasoning, said = split_reasoning(encodable(reply))
-            cut_off, usage, notes = False, None, None
+            text, is_cut_off = encodable(reply), False
+        elif isinstance(reply, Reply | Said):
+            text, is_cut_off = reply.text, reply.cut_off
         else:
-            reasoning, said = split_reasoning(reply.text)
-            reasoning = f"{reply.reasoning}\n{reasoning}".strip()
-            cut_off, usage, notes = reply.cut_off, reply.usage, reply.notes
+            raise TypeError(f"a reply is text or a Reply, and not a {type(reply).__name__}")
+        _, said = split_reasoning(text)
+        attempt.reply = reply
         self._conversations[seat].append(assistant(said))
-
-        # A reply that was cut off is never read: "2" may have been on its way to "25".
-        status: Status = "ok"
-        mark: Mark | None = None
-        read = problem = None
-        if cut_off:
-            status, problem, mark = "cut_off", CUT_OFF, "format"
+        if is_cut_off:  # it is never read: "2" may have been on its way to "25"
+            return self._refuse(attempt, "cut_off", CUT_OFF, "format")
+        try:
+            attempt.move = attempt.ask.parse(said)
+        except Illegal as illegal:
+            problem, is_unreadable = encodable(str(illegal)), isinstance(illegal, Unreadable)
         else:
-            try:
-                self._moves[seat] = request.parse(said)
-            except Illegal as illegal:
-                status, problem = "unreadable", encodable(str(illegal))
-                mark = "format" if isinstance(illegal, Unreadable) else "rule"
-            else:
-                read = _in_words(self._moves[seat], said)
-        attempts = self._attempts[seat]
-        forfeit = problem is not None and len(attempts) + 1 == self._tries
-        attempts.append(
-            {
-                "seat": seat,
-                "prompt": prompt,
-                "afresh": not attempts and not self._game.history,
-                "reply": said,
-                "reasoning": reasoning,
-                "notes": notes,
-                "status": status,
-                "read": read,
-                "problem": problem,
-                "forfeit": forfeit,
-                "mark": mark,
-                "usage": usage,
-            }
-        )
-        if problem is not None and not forfeit:
-            self._ask(self._asks[seat], f"{problem} {AGAIN}")
-        elif not self._pending:
-            self._end_turn()
-        return status
+            attempt.read = in_words(attempt.move, said)
+            del self._pending[seat]
+            if not self._pending:
+                self._end_turn()
+            return "ok"
+        return self._refuse(attempt, "unreadable", problem, "format" if is_unreadable else "rule")
 
     def record(self) -> Record:
         """The finished episode, as a line of episodes.jsonl holds it."""
         self._script.annotate(self.outcome)
-        events = [Move(**event) if isinstance(event, dict) else event for event in self._events]
-        return make_record(self._dealer, self.index, self._team, self._instance, self.outcome, events)
+        events = [each.as_move(self._game.history) if isinstance(each, Attempt) else each for each in self._events]
+        return make_record(self._dealer, self.index, self._team, self._instance, self.outcome, events, self.rollout)
+
+    def _attempts(self) -> list[Attempt]:
+        return [each for each in chain(self._events, *self._turn.values()) if isinstance(each, Attempt)]
+
+    def _sent(self, attempt: Attempt) -> list[Message]:
+        return self._conversations[attempt.seat][self._first_message(attempt) : 2 * attempt.number + 1]
+
+    def _first_message(self, attempt: Attempt) -> int:
+        """Without history, a seat is sent only this turn's prompt and failed tries. Each move is two messages."""
+        return 0 if self._game.history else 2 * (attempt.number - attempt.failed_before)
+
+    def _refuse(self, attempt: Attempt, status: Status, problem: str, mark: Mark) -> Status:
+        failed = attempt.failed_before + 1
+        attempt.refusal = Refusal(status, problem, mark, is_forfeit=failed == self._tries)
+        if failed < self._tries:
+            self._turn[attempt.seat].append(self._ask(attempt.ask, f"{problem} {AGAIN}", failed))
+            return status
+        del self._pending[attempt.seat]
+        if not self._pending:
+            self._end_turn()
+        return status
 
     def _note(self, rejected: Collection[str]) -> list[str]:
         words = self._words or ()
@@ -166,16 +171,15 @@ class Episode:
         return found
 
     def _end_turn(self) -> None:
-        asks, attempts, moves = self._asks, self._attempts, self._moves
-        self._asks, self._attempts, self._moves = {}, {}, {}
-        for tries in attempts.values():
+        turn, self._turn = self._turn, {}
+        self._script.turns.append(turn)
+        moves, forfeiting = [], []
+        for seat, tries in turn.items():
             self._events += tries
-        if len(moves) < len(attempts):
-            self._script.turns.append((attempts, ()))
-            self._advance(None, Forfeit(tuple(seat for seat in attempts if seat not in moves)))
-        else:
-            self._script.turns.append((attempts, [Step(seat, asks[seat].view, moves[seat]) for seat in attempts]))
-            self._advance([moves[seat] for seat in attempts])
+            moves.append(tries[-1].move)
+            if tries[-1].refusal:
+                forfeiting.append(seat)
+        self._advance(moves, Forfeit(tuple(forfeiting)) if forfeiting else None)
 
     def _advance(self, answer: Any, forfeit: Forfeit | None = None) -> None:
         """Give the game its answer, or throw the forfeit into it, and run it up to its next open question."""
@@ -201,7 +205,7 @@ class Episode:
         if not isinstance(asks, tuple) or not asks:
             raise GameError("play must put each question to at least one seat, with `yield from ask(...)`")
         for ask in asks:
-            if ask.seat in self._attempts or not 0 <= ask.seat < len(self._team):
+            if ask.seat in self._turn or not 0 <= ask.seat < len(self._team):
                 raise GameError(f"seat {ask.seat} does not exist, or is asked twice at once")
             prompt = ask.view.prompt() if self._prompted else ""
             if self._briefing and not is_of_panel(self._team[ask.seat]):
@@ -209,27 +213,18 @@ class Episode:
                 # It comes first, so that providers' caches keep it.
                 if not (self._game.history and self._conversations[ask.seat]):
                     prompt = f"{self._briefing.text}\n\n{prompt}"
-            self._asks[ask.seat], self._attempts[ask.seat] = ask, []
-            self._ask(ask, prompt)
+            self._turn[ask.seat] = [self._ask(ask, prompt, 0)]
 
-    def _ask(self, ask: Ask[Any], prompt: str) -> None:
-        seat, conversation = ask.seat, self._conversations[ask.seat]
+    def _ask(self, ask: Ask[Any], prompt: str, failed: int) -> Attempt:
+        seat, game = ask.seat, self._game
+        conversation = self._conversations[seat]
         move = len(conversation) // 2
         conversation.append({"role": "user", "content": prompt})
-        self._prompts[seat] = prompt
-        # Without history, a seat is sent only this turn's prompt and failed tries. Each move is two messages.
-        first = 0 if self._game.history else 2 * (move - len(self._attempts[seat]))
-        self._pending[seat] = Request(
-            episode=self.id,
-            seat=seat,
-            role=self.roles[seat],
-            move=move,
-            messages=conversation[first:],
-            view=ask.view,
-            parse=ask.parse,
-            seed=seed_of(self._dealer.stream, self._game.name, self.index, seat, move),
-            temperature=self._game.temperature,
-        )
+        attempt = Attempt(ask, move, prompt, failed)
+        messages = conversation.copy() if game.history else self._sent(attempt)
+        seed, role = self._seeds[seat](move), self.roles[seat]
+        self._pending[seat] = Request(self.id, seat, role, move, messages, ask.view, ask.parse, seed, game.temperature)
+        return attempt
 
     def _checked(self, outcome: object) -> Outcome:
         if not isinstance(outcome, Outcome) or type(outcome) is not self._game.outcome:
@@ -266,16 +261,6 @@ def assistant(said: str) -> Message:
     return {"role": "assistant", "content": said.strip() or "(no reply)"}
 
 
-def _in_words(move: Any, said: str) -> str:
-    """What a reply was read as. Where a move has no words of its own, the reply stands for it."""
-    kind: Any = type(move)
-    if kind in (tuple, list, set, frozenset):  # not a named tuple, such as Hanabi's move
-        parts = [_in_words(part, said) for part in move]
-        return ", ".join(parts if kind in (tuple, list) else sorted(parts)) or "nothing"
-    has_no_words = kind.__str__ is object.__str__ and kind.__repr__ is object.__repr__
-    return said if has_no_words else encodable(str(move))
-
-
 def make_record(
     dealer: Dealer,
     index: int,
@@ -283,15 +268,17 @@ def make_record(
     instance: Instance,
     outcome: Outcome,
     events: Sequence[Event],
+    rollout: int = 0,
     imported: bool = False,
 ) -> Record:
     """The record of an episode, with the fields that follow from the others filled in."""
     protocol = dealer.protocol
     return Record(
-        id=episode_id(protocol, index, team),
+        id=episode_id(protocol, index, team, rollout),
         game=protocol.game,
         protocol=protocol.id,
         index=index,
+        rollout=rollout,
         players=tuple(player.name for player in team),
         ending=outcome.ending,
         score=outcome.score,

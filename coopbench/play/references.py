@@ -48,8 +48,8 @@ def _extended(before: ReferenceScores, dealer: Dealer, contest: Contest, instanc
                 episode = play_out(dealer, index, [name or before.name for name in team])
                 own.append(episode.outcome.score)
                 for reply in script_of(episode).annotate(episode.outcome) if before.name == ROUTINE else ():
-                    if team[reply["seat"]] is None:
+                    if team[reply.seat] is None:
                         replies += 1
-                        marks.update(filter(None, [reply["mark"]]))
+                        marks.update(filter(None, [reply.mark]))
         scores[index] = fmean(own)
     return before.model_copy(update={"scores": scores, "marks": dict(marks), "replies": replies, "failure": None})

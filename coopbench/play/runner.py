@@ -1,9 +1,10 @@
 """The runner: many episodes in flight, each reply written down before it is used."""
 
 import asyncio
+import secrets
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 
 from ..contracts.player import Player, Request, ServerOptions
@@ -28,6 +29,9 @@ from .validators import Validators
 MOST_CUTS = 3
 """After a server's limit has stopped so many of a player's episodes of one game, it plays no more of that game."""
 
+Visitor = Callable[[Request], Awaitable[Said]]
+"""Gives the replies of a player that is not called, but comes for its requests."""
+
 
 class Runner:
     """Plays a plan's episodes into a ledger. `placed` are an executor's stand-ins for players, by name."""
@@ -48,6 +52,8 @@ class Runner:
         """By server, which several players may share."""
         self._cuts: defaultdict[tuple[str, str], list[PlayerFault]] = defaultdict(list)
         """By player and protocol, the episodes that a server's limit has stopped."""
+        self._aliases: dict[str, str] = {}
+        """By the id of each episode that is being played."""
         for name, player in plan.players.items():
             if player.connection:
                 self.add_player(player, (placed or {}).get(name, player.connection))
@@ -121,7 +127,9 @@ class Runner:
                 return calls.stopped
         return None
 
-    async def play(self, job: Job, on_record: Callable[[Record], None] | None = None) -> str | None:
+    async def play(
+        self, job: Job, on_record: Callable[[Record], None] | None = None, visitor: Visitor | None = None
+    ) -> str | None:
         """Play an episode from where the journal left it. Returns why it is unfinished, if it is."""
         reason = self.obstacle(player.name for player in job.team) or self.validators.obstacle(job.dealer.protocol.id)
         if reason:
@@ -131,7 +139,8 @@ class Runner:
             for player in job.team:
                 self._require_room(job, player.name)
             episode = await self._resumed(job)
-            await self._play_out(job, episode)
+            with self._under_an_alias(episode.id):
+                await self._play_out(job, episode, visitor)
             record = episode.record()
         except PlayerFault as error:
             if isinstance(error.fault, ServersLimit):
@@ -148,6 +157,16 @@ class Runner:
         for name in self._calls.keys() & record.players:
             self._calls[name].finished(record, record.result or "")
         return None
+
+    @contextmanager
+    def _under_an_alias(self, episode: str) -> Iterator[None]:
+        """It keeps its alias when it is resumed, so that a server's memory of it still holds."""
+        earlier = (entry.alias for entry in self._ledger.recall(episode) if entry.kind == "reply")
+        self._aliases[episode] = next(earlier, None) or secrets.token_hex(8)
+        try:
+            yield
+        finally:
+            self._aliases.pop(episode, None)
 
     async def _resumed(self, job: Job) -> Episode:
         """The episode as it was left, with each agent's memory restored; or a new one, if that cannot be done."""
@@ -181,7 +200,7 @@ class Runner:
         self.unfinished[reason] += 1
         return reason
 
-    async def _play_out(self, job: Job, episode: Episode) -> None:
+    async def _play_out(self, job: Job, episode: Episode, visitor: Visitor | None) -> None:
         # Bots alone are quicker to play again than to journal.
         is_journalled = any(player.kind != "bot" for player in job.team)
         submit = partial(self._submit, episode) if is_journalled else None
@@ -196,7 +215,7 @@ class Runner:
                 judge(episode, rejected)
             elif requests:
                 self._show_the_waiting(job, episode)
-                await self._call_together(job, episode, requests)
+                await _together([self._call(job, episode, request, visitor) for request in requests])
             else:
                 return
 
@@ -207,18 +226,12 @@ class Runner:
                 if view:
                     self._calls[player.name].connection.waits(view)
 
-    async def _call_together(self, job: Job, episode: Episode, requests: list[Request]) -> None:
-        if len(requests) == 1:
-            await self._call(job, episode, requests[0])
+    async def _call(self, job: Job, episode: Episode, request: Request, visitor: Visitor | None) -> None:
+        request.alias, name = self._aliases[episode.id], job.team[request.seat].name
+        if visitor and name not in self._calls:
+            self._submit(episode, request.seat, await visitor(request))
             return
-        # One seat's fault must not cancel the other seats' calls, which are paid for.
-        calls = [self._call(job, episode, request) for request in requests]
-        for error in await asyncio.gather(*calls, return_exceptions=True):
-            if error:
-                raise error
-
-    async def _call(self, job: Job, episode: Episode, request: Request) -> None:
-        calls = self._calls[job.team[request.seat].name]
+        calls = self._calls[name]
         self._require_room(job, calls.name)
         said = await calls.reply(request)
         calls.note_status(self._submit(episode, request.seat, said), said.text)
@@ -227,5 +240,16 @@ class Runner:
         said = Said(text=encodable(reply)) if isinstance(reply, str) else reply
         move = next(request.move for request in episode.pending if request.seat == seat)
         number = self._ledger.next_step(episode.id)
-        self._ledger.note(Replied(episode=episode.id, step=number, seat=seat, move=move, reply=said))
+        alias = self._aliases[episode.id]
+        self._ledger.note(Replied(episode=episode.id, step=number, seat=seat, move=move, reply=said, alias=alias))
         return episode.submit(seat, said)
+
+
+async def _together(calls: Sequence[Awaitable[None]]) -> None:
+    if len(calls) == 1:
+        await calls[0]
+        return
+    # One seat's fault must not cancel the other seats' calls, which are paid for.
+    for error in await asyncio.gather(*calls, return_exceptions=True):
+        if error:
+            raise error

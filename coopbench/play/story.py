@@ -1,32 +1,28 @@
 """Telling a finished episode's story: each reply's turn, line and mark, and the table at each turn."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
-from ..contracts.asking import Step
 from ..contracts.game import Game, Instance, Outcome
 from ..contracts.screens import Screen
 from ..contracts.story import Line
 from ..errors import GameError
 from ..format.record import MARKS
-from ..text import encodable
+from .attempt import Attempt
 
-Attempt = dict[str, Any]
-"""The fields of a `Move`. Making that is slow, so it waits until a record is wanted."""
 Tries = Mapping[int, Sequence[Attempt]]
 """By seat, the replies to one question."""
 
 
 class Script:
-    """An episode's questions, each with its replies and with the moves that were played. A forfeit plays none."""
+    """An episode's questions, each with its replies."""
 
     def __init__(self, game: Game, instance: Instance) -> None:
-        self.turns: list[tuple[Tries, Sequence[Step]]] = []
+        self.turns: list[Tries] = []
         self._game, self._instance = game, instance
 
     def lines(self, outcome: Outcome) -> list[Line]:
         """The game's own, one for each move that was played; or none. Raises whatever its story does."""
-        steps = [step for _, own in self.turns for step in own]
+        steps = [attempt.as_step() for tries in self.turns for attempt in _played(tries)]
         if not (self._game.story and steps):
             return []
         lines = list(self._game.story(self._instance, steps, outcome))
@@ -46,19 +42,17 @@ class Script:
             for seat, own in tries.items():
                 annotated += own
                 for attempt in own:
-                    attempt["turn"] = turn
-                if seat in told:
-                    line = told[seat]
-                    own[-1] |= {"line": encodable(line.text), "mark": line.mark, "lost": bool(line.lost)}
+                    attempt.turn = turn
+                own[-1].line = told.get(seat)
         return annotated
 
     def tables(self, outcome: Outcome) -> dict[int, Screen]:
         """By turn, the table after its last move."""
         tables = {}
-        for (turn, _, told), (_, steps) in zip(self._told(outcome), self.turns, strict=True):
-            if steps:
-                line = told.get(steps[-1].seat)
-                screen = line.table() if line and line.table else steps[-1].view.screen()
+        for turn, tries, told in self._told(outcome):
+            for last in _played(tries)[-1:]:
+                line = told.get(last.seat)
+                screen = line.table() if line and line.table else last.ask.view.screen()
                 if screen:
                     tables[turn] = screen
         return tables
@@ -70,7 +64,13 @@ class Script:
         except Exception:  # `check` reports it, and a score is worth more than its story
             lines = iter(())
         turn = 0
-        for tries, steps in self.turns:
-            told = {step.seat: line for step, line in zip(steps, lines, strict=False)}
+        for tries in self.turns:
+            told = {attempt.seat: line for attempt, line in zip(_played(tries), lines, strict=False)}
             turn = max((line.turn for line in told.values()), default=turn + 1)
             yield turn, tries, told
+
+
+def _played(tries: Tries) -> list[Attempt]:
+    """Each seat's move; or none, if one of them has forfeited."""
+    last = [own[-1] for own in tries.values()]
+    return [] if any(attempt.refusal for attempt in last) else last

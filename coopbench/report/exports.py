@@ -38,16 +38,20 @@ def chats(records: Iterable[Record], systems: Mapping[str, str]) -> Iterator[str
         if record.imported:
             imported += 1
             continue
-        for seat, player in enumerate(record.players):
-            about = {"episode": record.id, "game": record.game, "seat": seat, "role": record.terms.roles[seat]}
-            about |= {"control": record.terms.control} if record.terms.control else {}
-            system = systems.get(record.team[seat].id)
-            for messages in _conversations(record, seat):
-                if system:
-                    messages.insert(0, {"role": "system", "content": system})
-                yield json.dumps({"messages": messages, "score": record.score, "player": player, **about}) + "\n"
+        for seat, player in enumerate(record.team):
+            yield from chats_of(record, seat, systems.get(player.id))
     if imported:
         log.warning("%d imported episodes are left out: their prompts were not recorded", imported)
+
+
+def chats_of(record: Record, seat: int, system: str | None = None) -> Iterator[str]:
+    """Those of one seat."""
+    about = {"episode": record.id, "game": record.game, "seat": seat, "role": record.terms.roles[seat]}
+    about |= {"control": record.terms.control} if record.terms.control else {}
+    for messages in _conversations(record, seat):
+        if system:
+            messages.insert(0, {"role": "system", "content": system})
+        yield json.dumps({"messages": messages, "score": record.score, "player": record.players[seat], **about}) + "\n"
 
 
 def episodes_csv(records: Iterable[Record], protocols: Sequence[Protocol], measurer: Measurer) -> Iterator[str]:

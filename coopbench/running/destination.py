@@ -70,7 +70,7 @@ def _require_not_begun(plan: Plan, newcomers: set[str]) -> None:
             held = folder.manifest()
             if newcomers.isdisjoint(held.players) or not _is_earlier_run(held, games, plan.command):
                 continue
-            if sum(1 for _ in folder.records()) >= sum(len(team.indices) for team in held.teams):
+            if sum(1 for _ in folder.records()) >= sum(team.size for team in held.teams):
                 continue
         except UsageError:
             continue  # it is for `verify` to say what is wrong with another command's folder

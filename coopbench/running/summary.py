@@ -60,7 +60,7 @@ def summary(plan: Plan, path: Path, finished: Counter[TeamKey], estimator: Estim
     """A plan's `Run`. With an `estimator`, its teams have estimates."""
     teams = []
     for key, team in plan.teams.items():
-        game, planned = plan.dealers[team.protocol].game, len(team.indices)
+        game, planned = plan.dealers[team.protocol].game, team.size
         left = planned - finished[key]
         progress = TeamProgress(
             game.name, team.protocol, team.players, planned, finished[key], _most_calls(plan, team, left)

@@ -68,7 +68,7 @@ class _Verifier:
         self._rules: dict[str, tuple[Dealer, Schema]] = {}
         """By protocol, its dealer and the schema of its outcomes."""
         self._line_of: dict[str, int | None] = {
-            manifest.episode_id(team, index): None for team in manifest.teams for index in team.indices
+            manifest.episode_id(team, *episode): None for team in manifest.teams for episode in team.episodes()
         }
         """For each planned episode, where it has been found."""
         self._given_up: set[str] = set()
@@ -179,7 +179,8 @@ class _Verifier:
         if fault:
             return f"it breaks the episode schema at {fault}"
         names = tuple(player.name for player in record.team)
-        derived = (episode_id(record.terms, record.index, record.team), record.terms.id, record.terms.game, names)
+        own_id = episode_id(record.terms, record.index, record.team, record.rollout)
+        derived = (own_id, record.terms.id, record.terms.game, names)
         if derived != (record.id, record.protocol, record.game, record.players):
             return "its id, protocol, game and players do not belong together"
         planned = self._manifest.identities(self._teams[team_of(record.id)])

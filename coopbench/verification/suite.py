@@ -85,8 +85,8 @@ def _could_mislead(name: str) -> bool:
 
 
 def _episode_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
-    held = {(team.key, index) for team in manifest.teams for index in team.indices}
-    asked = {(team.key, index) for team in plan.teams.values() for index in team.indices}
+    held = {(team.key, episode) for team in manifest.teams for episode in team.episodes()}
+    asked = {(team.key, episode) for team in plan.teams.values() for episode in team.episodes()}
     for key, dealer in plan.dealers.items():
         missing = sum(protocol == key for (protocol, _), _ in asked - held)
         if missing:

@@ -57,6 +57,7 @@ class HostedPlayer(Player):
         self.reports_cost = provider == "openrouter" or self._awaits_its_model
         is_redirected = options.base_url or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
         self.may_truncate = provider in _SELF_HOSTED or (provider == "openai" and bool(is_redirected))
+        self._is_users_server = self.may_truncate or bool(options.base_url)
         # Not every Claude on Bedrock can cache, and those refuse a request that asks for it.
         can_cache = provider != "bedrock" or self._listing.entry.get("supports_prompt_caching")
         self._asks_to_cache = options.cache and provider in _ASKS_FOR_CACHING and "claude" in model and can_cache
@@ -69,7 +70,12 @@ class HostedPlayer(Player):
     async def reply(self, request: Request) -> Reply:
         """One call."""
         wire, response = Wire(self._streams), None
-        arguments = self._arguments | {"temperature": request.temperature, "api_key": self._options.key()}
+        arguments: dict[str, Any] = self._arguments | {
+            "temperature": request.temperature,
+            "api_key": self._options.key(),
+        }
+        if self._is_users_server:
+            arguments["extra_headers"] = request.headers() | arguments.get("extra_headers", {})
         try:
             with wire.tapped():
                 response = await litellm.acompletion(messages=self._messages(request), **arguments)

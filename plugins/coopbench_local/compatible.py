@@ -40,10 +40,10 @@ class LocalPlayer(Player):
     async def reply(self, request: Request) -> Reply:
         """One call. If the server refuses a field that we added, it is made again without."""
         left_out = set(self._refused)
-        response = await self._server.post(self._request_body(request, left_out))
+        response = await self._server.post(self._request_body(request, left_out), request.headers())
         while named := _fields_refused(response) - left_out:
             left_out |= named
-            response = await self._server.post(self._request_body(request, left_out))
+            response = await self._server.post(self._request_body(request, left_out), request.headers())
         if response.status == 404:
             raise response.fault(f"at {self._server.url} (base_url usually ends in /v1) ")
         if response.status != 200:

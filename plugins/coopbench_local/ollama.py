@@ -56,7 +56,7 @@ class OllamaPlayer(Player):
         """One call; and another with more room, if it filled a context that the user did not choose."""
         while True:
             context = self._enlarged
-            response = await self._server.post(self._request_body(request))
+            response = await self._server.post(self._request_body(request), request.headers())
             if response.status != 200:
                 fault = response.fault("(extra.num_ctx=N enlarges the context) " if "context" in response.text else "")
                 if fault.remedy != "stop_episode" or not await self._enlarge(context, filled=None):

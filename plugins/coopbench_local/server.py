@@ -40,13 +40,14 @@ class Server:
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
         """By whether it keeps them."""
 
-    async def post(self, body: Mapping[str, Any]) -> Response:
+    async def post(self, body: Mapping[str, Any], headers: Mapping[str, str]) -> Response:
         """One request. Raises `ProviderError` if no whole response comes."""
         keeps = self._keeps_connections
         if keeps not in self._sessions:
             self._sessions[keeps] = self._new_session(keeps)
         try:
-            async with self._sessions[keeps].post(self.url, data=to_json(body), allow_redirects=False) as response:
+            posted = self._sessions[keeps].post(self.url, data=to_json(body), headers=headers, allow_redirects=False)
+            async with posted as response:
                 content_type = response.headers.get("Content-Type", "")
                 content = await read_response(response.content.iter_any(), content_type, response.status)
                 return Response(response.status, content, response.headers)
@@ -66,7 +67,7 @@ class Server:
             self._keeps_connections = False
             was_sent = not isinstance(error.__cause__, aiohttp.ClientConnectionResetError)
             if keeps and not was_sent:
-                return await self.post(body)
+                return await self.post(body, headers)
             raise ProviderError(f"the connection failed: {error}", usage=Usage() if was_sent else None) from None
 
     async def look_up(self, url: str, question: Any = None) -> Any:

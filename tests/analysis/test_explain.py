@@ -219,7 +219,7 @@ def test_the_report_names_each_planted_weakness_and_none_where_there_is_none():
 def test_a_profile_leads_with_the_game_in_which_a_player_is_furthest_below_the_best_reference():
     registry = Registry(DRAWING, replace(DRAWING, name="other"))
     lazy = Agent(lambda request: "?" if request.view.luck in unlucky else "50", name="lazy", version=1)
-    unlucky = {episode.pending[0].view.luck for episode in coopbench.deal("other", 3, registry=registry)}
+    unlucky = {episode.pending[0].view.luck for episode in coopbench.deal("other", 3, registry=registry, split="test")}
     run = coopbench.run(["toy", "other"], players=lazy, episodes=8, registry=registry)
     said = " ".join(coopbench.render(run).split())
     assert "It loses most in other" in said and "Its main weakness there is bad form." in said

@@ -116,7 +116,7 @@ def test_a_stopped_run_of_a_retired_version_is_left_alone_for_the_release_that_c
         lambda: coopbench.run(recorded="old"),
         lambda: coopbench.play_game("gbs", "panel", out="old"),
         lambda: coopbench.serve("gbs", port=0, out="old"),
-        lambda: coopbench.save(list(coopbench.deal("gbs")), "old"),
+        lambda: coopbench.save(list(coopbench.deal("gbs", split="test")), "old"),
         lambda: coopbench.import_episodes("cultural-codes", DATA / "release-1/sources/turns", "old"),
     ],
 )

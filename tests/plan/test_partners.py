@@ -56,7 +56,7 @@ def test_what_a_player_is_given_first_is_the_same_whoever_its_partner_is(name):
     firsts = []
     for kind in INSTALLED[name].panel:
         role = "spymaster" if name == "codenames" else None
-        episodes = coopbench.deal(name, 10, partners=kind, role=role)
+        episodes = coopbench.deal(name, 10, partners=kind, role=role, split="test")
         requests = [episode.pending[0] for episode in episodes if not getattr(episode.pending[0].view, "begun", None)]
         requests = [request for request in requests if not getattr(request.view, "turns", None)]
         firsts.append([(request.messages, request.view, request.seed) for request in requests])

@@ -73,7 +73,8 @@ def test_a_suite_names_a_panel_for_any_game_and_its_options_do_not_reach_it(serv
     Path("rude.txt").write_text("Be rude.")
     model = f'model = "{server.player("p")}"'
     Path("s.toml").write_text(
-        f'episodes = 3\n[options]\nsystem = "Win."\n[panel.kind]\n{model}\n[panel.curt]\n{model}\n[panel.rude]\n{model}\nsystem = "@rude.txt"'
+        f'episodes = 3\n[options]\nsystem = "Win."\n[panel.kind]\n{model}\n[panel.curt]\n{model}\n'
+        f'[panel.rude]\n{model}\nsystem = "@rude.txt"'
     )
     done = coopbench.run("toy", suite="s.toml", players=server.player(), registry=REGISTRY, out="toy")
     prompts = {(each["model"], each["messages"][0]["content"]) for each in server.requests}

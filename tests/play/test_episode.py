@@ -102,7 +102,7 @@ def test_without_history_a_call_holds_only_its_own_turn_and_so_does_the_chat_exp
         sent.append([message["content"][:4] for message in request.messages])
         episode.submit(request.seat, reply)
     assert sent == [["0.0"], ["1.0"], ["2.0"], ["2.0", "none", "Your"], ["3.0"]]
-    assert len(episode.messages(0)) == 6
+    assert (len(episode.messages(0)), len(episode.calls(0))) == (4, 3)
 
     registry = coopbench.Registry(toy(play=taking_turns, history=False, bots={"random": lambda view, rng: "1"}))
     run = coopbench.run("toy", episodes=1, registry=registry)

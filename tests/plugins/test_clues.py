@@ -72,7 +72,7 @@ def test_no_spymaster_gains_from_letters(cheat):
 
 
 def test_a_refusal_says_why_and_the_seat_tries_again():
-    (episode,) = coopbench.deal("codenames")
+    (episode,) = coopbench.deal("codenames", split="test")
     card = episode.pending[0].view.targets[0]
     episode.submit(0, f"{card}ification 2")
     assert f'too close to "{card}"' in episode.pending[0].messages[-1]["content"]

@@ -25,7 +25,7 @@ def told(episode):
 @settings(max_examples=25)
 @given(seed=st.integers(0, 1000), garbage=st.sampled_from([0, 0.1, 0.5]))
 def test_every_move_that_is_played_has_a_line_and_a_table_however_the_game_goes(name, seed, garbage):
-    (episode,), rng = coopbench.deal(name, seed=seed), Random(seed)
+    (episode,), rng = coopbench.deal(name, seed=seed, split="test"), Random(seed)
     while not episode.done:
         request = episode.pending[0]
         bot = INSTALLED[name].bots[rng.choice(["random", "anchor-a"])]

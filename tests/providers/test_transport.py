@@ -5,6 +5,7 @@ import json
 import ssl
 import subprocess
 import threading
+from collections import defaultdict
 from contextvars import copy_context
 from pathlib import Path
 
@@ -145,3 +146,26 @@ def test_a_server_that_has_dropped_a_connection_is_sent_no_more_requests_over_ol
     server.respond = lambda request: DROP if len(server.requests) == 2 else server.answer(request)
     assert coopbench.run("codenames", players=server.player(), role="guesser", episodes=3, concurrency=1).complete
     assert [headers.get("Connection") for headers in server.headers] == [None, None, "close", "close"]
+
+
+@pytest.mark.parametrize("backend", ["local", "hosted_vllm"])
+def test_headers_name_the_episode_and_seat_across_a_stop_and_tell_nothing_of_the_deal(server, backend, quick_retries):
+    def play(out):
+        player = server.player(options="attempts=1", backend=backend)
+        return coopbench.run("gbs", players=player, partners="self", episodes=2, settings={"games": 1}, out=out)
+
+    server.respond = lambda request: error(500, "down") if len(server.requests) > 9 else server.answer(request)
+    assert not play("out").complete
+    server.respond = server.answer
+    assert play("out").complete
+    memory = defaultdict(dict)
+    for request, headers in zip(server.requests, server.headers, strict=True):
+        moves = memory[headers["X-Coopbench-Episode"], int(headers["X-Coopbench-Seat"])]
+        moves[int(headers["X-Coopbench-Move"])] = request["messages"][-1]["content"]
+    seats = [
+        [m.prompt for m in record.moves if m.seat == seat] for record in coopbench.load("out") for seat in range(3)
+    ]
+    assert sorted(list(moves.values()) for moves in memory.values()) == sorted(seats)
+    server.headers.clear()
+    play("again")
+    assert {headers["X-Coopbench-Episode"] for headers in server.headers}.isdisjoint(alias for alias, _ in memory)

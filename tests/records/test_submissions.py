@@ -73,7 +73,7 @@ def test_a_partner_that_was_made_to_play_better_is_caught_although_it_replays(ho
     shutil.copytree(honest["first"], "out")
     records = list(coopbench.load("out"))
     old = next(each for each in records if each.players == ("first", "panel/minilm") and each.game == "codenames")
-    (episode,) = coopbench.deal("codenames", [old.index])
+    (episode,) = coopbench.deal("codenames", [old.index], split="test")
     episode.submit(0, old.moves[0].reply)
     episode.submit(1, ", ".join(old.instance["targets"][: old.outcome["number"]]))
     better = episode.record()

@@ -18,7 +18,7 @@ SECRET = "s3cr3t-Tok3n"
 def test_a_record_cannot_say_that_its_partner_is_not_the_suites_bot(disguise):
     Path("suite.toml").write_text('games = "codenames"\nwith = "bot/anchor-a"\nrole = "guesser"\nepisodes = 1')
     (honest,) = coopbench.load(coopbench.run(suite="suite.toml", players="bot/random", out="out"))
-    (episode,) = coopbench.deal("codenames")
+    (episode,) = coopbench.deal("codenames", split="test")
     episode.submit(0, "WEATHER 2")
     episode.submit(
         1,

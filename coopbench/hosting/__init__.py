@@ -1,0 +1,1 @@
+"""Games for agents in other programs, which come for their requests over the network."""

@@ -1,0 +1,118 @@
+"""All the episodes that a server's clients are playing, and who may see each."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Collection
+
+from ..errors import UsageError
+from ..format.identity import Protocol, names_game, require_game
+from ..format.journal import Said
+from ..play.runner import Runner
+from .queues import Ranking, Training, Wish
+from .visit import Visit
+
+MOST_OPEN = 4096
+MOST_ENDED = 10_000
+"""So many episodes' ends are kept, for a client that has missed the answer to its last reply."""
+MOST_PASSED_OVER = 1000
+NO_SCORE = "a partner or the game has failed, so this episode has no score; the server's log says why"
+
+
+class Host:
+    """`patience` is for how many seconds an episode stays a silent client's."""
+
+    def __init__(
+        self,
+        queue: Training | Ranking,
+        protocols: Collection[Protocol],
+        runner: Runner,
+        tasks: asyncio.TaskGroup,
+        patience: float,
+    ) -> None:
+        self.is_ranking, self.protocols = queue.keeps_episodes, protocols
+        self._queue, self._runner, self._tasks, self._patience = queue, runner, tasks, patience
+        self._open: dict[str, Visit] = {}
+        self._ended: OrderedDict[str, Visit] = OrderedDict()
+        """Both by secret."""
+
+    async def begin(self, wish: Wish) -> tuple[Visit | None, str]:
+        """An episode with a move to make, or None if the player has none to begin; and the player's name.
+
+        One that it has left comes first, and goes on where it was. So no ranked game can be skipped or begun again.
+        """
+        if wish.game is not None:
+            require_game(wish.game, self.protocols)
+        player = self._queue.admit(wish)
+        for _ in range(MOST_PASSED_OVER):  # a partner can end an episode before the player has a move
+            visit = self._left_by(player, wish.game) or self._new(player, wish)
+            if visit is None:
+                return None, player
+            await self._settle(visit)
+            if visit.failure:
+                raise UsageError(NO_SCORE)
+            if not visit.is_over or wish.seed is not None:
+                return visit, player
+        raise UsageError("the player has no move to make in this game; give it another role")
+
+    async def answer(self, ticket: str, said: Said) -> Visit:
+        """Play a reply, unless its move has been made already. Returns once there is news."""
+        secret = ticket.partition(".")[0]
+        visit = self._open.get(secret) or self._ended.get(secret)
+        if visit is None:
+            raise UsageError("no episode has that ticket; reset goes on with any that is unfinished")
+        if ticket == visit.ticket and visit.request:
+            visit.answer(said)
+        await self._settle(visit)
+        return visit
+
+    def release(self, ticket: str) -> None:
+        """A client has let go of its episode."""
+        visit = self._open.get(ticket.partition(".")[0])
+        if visit and self.is_ranking:
+            visit.is_released = True
+        elif visit:
+            self._drop(visit)
+
+    def left(self, player: str) -> int | None:
+        """How many of a ranked player's episodes can still be finished, those in other clients' hands included."""
+        waiting = self._queue.left(player)
+        if waiting is None:
+            return None
+        return waiting + sum(visit.player == player and not visit.is_over for visit in self._open.values())
+
+    def close(self) -> None:
+        """Stop every episode. Ranked ones go on from the journal, when the server starts again."""
+        for visit in list(self._open.values()):
+            self._drop(visit)
+
+    def _left_by(self, player: str, game: str | None) -> Visit | None:
+        for visit in [each for each in self._open.values() if each.is_free(self._patience)]:
+            if not self.is_ranking:
+                self._drop(visit)
+            elif visit.player == player and names_game(game, visit.job.dealer.protocol):
+                del self._open[visit.secret]
+                visit.hand_over()
+                self._open[visit.secret] = visit
+                return visit
+        return None
+
+    def _new(self, player: str, wish: Wish) -> Visit | None:
+        if len(self._open) >= MOST_OPEN:
+            raise UsageError(f"{MOST_OPEN:,} episodes are open, which is the most; finish some first")
+        job = self._queue.take(wish)
+        if job is None:
+            return None
+        visit = Visit(job, player, self._runner, self._tasks)
+        self._open[visit.secret] = visit
+        return visit
+
+    async def _settle(self, visit: Visit) -> None:
+        await visit.settled()
+        if visit.is_over and visit.secret in self._open:
+            self._ended[visit.secret] = self._open.pop(visit.secret)
+            if len(self._ended) > MOST_ENDED:
+                self._ended.popitem(last=False)
+
+    def _drop(self, visit: Visit) -> None:
+        del self._open[visit.secret]
+        visit.cancel()
