@@ -22,6 +22,7 @@ from inspect_ai.model import (
     ModelUsage,
     get_model,
 )
+from inspect_ai.model._generate_config import active_generate_config  # nothing public has the eval's --max-tokens
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
@@ -163,7 +164,7 @@ def _reply(output: ModelOutput) -> Reply:
     message = {"content": output.message.text, "reasoning": "\n".join(thoughts)}
     ending = _FINISH_REASONS.get(output.stop_reason, output.stop_reason)
     body = {"model": output.model, "error": output.error, "choices": [{"message": message, "finish_reason": ending}]}
-    chosen = get_model().config.max_tokens
+    chosen = active_generate_config().max_tokens or get_model().config.max_tokens
     reply = read_completion(body | {"usage": _usage(output.usage)} if output.usage else body, chosen)
     if reply.cut_off and not chosen:
         raise ProviderError("a limit that you did not choose cut a reply off; set --max-tokens", "stop_episode")
