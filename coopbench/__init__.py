@@ -23,7 +23,7 @@ from .contracts.lines import mean_line
 from .contracts.measures import Analysis, Embed, Embedder, Metric, Plot, Table
 from .contracts.player import Backend, Executor, Options, Player, Reply, Request, ServerOptions
 from .contracts.population import Habits, Population, Prompted
-from .contracts.screens import Bubble, Card, Group, Screen
+from .contracts.screens import Action, Bubble, Card, Group, Screen
 from .contracts.settings import Settings, WordSettings
 from .contracts.sources import Imported, Importer, Validator
 from .contracts.story import Line
@@ -64,7 +64,8 @@ __all__ = [  # noqa: RUF022
     "Run", "Leaderboard", "Board", "Standing", "Verification", "Record", "Move", "Episode", "Registry", "UsageError",
     # Writing a game
     "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "Vocabulary", "Instance", "Outcome", "View", "Screen",
-    "Group", "Card", "Bot", "Population", "Habits", "Play", "Ask", "ask", "ask_all", "non_words", "Illegal", "Forfeit",
+    "Group", "Card", "Action", "Bot", "Population", "Habits", "Play", "Ask", "ask", "ask_all", "non_words",
+    "Illegal", "Forfeit",
     "Unreadable", "Step", "Line", "Mark", "Briefing", "Talk", "Bubble", "Prompted", "answer_message", "message_or",
     "answer_word", "answer_number", "answer_word_and_number", "answer_choices", "answer_option", "answer_list",
     "read_answer", "lenient", "caseless",

@@ -1,5 +1,6 @@
-"""A study on a bad day, through nginx: people leave and click twice, the model fails, and the server is killed twice.
+"""A study on a bad day, through nginx.
 
+People leave and click twice, phones sleep, the model fails, and the server is killed twice.
 The tests run a short one. For the whole, in an empty folder: python tests/bad_day.py
 """
 
@@ -32,6 +33,8 @@ class Worker:
         self.stays_for = self.rng.uniform(0, 6) if number % 5 == 0 else None
         self.clicks = 2 if number % 3 == 0 else 1
         self.is_patient, self.thinks = number % 2 == 0, min(1.5, patience / 5)
+        self.naps = number % 4 == 1
+        self.patience, self.slept = patience, 0
         self.token, self.name, self.code, self.known_gone = "", None, None, None
         self.results, self.polled = {}, None
 
@@ -55,14 +58,21 @@ class Worker:
             self.polled = time.time()
             state = await self.insist(f"state?seen={seen}")
             seen, self.polled = state["version"], None
-            assert state["phase"] != "absent", f"{self.id} stayed, and was sent away"
-            if state["phase"] == "done":
+            assert state["phase"] != "absent" or self.slept, f"{self.id} stayed, and was sent away"
+            assert not state["page"].startswith("dismissed"), f"{self.id} was dismissed"
+            if self.naps and self.slept < 2 and state["phase"] == "playing" and state["sent"]:
+                # The first nap is a short one. The second outlasts their turn, so they are told, and go on.
+                self.slept += 1
+                await asyncio.sleep(self.patience * (0.5 if self.slept == 1 else 1.5))
+                seen = ""
+                continue
+            if state["phase"] == "done" or state.get("code"):
                 self.code = state["code"]
                 return
             if state["phase"] == "result":
                 self.results[state["page"]] = state["score"]
-            step = state["page"], state.get("turn"), state.get("may_stop")
-            if step != acted or state.get("turn"):
+            step = state["page"], state.get("turn"), state["may_stop"], state.get("may_return")
+            if step != acted or state.get("turn") or state.get("may_return"):
                 acted = step
                 self.hands.create_task(self.act(state))
 
@@ -71,8 +81,10 @@ class Worker:
         for _ in range(self.clicks):
             if state.get("turn"):
                 await self.insist("move", {"turn": state["turn"], "text": str(self.rng.randint(15, 35)), "check": True})
-            elif state["phase"] == "result" or (state.get("may_stop") and not self.is_patient):
+            elif state["phase"] == "result" or state.get("may_return"):
                 await self.insist(f"proceed?from={state['page']}", {})
+            elif state["may_stop"] and not self.is_patient:
+                await self.insist("stop", {})
 
     async def insist(self, path, body=None):
         while True:
@@ -130,7 +142,8 @@ def _check(workers, rows):
         assert int(row["games"]) == played[row["participant"]] <= EPISODES and row["ended"]
         if worker.known_gone is None:
             scores = [score for score in worker.results.values() if score is not None]
-            assert (worker.code, row["earned_code"], int(row["games"])) == ("C0DE", "True", len(scores)), row
+            assert (worker.code, row["earned_code"]) == ("C0DE", "True"), row
+            assert int(row["games"]) == len(scores) or worker.slept, row
         elif row["earned_code"] == "True":
             assert row["status"] == "done" and row["reason"], row
 
@@ -151,4 +164,7 @@ if __name__ == "__main__":
     began = datetime.now()
     workers, rows = bad_day(int(sys.argv[1]) if sys.argv[1:] else 200, seconds=180, outage=60, patience=20)
     print(f"{sum(each.known_gone is None for each in workers)} of {len(workers)} stayed, in {datetime.now() - began}")
+    print(
+        f"{sum(each.slept > 0 for each in workers)} phones slept, and {sum(each.slept > 1 for each in workers)} twice"
+    )
     print(Counter((row["status"], row["reason"], row["earned_code"]) for row in rows.values()), coopbench.verify("out"))

@@ -34,6 +34,9 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
                 f"{name} has played only {len(ranking.values[name]):,} of this board's {everyones:,} instances. Its "
                 "rank rests on those that it shares with each other player."
             )
+        spoilt = sum(len(team.spoilt) for team in teams) if name == PEOPLE else 0
+        if spoilt:
+            yield f"{name}: {spoilt} episodes in which a model or a bot forfeited are not in its score."
         if can_be_finished or name not in ranking.ranks:
             commands |= {command: None for team in short for command in team.commands}
         briefed = [team for team in ranking.layout.briefed_teams(name) if team.finished < team.planned]

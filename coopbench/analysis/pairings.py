@@ -28,6 +28,7 @@ class Pairing:
     """None for a team that was seated by hand. The kinds that take the instances in turn are one partner, `PANEL`."""
     turns: Mapping[TeamTally, slice] = field(default_factory=dict)
     """For the team with each such kind, the instances that count. It may have played others for another board."""
+    is_peoples: bool = False
 
 
 Pairings = dict[object, Pairing]
@@ -168,7 +169,7 @@ def _pairings(
             turns = _balanced({team: contest.turn_of(kind) for kind in kinds for team in teams_with(kind, pattern)})
             teams = tuple(turns or teams_with(partner, pattern))
             if teams:
-                pairing = Pairing(frozenset([role]), teams, pattern.count(PLAYER), partner, turns)
+                pairing = Pairing(frozenset([role]), teams, pattern.count(PLAYER), partner, turns, player == PEOPLE)
                 pairings[_roles_held(roles, pattern)] = pairing
     return pairings
 
@@ -197,7 +198,7 @@ def _seated_layouts(protocol: str, roles: Sequence[str], teams: Sequence[TeamTal
         for team in own:
             for name in names:
                 held = frozenset(role for role, player in _roles_held(roles, team.players) if player == name)
-                players[name][team.players] = Pairing(held, (team,))
+                players[name][team.players] = Pairing(held, (team,), is_peoples=name == PEOPLE)
         yield Layout(protocol, names, None, True, players)
 
 

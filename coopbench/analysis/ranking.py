@@ -1,6 +1,6 @@
 """Scoring and ranking one board."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from statistics import fmean
 from typing import SupportsFloat
@@ -124,7 +124,7 @@ class Ranking:
         return np.array(rows)
 
     def _means(self, pairing: Pairing, width: int = 0) -> Scores:
-        means = _means(pairing.teams, pairing.turns, width)
+        means = _means(pairing, width)
         means[[index for index in self.shortfall.left_out if index < len(means)]] = np.nan
         return means
 
@@ -239,7 +239,7 @@ class Ranking:
             players=team.players,
             planned=team.planned,
             finished=team.finished,
-            score=_score(_means([team], {})),
+            score=_score(_means(Pairing(frozenset(), (team,)))),
             metrics=self._metrics([team]),
         )
 
@@ -249,13 +249,15 @@ class Ranking:
         return self.tally.measurer.values(self.terms, numerators, denominators)
 
 
-def _means(teams: Sequence[TeamTally], turns: Mapping[TeamTally, slice], width: int = 0) -> Scores:
+def _means(pairing: Pairing, width: int = 0) -> Scores:
     """The mean over the teams on each instance, and NaN where none has played. A team counts once, however often."""
-    width = max([width, *(1 + max(team.indices, default=0) for team in teams)])
+    width = max([width, *(1 + max(team.indices, default=0) for team in pairing.teams)])
     total, playing = np.zeros(width), np.zeros(width)
-    for team in teams:
-        counts, turn = np.bincount(team.indices, minlength=width), turns.get(team, slice(None))
-        total[turn] += (np.bincount(team.indices, team.scores, width) / np.maximum(counts, 1))[turn]
+    for team in pairing.teams:
+        left_out = team.spoilt if pairing.is_peoples else []
+        indices, scores = np.delete(team.indices, left_out), np.delete(team.scores, left_out)
+        counts, turn = np.bincount(indices, minlength=width), pairing.turns.get(team, slice(None))
+        total[turn] += (np.bincount(indices, scores, width) / np.maximum(counts, 1))[turn]
         playing[turn] += counts[turn] > 0
     return np.where(playing, total / np.maximum(playing, 1), np.nan)
 

@@ -14,7 +14,7 @@ from ..files.text import Location
 from ..format.identity import PEOPLE, Kind, Protocol, index_of, names_game, require_game, team_of
 from ..format.manifest import About, Contest, Edition, Manifest, ReferenceScores, Team, TeamKey
 from ..format.parsing import parse
-from ..format.record import Move, Record, Usage
+from ..format.record import Move, Record, Usage, is_spoilt_for_people
 from ..plan.planning import is_panel
 from ..records.folder import Folder
 from ..records.lines import lines
@@ -58,6 +58,8 @@ class TeamTally:
     """The numbers of its instances, as each folder plans them: once for each try."""
     partner_forfeits: Counter[str] = field(default_factory=Counter)
     """By player, the episodes in which another forfeited."""
+    spoilt: list[int] = field(default_factory=list)
+    """Which of its episodes a model or a bot has spoilt for people. They count for it, and not for them."""
 
     def unfinished(self) -> set[int]:
         """The numbers of the planned instances that lack a record."""
@@ -204,6 +206,8 @@ class Tally:
         return True
 
     def _count(self, record: Record, tally: TeamTally) -> None:
+        if is_spoilt_for_people(record):
+            tally.spoilt.append(len(tally.indices))
         tally.indices.append(record.index)
         tally.scores.append(record.score)
         for name, (top, bottom) in self.measurer.measure(record).items():

@@ -1,13 +1,15 @@
 """`export`: episodes for statistics packages and fine-tuning tools."""
 
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from typing import Any, Literal, get_args
 
 from ..errors import UsageError, log, unknown
 from ..files.spreadsheets import csv_line
 from ..files.text import Location
-from ..format.record import Record
+from ..format.record import Record, is_spoilt_for_people
 from ..records.folder import Folder
+from ..records.locking import is_locked
 from ..records.metrics import Measurer
 from ..registry import Registry
 from ..report.exports import chats, episodes_csv, moves_csv
@@ -52,8 +54,9 @@ def _participants(folder: Folder, private: Location | None) -> Iterator[dict[str
     secrets = Private(folder.path, private)
     if not secrets.path.exists():
         log.warning("%s is not there, so the workers' ids are left out", secrets.path)
-    scores = {record.id: record.score for record in folder.records()}
-    return participant_rows(Roll(folder.study()), secrets.workers, scores)
+    scores = {record.id: record.score for record in folder.records() if not is_spoilt_for_people(record)}
+    seconds_down = None if is_locked(folder.path) else folder.idle_seconds(datetime.now(UTC))
+    return participant_rows(Roll(folder.study()), secrets.workers, scores, seconds_down)
 
 
 def _distinct(records: Iterable[Record]) -> Iterator[Record]:

@@ -23,6 +23,7 @@ from ..running.destination import destination, opened
 from ..running.listening import link_to, listener, serve_until_cancelled
 from ..running.served_models import checked_origins
 from ..running.spending import budget_for
+from ..study.clock import Clock
 from ..study.design import Design
 from ..study.private import Private
 from ..study.roll import Roll
@@ -72,8 +73,7 @@ def serve(
         completion_url: Where they are then sent back to, such as Prolific's link with the code in it.
         practice: Begin with a game against a bot, which is not recorded and can be skipped.
         hide_partner: Do not tell them whom they play with.
-        patience: Seconds for a move that other people wait for, for a closed page to come back, and of waiting before
-            the code is offered.
+        patience: Seconds for a move, which any sign of work begins again; and of waiting, before the code is offered.
         host: The address to listen on.
         port: 0 takes a free one, and the same again after a restart.
         private: The file for workers' ids and the study's secret. By default, `OUT.private.jsonl`.
@@ -147,13 +147,18 @@ def _consent_text(path: Path) -> str:
 
 
 async def _serve(
-    study: Callable[[asyncio.TaskGroup], Study], runner: Runner, listening: socket.socket, ready: Callable[[str], None]
+    study: Callable[[asyncio.TaskGroup, Clock], Study],
+    runner: Runner,
+    listening: socket.socket,
+    ready: Callable[[str], None],
 ) -> None:
     from ..study.web import Site
 
     try:
         async with asyncio.TaskGroup() as tasks:
-            site = Site(study(tasks))
+            running = study(tasks, Clock())
+            tasks.create_task(running.keep_time())
+            site = Site(running)
             on_start = partial(ready, site.overview_path)
             await serve_until_cancelled(site.app, listening, on_start, site.close, ws="none", limit_concurrency=4000)
     except* (OSError, UsageError) as errors:

@@ -6,6 +6,16 @@ from pydantic import ConfigDict, Field
 
 from ..frozen import Frozen
 
+Tone = Literal["plain", "good", "bad", "muted", "back", "red", "yellow", "green", "blue", "white"]
+
+
+class Action(Frozen):
+    """Something to do with a card: a button that shows once the card is tapped, and sends `reply`."""
+
+    label: str
+    reply: str
+    tone: Tone = "plain"
+
 
 class Card(Frozen):
     """One card, token or button of a `Screen`."""
@@ -13,10 +23,17 @@ class Card(Frozen):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     text: str
-    tone: Literal["plain", "good", "bad", "muted", "red", "yellow", "green", "blue", "white"] = "plain"
+    tone: Tone = "plain"
     """Its colour. Say the same in the text or the note, for those who cannot see colours."""
     note: str = ""
     """Small print under the text."""
+    label: str = ""
+    """Small print above it, such as its place in a hand."""
+    badge: str = ""
+    """A word or two on its edge, for what has just happened to it."""
+    actions: tuple[Action, ...] = ()
+    detail: str = ""
+    """What the person is told on tapping it, above any `actions`."""
     reply: str | None = None
     """What choosing it says. Without one, it cannot be chosen."""
     lit: bool = False
@@ -30,6 +47,9 @@ class Group(Frozen):
 
     title: str = ""
     cards: tuple[Card, ...]
+    size: Literal["small", "normal", "large"] = "normal"
+    folded: bool = False
+    """Whether only its title shows, until that is tapped."""
     rows: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     """With both of these labels, the cards are a grid, row by row."""

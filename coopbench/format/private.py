@@ -24,5 +24,13 @@ class Worker(Versioned):
     submission: str | None = Field(description="Prolific's SESSION_ID, or MTurk's assignmentId.")
 
 
-PrivateEntry = Served | Worker
+class Practised(Versioned):
+    """A move in a person's practice game, which is kept only so that a restart does not lose it."""
+
+    kind: Literal["practised"] = "practised"
+    person: str
+    move: str
+
+
+PrivateEntry = Served | Worker | Practised
 PrivateLine: Any = Annotated[PrivateEntry, Field(discriminator="kind")]

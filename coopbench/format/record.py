@@ -119,6 +119,12 @@ class Record(Versioned):
         return [event for event in self.events if event.kind == "move"]
 
 
+def is_spoilt_for_people(record: Record) -> bool:
+    """Whether people played it with a model or a bot that forfeited."""
+    kinds = [player.kind for player in record.team]
+    return "human" in kinds and any(move.forfeit and kinds[move.seat] != "human" for move in record.moves)
+
+
 def was_billed(usage: Usage) -> bool:
     """Whether a call is known to have used anything, or is counted as if it had."""
     return bool(usage.cost or usage.input_tokens or usage.presumed)

@@ -8,6 +8,7 @@ from pydantic import Field
 from .stored import Versioned
 
 Phase = Literal["practice", "lobby", "playing", "result", "done", "left", "dismissed"]
+Fact = Literal["moved", "waited", "warned", "away", "back", "owed"]
 
 
 class _Entry(Versioned):
@@ -20,7 +21,10 @@ class Opened(_Entry):
     kind: Literal["opened"] = "opened"
     episodes: int = Field(description="How many each person who joins from now on is to finish.")
     consent: str | None = Field(description="The text that people accept from now on.")
-    excuses: bool = Field(description="Whether it was down for so long that all who were taking part earn the code.")
+    patience: float | None = Field(default=None, description="Seconds. Null before format 3.")
+    excuses: bool = Field(
+        default=False, description="Before format 3, whether an outage earned the code for all who were taking part."
+    )
 
 
 class Joined(_Entry):
@@ -61,5 +65,17 @@ class Entered(_Entry):
     reason: str = ""
 
 
-StudyEntry = Opened | Joined | Seated | Closed | Entered
+class Noted(_Entry):
+    """A fact about a person that bears on their pay."""
+
+    kind: Literal["noted"] = "noted"
+    person: str
+    fact: Fact = Field(
+        description="Their first move; a wait that a partner or we broke off; a warning that reached them; their page "
+        "gone or idle, and in use again; or that they are owed the code."
+    )
+    reason: str = ""
+
+
+StudyEntry = Opened | Joined | Seated | Closed | Entered | Noted
 StudyLine: Any = Annotated[StudyEntry, Field(discriminator="kind")]

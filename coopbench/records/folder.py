@@ -1,7 +1,7 @@
 """Reading a run folder."""
 
-import time
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
 from ..errors import UsageError
@@ -78,7 +78,6 @@ class Folder:
         """The episodes of its study that were given up."""
         return [parse(Abandoned, line.data, line) for line in lines(self.abandoned_path)]
 
-    def idle_seconds(self) -> float:
+    def idle_seconds(self, now: datetime) -> float:
         """How long it is since a study's server was last alive here; 0 if there has been none."""
-        changes = [path.stat().st_mtime for path in (self.study_path, self.journal_path) if path.exists()]
-        return time.time() - max(changes) if self.study_path.exists() else 0
+        return now.timestamp() - self.study_path.stat().st_mtime if self.study_path.exists() else 0

@@ -40,3 +40,19 @@ def _lock_directory(folder: Path, stack: ExitStack) -> None:
         raise
     except OSError:
         return  # network file systems lock only files
+
+
+def is_locked(folder: Path) -> bool:
+    """Whether some process is writing to it. This makes no file, so it serves for a folder that is read-only too."""
+    from filelock import FileLock, Timeout
+
+    with ExitStack() as stack:
+        try:
+            _lock_directory(folder, stack)
+            if (folder / ".lock").exists():
+                stack.enter_context(FileLock(folder / ".lock", timeout=0))
+        except (Timeout, BlockingIOError):
+            return True
+        except OSError:
+            return False
+    return False

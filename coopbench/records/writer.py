@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -94,9 +95,9 @@ class Writer:
         """Add a line to study.jsonl."""
         self._append(self.folder.study_path, entry)
 
-    def mark_alive(self) -> None:
+    def mark_alive(self, now: datetime) -> None:
         """Let the next server of a study know how long it was down."""
-        os.utime(self.folder.study_path)
+        os.utime(self.folder.study_path, (now.timestamp(), now.timestamp()))
 
     def abandon(self, abandoned: Abandoned) -> None:
         """Add a line to abandoned.jsonl."""

@@ -89,9 +89,11 @@ class Episodes:
         """Likewise. The buttons of a seat's own screen say nothing of the table."""
         groups = []
         for group in screen.layout():
-            cards = [(card.text, card.tone, card.note, card.lit, card.shade) for card in group.cards]
-            if group.rows or any(card.reply in (None, card.text) for card in group.cards):
-                labels = group.title, self._part(group.rows), self._part(group.columns)
+            cards = [
+                (card.text, card.tone, card.note, card.lit, card.shade, card.label, card.badge) for card in group.cards
+            ]
+            if not group.folded and (group.rows or any(card.reply in (None, card.text) for card in group.cards)):
+                labels = group.title, group.size, self._part(group.rows), self._part(group.columns)
                 groups.append(self._part((*labels, *map(self._part, cards))))
         rows = [self._part(row) for row in screen.rows]
         chat = [self._part((each.who, each.text, each.is_own)) for each in screen.chat]

@@ -12,12 +12,14 @@ globalThis.cards = (() => {
     return el("table", {}, el("thead", {}, row("th")(columns)), el("tbody", {}, rows.map(row("td"))));
   }
 
-  function face({ text, tone, note, reply, lit, shade }, picks, rivals) {
-    const content = [el("span", {}, text), note && el("small", {}, note)];
+  // `picks` hears of a tap on any card that can be chosen, or that has something to do or to tell.
+  function face(data, picks, rivals) {
+    const { text, tone, note, label, badge, reply, lit, shade } = data;
+    const content = [label && el("small", { className: "label" }, label), el("span", {}, text), note && el("small", {}, note), badge && el("mark", {}, badge)];
     const className = `card ${tone}${lit ? " lit" : ""}`;
-    const mayChoose = reply !== null && picks?.most;
-    const card = mayChoose ? el("button", { className, type: "button", value: reply, ariaPressed: "false" }, content) : el("div", { className }, content);
-    if (mayChoose) card.onclick = () => picks.toggle(card, rivals?.());
+    const mayTap = picks && ((reply !== null && picks.most) || data.actions?.length || data.detail);
+    const card = mayTap ? el("button", { className, type: "button", value: reply ?? "", ariaPressed: "false" }, content) : el("div", { className }, content);
+    if (mayTap) card.onclick = () => (reply === null ? picks.open(card, data) : picks.toggle(card, rivals?.()));
     if (typeof shade === "number") card.style.setProperty("--shade", shade);
     return card;
   }
@@ -36,28 +38,38 @@ globalThis.cards = (() => {
   function group(each, picks) {
     const isGrid = each.rows.length > 0 && each.columns.length > 0;
     const faces = isGrid ? grid(each, picks) : el("div", { className: "board" }, each.cards.map((card) => face(card, picks)));
-    return el("section", { className: "group" }, each.title && el("h2", {}, each.title), faces);
+    const [box, heading] = each.folded ? ["details", "summary"] : ["section", "h2"];
+    const node = el(box, { className: `group ${each.size}` }, each.title && el(heading, {}, each.title), faces);
+    node.ontoggle = fit;
+    return node;
   }
 
   const bubble = ({ who, text, is_own }) => el("p", { className: !who ? "remark" : is_own ? "bubble own" : "bubble" }, who && el("small", {}, who), text);
 
+  // Under cards there is no room for it, so it is folded.
+  function history({ groups, columns, rows }) {
+    const node = el("div", { className: "history", tabIndex: -1 }, table(columns, rows));
+    return groups.length ? el("details", { ontoggle: fit }, el("summary", {}, "Earlier turns"), node) : node;
+  }
+
   // Without `picks`, no card can be chosen.
   const board = (screen, picks) => [
     screen.groups.map((each) => group(each, picks)),
-    screen.rows.length > 0 && el("div", { className: "history", tabIndex: -1 }, table(screen.columns, screen.rows)),
+    screen.rows.length > 0 && history(screen),
     screen.chat.length > 0 && el("div", { className: "chat history", role: "log", tabIndex: 0 }, screen.chat.map(bubble)),
   ];
 
-  // Five cards to a row, or fewer where a word would otherwise break. A long history shows its end.
+  // Five cards to a row, or a hand of four, or fewer where a word would otherwise break. A long history shows its end.
   function fit() {
     for (const cards of document.querySelectorAll(".board")) {
-      for (let across = 5; across > 0; across--) {
+      const count = cards.children.length;
+      for (let across = count === 4 || cards.closest(".small") ? Math.min(5, count) : 5; across > 0; across--) {
         cards.style.setProperty("--across", across);
         cards.classList.toggle("narrow", across === 1);
         if (cards.scrollWidth <= cards.clientWidth) break;
       }
     }
-    for (const history of document.querySelectorAll(".history")) history.scrollTop = history.scrollHeight;
+    for (const each of document.querySelectorAll(".history")) each.scrollTop = each.scrollHeight;
   }
   addEventListener("resize", fit);
 

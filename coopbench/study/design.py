@@ -7,8 +7,6 @@ from ..plan.dealer import Dealer
 
 Seating = tuple[str | None, ...]
 """The models and bots by seat, and None for each person."""
-LONGEST_WAIT = 3
-"""In units of `patience`. After one, a person in the lobby may stop waiting; after these, their study ends."""
 
 
 @dataclass(frozen=True)

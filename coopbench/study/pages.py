@@ -5,13 +5,22 @@ from typing import Any
 
 from ..format.identity import DRAWN
 from ..screens import drawn
-from .design import LONGEST_WAIT
+from . import pay
+from .clock import LONGEST_WAIT
 from .guiding import instructions
 from .participants import participant_rows
-from .roll import Person
-from .study import Study
+from .roll import OUTAGE, Person
+from .study import IDLE, Study
 
 Page = dict[str, Any]
+_ENDED_EARLY = "The study has ended early for you, through no fault of yours. It counts as finished."
+_ENDINGS = {
+    "finished": "You have finished.",
+    pay.WAITED: f"You were kept waiting for too long. {_ENDED_EARLY}",
+    pay.BROKEN: f"Several of your games were broken off. {_ENDED_EARLY}",
+    pay.NO_PARTNER: f"We have no partner left for you. {_ENDED_EARLY}",
+    OUTAGE: f"Our server was down while you were taking part. {_ENDED_EARLY}",
+}
 
 
 def about(study: Study) -> Page:
@@ -25,7 +34,8 @@ def about(study: Study) -> Page:
         "practice": design.practice,
         "hides_partner": design.hide_partner,
         "consent": design.consent,
-        "patience": design.patience if design.people > 1 else None,
+        "patience": design.patience,
+        "has_people": design.people > 1,
         "has_code": bool(design.completion_code or design.completion_url),
         "open": study.is_admitting,
     }
@@ -36,7 +46,7 @@ def state(study: Study, person: Person) -> Page:
     design, participant = study.design, study.participants[person.name]
     page: Page = {"version": participant.version, "name": person.name.removeprefix("human/")}
     page |= {"episode": person.finished + (person.phase == "playing"), "episodes": person.episodes}
-    page["page"] = page_name(person)
+    page |= {"page": page_name(person), "may_stop": bool(person.owed), **clock(study, person)}
     match person.phase:
         case "practice" if participant.result:
             return page | _result(study, person, "That was the practice game.") | {"practice": True}
@@ -48,10 +58,38 @@ def state(study: Study, person: Person) -> Page:
             return page | _result(study, person, person.closed[-1].verdict)
         case "lobby":
             return page | _lobby(study, person)
-        case "done":
-            ending = {"code": design.completion_code, "url": design.completion_url}
-            return page | {"phase": "done", "early": person.reason != "finished"} | ending
-    return page | {"phase": "absent", "may_return": person.phase == "left"}
+    # What they have earned is theirs at once, even where a game still waits for them.
+    page |= {"code": design.completion_code, "url": design.completion_url} if pay.has_earned(person) else {}
+    if person.phase == "done":
+        return page | {"phase": "done", "why": _ENDINGS.get(person.reason, _ENDED_EARLY)}
+    return page | {"phase": "absent", "why": _why_absent(study, person), "may_return": study.may_return(person)}
+
+
+def clock(study: Study, person: Person) -> Page:
+    """How long they have for what is due, and how long they have waited."""
+    deadline = study.attendance.deadline(person)
+    return {"deadline": deadline and deadline._asdict(), "waited": study.attendance.waited(person)}
+
+
+def _why_absent(study: Study, person: Person) -> str:
+    if person.phase == "dismissed":
+        return (
+            "Another person was waiting for your move, and your time ran out after a warning. So the study has ended "
+            "for you. Please return your submission."
+        )
+    cause = "You did nothing for a while" if person.reason == IDLE else "Your page was closed, asleep or offline"
+    if person.came_from != "playing":
+        game = ""
+    elif person.seated[-1].episode in study.roll.closed:
+        game = " Your move was due, and the others could not wait, so that game is over and does not count."
+    else:
+        game = " Your game is saved."
+    if study.may_return(person):
+        return f"{cause}, so the study was paused for you.{game}"
+    return (
+        f"{cause}, and your place has gone to someone else.{game} If another becomes free, this page will let you go "
+        "on. Otherwise, please return your submission."
+    )
 
 
 def page_name(person: Person) -> str:
@@ -69,7 +107,7 @@ def overview(study: Study) -> Page:
         "open": study.is_admitting,
         "counts": Counter(row["status"] for row in rows),
         "finished": len(study.scores),
-        "abandoned": len(study.roll.closed.keys() - study.scores.keys()),
+        "abandoned": len(study.roll.closed.keys() - study.scores.keys()) + len(study.roll.waiting_games()),
         "spent": budget.billed,
         "presumed": budget.presumed,
         "max_cost": budget.limit,
@@ -85,9 +123,8 @@ def _seat(study: Study, person: Person, seat: int) -> Page:
         "phase": "playing",
         "role": study.design.dealer.protocol.roles[seat],
         "turn": participant.turn,
-        "seconds": study.seconds_left(person),
+        "has_moved": bool(participant.sent or (participant.request and participant.request.move)),
         "sent": participant.sent,
-        "may_stop": study.may_stop(person),
         "screen": screen and drawn(screen),
         "messages": participant.request.messages[: 1 if screen else None] if participant.request else [],
     }
@@ -139,7 +176,5 @@ def _lobby(study: Study, person: Person) -> Page:
         "phase": "lobby",
         "waiting": min(len(study.lobby()), study.design.people),
         "needed": study.design.people,
-        "may_stop": study.may_stop(person),
-        "seconds": max(0, patience - study.waited(person)),
         "longest": LONGEST_WAIT * patience,
     }

@@ -34,10 +34,16 @@ class Participant(Player):
         self.view: View | None = None
         """That of their last request, or a newer one while they wait."""
         self.sent: str | None = None
-        self.result: tuple[Screen | None, float] | None = None
-        """How their last episode ended and its score, if it was finished."""
+        self.result: tuple[Screen | None, float | None] | None = None
+        """How their last episode ended, and its score."""
         self.last_progress = clock.now
         """When they were last asked, moved, or saw the table change."""
+        self.last_work = clock.now
+        """When they last touched their page."""
+        self.seen = 0
+        """The last `version` that their page has said it shows."""
+        self.warning: int | None = None
+        """The first that warns them of their present deadline."""
         self._present_until, self._polls = clock.now, 0
         self._answer: asyncio.Future[str] | None = None
         self._changed = asyncio.Event()
@@ -57,6 +63,15 @@ class Participant(Player):
     def absent_for(self) -> float:
         """Seconds."""
         return 0 if self.is_present else self._clock.now - self._present_until
+
+    @property
+    def was_warned(self) -> bool:
+        """A warning that was sent to a sleeping phone has not reached anyone."""
+        return self.warning is not None and self.seen >= self.warning
+
+    def work(self) -> None:
+        """They have touched their page."""
+        self.last_work = self._clock.now
 
     def hear(self) -> None:
         """Their page has made a request."""
@@ -85,6 +100,7 @@ class Participant(Player):
         """Wait for `answer`."""
         self.request, self._answer = request, asyncio.get_running_loop().create_future()
         self.view, self.last_progress = request.view, self._clock.now
+        self.sent = self.warning = None
         self.touch()
         return Reply(text=await self._answer)
 
@@ -97,6 +113,11 @@ class Participant(Player):
         self.sent, self.last_progress = text, self._clock.now
         self.touch()
         return True
+
+    def show_result(self, screen: Screen | None, score: float | None) -> None:
+        """How their episode has ended. One that does not count for them has no score."""
+        self.result, self.last_progress = (screen, score), self._clock.now
+        self.touch()
 
     def waits(self, view: View) -> None:
         """Show the table. It is no progress if it is the same, as when a model is tried again."""

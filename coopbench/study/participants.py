@@ -1,11 +1,13 @@
 """A row for each of a study's people, for the researcher's overview and the export."""
 
+import math
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from statistics import fmean
 from typing import Any
 
 from ..format.private import Worker
+from . import pay
 from .roll import ACTIVE, Roll
 
 COLUMNS = (
@@ -15,14 +17,21 @@ COLUMNS = (
 
 
 def participant_rows(
-    roll: Roll, workers: Mapping[str, Worker], scores: Mapping[str, float]
+    roll: Roll, workers: Mapping[str, Worker], scores: Mapping[str, float], seconds_down: float | None = None
 ) -> Iterator[dict[str, Any]]:
-    """In the order of joining. `scores` are those of the finished episodes, by id."""
+    """In the order of joining. `scores` are those of the episodes that count, by id.
+
+    `seconds_down` is for how long there has been no server, which would have written down what that earns.
+    """
+    waiting = roll.waiting_games()
     for person in roll.people.values():
         worker, joined = workers.get(person.name), person.joined.time
         ended = None if person.phase in ACTIVE else person.since
         own = [scores[seated.episode] for seated in person.seated if seated.episode in scores]
         is_known = person.episodes is not None or person.phase not in ACTIVE
+        outage = None if seconds_down is None else pay.for_an_outage(person, seconds_down, roll.patience or math.inf)
+        given_up = [closed.episode for closed in person.closed if closed.episode not in scores]
+        given_up += [seated.episode for seated in person.seated if seated.episode in waiting]
         yield {
             "participant": person.name,
             "worker": worker and worker.worker,
@@ -32,11 +41,11 @@ def participant_rows(
             "ended": _moment(ended),
             "minutes": round((ended - joined).total_seconds() / 60, 1) if joined and ended else None,
             "status": person.phase,
-            "reason": person.reason,
+            "reason": person.reason if person.phase == "done" else person.owed or outage or person.reason,
             "games": len(own),
-            "abandoned": sum(closed.episode not in scores for closed in person.closed),
+            "abandoned": len(given_up),
             "score": fmean(own) if own else None,
-            "earned_code": person.has_earned_code if is_known else None,
+            "earned_code": (pay.has_earned(person) or bool(outage)) if is_known else None,
         }
 
 

@@ -1,6 +1,9 @@
-"""A game with a bot, on an instance for training, which is recorded nowhere."""
+"""A game with a bot, on an instance for training, which is in no run folder."""
+
+from collections import deque
 
 from ..format.identity import bot_identity
+from ..format.private import Practised
 from ..plan.dealer import Dealer
 from ..play.bots import bot_reply
 from ..play.episode import Episode, judge, pending_words
@@ -10,10 +13,11 @@ from ..providers.faults import ProviderError
 from .design import Design
 from .guiding import debrief
 from .participant import Participant
+from .private import Private
 
 
-async def practise(design: Design, participant: Participant, validators: Validators) -> None:
-    """Play it, and leave its result on the person's page."""
+async def practise(design: Design, participant: Participant, validators: Validators, private: Private) -> None:
+    """Play it from where it was left, and leave its result on the person's page."""
     real, game = design.dealer, design.dealer.game
     dealer = Dealer(game, real.settings, real.protocol.seed, split="train")
     has_panel = not (game.panel_problem and game.panel_problem(real.settings))
@@ -21,6 +25,7 @@ async def practise(design: Design, participant: Participant, validators: Validat
     seat = design.seatings[0].index(None)
     episode = Episode(dealer, 0, [bot_identity("bot")] * len(dealer.protocol.roles))
 
+    earlier = deque(private.practice[participant.name])
     participant.begin(0)
     while True:
         step(episode, lambda request: None if request.seat == seat else bot_reply(bot, request))
@@ -28,11 +33,16 @@ async def practise(design: Design, participant: Participant, validators: Validat
             break
         words = pending_words(episode)
         if words is None:
-            episode.submit(seat, (await participant.reply(episode.pending[0])).text)
+            episode.submit(seat, earlier.popleft() if earlier else await _ask(participant, episode, private))
             continue
         try:
             judge(episode, await validators.rejected(real.protocol.id, words))
         except ProviderError:
             judge(episode, ())
-    participant.result = debrief(dealer, episode.record(), seat), episode.outcome.score
-    participant.touch()
+    participant.show_result(debrief(dealer, episode.record(), seat), episode.outcome.score)
+
+
+async def _ask(participant: Participant, episode: Episode, private: Private) -> str:
+    move = (await participant.reply(episode.pending[0])).text
+    private.note(Practised(person=participant.name, move=move))
+    return move

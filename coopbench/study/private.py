@@ -1,6 +1,7 @@
 """Reading and writing a study's private file."""
 
 import secrets
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
@@ -26,6 +27,8 @@ class Private:
         """Where the study was last served."""
         self.workers: dict[str, Worker] = {}
         """By pseudonym."""
+        self.practice: defaultdict[str, list[str]] = defaultdict(list)
+        """Each one's moves in the practice game."""
         for line in lines(self.path):
             self._apply(parse(PrivateLine, line.data, line))
 
@@ -40,5 +43,7 @@ class Private:
     def _apply(self, entry: PrivateEntry) -> None:
         if isinstance(entry, Served):
             self.secret, self.port = entry.secret, entry.port
-        else:
+        elif isinstance(entry, Worker):
             self.workers[entry.person] = entry
+        else:
+            self.practice[entry.person].append(entry.move)

@@ -3,8 +3,8 @@
 practice ─▶ lobby ─▶ playing ─▶ result ─▶ done
               ▲         │          │
               └─────────┼──────────┘
-`left`: their page was gone for too long. They may come back to the lobby, if there is a place.
-`dismissed`: they kept other people waiting for too long.
+`left`: they were gone or idle for too long. If there is a place, they may come back to where they were.
+`dismissed`: they kept other people waiting for too long, after a warning.
 """
 
 from collections.abc import Iterable
@@ -12,18 +12,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ..errors import UsageError
-from ..format.study import Closed, Entered, Joined, Opened, Phase, Seated, StudyEntry
+from ..format.study import Closed, Entered, Joined, Noted, Opened, Phase, Seated, StudyEntry
 
 NEXT: dict[Phase, set[Phase]] = {
     "practice": {"lobby", "done", "left"},
     "lobby": {"playing", "done", "left"},
     "playing": {"result", "done", "left", "dismissed"},
     "result": {"lobby", "done", "left", "playing"},  # format 1 did not record the way back to the lobby
-    "left": {"lobby", "done"},
+    "left": {"practice", "lobby", "playing", "result", "done"},
     "done": set(),
     "dismissed": set(),
 }
 ACTIVE: set[Phase] = {"practice", "lobby", "playing", "result"}
+OUTAGE = "our server was down"
 
 
 @dataclass(eq=False)
@@ -43,8 +44,19 @@ class Person:
     """How many of those count, and were played by them to the end."""
     broken_off: int = 0
     """How many ended early while they were playing, through no fault of theirs."""
-    is_excused: bool = False
-    """Whether a long outage of ours has earned them the code, whatever they do."""
+    came_from: Phase | None = None
+    """The phase before this one."""
+    has_taken_part: bool = False
+    """Whether they have moved in a game that counts, or have waited in one until it was broken off."""
+    is_away: bool = False
+    """Whether their page is gone, or idle past a warning."""
+    is_cut_off: bool = False
+    """Whether they were there when the server went down, and have not been seen since."""
+    owed: str = ""
+    """Why they have earned the code without finishing, if they have."""
+    seconds_there: float = 0
+    there_since: datetime | None = None
+    """With `seconds_there`, this gives their time in the phase, less any for which they were away."""
 
     @property
     def name(self) -> str:
@@ -56,10 +68,9 @@ class Person:
         """Whether they have played all that was asked."""
         return self.episodes is not None and self.finished >= self.episodes
 
-    @property
-    def has_earned_code(self) -> bool:
-        """They may have earned it and not seen it, if they closed the page at their last result."""
-        return self.phase == "done" or self.is_excused or self.has_finished
+    def waited(self, now: datetime) -> float:
+        """For how many seconds of this phase they have been there."""
+        return self.seconds_there + ((now - self.there_since).total_seconds() if self.there_since else 0)
 
 
 class Roll:
@@ -74,6 +85,8 @@ class Roll:
         self.seated: dict[str, Seated] = {}
         self.closed: dict[str, Closed] = {}
         """By episode, like `seated`."""
+        self.patience: float | None = None
+        """That of the last server."""
         self._episodes: int | None = None
         for entry in entries:
             try:
@@ -85,12 +98,14 @@ class Roll:
         """The one place where a study's state changes, both as it happens and when it is read back."""
         match entry:
             case Opened():
-                self._episodes = entry.episodes
+                self._episodes, self.patience = entry.episodes, entry.patience
                 for person in self.active.values():
-                    person.is_excused |= entry.excuses
+                    person.owed = person.owed or (OUTAGE if entry.excuses else "")
+                    person.is_cut_off |= not person.is_away
                     person.episodes = person.episodes or entry.episodes
             case Joined():
                 person = Person(entry, "practice" if entry.practice else "lobby", entry.time, self._episodes)
+                person.there_since = entry.time
                 self.people[person.name] = self.active[person.name] = self.by_token[entry.token_hash] = person
             case Seated():
                 self.seated[entry.episode] = entry
@@ -104,9 +119,17 @@ class Roll:
                     if person.phase == "playing" and person.seated[-1].episode == entry.episode:
                         self._move(person, "result", entry)
                         person.finished += entry.counts
+                        person.has_taken_part |= entry.counts
                         person.broken_off += not entry.counts
             case Entered():
                 self._move(self.people[entry.person], entry.phase, entry, entry.reason)
+            case Noted():
+                _note(self.people[entry.person], entry)
+
+    def waiting_games(self) -> set[str]:
+        """The open episodes whose person has left. They have no other person in them, and go on if that one returns."""
+        still_open = (seated for key, seated in self.seated.items() if key not in self.closed)
+        return {seated.episode for seated in still_open if all(each.phase == "left" for each in self.group(seated))}
 
     def group(self, seated: Seated) -> list[Person]:
         """An episode's people, in seat order."""
@@ -115,7 +138,22 @@ class Roll:
     def _move(self, person: Person, phase: Phase, entry: StudyEntry, reason: str = "") -> None:
         if phase != person.phase and phase not in NEXT[person.phase]:
             raise ValueError(f"{person.name} cannot go from {person.phase} to {phase}")
+        person.came_from = person.phase
         person.phase, person.since, person.reason = phase, entry.time, reason
+        person.seconds_there, person.there_since = 0, None if person.is_away else entry.time
         self.active.pop(person.name, None)
         if phase in ACTIVE:
             self.active[person.name] = person
+
+
+def _note(person: Person, entry: Noted) -> None:
+    match entry.fact:
+        case "moved" | "waited":
+            person.has_taken_part = True
+        case "owed":
+            person.owed = person.owed or entry.reason
+        case "away":
+            person.seconds_there = person.waited(entry.time) if entry.time else 0
+            person.is_away, person.there_since = True, None
+        case "back":
+            person.is_away, person.is_cut_off, person.there_since = False, False, person.there_since or entry.time

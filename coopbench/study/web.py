@@ -29,7 +29,19 @@ _OWN = Path(__file__).parent / "static"
 STATIC = {
     "": _OWN / "index.html",
     "overview": _OWN / "overview.html",
-    **{name: _OWN / name for name in ("study.css", "study.js", "picks.js", "server.js", "elements.js", "overview.js")},
+    **{
+        name: _OWN / name
+        for name in (
+            "study.css",
+            "study.js",
+            "moves.js",
+            "timer.js",
+            "picks.js",
+            "server.js",
+            "elements.js",
+            "overview.js",
+        )
+    },
     **{name: FOLDER / name for name in (SCRIPT, STYLE)},
 }
 MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
@@ -90,7 +102,7 @@ class Site:
         routes += [Route(f"/api/{each.__name__}", _json(each)) for each in (self.about, self.state, self.overview)]
         routes += [
             Route(f"/api/{each.__name__}", _json(each), methods=["POST"])
-            for each in (self.join, self.move, self.proceed)
+            for each in (self.join, self.move, self.working, self.proceed, self.stop)
         ]
         self.app = Starlette(routes=routes)
 
@@ -135,6 +147,8 @@ class Site:
         """A person's page. If they have `seen` this version, wait a while for the next."""
         person, seen = self._person(request), request.query_params.get("seen", "")
         participant = self._study.participants[person.name]
+        if seen.isascii() and seen.isdigit() and len(seen) < 20:
+            participant.seen = int(seen)
         if seen == str(participant.version):
             with participant.polling():
                 is_there = await _unless_hung_up(request, participant.change(int(seen)))
@@ -148,6 +162,7 @@ class Site:
         """Take a person's move."""
         study, person, move = self._study, self._person(request), await _body(request, Moving)
         participant = study.participants[person.name]
+        participant.work()
         if len(move.text) > LONGEST_MOVE:
             raise HTTPException(422, f"That is too long: a move may have {LONGEST_MOVE:,} characters.")
         try:
@@ -155,15 +170,26 @@ class Site:
                 query = await doubt(study.design.dealer, study.runner.validators, participant.request, move.text)
                 if query:
                     return {"query": query}
-            taken = participant.answer(move.turn, move.text)
+            taken = study.move(person, move.turn, move.text)
         except Illegal as slip:
             raise HTTPException(422, _for_people(slip)) from None
         if not taken:
             raise HTTPException(409, "That turn is over.")
         return {}
 
+    async def working(self, request: Request) -> dict[str, Any]:
+        """Hear that a person has touched their page, which gives them more time."""
+        person = self._person(request)
+        self._study.participants[person.name].work()
+        return pages.clock(self._study, person)
+
+    async def stop(self, request: Request) -> dict[str, Any]:
+        """Take the code that has been offered, whatever has happened since."""
+        self._study.stop(self._person(request))
+        return {}
+
     async def proceed(self, request: Request) -> dict[str, Any]:
-        """Leave the practice game, a result, or a long wait. `from` names the page, so a late click does nothing."""
+        """Leave the practice game or a result, or come back. `from` names the page, so a late click does nothing."""
         person, page = self._person(request), request.query_params.get("from")
         if page in (None, pages.page_name(person)):
             self._study.proceed(person)

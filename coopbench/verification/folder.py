@@ -125,6 +125,7 @@ class _Verifier:
         self._given_up = {
             key for key, each in roll.closed.items() if each.time is None and "Score: " not in each.verdict
         }
+        self._given_up |= roll.waiting_games()
         for abandoned in self._folder.abandoned():
             self._given_up.add(abandoned.id)
             fault = self._abandoned_fault(abandoned, roll)

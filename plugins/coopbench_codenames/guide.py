@@ -16,11 +16,16 @@ You and your partner see a board of {settings.board_size} words. {settings.targe
 of you, the spymaster, knows which.
 
 The spymaster gives one clue: a single word, and the number of targets that it points to, up to {most}. For “eagle” \
-and “robin”, the clue might be “bird”. It may not be a word on the board, or be built from one.
+and “robin”, the clue might be “bird”. It may not be a word on the board, or be built from one: as a \
+compound, with another ending or in another spelling.
 
 The other player, the guesser, then picks that many words.
 
-You score together for each target that is found, and {most} found is a full score. A wrong guess costs nothing."""
+You score together for each target that is found, and {most} found is a full score. A wrong guess costs nothing, so a \
+number below {most} only gives up points.
+
+Your partner may be a person, an AI model or a simple program, and may know only common words. So a clue works best if \
+its meaning plainly links to the targets, and fits them better than it fits any other word."""
 
 
 def doubt(view: SpymasterView | GuesserView, move: tuple[str, int] | list[str]) -> str | None:

@@ -33,7 +33,7 @@ Bystanders: {", ".join(self.own("bystander")) or "none"}
 {self._task()}"""
 
     def screen(self) -> Screen:
-        """The board in the colours of the seat's side."""
+        """The board, as a person is shown it."""
         return screen(self)
 
     def _happened(self, turn: Turn) -> str:

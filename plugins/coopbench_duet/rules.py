@@ -66,7 +66,7 @@ class Outcome(coopbench.Outcome):
         if self.ending == "won":
             return f"You won: {found} points for agents and {self.bonus} for turns left, of {BEST}."
         if self.ending == "out_of_turns":
-            return f"Time ran out. You found {found} of the {AGENTS} agents, which scores {found} of {BEST}."
+            return f"The clues ran out. You found {found} of the {AGENTS} agents, which scores {found} of {BEST}."
         miss = self.turns[-1].miss if self.turns else None
         causes = {
             "assassin": f"“{miss}” was an assassin",

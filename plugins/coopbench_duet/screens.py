@@ -1,5 +1,6 @@
-"""The board as a person sees it."""
+"""The board as a person sees it. It shows their own side only while that is the side which counts."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from coopbench import Card, Group, Screen
@@ -8,71 +9,98 @@ from .key import AGENTS, NO_GUESS, Role, Turn, found_in, missed_by
 from .view import Knowledge
 
 TONES: dict[Role, Literal["good", "bad", "plain"]] = {"agent": "good", "assassin": "bad", "bystander": "plain"}
+HISTORY = ("Clue from", "Clue", "Found", "Missed")
 
 
 def screen(view: Knowledge) -> Screen:
-    """The board in its own order, the task, and the turns so far."""
+    """The task, what has just happened, the board in its own order, and the turns so far."""
     is_guessing, is_last_chance = view.task == "guess", view.begun is not None and view.begun.clue is None
-    groups = [Group(cards=tuple(_card(view, card, role) for card, role in zip(view.board, view.side, strict=True)))]
-    if is_guessing and is_last_chance:
-        groups.append(Group(title="Or stop here", cards=(Card(text=NO_GUESS, reply=NO_GUESS),)))
     turn = "The clues are over" if is_last_chance else f"Turn {len(view.turns) + 1} of {view.most_turns}"
-    progress = f"{turn}. {len(found_in(view.turns))} of {AGENTS} agents are found."
+    progress = f"{turn}. Agents found: {len(found_in(view.turns))} of {AGENTS}."
     if view.partner_is_done:
         progress += " Your partner has none left."
-    title, advice = _task(view)
+    lines = [progress, *(news(last, view.seat) for last in view.turns[-1:])]
+    if is_guessing and is_last_chance:
+        lines.append("Any miss now ends the game and halves your score.")
     return Screen(
-        title=title,
-        text="\n".join(filter(None, [progress, *(_news(view, last) for last in view.turns[-1:]), advice])),
-        groups=tuple(groups),
+        title=_title(view),
+        text="\n".join(lines),
+        groups=_to_guess(view) if is_guessing else (_own_side(view),),
         pick=len(view.guessable) if is_guessing else 0,
-        columns=("From", "Clue", "Found", "Missed"),
-        rows=tuple(_row(view, turn) for turn in view.turns),
-        label="Your guesses, the surest first" if is_guessing else "Your clue and number, like BIRD 2",
+        buttons=(NO_GUESS,) if is_guessing and is_last_chance else (),
+        columns=HISTORY,
+        rows=history(view.turns, view.seat),
+        label="Tap your guesses, the surest first" if is_guessing else "One word and a number, like BIRD 2",
     )
 
 
-def _task(view: Knowledge) -> tuple[str, str]:
-    """A title, and a line of advice."""
-    if view.task == "clue":
-        return "Give a clue", "Point to your agents with one word. If your partner picks an assassin, you both lose."
-    if view.begun is None:
-        return "Your partner is thinking of a clue", ""
-    clue = f"“{view.begun.clue}”, for {view.begun.number}"
-    if view.task == "wait":
-        return f"Your partner is guessing at {clue}" if view.begun.clue else "Your partner may guess once more", ""
-    if view.begun.clue is None:
-        return "A last guess?", "Any miss now halves your score."
-    return (
-        f"Your clue is {clue}",
-        "Guesses are judged by your partner’s key, not by yours, which the small print shows.",
-    )
+def news(turn: Turn, seat: int, miss_was: str = "not an agent") -> str:
+    """What came of a turn, as told to one seat."""
+    who, side = ("you", "your partner’s") if turn.guesser == seat else ("your partner", "your")
+    deeds = [f"found {', '.join(turn.found)}"] if turn.found else []
+    deeds += [f"picked {turn.miss}, which is {miss_was} on {side} side"] if turn.miss else []
+    occasion = f"For {side} clue “{turn.clue}”" if turn.clue else "Without a clue"
+    return f"{occasion}, {who} {', then '.join(deeds) or 'chose not to guess'}."
 
 
-def _card(view: Knowledge, card: str, role: Role) -> Card:
-    if card not in view.hidden:
-        return Card(text=card, tone="muted", note="✓ found")
-    notes: list[str] = [] if role == "bystander" else [role]
-    if card in missed_by(view.turns, 1 - view.seat):
-        notes.append("they missed")
-    if card not in view.guessable:
-        notes.append("you missed")
-    note = "\n".join(notes)
-    if view.task == "guess":  # colours would suggest that this side judges the guess
-        return (
-            Card(text=card, note=note, reply=card)
-            if card in view.guessable
-            else Card(text=card, tone="muted", note=note)
+def history(turns: Sequence[Turn], seat: int) -> tuple[tuple[str, ...], ...]:
+    """A row for each, under `HISTORY`."""
+    return tuple(
+        (
+            "partner" if turn.guesser == seat else "you",
+            f"{turn.clue} {turn.number}" if turn.clue else "–",
+            ", ".join(turn.found) or "–",
+            turn.miss or "–",
         )
-    return Card(text=card, note=note, tone=TONES[role])
+        for turn in turns
+    )
 
 
-def _news(view: Knowledge, turn: Turn) -> str:
-    who = "You" if turn.guesser == view.seat else "Your partner"
-    miss = f", and missed with {turn.miss}" if turn.miss else ""
-    return f"{who} found {', '.join(turn.found) or 'nothing'}{miss}."
+def found_card(word: str, turns: Sequence[Turn]) -> Card:
+    """It is out of play, and lit if the last turn found it."""
+    return Card(text=word, tone="muted", note="✓ found", lit=word in turns[-1].found)
 
 
-def _row(view: Knowledge, turn: Turn) -> tuple[str, ...]:
-    giver = "partner" if turn.guesser == view.seat else "you"
-    return giver, f"{turn.clue} {turn.number}" if turn.clue else "–", ", ".join(turn.found) or "–", turn.miss or "–"
+def _title(view: Knowledge) -> str:
+    if view.task == "clue":
+        return "Give your partner a clue"
+    if view.begun is None:
+        return "Your partner is thinking of a clue"
+    clue = f"“{view.begun.clue}”, for {view.begun.number} word{'s' * (view.begun.number != 1)}"
+    if view.task == "wait":
+        return f"Your partner is guessing at {clue}" if view.begun.clue else "Your partner may guess once more"
+    return f"Your partner’s clue: {clue}" if view.begun.clue else "A last guess?"
+
+
+def _own_side(view: Knowledge) -> Group:
+    title = "YOUR SIDE. Lead your partner to the agents, and never to an assassin: that ends the game."
+    return Group(title=title, cards=tuple(_own_card(view, *each) for each in zip(view.board, view.side, strict=True)))
+
+
+def _own_card(view: Knowledge, word: str, role: Role) -> Card:
+    if word not in view.hidden:
+        return found_card(word, view.turns)
+    if word in missed_by(view.turns, 1 - view.seat):
+        return Card(text=word, note="they missed", lit=_is_last_miss(view, word))
+    if word not in view.guessable and role == "bystander":
+        return Card(text=word, note="you missed", lit=_is_last_miss(view, word))
+    return Card(text=word, tone=TONES[role], note="" if role == "bystander" else role)
+
+
+def _to_guess(view: Knowledge) -> tuple[Group, ...]:
+    cards = []
+    for word in view.board:
+        if word not in view.hidden:
+            cards.append(found_card(word, view.turns))
+        elif word in view.guessable:
+            cards.append(Card(text=word, reply=word))
+        else:
+            cards.append(Card(text=word, tone="muted", note="✗ no agent", lit=_is_last_miss(view, word)))
+    title = "YOUR PARTNER’S SIDE, face down. Find their agents. Three of these words are their assassins."
+    own = [Card(text=word, tone=TONES[role], note=role) for word, role in zip(view.board, view.side, strict=True)]
+    look = Group(title="Look at your own side, which does not judge these guesses", cards=tuple(own), folded=True)
+    return Group(title=title, cards=tuple(cards)), look
+
+
+def _is_last_miss(view: Knowledge, word: str) -> bool:
+    return word == view.turns[-1].miss

@@ -63,6 +63,6 @@ def _table(deal: Deal, before: Sequence[Turn], turn: Turn) -> Screen:
             cards.append(Card(text=word, tone=TONES[role], note=f"{'✓' if role == 'agent' else '✗'} {role}", lit=True))
         else:
             cards.append(Card(text=word, tone=TONES[role], note="" if role == "bystander" else role))
-    title = f"P{judge + 1}’s side of the key. {len(found) + len(turn.found)} of {AGENTS} agents are found"
+    title = f"P{judge + 1}’s side. {len(found) + len(turn.found)} of {AGENTS} agents are found"
     clue = f"“{turn.clue}”, for {turn.number}" if turn.clue else "No clue"
     return Screen(title=clue, groups=(Group(title=title, cards=tuple(cards)),))

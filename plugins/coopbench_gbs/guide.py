@@ -14,7 +14,10 @@ You are in a group of {settings.group_size}. There is a hidden target, from {TAR
 numbers must add up to it exactly.
 
 In each round, everyone chooses a number from 0 to {HIGHEST}, without talking. Then you all hear whether the sum was \
-too high or too low. You never see the others’ numbers, and they may be changing theirs too.
+too high or too low. You never see the others’ numbers.
+
+The others may be people, AI models or simple programs. They hear what you hear, and may change their numbers a lot, a \
+little, late or not at all.
 
 You have {settings.max_rounds} rounds to hit the target. The sooner you do, the higher your score.\
 {series if settings.games > 1 else ""}"""

@@ -1,35 +1,38 @@
-"""The table as a person sees it. The cards of a hand stand in the same columns as the buttons for them."""
+"""The table as a person sees it, and as a replay shows it."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import coopbench
-from coopbench import Group, Screen
+from coopbench import Action, Group, Screen
 
-from .cards import COLOURS, LIVES, PERFECT, TOKENS, Card, Told, Turn, name
-from .telling import facts, happened, ranks
+from .cards import COLOURS, LIVES, PERFECT, RANKS, TOKENS, Card, Move, Told, Turn, hints_for, name
+from .narration import ORDINALS, all_hints, hinted, in_words, narrated, ruled_out, who
+from .table import hand_size
 from .view import Knowledge
+
+OPENING = "Play each colour in order, from 1 to 5. You see every hand but your own."
 
 
 def screen(view: Knowledge) -> Screen:
-    """The fireworks, the others' hands and the hints for them, and then the seat's own hand."""
-    news = [happened(turn, view.seat) for turn in view.turns[-len(view.hands) :]]
-    deck = (view.deck, "in the deck") if view.deck else (view.last_turns, "turns left")
-    groups = [fireworks(view.fireworks, view.discards), _supplies(view.tokens, view.lives, deck)]
-    for seat in view.others:
-        groups.append(_hand(view, seat, f"{name(seat)}’s hand, and what {name(seat)} has been told"))
-        groups += _hints(view, seat)
-    groups.append(_hand(view, view.seat, "Your hand, from the oldest card to the newest"))
-    groups += _buttons(view)
+    """The piles, the others' hands, and the seat's own. Each card has the moves that can be made with it."""
+    players, news = len(view.hands), _news(view)
+    latest = next((turn for turn in reversed(news) if turn.card), None)
+    deck = f"{view.deck} to draw" if view.deck else f"{view.last_turns} turn{'s' * (view.last_turns > 1)} left"
+    mover = "your move" if view.moves else f"{who(view.to_move, view.seat, players)} is thinking"
+    told = view.turns[-2:] if _has_room(view) else view.turns[-1:]
     return Screen(
-        title=f"Turn {view.turn}: " + ("your move" if view.moves else f"{name(view.to_move)} is thinking"),
-        text="\n".join(f"{line[0].upper()}{line[1:]}." for line in news)
-        or "Play each colour in order, from 1 to 5. A card that does not fit costs a life.",
-        groups=tuple(groups),
-        pick=1,
+        title=f"Turn {view.turn}: {mover}",
+        text="\n".join(narrated(turn, view.seat, players) for turn in told) or OPENING,
+        groups=(
+            *piles(view.fireworks, view.discards, latest, _is_crowded(view)),
+            _supplies(view.tokens, view.lives, deck, any(turn.failed for turn in news)),
+            *(_others_hand(view, seat, news) for seat in view.others),
+            _own_hand(view, news),
+        ),
         columns=("Turn", "Earlier moves"),
-        rows=tuple((str(turn.number), happened(turn, view.seat)) for turn in view.turns[: -len(view.hands)]),
-        label="Your move",
+        rows=tuple((str(turn.number), narrated(turn, view.seat, players)) for turn in view.turns[: -len(told)]),
+        label=_advice(view),
     )
 
 
@@ -43,69 +46,160 @@ def whole_table(
 ) -> Screen:
     """For a replay: every hand face up as it was at a move, with the cards of that move lit."""
     move, (tokens, lives, deck) = turn.move, supplies
-    grown = turn.card.colour if turn.card and move.kind == "play" and not turn.failed else None
-    groups = [fireworks(heights, discards, lit=grown)]
+    groups = [*piles(heights, discards, turn), _supplies(tokens, lives, f"{deck} to draw", turn.failed)]
     for seat, hand in enumerate(hands):
         cards = []
         for slot, card in enumerate(hand):
             is_used = move.kind != "hint" and (seat, slot) == (turn.seat, move.slot)
             is_touched = move.kind == "hint" and seat == move.to and slot in turn.touched
-            knows = [trait for trait, _ in told[seat][slot].traits] + [move.trait] * is_touched
-            notes = [f"told {' '.join(sorted(set(knows), key=str.isdigit))}"] if knows else []
-            notes += ["misplayed" if turn.failed else f"{move.kind}ed"] * is_used
-            cards.append(_card(str(card), card.colour, note="\n".join(notes), lit=is_used or is_touched))
-        groups.append(Group(title=f"{name(seat)}’s hand, from the oldest card", cards=tuple(cards)))
-    return Screen(title="", groups=(*groups, _supplies(tokens, lives, (deck, "in the deck"), turn.failed)))
+            known = told[seat][slot].after(move.trait, True, turn.number) if is_touched else told[seat][slot]
+            badge = _deed(turn) if is_used or is_touched else ""
+            cards.append(
+                _face(
+                    card.rank, card.colour, label=f"slot {slot + 1}", note=_knows(known), badge=badge, lit=bool(badge)
+                )
+            )
+        groups.append(Group(title=f"{name(seat)}’s hand, from the oldest card", cards=tuple(cards), size="large"))
+    return Screen(title="", groups=tuple(groups))
 
 
-def _card(text: str, trait: str = "", **more: Any) -> coopbench.Card:
-    """A card in the tone of `trait`, if that is a colour."""
-    return coopbench.Card.model_validate({"text": text, "tone": trait if trait in COLOURS else "plain", **more})
+def piles(
+    heights: Sequence[int], discards: Sequence[Card] | None = None, last: Turn | None = None, is_small: bool = False
+) -> Iterator[Group]:
+    """The fireworks, and any discards under them. The pile that the `last` move's card went to is lit."""
+    colour = last.card.colour if last and last.card else None
+    has_grown = last is not None and last.move.kind == "play" and not last.failed
+    fireworks, thrown = [], []
+    for each, height in zip(COLOURS, heights, strict=True):
+        badge = _deed(last) if last and each == colour else ""
+        note = f"needs {height + 1}" if height < len(RANKS) else "complete"
+        text = f"{each} {height}" if height or is_small else each
+        fireworks.append(
+            _card(text, each, note="" if is_small else note, badge=badge * has_grown, lit=bool(badge) and has_grown)
+        )
+        ranks = ", ".join(str(card.rank) for card in discards or () if card.colour == each)
+        badge *= not has_grown
+        thrown.append(_card(ranks or "–", each if ranks else "muted", badge=badge, lit=bool(badge)))
+    title = f"Fireworks: {sum(heights)} of {PERFECT} cards played"
+    yield Group(title=title, cards=tuple(fireworks), size="small" if is_small else "normal")
+    if discards:
+        yield Group(title="Cards of each colour that are out of the game", cards=tuple(thrown), size="small")
 
 
-def fireworks(heights: Sequence[int], discards: Sequence[Card] = (), lit: str | None = None) -> Group:
-    """A card for each colour, with the ranks of it that are lost."""
-    cards = []
-    for colour, height in zip(COLOURS, heights, strict=True):
-        lost = ranks(discards, colour)
-        cards.append(_card(f"{colour} {height}", colour, note=f"lost {lost}" if lost else "", lit=colour == lit))
-    return Group(
-        title=f"Fireworks ({sum(heights)} of {PERFECT})" + " and discards" * bool(discards), cards=tuple(cards)
+def _news(view: Knowledge) -> list[Turn]:
+    """The others' moves since this seat's last; or that one, if there are none yet."""
+    last_round = view.turns[-len(view.hands) :]
+    own = max((place for place, turn in enumerate(last_round) if turn.seat == view.seat), default=-1)
+    return list(last_round[own + 1 :] or last_round[-1:])
+
+
+def _deed(turn: Turn) -> str:
+    return "misplayed" if turn.failed else {"hint": "hinted", "play": "played", "discard": "discarded"}[turn.move.kind]
+
+
+def _advice(view: Knowledge) -> str:
+    own = "play it" if view.tokens == TOKENS else "play or discard it"
+    if not view.tokens:
+        return f"Tap one of your cards to {own}. No hints are left."
+    return (
+        f"Tap one of your cards to {own}, or {'your partner' if len(view.hands) == 2 else 'another'}’s to give a hint."
     )
 
 
-def _supplies(tokens: int, lives: int, deck: tuple[int, str], has_lost_a_life: bool = False) -> Group:
+def _card(text: str, tone: str, **more: Any) -> coopbench.Card:
+    return coopbench.Card.model_validate({"text": text, "tone": tone, **more})
+
+
+def _face(rank: object, colour: str | None, is_large: bool = True, **more: Any) -> coopbench.Card:
+    """Without a colour, it is drawn as the back of a card."""
+    text = f"{rank}\n{colour}" if is_large else f"{colour} {rank}"
+    return _card(text if colour else str(rank), colour or "back", **more)
+
+
+def _knows(told: Told) -> str:
+    traits = [trait for trait, _ in told.traits]
+    return "knows both" if len(traits) == 2 else "".join(f"knows {trait}" for trait in traits)
+
+
+def _supplies(tokens: int, lives: int, deck: str, has_lost_a_life: bool) -> Group:
     cards = (
-        _card(f"{tokens} of {TOKENS}", tone="muted", note="hint tokens"),
-        _card(f"{lives} of {LIVES}", tone="bad" if has_lost_a_life else "muted", note="lives"),
-        _card(str(deck[0]), tone="muted", note=deck[1]),
+        _card(f"{tokens} of {TOKENS} hints left", "muted"),
+        _card(f"{lives} of {LIVES} lives left", "bad" if has_lost_a_life else "muted"),
+        _card(deck, "muted"),
     )
-    return Group(cards=cards)
+    return Group(cards=cards, size="small")
 
 
-def _hand(view: Knowledge, seat: int, title: str) -> Group:
+def _others_hand(view: Knowledge, seat: int, news: Sequence[Turn]) -> Group:
+    holder, cards = who(seat, view.seat, len(view.hands)).capitalize(), []
+    for slot, (card, told) in enumerate(zip(view.hands[seat], view.told[seat], strict=True)):
+        detail = f"{holder}’s {ORDINALS[slot]} card is a {card}. {_hints_about(view, seat, slot)}"
+        actions = _hints(view, seat, card)
+        cards.append(_face(card.rank, card.colour, _has_room(view), note=_knows(told), detail=detail, actions=actions))
+    return _hand(view, seat, news, f"{holder}’s hand. They cannot see it", cards)
+
+
+def _own_hand(view: Knowledge, news: Sequence[Turn]) -> Group:
     cards = []
-    deduced = view.possibilities(seat) if view.deductions else None
-    for slot, told in enumerate(view.told[seat]):
-        note = "\n".join([*facts(told), *([deduced[slot]] if deduced else [])])
-        if seat == view.seat:
-            traits = sorted((trait for trait, _ in told.traits), key=str.isdigit)
-            cards.append(_card(" ".join(traits) or "?", traits[0] if traits else "", note=note))
-        else:
-            card = view.hands[seat][slot]
-            cards.append(_card(str(card), card.colour, note=note))
-    return Group(title=title, cards=tuple(cards))
+    for slot, told in enumerate(view.told[view.seat]):
+        colour = next((trait for trait, _ in told.traits if trait in COLOURS), None)
+        rank = next((trait for trait, _ in told.traits if trait in RANKS), "?")
+        detail = f"Your {ORDINALS[slot]} card. {_hints_about(view, view.seat, slot)}"
+        note, actions = "" if _is_crowded(view) else "\n".join(ruled_out(told)), _uses(view, slot)
+        cards.append(_face(rank, colour, _has_room(view), note=note, detail=detail, actions=actions))
+    return _hand(view, view.seat, news, "Your hand. You see only what hints have told you", cards)
 
 
-def _hints(view: Knowledge, seat: int) -> Iterator[Group]:
-    hints = {move.split()[-1]: move for move in view.moves if move.startswith(f"hint {name(seat)} ")}
-    if hints:
-        cards = tuple(_card(trait, trait, reply=move) for trait, move in hints.items())
-        yield Group(title=f"Hint to {name(seat)}", cards=cards)
+def _hand(view: Knowledge, seat: int, news: Sequence[Turn], title: str, cards: Sequence[coopbench.Card]) -> Group:
+    """The cards with their places, and with what has just happened to them."""
+    placed = []
+    for card, place, badge in zip(cards, ORDINALS, _badges(view, seat, news), strict=False):
+        is_one_line = badge and _is_crowded(view)
+        words = {"badge": f"{place}, {badge}"} if is_one_line else {"label": place, "badge": badge}
+        placed.append(card.model_copy(update={"lit": badge == "hinted", **words}))
+    return Group(title=title, cards=tuple(placed), size="large" if _has_room(view) else "normal")
 
 
-def _buttons(view: Knowledge) -> Iterator[Group]:
-    for kind in "play", "discard":
-        cards = tuple(_card(move, reply=move) for move in view.moves if move.startswith(kind))
-        if cards:
-            yield Group(title=f"{kind.capitalize()} a card", cards=cards)
+def _has_room(view: Knowledge) -> bool:
+    return len(view.hands) == 2
+
+
+def _is_crowded(view: Knowledge) -> bool:
+    """Four hands or five fit on a phone only without the small print, which a tap then shows."""
+    return len(view.hands) > 3
+
+
+def _hints_about(view: Knowledge, seat: int, slot: int) -> str:
+    can_be = f" It can be {view.possibilities(seat, in_words)[slot]}." if view.deductions else ""
+    return all_hints(view.told[seat][slot]) + can_be
+
+
+def _badges(view: Knowledge, seat: int, news: Sequence[Turn]) -> list[str]:
+    """By slot. A hint's cards may have moved since it was given."""
+    size = len(view.told[seat])
+    used = [turn for turn in news if turn.seat == seat and turn.card]
+    has_drawn = bool(used) and size == hand_size(len(view.hands))
+    badges = [""] * (size + (bool(used) and not has_drawn))
+    for turn in news:
+        if turn.move.kind == "hint" and turn.move.to == seat:
+            badges = ["hinted" if slot in turn.touched else badge for slot, badge in enumerate(badges)]
+        elif turn in used:
+            badges = [*badges[: turn.move.slot], *badges[turn.move.slot + 1 :], *["new"] * has_drawn]
+    return badges
+
+
+def _uses(view: Knowledge, slot: int) -> tuple[Action, ...]:
+    moves = {"Play it": Move("play", slot), "Discard it": Move("discard", slot)}
+    return tuple(Action(label=label, reply=str(move)) for label, move in moves.items() if str(move) in view.moves)
+
+
+def _hints(view: Knowledge, seat: int, card: Card) -> tuple[Action, ...]:
+    """Each says all the cards that it would point to."""
+    touched, actions = hints_for(view.hands[seat]), []
+    for trait in card.colour, str(card.rank):
+        reply, label = str(Move("hint", to=seat, trait=trait)), f"Hint: {hinted(trait, touched[trait])}"
+        if reply in view.moves:
+            actions.append(
+                Action.model_validate({"label": label, "reply": reply, "tone": trait if trait in COLOURS else "plain"})
+            )
+    return tuple(actions)

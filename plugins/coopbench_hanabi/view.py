@@ -1,11 +1,13 @@
 """What a seat knows. Prompts, screens and bots all start from this."""
 
+from collections.abc import Callable
+
 from pydantic import SkipValidation
 
 from coopbench import View
 
 from .cards import Card, Told, Turn
-from .deduction import allowed_by, outlook, unseen
+from .deduction import Cards, allowed_by, outlook, unseen
 from .telling import in_short
 
 
@@ -36,8 +38,8 @@ class Knowledge(View):
         """The other seats, in the order in which they move after this one."""
         return [(self.seat + step) % len(self.hands) for step in range(1, len(self.hands))]
 
-    def possibilities(self, seat: int) -> list[str]:
+    def possibilities(self, seat: int, spell: Callable[[Cards], str] = in_short) -> list[str]:
         """For each of a seat's cards, what it can be. Of another's hand, only what is open to all is counted."""
         table = outlook(self.fireworks, self.discards)
         possible = unseen(table, self.hands)[1] if seat == self.seat else table.in_play
-        return [in_short(allowed_by(told) & possible) for told in self.told[seat]]
+        return [spell(allowed_by(told) & possible) for told in self.told[seat]]

@@ -18,6 +18,7 @@ STYLES = {
     "good": "bold green",
     "bad": "bold red",
     "muted": "dim",
+    "back": "",
     "red": "bold bright_white on red",
     "yellow": "black on yellow",
     "green": "black on green",
@@ -68,6 +69,9 @@ def _group(group: Group, marked: Sequence[str], width: int) -> Iterator[Renderab
     for start in range(0, len(faces), across):
         board.add_row(*faces[start : start + across])
     yield board
+    replies = dict.fromkeys(action.reply for card in group.cards for action in card.actions)
+    if replies:
+        yield styled(f"type: {', '.join(sorted(replies))}", "italic")
 
 
 def _grid(group: Group) -> Table:
@@ -89,7 +93,10 @@ def _how_to_type(group: Group) -> Text | None:
 def _face(card: Card, marked: Sequence[str]) -> Text:
     if card.text in marked:
         return styled(f"[{card.text}]", STYLES[card.tone])
-    lines = [styled(card.text, STYLES[card.tone] + " underline" * card.lit)]
+    lines = [styled(card.label, "dim")] if card.label else []
+    lines.append(styled(card.text, STYLES[card.tone] + " underline" * card.lit))
+    if card.badge:
+        lines.append(styled(card.badge, "reverse"))
     if card.note:
         lines.append(styled(card.note, "dim"))
     if card.reply and card.reply != card.text:

@@ -8,7 +8,9 @@ from .rules import Outcome, Settings
 
 def instructions(settings: Settings) -> str:
     """The rules, for someone who has never heard of the game."""
-    start = "You each start with a word that is dealt to you. " if settings.opening == "dealt" else ""
+    start = (
+        "You each start with a word that is dealt to you, and counts as used. " if settings.opening == "dealt" else ""
+    )
     return f"""\
 You and your partner try to say the same word at the same time.
 
@@ -18,7 +20,10 @@ It helps to look for a word that links the last two: after “sun” and “nigh
 No word may be used twice, by either of you, and every word must be in the dictionary. Otherwise the game is lost, so \
 we will ask before we play a word like that.
 
-You have {settings.max_rounds} rounds. The sooner you match, the higher your score."""
+Your partner may be a person, an AI model or a simple program. They may move towards your words or keep to their own, \
+so watch what they do. Only the very same word is a match or a repeat, so common words in their basic form are best.
+
+You have {settings.max_rounds} rounds. The sooner you match, the higher your score, and without a match it is 0."""
 
 
 def doubt(view: PlayerView, word: str) -> str | None:

@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 from random import Random
 
@@ -7,7 +8,7 @@ from playwright.sync_api import expect
 
 import coopbench
 from servers import WORDS
-from stock import GAMES, LONG_GAMES, ROOT, played
+from stock import ROOT, played
 
 MARKUP = "<img src=x onerror=hacked=1>"
 
@@ -73,8 +74,7 @@ def test_wordsync_with_a_bot(serve, visit):
     expect(page.locator("main")).to_contain_text("You are playing with a computer program")
     say(page, "apple", "Round 1")
     say(page, "apple", "Round 2")
-    expect(page.locator("#send")).to_have_text("Send anyway")
-    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Send anyway").click()
     expect(page.locator("#verdict")).to_contain_text("had been said before")
     site.stop()  # cleanly, although the page keeps asking
     assert coopbench.verify("out").ok
@@ -126,20 +126,21 @@ def test_hanabi_is_played_by_tapping_and_the_table_stays_in_view_while_the_partn
     expect(waiter.locator("h1")).to_contain_text("is thinking")
     expect(waiter.get_by_text("?", exact=True)).to_have_count(5)
     expect(waiter.get_by_role("button")).to_have_count(0)
-    mover.get_by_role("button", name="play 2").click()
-    hint = mover.locator("button[value^=hint]").first
-    hint.click()  # which takes the place of the first choice
-    move = hint.get_attribute("value")
-    expect(mover.locator("#picked")).to_have_text(move)
-    mover.get_by_role("button", name="Send").click()
-    expect(waiter.locator(".lines")).to_contain_text(f"hinted you {move.split()[-1]}")
+    mover.locator("button.card").last.click()
+    expect(mover.locator(".action")).to_have_text(["Play it"])
+    mover.locator("button.card").first.click()  # which takes the place of the first choice
+    hint = mover.locator(".action").first
+    said = hint.inner_text().removeprefix("Hint: ")
+    hint.click()
+    expect(waiter.locator(".lines")).to_have_text(f"Your partner told you: your {said}.")
+    expect(waiter.locator(".card.lit").first).to_contain_text("1st?")
     expect(mover.locator("h1")).to_contain_text("Turn 2")
-    expect(mover.locator("small").filter(has_text="(T1)").first).to_be_visible()
+    expect(mover.locator(".card.lit").first).to_contain_text(f"knows {said.split()[-1]}")
 
 
 def test_duets_guesses_are_sent_in_the_order_of_tapping(serve, visit):
     page = visit(serve("duet", "--with", "bot/anchor-c"))
-    expect(page.locator("h1")).to_contain_text("Your clue is")
+    expect(page.locator("h1")).to_contain_text("Your partner’s clue")
     cards = page.locator("button.card")
     for place in 9, 0, 4, 0, 2:
         cards.nth(place).click()
@@ -175,31 +176,66 @@ ON_THE_SCREEN = """() => [...document.querySelectorAll("h1, footer, footer *, .h
   }).map((node) => node.outerHTML)"""
 
 
-@pytest.mark.parametrize("game", GAMES + LONG_GAMES)
+TOO_SMALL_OR_HIDDEN = """() => {
+  const shown = [...document.querySelectorAll("body *")].filter((node) => node.checkVisibility());
+  const hasText = (node) => [...node.childNodes].some((child) => child.nodeType === 3 && child.data.trim());
+  const footer = document.querySelector("footer")?.getBoundingClientRect().top ?? innerHeight;
+  return shown.filter((node) => {
+    const box = node.getBoundingClientRect();
+    if (hasText(node) && parseFloat(getComputedStyle(node).fontSize) < 12) return true;
+    if (node.matches("button, input, summary, a") && Math.min(box.width, box.height) < 43.99) return true;
+    return node.matches(".card") && (scrollY > 0 || box.bottom > footer);
+  }).map((node) => node.outerHTML);
+}"""
+FLAGS = {
+    "gbs": ["gbs", "--set", "games=2"],
+    "wordsync": ["wordsync", "--set", "max_rounds=14"],
+    "codenames": ["codenames", "--episodes", 2],
+    "duet": ["duet"],
+    "hanabi": ["hanabi"],
+    "hanabi-for-five": ["hanabi", "--set", "players=5"],
+}
+
+
+@pytest.mark.parametrize("game", FLAGS)
 @pytest.mark.parametrize("theme", os.environ.get("THEMES", "light").split())
 def test_each_game_is_played_to_its_end_on_a_phone_with_nothing_off_the_screen(serve, visit, game, theme):
-    settings = {"gbs": ["--set", "games=2"], "wordsync": ["--set", "max_rounds=14"], "codenames": ["--episodes", 2]}
-    site = serve(game, "--with", "bot/anchor-b", "--completion-code", "C0DE", *settings.get(game, ()))
+    site = serve(*FLAGS[game], "--with", "bot/anchor-b", "--completion-code", "C0DE")
     page, rng, words = visit(site, start=False, color_scheme=theme), Random(0), iter(WORDS)
     expect(page.locator(".rule").nth(2)).to_be_visible()
-    assert "Answer:" not in page.locator("main").inner_text()
-    for step in range(200):
+    rules = page.locator("main").inner_text()
+    assert "Answer:" not in rules and "simple program" in rules
+
+    def look(step):
         assert page.evaluate(ON_THE_SCREEN) == [] or step == 0
+        if game.startswith(("hanabi", "duet")):
+            assert page.evaluate(TOO_SMALL_OR_HIDDEN) == []
+            assert not re.search(r"\b(P\d|T\d+|slots?|key)\b", page.locator("main").text_content())
         if os.environ.get("SHOTS"):
             page.screenshot(path=f"{os.environ['SHOTS']}/{game}-{theme}-{step:03}.png")
+
+    for step in range(200):
+        look(step)
         if page.locator("code").count():
             break
+        button, cards = (
+            page.locator("#send, #proceed, form:has(button:text('Start')) button").first,
+            page.locator("button.card"),
+        )
         if page.locator("#move").count():
             text = {"gbs": str(rng.randint(0, 9)), "wordsync": game == "wordsync" and next(words)}.get(game)
             page.locator("#move").fill(text or f"{rng.choice(['weather', 'emotion', 'history'])} 1")
-        elif page.locator("button.card").count():
-            safe = page.locator("button.card:not([value^=play])", has_not_text="assassin")
-            safe.nth(rng.randrange(safe.count())).click()
-            page.evaluate("scrollTo(0, 0)")
+        elif page.locator(".advice").count():
+            button = page.locator(".action:not([value^=play])").last
+            while not button.count():
+                cards.nth(rng.randrange(cards.count())).click()
+                look(step)
+        elif cards.count():
+            cards.nth(rng.randrange(cards.count())).click()
         heading = page.locator("h1").element_handle()
-        page.locator("form button").first.click()
+        button.click()
         heading.wait_for_element_state("hidden")
-        expect(page.locator("#send, #proceed, code")).to_be_visible()
+        expect(page.locator("#send, #proceed, .advice, code")).to_be_visible()
     expect(page.locator("code")).to_have_text("C0DE")
     assert coopbench.verify("out").ok
 
@@ -220,7 +256,7 @@ def test_two_people_talk_and_agree_in_assign(serve, visit):
     first.keyboard.press("Enter")
     expect(second.locator(".bubble")).to_have_text(f"Your partner{MARKUP}")
     expect(second.locator("#picked")).to_have_text("8 of 8 chosen")
-    for control in second.locator("footer button, footer input, .grid").all():
+    for control in second.locator("footer button:visible, footer input, .grid").all():
         box = control.bounding_box()
         assert box["x"] + box["width"] <= 390 and box["y"] + box["height"] <= 700
     second.locator("#send").click()

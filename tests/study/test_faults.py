@@ -1,6 +1,5 @@
 """In a browser, each way in which a study could lose data or people."""
 
-import csv
 import json
 import time
 from pathlib import Path
@@ -9,37 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 import coopbench
+from pages_of_studies import PAIRS, SHORT_GBS, eventually, finish, rows, send, shows
 from servers import HANG, completion, error
 
-PAIRS = "wordsync", "--with", "human", "--set", "opening=free", "--completion-code", "C0DE"
-SHORT_GBS = "gbs", "--set", "games=1", "--set", "max_rounds=1", "--completion-code", "C0DE"
 BLOCK_STORAGE = "Object.defineProperty(window, 'localStorage', { get() { throw new Error('blocked') } })"
-
-
-def send(page, text, when="ound"):
-    expect(page.locator("h1")).to_contain_text(when)
-    page.locator("#move").fill(text)
-    page.locator("#send").click()
-
-
-def shows(page, text):
-    expect(page.locator("body")).to_contain_text(text)
-
-
-def finish(page):
-    page.get_by_role("button", name="Continue").click()
-    expect(page.locator("code")).to_have_text("C0DE")
-
-
-def rows():
-    return list(csv.DictReader(coopbench.export("out", format="participants")))
-
-
-def eventually(check):
-    deadline = time.monotonic() + 20
-    while not check():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def test_a_worker_is_one_participant_in_any_browser_and_can_be_paid(serve, visit):

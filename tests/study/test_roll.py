@@ -6,6 +6,7 @@ from coopbench import UsageError
 from coopbench.format.parsing import parse
 from coopbench.format.study import Closed, Entered, Joined, Opened, Seated, StudyLine
 from coopbench.format.upgrade import study
+from coopbench.study.pay import has_earned
 from coopbench.study.roll import ACTIVE, NEXT, Roll
 
 PEOPLE = st.sampled_from("abc")
@@ -29,7 +30,7 @@ def test_what_is_read_back_is_what_happened_and_a_code_once_earned_is_kept(entri
             continue
         live.apply(entry)
         written.append(entry)
-        assert earned <= (earned := {name for name, each in live.people.items() if each.has_earned_code})
+        assert earned <= (earned := {name for name, each in live.people.items() if has_earned(each)})
     again = Roll(parse(StudyLine, entry.model_dump_json().encode(), "") for entry in written)
     assert [vars(each) for each in again.people.values()] == [vars(each) for each in live.people.values()]
     assert list(again.active) == list(live.active)

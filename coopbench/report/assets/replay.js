@@ -9,8 +9,8 @@ const spelt = (episode, numbers) => numbers.map((number) => episode.parts[number
 
 function screenOf(episode, [title, text, groups, columns, rows, chat]) {
   const part = (number) => episode.parts[number];
-  const card = ([text, tone, note, lit, shade]) => ({ text, tone, note, lit, shade, reply: null });
-  const group = ([title, rows, columns, ...faces]) => ({ title, rows: part(rows), columns: part(columns), cards: faces.map(part).map(card) });
+  const card = ([text, tone, note, lit, shade, label, badge]) => ({ text, tone, note, lit, shade, label, badge, reply: null });
+  const group = ([title, size, rows, columns, ...faces]) => ({ title, size, rows: part(rows), columns: part(columns), cards: faces.map(part).map(card) });
   const bubble = ([who, text, is_own]) => ({ who, text, is_own });
   return { title: part(title), text: part(text), groups: groups.map(part).map(group), columns: part(columns), rows: rows.map(part), chat: chat.map(part).map(bubble) };
 }

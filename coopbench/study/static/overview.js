@@ -12,7 +12,7 @@ function personRow(row) {
   const status = [WORDS[row.status] ?? row.status, isAway && "(page not open)", row.reason && row.reason !== "finished" && `(${row.reason})`];
   const joined = row.joined && new Date(row.joined).toLocaleTimeString();
   const score = row.score === null ? "" : row.score.toFixed(2);
-  return [row.worker ?? "", row.participant.replace("human/", ""), status.filter(Boolean).join(" "), joined, row.games, score, row.earned_code ? "yes" : ""];
+  return [row.earned_code ? "yes" : "no", row.worker ?? "", row.games, row.abandoned, status.filter(Boolean).join(" "), score, joined, row.participant.replace("human/", "")];
 }
 
 function draw(study) {
@@ -27,7 +27,7 @@ function draw(study) {
     el("p", { className: "soft" }, `${study.places} places; ${study.open ? "open" : "full or closed"}. ${study.finished} games finished, and ${study.abandoned} abandoned.`),
     el("div", { className: "tiles" }, tile("Joined", people.length), Object.entries(TILES).map(([label, phases]) => tile(label, count(phases))), tile(spent, dollars(study.spent))),
     el("div", { className: "wide" }, models.length > 0 && table(["Model or validator", "State", "Faults", "Last fault"], models)),
-    el("div", { className: "wide" }, table(["Worker", "Pseudonym", "Status", "Joined", "Games", "Score", "Earned the code"], people)),
+    el("div", { className: "wide people" }, table(["To be paid", "Worker", "Games", "Abandoned", "Status", "Score", "Joined", "Pseudonym"], people)),
   );
   main.querySelectorAll(".wide").forEach((each, place) => (each.scrollLeft = across[place] ?? 0));
   scrollTo(0, down);

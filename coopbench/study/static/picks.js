@@ -20,6 +20,15 @@ export class Picks {
       each.dataset.place = place > 0 && this.most > 1 ? place : "";
     }
     this.echo.textContent = this.isGrid && this.cards.length ? `${this.cards.length} of ${this.most} chosen` : this.text;
+    this.onchange?.();
+  }
+
+  // A card with actions is no part of a move. It is only held up, until it or another is tapped.
+  open(card, data) {
+    if (this.opened) this.opened.ariaPressed = "false";
+    this.opened = this.opened === card ? null : card;
+    card.ariaPressed = String(this.opened === card);
+    this.onopen?.(this.opened && data);
   }
 
   // Choose again, on a page that has been drawn anew, what was chosen before.

@@ -1,7 +1,8 @@
 // Who this visitor is, and the requests to the server.
 import { byId, pause } from "./elements.js";
 
-const link = new Map([...new URLSearchParams(location.search)].map(([name, value]) => [name.toLowerCase(), value.trim()]));
+// A site that adds "?PROLIFIC_PID=…" does not look whether the link has a "?" already.
+const link = new Map([...new URLSearchParams(location.search.replaceAll("?", "&"))].map(([name, value]) => [name.toLowerCase(), value.trim()]));
 const worker = link.get("prolific_pid") || link.get("workerid") || null;
 export const isPreview = link.get("assignmentid") === "ASSIGNMENT_ID_NOT_AVAILABLE";
 const TOKEN = `coopbench:${location.pathname}${worker ? `:${worker}` : ""}`;

@@ -1,13 +1,14 @@
 // The participant's page: one function for each phase, and the loop that asks for news.
 import { board, byId, el, fit, pause } from "./elements.js";
+import { form, forms } from "./moves.js";
 import { Picks } from "./picks.js";
-import { attempt, insist, isPreview, join, mayHaveJoined } from "./server.js";
+import { insist, isPreview, join, mayHaveJoined } from "./server.js";
+import { setTime, timer } from "./timer.js";
 
 const main = document.querySelector("main");
 const TITLE = document.title;
 const about = await insist("about");
 const withCode = about.has_code ? " and get your completion code" : "";
-let deadline = null;
 let lasting = null;
 
 const minutes = (seconds) => (seconds < 120 ? `${Math.ceil(seconds)} seconds` : `${Math.ceil(seconds / 60)} minutes`);
@@ -22,46 +23,45 @@ function show(title, ...content) {
   (main.querySelector("main:not(:has(.grid)) input[type=text]") ?? main.querySelector("h1")).focus({ preventScroll: true });
 }
 
-// While `action` runs, nothing in the form can be changed or pressed again.
-function form(action, ...content) {
-  const [fields, error] = [el("fieldset", {}, content), el("p", { id: "error", role: "alert" })];
-  const node = el("form", {}, error, fields);
-  node.onsubmit = async (event) => {
-    event.preventDefault();
-    if (fields.disabled) return;
-    const focused = document.activeElement;
-    fields.disabled = true;
-    const answer = await action();
-    error.textContent = answer.error ?? "";
-    fields.disabled = false;
-    if (answer.error) focused.focus({ preventScroll: true });
-  };
-  return node;
+const FULL = "It is taking no more participants, so there is no need to wait. If you came from Prolific or MTurk, please return your submission.";
+const showFull = () => show("This study is full", el("p", {}, FULL));
+
+// Nobody may lose pay for a cause that is not named here.
+function terms({ patience, has_people, has_code }) {
+  const time = minutes(patience);
+  const loss = has_code ? " without a completion code" : "";
+  return [
+    has_people && `When another person is waiting for your move, you have ${time}, and more while we can see that you are at work. If you let that run out after a warning, the study ends for you${loss}.`,
+    `If it is your turn and you are idle, offline or away for ${time}, your place may go to someone else${has_code ? ", and you would get no code" : ""}. The same goes for closing this page while you wait for a game.`,
+    "A partner who leaves, or a fault of ours, never counts against you.",
+  ];
 }
 
 async function welcome() {
   const again = mayHaveJoined() && (await join({ only_again: true }));
   if (again?.token) return;
-  const { open, consent, episodes, patience, practice } = await insist("about");
+  const now = await insist("about");
+  const { open, consent, episodes, practice } = now;
   if (again?.error) return new Promise(() => show("This link does not work", el("p", {}, again.error)));
-  if (!open) return new Promise(() => show("This study is full", el("p", {}, "It is taking no more participants. There is no need to wait.")));
+  if (!open) return new Promise(showFull);
   const agree = el("input", { type: "checkbox", required: true });
   const plan = [
     practice && "You start with a practice game, which does not count.",
     episodes > 1 && `The study has ${episodes} parts, and each goes as above.`,
-    patience && `You have ${minutes(patience)} for each move.`,
-    "Please keep this page open until the end. Your moves are stored under a pseudonym.",
+    "Your moves are stored under a pseudonym.",
   ];
   await new Promise((joined) => {
     const start = async () => {
       const answer = await join({ consent: agree.checked });
       if (answer.token) joined();
+      if (answer.status === 403) showFull();
       return answer;
     };
     show(
       TITLE,
       paragraphs(about.instructions ?? about.summary),
       el("p", {}, plan.filter(Boolean).join(" ")),
+      el("p", { id: "terms" }, terms(now).filter(Boolean).join(" ")),
       consent && el("div", { className: "text" }, consent),
       isPreview
         ? el("p", {}, "This is a preview. Accept the task to start.")
@@ -70,71 +70,36 @@ async function welcome() {
   });
 }
 
-const textField = (id) => el("input", { type: "text", id, required: true, autocomplete: "off", autocapitalize: id === "talk" ? "sentences" : "off" });
-
-// A move is tried once only. Otherwise one that was given up as lost could be played long after.
-async function sendMove(turn, text, check = false) {
-  const answer = await attempt("move", { turn, text, check });
-  if (!answer) return { error: "That did not reach us. Please send it again." };
-  return { query: answer.query, error: answer.status === 409 ? "" : (answer.query ?? answer.error) };
-}
-
-function moveForm({ screen, turn }, picks) {
-  const input = textField("move");
-  input.inputMode = screen?.numeric ? "numeric" : "text";
-  // Beside a chat there is no room for a label, so the button has it.
-  const verb = screen?.talk || picks.isGrid ? screen.label : "Send";
-  const button = el("button", { id: "send" }, verb);
-  let queried = null;
-  input.oninput = () => (button.textContent = input.value === queried ? "Send anyway" : verb);
-  const send = async () => {
-    const text = picks.most ? picks.text : input.value;
-    if (!text) return { error: "Choose a card first." };
-    button.textContent = "Sending…";
-    const answer = await sendMove(turn, text, text !== queried);
-    if (answer.query) queried = text;
-    button.textContent = text === queried ? "Send anyway" : verb;
-    return answer;
-  };
-  const field = picks.most ? picks.echo : input;
-  input.ariaLabel = screen?.label ?? "Your move";
-  return form(send, verb === "Send" && el("label", { htmlFor: field.id }, input.ariaLabel), el("div", { className: "entry" }, field, button));
-}
-
-function talkForm({ screen, turn }) {
-  const input = Object.assign(textField("talk"), { placeholder: screen.talk, ariaLabel: screen.talk });
-  return form(() => sendMove(turn, `Message: ${input.value}`), el("div", { className: "entry" }, input, el("button", { id: "say" }, "Send")));
-}
-
-// A screen with buttons and no cards to choose has no other move to type.
-function forms(state, picks) {
-  const { talk, buttons = [] } = state.screen ?? {};
-  const single = (reply) => form(() => sendMove(state.turn, reply), el("button", { className: "single" }, reply));
-  const move = (picks.most > 0 || !buttons.length) && moveForm(state, picks);
-  return [talk && talkForm(state), el("div", { className: "choices" }, move, buttons.map(single))];
-}
-
 const proceed = ({ page }, label, className = "") => form(() => insist(`proceed?from=${page}`, {}), el("button", { id: "proceed", className }, label));
+const stop = (label, className = "") => form(() => insist("stop", {}), el("button", { id: "stop", className }, label));
+// An offer stands on every later page, out of the way.
+const standingOffer = ({ may_stop }) => may_stop && stop(`Stop early${withCode}`, "quiet");
+
+const waiting = (awaited, sent) => [
+  sent && el("p", { id: "sent", className: "soft" }, `You sent: ${sent}`),
+  el("p", { id: "status" }, el("i", { className: "spinner" }), el("span", { role: "status" }, `Waiting for ${awaited ?? "your partner"}…`), el("span", { id: "waited" })),
+];
 
 function playing(state) {
-  const { screen, messages, turn, role, company, awaited, sent, practice, may_stop } = state;
+  const { screen, messages, turn, role, company, awaited, sent, has_moved, practice, may_stop } = state;
   const said = messages.map((message) => el("div", { className: `text ${message.role}` }, message.content));
   // A grid's choice is built up over many turns, so it lasts, and can be changed while one waits.
   const isGrid = Boolean(screen?.pick && screen.groups.some((group) => group.rows.length));
   const picks = (turn || isGrid) && new Picks(screen?.pick ?? 0, isGrid);
   show(
     screen?.title ?? (role === "player" ? "The game has begun" : `You are the ${role}`),
-    company && !sent && el("p", { className: "soft" }, `You are playing with ${company}.`),
+    company && !has_moved && el("p", { className: "soft" }, `You are playing with ${company}.`),
     screen ? [el("p", { className: "lines" }, screen.text), board(screen, picks)] : said,
     el(
       "footer",
       {},
-      el("p", { className: "soft line" }, sent && !screen?.chat.length && el("span", { id: "sent" }, `You sent: ${sent}`), el("span", { id: "clock" })),
-      turn ? forms(state, picks) : el("p", { id: "status", role: "status" }, `Waiting for ${awaited ?? "your partner"}…`),
-      may_stop && [el("p", { className: "soft" }, `This is taking too long, and it is not your fault. You can go on waiting, or stop${withCode}.`), proceed(state, "Stop waiting, and finish")],
+      timer(),
+      turn ? forms(state, picks) : waiting(awaited, !screen?.chat.length && !screen?.groups.length && sent),
+      !turn && may_stop && [el("p", { className: "soft" }, `You have waited enough, or we have had a fault. You can go on, or stop${withCode}.`), stop("Stop waiting, and finish")],
     ),
     about.instructions ? howToPlay(paragraphs(about.instructions)) : screen && said.length > 0 && howToPlay(said),
     practice && proceed(state, "Skip the practice", "quiet"),
+    turn && standingOffer(state),
   );
   if (!isGrid) return;
   if (lasting?.page === state.page) picks.restore(lasting.picks.cards.map((card) => card.value));
@@ -147,8 +112,8 @@ function lobby(state) {
     isUnsaid ? "Waiting for the game to begin" : "Waiting for other players",
     el("p", {}, isUnsaid ? "Your partner is not ready yet." : `${state.waiting} of ${state.needed} are here.`, " Please keep this page open."),
     state.may_stop
-      ? [el("p", {}, `You can stop now${withCode}. If you stay, the wait ends by itself after ${minutes(state.longest)} in all.`), proceed(state, "Stop waiting, and finish")]
-      : el("p", {}, `If no game has begun in `, el("b", { id: "clock" }), `, you can stop${withCode}.`),
+      ? [el("p", {}, `You can stop now${withCode}. If you stay, the wait ends by itself after ${minutes(state.longest)} in all.`), stop("Stop waiting, and finish")]
+      : el("p", {}, `If no game has begun in `, el("b", { id: "until-offer" }), `, you can stop${withCode}.`),
     howToPlay(paragraphs(about.instructions ?? about.summary)),
   );
 }
@@ -159,35 +124,30 @@ function result(state) {
     screen?.title ?? "The game is over",
     el("p", { id: "verdict", className: "lines" }, screen?.text ?? verdict),
     screen && board(screen),
-    el("footer", {}, score !== null && el("p", { id: "score" }, `${practice ? "Practice score" : "Score"}: ${Math.round(100 * score)}%`), proceed(state, practice ? "Start the study" : "Continue")),
+    el("footer", {}, timer(), score !== null && el("p", { id: "score" }, `${practice ? "Practice score" : "Score"}: ${Math.round(100 * score)}%`), proceed(state, practice ? "Start the study" : "Continue")),
+    standingOffer(state),
   );
 }
 
-function done({ code, url, early }) {
+const reward = ({ code, url }) => [
+  url && el("p", {}, el("a", { id: "return", className: "button", href: url, rel: "noreferrer" }, "Return to confirm that you took part")),
+  code && [el("p", {}, "Your completion code:"), el("code", {}, code)],
+];
+
+const done = (state) => show("Thank you", el("p", {}, state.why), reward(state));
+
+function absent(state) {
+  const hasEarned = state.code || state.url;
   show(
-    "Thank you",
-    el("p", {}, early ? "The study has ended early for you, through no fault of yours. It counts as finished." : "You have finished."),
-    url && el("p", {}, el("a", { id: "return", className: "button", href: url, rel: "noreferrer" }, "Return to confirm that you took part")),
-    code && [el("p", {}, "Your completion code:"), el("code", {}, code)],
+    state.may_return ? "Welcome back" : "You were away too long",
+    el("p", {}, state.why),
+    state.may_return && proceed(state, "Go on"),
+    hasEarned && [el("p", {}, "You may also stop here, since you have earned your code already."), reward(state)],
   );
 }
-
-function absent({ may_return }) {
-  const why = may_return ? "Your place has gone to someone else. If another becomes free, this page will go on." : "The other players could not wait, so the study has ended for you.";
-  show("You were away too long", el("p", {}, why));
-}
-
-function tick() {
-  const left = deadline && Math.max(0, Math.ceil((deadline - Date.now()) / 1000));
-  const clock = byId("clock");
-  // Our own downtime counts against nobody, so the clock is not shown to run during it.
-  if (clock) clock.textContent = deadline && byId("connection").hidden ? `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}` : "";
-  clock?.classList.toggle("urgent", left <= 20);
-}
-setInterval(tick, 500);
 
 for (let seen = "", drawn = ""; ; ) {
-  const { status, version, seconds, ...state } = await insist(`state?seen=${seen}`);
+  const { status, version, deadline, waited, ...state } = await insist(`state?seen=${seen}`);
   if (status === 401) {
     await welcome();
     continue;
@@ -197,7 +157,6 @@ for (let seen = "", drawn = ""; ; ) {
     continue;
   }
   seen = version;
-  deadline = seconds ? Date.now() + 1000 * seconds : null;
   // Drawing again would throw away what the person is typing, so on their turn only another turn does.
   if (drawn !== (drawn = JSON.stringify(state.turn ? [state.page, state.turn] : state))) {
     const part = state.episodes > 1 && state.episode ? `Part ${state.episode} of ${state.episodes}` : "";
@@ -206,6 +165,6 @@ for (let seen = "", drawn = ""; ; ) {
     document.title = state.turn ? `● Your move – ${TITLE}` : state.phase === "result" ? `● The game is over – ${TITLE}` : TITLE;
     ({ playing, lobby, result, done, absent })[state.phase](state);
   }
-  tick();
-  if (state.phase === "done" || (state.phase === "absent" && !state.may_return)) break;
+  setTime({ deadline, waited }, about, state.may_stop);
+  if (state.phase === "done" || state.page.startsWith("dismissed")) break;
 }
