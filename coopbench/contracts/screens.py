@@ -6,15 +6,12 @@ from pydantic import ConfigDict, Field
 
 from ..frozen import Frozen
 
-Tone = Literal["plain", "good", "bad", "muted", "back", "red", "yellow", "green", "blue", "white"]
-
 
 class Action(Frozen):
     """Something to do with a card: a button that shows once the card is tapped, and sends `reply`."""
 
     label: str
     reply: str
-    tone: Tone = "plain"
 
 
 class Card(Frozen):
@@ -23,7 +20,7 @@ class Card(Frozen):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     text: str
-    tone: Tone = "plain"
+    tone: Literal["plain", "good", "bad", "muted", "back", "red", "yellow", "green", "blue", "white"] = "plain"
     """Its colour. Say the same in the text or the note, for those who cannot see colours."""
     note: str = ""
     """Small print under the text."""

@@ -55,6 +55,8 @@ def debrief(view: SeatView, outcome: Outcome, seat: int) -> Screen:
         else:
             cards.append(Card(text=word, tone="muted"))
     scoring = outcome.describe().rpartition(". ")[2] if fatal else outcome.describe()
+    if outcome.ending != "won":
+        scoring += f" Only a win can earn the last {MOST_BONUS} points."
     return Screen(
         title="You won" if outcome.ending == "won" else "The game is over",
         text="\n".join([*(news(last, seat, role) for last in turns[-1:]), scoring]),

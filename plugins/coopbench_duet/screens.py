@@ -19,9 +19,8 @@ def screen(view: Knowledge) -> Screen:
     progress = f"{turn}. Agents found: {len(found_in(view.turns))} of {AGENTS}."
     if view.partner_is_done:
         progress += " Your partner has none left."
-    lines = [progress, *(news(last, view.seat) for last in view.turns[-1:])]
-    if is_guessing and is_last_chance:
-        lines.append("Any miss now ends the game and halves your score.")
+    has_passed = view.turns and view.turns[-1].clue is None
+    lines = [progress, *(news(last, view.seat) for last in view.turns[-2 if has_passed else -1 :])]
     return Screen(
         title=_title(view),
         text="\n".join(lines),
@@ -30,7 +29,7 @@ def screen(view: Knowledge) -> Screen:
         buttons=(NO_GUESS,) if is_guessing and is_last_chance else (),
         columns=HISTORY,
         rows=history(view.turns, view.seat),
-        label="Tap your guesses, the surest first" if is_guessing else "One word and a number, like BIRD 2",
+        label=_advice(is_guessing, is_last_chance),
     )
 
 
@@ -69,11 +68,19 @@ def _title(view: Knowledge) -> str:
     clue = f"“{view.begun.clue}”, for {view.begun.number} word{'s' * (view.begun.number != 1)}"
     if view.task == "wait":
         return f"Your partner is guessing at {clue}" if view.begun.clue else "Your partner may guess once more"
-    return f"Your partner’s clue: {clue}" if view.begun.clue else "A last guess?"
+    return f"Your partner’s clue: {clue}" if view.begun.clue else "Any last guesses?"
+
+
+def _advice(is_guessing: bool, is_last_chance: bool) -> str:
+    if not is_guessing:
+        return "One word, and how many of your agents it fits: BIRD 2"
+    if is_last_chance:
+        return "Tap any words that you are sure of. A miss now halves your score"
+    return "Tap their agents, the surest first. A miss ends your turn. Tap again to undo"
 
 
 def _own_side(view: Knowledge) -> Group:
-    title = "YOUR SIDE. Lead your partner to the agents, and never to an assassin: that ends the game."
+    title = "YOUR SIDE, which your partner cannot see. Lead them to your agents. Your assassins end the game."
     return Group(title=title, cards=tuple(_own_card(view, *each) for each in zip(view.board, view.side, strict=True)))
 
 
@@ -81,10 +88,8 @@ def _own_card(view: Knowledge, word: str, role: Role) -> Card:
     if word not in view.hidden:
         return found_card(word, view.turns)
     if word in missed_by(view.turns, 1 - view.seat):
-        return Card(text=word, note="they missed", lit=_is_last_miss(view, word))
-    if word not in view.guessable and role == "bystander":
-        return Card(text=word, note="you missed", lit=_is_last_miss(view, word))
-    return Card(text=word, tone=TONES[role], note="" if role == "bystander" else role)
+        return Card(text=word, note="they tried", lit=_is_last_miss(view, word))
+    return Card(text=word, tone=TONES[role], note="" if role == "bystander" else f"your {role}")
 
 
 def _to_guess(view: Knowledge) -> tuple[Group, ...]:
@@ -95,10 +100,10 @@ def _to_guess(view: Knowledge) -> tuple[Group, ...]:
         elif word in view.guessable:
             cards.append(Card(text=word, reply=word))
         else:
-            cards.append(Card(text=word, tone="muted", note="✗ no agent", lit=_is_last_miss(view, word)))
-    title = "YOUR PARTNER’S SIDE, face down. Find their agents. Three of these words are their assassins."
+            cards.append(Card(text=word, tone="muted", note="✗ not theirs", lit=_is_last_miss(view, word)))
+    title = "YOUR PARTNER’S SIDE. Its colours are hidden, and differ from yours. Their assassins end the game."
     own = [Card(text=word, tone=TONES[role], note=role) for word, role in zip(view.board, view.side, strict=True)]
-    look = Group(title="Look at your own side, which does not judge these guesses", cards=tuple(own), folded=True)
+    look = Group(title="See your own colours (they do not apply here)", cards=tuple(own), folded=True)
     return Group(title=title, cards=tuple(cards)), look
 
 

@@ -30,7 +30,7 @@ def hinted(trait: str, touched: Sequence[int]) -> str:
     places = listed([ORDINALS[slot] for slot in touched])
     if len(touched) == 1:
         return f"{places} card is {trait if trait in COLOURS else f'a {trait}'}"
-    return f"{places} cards are {trait if trait in COLOURS else f'{trait}s'}"
+    return f"{places} cards are {trait if trait in COLOURS else f'each a {trait}'}"
 
 
 def narrated(turn: Turn, viewer: int, players: int) -> str:
@@ -44,7 +44,7 @@ def narrated(turn: Turn, viewer: int, players: int) -> str:
         return sentence(f"{mover} discarded {card}")
     if turn.failed:
         return sentence(f"{mover} played {card}. It did not fit, and cost a life")
-    return sentence(f"{mover} played {card}. It fit{', though hints had not proved it' * turn.unproved}")
+    return sentence(f"{mover} played {card}{', on a guess' * turn.unproved}. It fit")
 
 
 def ruled_out(told: Told) -> list[str]:

@@ -11,14 +11,14 @@ from .narration import ORDINALS, all_hints, hinted, in_words, narrated, ruled_ou
 from .table import hand_size
 from .view import Knowledge
 
-OPENING = "Play each colour in order, from 1 to 5. You see every hand but your own."
+OPENING = "As a team, build a firework of each colour: a pile from 1 up to 5. You see every hand but your own."
 
 
 def screen(view: Knowledge) -> Screen:
     """The piles, the others' hands, and the seat's own. Each card has the moves that can be made with it."""
     players, news = len(view.hands), _news(view)
     latest = next((turn for turn in reversed(news) if turn.card), None)
-    deck = f"{view.deck} to draw" if view.deck else f"{view.last_turns} turn{'s' * (view.last_turns > 1)} left"
+    deck = f"{view.deck} in the deck" if view.deck else f"{view.last_turns} turn{'s' * (view.last_turns > 1)} left"
     mover = "your move" if view.moves else f"{who(view.to_move, view.seat, players)} is thinking"
     told = view.turns[-2:] if _has_room(view) else view.turns[-1:]
     return Screen(
@@ -27,8 +27,8 @@ def screen(view: Knowledge) -> Screen:
         groups=(
             *piles(view.fireworks, view.discards, latest, _is_crowded(view)),
             _supplies(view.tokens, view.lives, deck, any(turn.failed for turn in news)),
-            *(_others_hand(view, seat, news) for seat in view.others),
-            _own_hand(view, news),
+            *(_others_hand(view, seat) for seat in view.others),
+            _own_hand(view),
         ),
         columns=("Turn", "Earlier moves"),
         rows=tuple((str(turn.number), narrated(turn, view.seat, players)) for turn in view.turns[: -len(told)]),
@@ -46,7 +46,7 @@ def whole_table(
 ) -> Screen:
     """For a replay: every hand face up as it was at a move, with the cards of that move lit."""
     move, (tokens, lives, deck) = turn.move, supplies
-    groups = [*piles(heights, discards, turn), _supplies(tokens, lives, f"{deck} to draw", turn.failed)]
+    groups = [*piles(heights, discards, turn), _supplies(tokens, lives, f"{deck} in the deck", turn.failed)]
     for seat, hand in enumerate(hands):
         cards = []
         for slot, card in enumerate(hand):
@@ -72,18 +72,19 @@ def piles(
     fireworks, thrown = [], []
     for each, height in zip(COLOURS, heights, strict=True):
         badge = _deed(last) if last and each == colour else ""
-        note = f"needs {height + 1}" if height < len(RANKS) else "complete"
+        note = f"next: {height + 1}" if height < len(RANKS) else "complete"
         text = f"{each} {height}" if height or is_small else each
         fireworks.append(
             _card(text, each, note="" if is_small else note, badge=badge * has_grown, lit=bool(badge) and has_grown)
         )
         ranks = ", ".join(str(card.rank) for card in discards or () if card.colour == each)
+        ranks = f"{each} {ranks}" if len(ranks) == 1 else ranks  # a lone number would pass for a count
         badge *= not has_grown
         thrown.append(_card(ranks or "–", each if ranks else "muted", badge=badge, lit=bool(badge)))
     title = f"Fireworks: {sum(heights)} of {PERFECT} cards played"
     yield Group(title=title, cards=tuple(fireworks), size="small" if is_small else "normal")
     if discards:
-        yield Group(title="Cards of each colour that are out of the game", cards=tuple(thrown), size="small")
+        yield Group(title="Discarded or misplayed, by colour and number", cards=tuple(thrown), size="small")
 
 
 def _news(view: Knowledge) -> list[Turn]:
@@ -98,12 +99,12 @@ def _deed(turn: Turn) -> str:
 
 
 def _advice(view: Knowledge) -> str:
-    own = "play it" if view.tokens == TOKENS else "play or discard it"
+    others = "your partner’s" if len(view.hands) == 2 else "another’s"
+    if view.tokens == TOKENS:
+        return f"Tap a card: yours to play it, or {others} to give a hint. With all hints left, you cannot discard."
     if not view.tokens:
-        return f"Tap one of your cards to {own}. No hints are left."
-    return (
-        f"Tap one of your cards to {own}, or {'your partner' if len(view.hands) == 2 else 'another'}’s to give a hint."
-    )
+        return "Tap one of your cards, and then play or discard it. No hints are left."
+    return f"Tap a card, and then choose: yours to play or discard it, or {others} to give a hint."
 
 
 def _card(text: str, tone: str, **more: Any) -> coopbench.Card:
@@ -118,28 +119,28 @@ def _face(rank: object, colour: str | None, is_large: bool = True, **more: Any) 
 
 def _knows(told: Told) -> str:
     traits = [trait for trait, _ in told.traits]
-    return "knows both" if len(traits) == 2 else "".join(f"knows {trait}" for trait in traits)
+    return "told both" if len(traits) == 2 else "".join(f"told {trait}" for trait in traits)
 
 
 def _supplies(tokens: int, lives: int, deck: str, has_lost_a_life: bool) -> Group:
     cards = (
         _card(f"{tokens} of {TOKENS} hints left", "muted"),
-        _card(f"{lives} of {LIVES} lives left", "bad" if has_lost_a_life else "muted"),
+        _card(f"{lives} of {LIVES} lives left", "bad" if has_lost_a_life or lives == 1 else "muted"),
         _card(deck, "muted"),
     )
     return Group(cards=cards, size="small")
 
 
-def _others_hand(view: Knowledge, seat: int, news: Sequence[Turn]) -> Group:
+def _others_hand(view: Knowledge, seat: int) -> Group:
     holder, cards = who(seat, view.seat, len(view.hands)).capitalize(), []
     for slot, (card, told) in enumerate(zip(view.hands[seat], view.told[seat], strict=True)):
         detail = f"{holder}’s {ORDINALS[slot]} card is a {card}. {_hints_about(view, seat, slot)}"
         actions = _hints(view, seat, card)
         cards.append(_face(card.rank, card.colour, _has_room(view), note=_knows(told), detail=detail, actions=actions))
-    return _hand(view, seat, news, f"{holder}’s hand. They cannot see it", cards)
+    return _hand(view, seat, f"{holder}’s hand. They cannot see it", cards)
 
 
-def _own_hand(view: Knowledge, news: Sequence[Turn]) -> Group:
+def _own_hand(view: Knowledge) -> Group:
     cards = []
     for slot, told in enumerate(view.told[view.seat]):
         colour = next((trait for trait, _ in told.traits if trait in COLOURS), None)
@@ -147,13 +148,13 @@ def _own_hand(view: Knowledge, news: Sequence[Turn]) -> Group:
         detail = f"Your {ORDINALS[slot]} card. {_hints_about(view, view.seat, slot)}"
         note, actions = "" if _is_crowded(view) else "\n".join(ruled_out(told)), _uses(view, slot)
         cards.append(_face(rank, colour, _has_room(view), note=note, detail=detail, actions=actions))
-    return _hand(view, view.seat, news, "Your hand. You see only what hints have told you", cards)
+    return _hand(view, view.seat, "Your hand. You see only what hints have told you", cards)
 
 
-def _hand(view: Knowledge, seat: int, news: Sequence[Turn], title: str, cards: Sequence[coopbench.Card]) -> Group:
+def _hand(view: Knowledge, seat: int, title: str, cards: Sequence[coopbench.Card]) -> Group:
     """The cards with their places, and with what has just happened to them."""
     placed = []
-    for card, place, badge in zip(cards, ORDINALS, _badges(view, seat, news), strict=False):
+    for card, place, badge in zip(cards, ORDINALS, _badges(view, seat), strict=False):
         is_one_line = badge and _is_crowded(view)
         words = {"badge": f"{place}, {badge}"} if is_one_line else {"label": place, "badge": badge}
         placed.append(card.model_copy(update={"lit": badge == "hinted", **words}))
@@ -174,8 +175,9 @@ def _hints_about(view: Knowledge, seat: int, slot: int) -> str:
     return all_hints(view.told[seat][slot]) + can_be
 
 
-def _badges(view: Knowledge, seat: int, news: Sequence[Turn]) -> list[str]:
-    """By slot. A hint's cards may have moved since it was given."""
+def _badges(view: Knowledge, seat: int) -> list[str]:
+    """By slot, from the last round. A hint's cards may have moved since it was given."""
+    news = view.turns[-len(view.hands) :]
     size = len(view.told[seat])
     used = [turn for turn in news if turn.seat == seat and turn.card]
     has_drawn = bool(used) and size == hand_size(len(view.hands))
@@ -189,7 +191,10 @@ def _badges(view: Knowledge, seat: int, news: Sequence[Turn]) -> list[str]:
 
 
 def _uses(view: Knowledge, slot: int) -> tuple[Action, ...]:
-    moves = {"Play it": Move("play", slot), "Discard it": Move("discard", slot)}
+    moves = {
+        "Play it\n(a miss costs a life)": Move("play", slot),
+        "Discard it\n(wins back a hint)": Move("discard", slot),
+    }
     return tuple(Action(label=label, reply=str(move)) for label, move in moves.items() if str(move) in view.moves)
 
 
@@ -197,9 +202,7 @@ def _hints(view: Knowledge, seat: int, card: Card) -> tuple[Action, ...]:
     """Each says all the cards that it would point to."""
     touched, actions = hints_for(view.hands[seat]), []
     for trait in card.colour, str(card.rank):
-        reply, label = str(Move("hint", to=seat, trait=trait)), f"Hint: {hinted(trait, touched[trait])}"
+        reply, label = str(Move("hint", to=seat, trait=trait)), f"Use a hint: {hinted(trait, touched[trait])}"
         if reply in view.moves:
-            actions.append(
-                Action.model_validate({"label": label, "reply": reply, "tone": trait if trait in COLOURS else "plain"})
-            )
+            actions.append(Action(label=label, reply=reply))
     return tuple(actions)

@@ -127,15 +127,15 @@ def test_hanabi_is_played_by_tapping_and_the_table_stays_in_view_while_the_partn
     expect(waiter.get_by_text("?", exact=True)).to_have_count(5)
     expect(waiter.get_by_role("button")).to_have_count(0)
     mover.locator("button.card").last.click()
-    expect(mover.locator(".action")).to_have_text(["Play it"])
+    expect(mover.locator(".action")).to_contain_text(["Play it"])
     mover.locator("button.card").first.click()  # which takes the place of the first choice
     hint = mover.locator(".action").first
-    said = hint.inner_text().removeprefix("Hint: ")
+    said = hint.inner_text().removeprefix("Use a hint: ")
     hint.click()
     expect(waiter.locator(".lines")).to_have_text(f"Your partner told you: your {said}.")
     expect(waiter.locator(".card.lit").first).to_contain_text("1st?")
     expect(mover.locator("h1")).to_contain_text("Turn 2")
-    expect(mover.locator(".card.lit").first).to_contain_text(f"knows {said.split()[-1]}")
+    expect(mover.locator(".card.lit").first).to_contain_text(f"told {said.split()[-1]}")
 
 
 def test_duets_guesses_are_sent_in_the_order_of_tapping(serve, visit):

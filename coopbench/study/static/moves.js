@@ -64,7 +64,7 @@ function moveForm({ screen, turn }, picks) {
 function actionForm({ screen, turn }, picks) {
   const panel = el("div", { className: "actions" });
   picks.onopen = (card) => {
-    const buttons = card?.actions.map(({ label, reply, tone }) => el("button", { className: `action ${tone}`, value: reply }, label));
+    const buttons = card?.actions.map(({ label, reply }) => el("button", { className: "action", value: reply }, label));
     const advice = buttons?.length ? el("div", { className: "entry" }, buttons) : el("p", { className: "advice" }, screen.label);
     panel.replaceChildren(...[card && el("p", { id: "detail" }, card.detail), advice].filter(Boolean));
   };

@@ -161,7 +161,7 @@ for (let seen = "", drawn = ""; ; ) {
   if (drawn !== (drawn = JSON.stringify(state.turn ? [state.page, state.turn] : state))) {
     const part = state.episodes > 1 && state.episode ? `Part ${state.episode} of ${state.episodes}` : "";
     byId("progress").textContent = state.practice ? "Practice: this does not count" : part;
-    byId("name").textContent = `You are ${state.name}`;
+    byId("name").textContent = `You are participant ${state.name}`;
     document.title = state.turn ? `● Your move – ${TITLE}` : state.phase === "result" ? `● The game is over – ${TITLE}` : TITLE;
     ({ playing, lobby, result, done, absent })[state.phase](state);
   }
