@@ -8,6 +8,7 @@ from .commands.import_episodes import import_episodes
 from .commands.leaderboard import leaderboard, render, save_figures
 from .commands.load import load
 from .commands.new_game import new_game
+from .commands.pack import pack
 from .commands.play import play_game
 from .commands.run import run
 from .commands.save import save
@@ -60,7 +61,7 @@ from .verification.folder import Verification
 __all__ = [  # noqa: RUF022
     # Commands, and what they return
     "run", "leaderboard", "render", "verify", "load", "show", "export", "import_episodes", "play_game",
-    "save_figures", "serve", "new_game", "deal", "save", "serve_openenv", "trajectories", "Agent", "Call",
+    "pack", "save_figures", "serve", "new_game", "deal", "save", "serve_openenv", "trajectories", "Agent", "Call",
     "Run", "Leaderboard", "Board", "Standing", "Verification", "Record", "Move", "Episode", "Registry", "UsageError",
     # Writing a game
     "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "Vocabulary", "Instance", "Outcome", "View", "Screen",

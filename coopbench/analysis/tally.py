@@ -17,7 +17,6 @@ from ..format.parsing import parse
 from ..format.record import Move, Record, Usage, is_spoilt_for_people
 from ..plan.planning import is_panel
 from ..records.folder import Folder
-from ..records.lines import lines
 from ..records.metrics import Measurer
 from ..registry import Registry
 from .effort import Effort, Sums
@@ -180,7 +179,7 @@ class Tally:
         for key, team in manifest.teams_by_id().items():
             planned[key] = range(team.instances) if isinstance(team.instances, int) else set(team.instances)
             tallies[key] = self._tally_of(number, team)
-        for line in lines(self.folders[number].episodes_path):
+        for line in self.folders[number].episode_lines():
             record = parse(Record, line.data, line)
             if not names_game(self._game, record.terms):
                 continue

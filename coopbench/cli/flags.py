@@ -236,6 +236,14 @@ def export(folders: tuple[Path, ...], output: Path | None, **arguments: Any) -> 
 
 
 @main.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.option("--out", metavar="DIR", type=PATH, required=True, help="A new folder for the copy.")
+def pack(folder: Path, out: Path) -> None:
+    """Copy a run folder for publishing, in files that GitHub takes."""
+    tell(f"Wrote {coopbench.pack(folder, out)}.")
+
+
+@main.command()
 @click.argument("game")
 @click.option("--with", "partner", metavar="PLAYER", required=True, help="Your partner, or panel.")
 @role

@@ -1,6 +1,7 @@
 """Reading a run folder."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from ..format.record import Record
 from ..format.study import StudyEntry, StudyLine
 from ..format.waste import Sent, Wasted
 from .journal import Journal
-from .lines import lines
+from .lines import Line, lines
+
+PART = "episodes.{:03}.jsonl"
 
 
 class Folder:
@@ -32,7 +35,7 @@ class Folder:
 
     def owns(self, path: Path) -> bool:
         """Whether this is a run folder, and that is one of its files."""
-        return self.manifest_path.exists() and path in vars(self).values()
+        return self.manifest_path.exists() and path in (*vars(self).values(), *self.episode_files())
 
     def manifest(self) -> Manifest:
         """What the folder is to hold."""
@@ -48,13 +51,29 @@ class Folder:
 
     def records(self) -> Iterator[Record]:
         """The finished episodes, one at a time."""
-        return (parse(Record, line.data, line) for line in lines(self.episodes_path))
+        return (parse(Record, line.data, line) for line in self.episode_lines())
+
+    def episode_lines(self) -> Iterator[Line]:
+        """Their offsets run on from one of the `episode_files` to the next."""
+        start = 0
+        for path in self.episode_files():
+            yield from (replace(line, offset=start + line.offset) if start else line for line in lines(path))
+            start += path.stat().st_size
+
+    def episode_files(self) -> list[Path]:
+        """episodes.jsonl, after any parts that `pack` has made."""
+        parts = sorted(self.path.glob(PART.replace("{:03}", "[0-9]" * 3)))
+        return [*parts, *filter(Path.exists, [self.episodes_path])]
 
     def record_at(self, offset: int) -> Record:
-        """The record whose line starts at that byte of episodes.jsonl."""
-        with self.episodes_path.open("rb") as file:
-            file.seek(offset)
-            return parse(Record, file.readline(), self.episodes_path)
+        """The record whose line has that offset."""
+        for path in self.episode_files():
+            if offset < path.stat().st_size:
+                with path.open("rb") as file:
+                    file.seek(offset)
+                    return parse(Record, file.readline(), path)
+            offset -= path.stat().st_size
+        raise UsageError(f"{self.path} has changed while it was being read")
 
     def journal(self) -> Journal:
         """The journal. After a crash, it may still have episodes that have finished."""

@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -104,7 +105,11 @@ class _Verifier:
                 yield f"{self._folder.path}: episode {episode} is planned, but missing (unfinished, or deleted)"
 
     def _record_problems(self) -> Iterator[str]:
-        path, end = self._folder.episodes_path, 0
+        for path in self._folder.episode_files():
+            yield from self._problems_in(path)
+
+    def _problems_in(self, path: Path) -> Iterator[str]:
+        end = 0
         for line in lines(path):
             end = line.offset + len(line.data)
             try:
@@ -116,7 +121,7 @@ class _Verifier:
             fault = fault or _summary_fault(record)
             if fault:
                 yield f"{line}: episode {record.id}: {fault}"
-        if path.exists() and path.stat().st_size > end + len("\r\n"):
+        if path.stat().st_size > end + len("\r\n"):
             yield f"{path} ends in a torn line; run the same command again to mend it"
 
     def _study_problems(self) -> Iterator[str]:

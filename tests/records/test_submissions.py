@@ -101,33 +101,67 @@ def test_a_folder_cannot_split_the_partners_that_all_share(honest):
 
 
 def git(*arguments):
-    subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *arguments], check=True, cwd="lab")
+    command = ["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *arguments]
+    return subprocess.run(command, check=True, cwd="lab", stdout=subprocess.PIPE, text=True).stdout.strip()
 
 
-def pull_request(honest, change):
-    """Whether the workflow accepts a change by `bob`, on a board where `ann` has a row."""
+GH = """#!/bin/sh
+case "$1" in
+  repo) git clone --quiet --branch main ../lab . ;;
+  pr) echo bob ;;
+esac
+"""
+
+
+def pull_request(honest, change, reviewed="submission"):
+    """The workflow's steps for a change by `bob`, on a board where `ann` has a row. `lab` stands for GitHub."""
     shutil.copytree(ROOT / "examples/board", "lab")
     shutil.copytree(honest["first"], "lab/submissions/ann/first")
     git("init", "-qb", "main"), git("add", "."), git("commit", "-qm", "Begin"), git("switch", "-qc", "submission")
-    change(shutil.copytree(honest["second"], Path("lab/submissions/bob/second")))
-    (
-        git("add", "."),
-        git("commit", "-qm", "Submit"),
-        git("update-ref", "refs/pull/1/head", "HEAD"),
-        git("switch", "-q", "main"),
-    )
-    git("clone", "-q", ".", "../runner")
-    steps = yaml.safe_load(Path("runner/.github/workflows/board.yml").read_text())["jobs"]["verify"]["steps"]
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    variables = os.environ | {"PATH": path, "SUITE": "quick", "AUTHOR": "bob", "NUMBER": "1"}
-    script = "\n".join(step["run"] for step in steps if "run" in step and "pip install" not in step["run"])
+    change(coopbench.pack(honest["second"], "lab/submissions/bob/second"))
+    git("add", "."), git("commit", "-qm", "Submit"), git("update-ref", "refs/pull/1/head", "HEAD")
+    here = Path.cwd()
+    for folder in "runner", "temp", "bin":
+        Path(folder).mkdir()
+    Path("bin/gh").write_text(GH)
+    Path("bin/gh").chmod(0o755)
+    workflow = yaml.safe_load((ROOT / "examples/board/.github/workflows/board.yml").read_text())
+    assert workflow[True].keys() == {"workflow_dispatch", "push"}  # YAML reads `on` as true
+    variables = os.environ | {
+        "PATH": os.pathsep.join([str(here / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "SUITE": "quick",
+        "NUMBER": "1",
+        "COMMIT": git("rev-parse", reviewed),
+        "RUNNER_TEMP": str(here / "temp"),
+        "GITHUB_ENV": str(here / "temp/env"),
+    }
+    _, *steps = workflow["jobs"]["board"]["steps"]
+    script = '\n. "$GITHUB_ENV"\n'.join(step["run"] for step in steps)
     return subprocess.run(["bash", "-e", "-c", script], cwd="runner", env=variables, capture_output=True, text=True)
 
 
-def test_the_workflow_accepts_an_honest_submission_and_builds_the_page(honest):
+def test_the_workflow_merges_an_honest_submission_and_publishes_the_page(honest):
     done = pull_request(honest, lambda folder: None)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert all(f">{name}</button>" in Path("runner/site/index.html").read_text() for name in honest)
+    assert "submissions/bob/second/episodes.001.jsonl" in git("ls-tree", "-r", "--name-only", "main")
+    assert git("ls-tree", "--name-only", "gh-pages").split() == [".nojekyll", "index.html"]
+    assert all(f">{name}</button>" in git("show", "gh-pages:index.html") for name in honest)
+
+
+def test_the_workflow_takes_only_the_commit_that_was_reviewed(honest):
+    assert "has changed since" in pull_request(honest, lambda folder: None, reviewed="main").stdout
+
+
+def test_a_packed_folder_reads_as_its_original_does_and_can_grow(honest, monkeypatch):
+    monkeypatch.setattr(sys.modules["coopbench.commands.pack"], "PART_BYTES", 200_000)
+    packed = coopbench.pack(honest["first"], "packed")
+    sizes = [path.stat().st_size for path in packed.glob("episodes*")]
+    assert len(sizes) > 2 and max(sizes) <= 200_000 and problems(packed) == ""
+    assert coopbench.render(packed, format="html") == coopbench.render(honest["first"], format="html")
+    submit(packed, "first", suite=None, games="codenames", episodes=13)
+    assert coopbench.verify(packed).replayed == coopbench.verify(honest["first"]).replayed + 2
+    with pytest.raises(UsageError, match="exists already"):
+        coopbench.pack(honest["first"], packed)
 
 
 def rewrite(path, change):
@@ -139,14 +173,17 @@ def lose_last_line(text):
 
 
 CHANGES = {
-    "partial": (lambda folder: rewrite(folder / "episodes.jsonl", lose_last_line), "is planned, but missing"),
+    "partial": (lambda folder: rewrite(folder / "episodes.001.jsonl", lose_last_line), "is planned, but missing"),
     "edited": (
-        lambda folder: rewrite(folder / "episodes.jsonl", lambda text: text.replace('"score":0.0', '"score":1.0', 1)),
+        lambda folder: rewrite(
+            folder / "episodes.001.jsonl", lambda text: text.replace('"score":0.0', '"score":1.0', 1)
+        ),
         "its score is 1.0",
     ),
     "another's name": (lambda folder: (shutil.rmtree(folder), submit(folder, "first")), "both rank"),
     "another's folder": (lambda folder: shutil.rmtree("lab/submissions/ann"), "may only change"),
-    "the workflow": (lambda folder: Path("lab/quick").write_text('games = "gbs"'), "may only change"),
+    "the workflow": (lambda folder: rewrite(Path("lab/.github/workflows/board.yml"), str.upper), "may only change"),
+    "the suite": (lambda folder: Path("lab/quick").write_text('games = "gbs"'), "may only change"),
     "a link": (lambda folder: (folder / "waste.jsonl").symlink_to("run.json"), "may only change"),
 }
 
@@ -156,4 +193,4 @@ def test_the_workflow_refuses_any_other(honest, kind):
     change, message = CHANGES[kind]
     done = pull_request(honest, change)
     assert done.returncode == 1 and message in done.stdout, done.stdout + done.stderr
-    assert not Path("runner/site").exists()
+    assert git("log", "--format=%s", "main") == "Begin" and "gh-pages" not in git("branch")

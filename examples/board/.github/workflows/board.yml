@@ -1,65 +1,81 @@
-# A public leaderboard. A pull request may only add run folders under submissions/ITS-AUTHOR/, and each is verified.
+# A public leaderboard. No workflow starts on a pull request, so none can change what checks it.
+# A maintainer accepts one by running this, from main. It uses no action: only git, gh and Python.
 name: board
 
 on:
-  # This runs main's workflow, which a pull request cannot change. Its files are only read as data, and never run.
-  pull_request_target:
+  workflow_dispatch:
+    inputs:
+      number:
+        description: The number of the pull request
+        required: true
+      commit:
+        description: Its last commit, as you reviewed it
+        required: true
   push:
     branches: [main]
 
 permissions:
-  contents: read
+  contents: write
+  pages: write
+  pull-requests: read
+
+concurrency: board
 
 env:
   SUITE: standard
+  NUMBER: ${{ inputs.number }}
+  COMMIT: ${{ inputs.commit }}
 
 jobs:
-  verify:
+  board:
+    if: github.ref == 'refs/heads/main'
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0
-          persist-credentials: false
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.12"
       - name: Install coopbench
         env:
           COOPBENCH: ${{ vars.COOPBENCH }}
-        run: pip install "$COOPBENCH"
-      - name: Take the author's own files, and refuse any other change
-        if: github.event_name == 'pull_request_target'
-        env:
-          AUTHOR: ${{ github.event.pull_request.user.login }}
-          NUMBER: ${{ github.event.pull_request.number }}
         run: |
-          git fetch --quiet origin "pull/$NUMBER/head"
-          changes=$(git diff --raw --no-renames HEAD...FETCH_HEAD)
-          own="^:[0-7]{6} (100644|000000) [^[:space:]]+ [^[:space:]]+ [AMD][[:space:]]submissions/$AUTHOR/[A-Za-z0-9][A-Za-z0-9._-]*/(run\.json|(episodes|journal|waste)\.jsonl|\.lock)$"
+          python3 -m venv "$RUNNER_TEMP/venv"
+          "$RUNNER_TEMP/venv/bin/pip" install --quiet "$COOPBENCH"
+          echo "$RUNNER_TEMP/venv/bin" >> "$GITHUB_PATH"
+      - name: Fetch the board, and any pull request
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          gh auth setup-git
+          gh repo clone "$GITHUB_REPOSITORY" . -- --quiet --branch main
+          git config user.name board
+          git config user.email board@invalid
+          if [ -n "$NUMBER" ]; then
+            git fetch --quiet origin "pull/$NUMBER/head"
+            echo "AUTHOR=$(gh pr view "$NUMBER" --json author --jq .author.login)" >> "$GITHUB_ENV"
+          fi
+      - name: Merge it, if it changes only its author's own run folders
+        if: github.event_name == 'workflow_dispatch'
+        run: |
+          if [ "$(git rev-parse FETCH_HEAD)" != "$(git rev-parse --verify --end-of-options "$COMMIT")" ]; then
+            echo "The pull request has changed since you reviewed it."
+            exit 1
+          fi
+          git merge --quiet --no-ff -m "Accept a submission of $AUTHOR" FETCH_HEAD
+          changes=$(git diff --raw --no-renames HEAD^ HEAD)
+          own="^:[0-7]{6} (100644|000000) [^[:space:]]+ [^[:space:]]+ [AMD][[:space:]]submissions/$AUTHOR/[A-Za-z0-9][A-Za-z0-9._-]*/(run\.json|(episodes(\.[0-9]{3})?|journal|waste)\.jsonl|\.lock)$"
           if grep -Ev "$own" <<< "$changes"; then
             echo "A pull request may only change the files of run folders in submissions/$AUTHOR/."
             exit 1
           fi
-          git diff --binary HEAD...FETCH_HEAD | git apply
-      - name: Verify every submission
-        run: coopbench verify --suite "$SUITE" submissions/*/*/
-      - name: Build the page
+      - name: Verify every submission, and build the page
         run: |
-          mkdir site
-          coopbench leaderboard submissions/*/*/ -o site/index.html
-      - if: github.event_name == 'push'
-        uses: actions/upload-pages-artifact@v3
-        with:
-          path: site
-
-  publish:
-    if: github.event_name == 'push'
-    needs: verify
-    runs-on: ubuntu-latest
-    permissions:
-      pages: write
-      id-token: write
-    environment: github-pages
-    steps:
-      - uses: actions/deploy-pages@v4
+          coopbench verify --suite "$SUITE" submissions/*/*/
+          mkdir "$RUNNER_TEMP/site"
+          coopbench leaderboard submissions/*/*/ -o "$RUNNER_TEMP/site/index.html"
+      - name: Publish
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          git push --quiet origin HEAD:main
+          touch "$RUNNER_TEMP/site/.nojekyll"
+          git read-tree --empty
+          git --work-tree "$RUNNER_TEMP/site" add --all
+          git push --quiet --force origin "$(git commit-tree -m "Build the page" "$(git write-tree)"):refs/heads/gh-pages"
+          gh api --silent --method POST "repos/$GITHUB_REPOSITORY/pages/builds"

@@ -1,0 +1,63 @@
+"""`pack`: a copy of a run folder to publish, in files that GitHub takes."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..errors import UsageError
+from ..files.text import Location
+from ..format.manifest import Manifest
+from ..records.folder import PART, Folder
+from ..records.lines import Line, as_line
+from ..records.locking import is_locked
+
+PART_BYTES = 40 * 2**20
+"""GitHub warns of a file over 50 MB, and refuses one over 100 MB."""
+MOST_PARTS = 999
+
+
+def pack(folder: Location, out: Location) -> Path:
+    """Copy a run folder to `out`, which must be new, with its episodes in parts of 40 MB. Every command reads those.
+
+    The copy lacks the commands as they were typed, which can name your servers.
+    """
+    source, out = Folder(folder), Path(out)
+    manifest = source.manifest()
+    if out.exists():
+        raise UsageError(f"{out} exists already; remove it, or choose another --out")
+    if is_locked(source.path):
+        raise UsageError(f"another coopbench is writing to {source.path}; wait for it")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=out.parent) as scratch:  # so that a full disk leaves no half of a copy
+        copy = Folder(Path(scratch, "copy"))
+        copy.path.mkdir()
+        copy.manifest_path.write_text(as_line(_without_commands(manifest).model_dump_json(indent=1)), "utf-8")
+        for number, part in groupby(_in_parts(source.episode_lines()), itemgetter(0)):
+            with (copy.path / PART.format(number)).open("wb") as file:
+                file.writelines(data for _, data in part)
+        for path in source.journal_path, source.waste_path, source.sent_path, source.study_path, source.abandoned_path:
+            if path.exists() and path.stat().st_size:
+                shutil.copy2(path, copy.path)
+        return copy.path.rename(out)
+
+
+def _without_commands(manifest: Manifest) -> Manifest:
+    return manifest.model_copy(
+        update={"teams": tuple(each.model_copy(update={"command": None}) for each in manifest.teams)}
+    )
+
+
+def _in_parts(lines: Iterable[Line]) -> Iterator[tuple[int, bytes]]:
+    """Each line, with the number of its part."""
+    number, size = 1, 0
+    for line in lines:
+        data = line.data.rstrip() + b"\n"
+        if size and size + len(data) > PART_BYTES:
+            number, size = number + 1, 0
+        if number > MOST_PARTS:
+            raise UsageError(f"{line.path} is too large to pack: it needs over {MOST_PARTS} parts")
+        size += len(data)
+        yield number, data
