@@ -157,7 +157,7 @@ def _choices(index: dict[Words, str], text: str) -> tuple[str, ...] | None:
 def _in_a_row(index: dict[Words, str], text: str) -> list[str] | None:
     """The options that `text` consists of, taking the longest first; None if it holds anything else."""
     words, found = _words(text.casefold()), []
-    longest = max(map(len, index))
+    longest = max(map(len, index), default=1)
     while words:
         for size in range(longest, 0, -1):
             option = index.get(words[:size]) or index.get(tuple(map(caseless, words[:size])))

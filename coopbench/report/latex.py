@@ -1,5 +1,6 @@
 """The ranks as LaTeX tables, to `\\input` into a paper. They need no package, and look best with booktabs."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -30,6 +31,8 @@ _SPECIAL = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "]": "{]}",
     "*": "{*}",
 }
+_MINUS = re.compile(r"(?<![^ (])-(?=\d)")
+"""Not a hyphen, as in the name of a model."""
 _ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308": '"', "\u030a": "r", "\u0327": "c"}
 
 
@@ -79,7 +82,7 @@ def _name(name: str) -> str:
 
 
 def _number(text: str) -> str:
-    return "--" if text == "-" else _escaped(text).replace("-", "$-$").replace(" to ", "--")
+    return "--" if text == "-" else _MINUS.sub("$-$", _escaped(text)).replace(" to ", "--")
 
 
 def _escaped(text: str) -> str:

@@ -96,6 +96,11 @@ def test_options_are_matched_in_any_script_and_letter_case(reply, chosen):
     assert read("guesses", reply) == chosen
 
 
+def test_with_no_options_every_reply_is_refused():
+    with pytest.raises(Illegal):
+        answer_option("Answer: river", [])
+
+
 def test_options_that_differ_only_in_a_turkish_i_are_told_apart():
     assert [answer_choices(reply, ["kır", "kir"], 1) for reply in ("kır", "kir")] == [["kır"], ["kir"]]
 

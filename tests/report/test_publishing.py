@@ -48,6 +48,11 @@ def test_checkpoints_in_different_folders_stay_apart():
     assert len(set(public_names(["hf//a/final", "hf//b/final"]).values())) == 2
 
 
+def test_a_hyphen_in_a_models_name_is_no_minus_sign_in_latex(server):
+    run = coopbench.run("codenames", players=server.player("gpt-4o-mini", options="name=small"), episodes=1)
+    assert "gpt-4o-mini" in coopbench.render(run, format="latex")
+
+
 def test_the_latex_tables_compile_whatever_is_in_the_names(server, cli):
     if not (shutil.which("pdflatex") or os.environ.get("CI")):
         pytest.skip("needs pdflatex")
