@@ -22,7 +22,8 @@ class OpenedFiles:
     def __init__(self) -> None:
         self.edited: str | None = None
         """One that has changed since the agent first read it."""
-        self._stamps: dict[Path, tuple[int, int] | None] = {}
+        self._stamps: dict[Path, tuple[int, int]] = {}
+        self._written: set[Path] = set()
         self._new: dict[str, str | None] = {}
 
     @contextmanager
@@ -41,10 +42,12 @@ class OpenedFiles:
 
     def note(self, path: Path, is_written: bool) -> None:
         """Hear that a file is about to be opened."""
+        if path in self._written:
+            return
         if is_written:
-            if self._stamps.get(path, ()) is not None:
-                self._stamps[path] = self._new[_name(path)] = None
-        elif self._stamps.get(path, ()) is not None and path.is_file():
+            self._written.add(path)
+            self._new[_name(path)] = None
+        elif path.is_file():
             found = path.stat()
             stamp = found.st_size, found.st_mtime_ns
             if path not in self._stamps:

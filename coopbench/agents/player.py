@@ -92,7 +92,8 @@ class AgentPlayer(Player):
         if not self.has_memory:
             return await self._isolated(lambda: call(self.agent))
         # It is put back only after a call that succeeds, since one that fails may leave its memory half changed.
-        instance = self._instances.pop((request.episode, request.seat), None)
+        seat = request.episode, request.seat
+        instance = self._instances.pop(seat, None)
         if request.move == 0:
             instance = await self._isolated(self.agent)
         elif instance is None:
@@ -101,9 +102,9 @@ class AgentPlayer(Player):
             result = await self._isolated(lambda: call(instance))
         except ProviderError as error:
             if error.remedy != "refused":  # the agent itself asks to be tried again
-                self._instances[request.episode, request.seat] = instance
+                self._instances[seat] = instance
             raise
-        self._instances[request.episode, request.seat] = instance
+        self._instances[seat] = instance
         return result
 
     async def _isolated(self, work: Callable[[], Any]) -> Any:

@@ -31,6 +31,12 @@ def paired(differences: Scores, one: float, other: float) -> Sample:
 class Contrast(Mean):
     """The mean of two players' `paired` differences in one or more games."""
 
+    @classmethod
+    def if_all_known(cls, games: Sequence[Sample | None]) -> "Contrast | None":
+        """None if any game has no differences, since the others would pass for the whole."""
+        known = tuple(filter(None, games))
+        return cls(known) if len(known) == len(games) else None
+
     @property
     def instances(self) -> int:
         """How many the two share, in the game where they share the fewest."""

@@ -41,7 +41,8 @@ def explained(games: Sequence[Controls], score: float | None, interval: Interval
     if all(map(len, alone)):
         fields["self_play"] = round(fmean(each.mean() for each in alone), 12)
         fields["self_play_interval"] = overall_interval(alone) if len(alone) > 1 else score_interval(alone[0])
-    told, learns = _mean([game.told for game in games]), _mean([game.learns for game in games])
+    told = Contrast.if_all_known([game.told for game in games])
+    learns = Contrast.if_all_known([game.learns for game in games])
     if told and score is not None and interval:
         # The controls may have fewer instances than the score. Adding the gain keeps their luck out of Told.
         low, high = told.interval()
@@ -53,8 +54,3 @@ def explained(games: Sequence[Controls], score: float | None, interval: Interval
     if learns:
         fields |= {"learns": learns.value, "learns_interval": learns.interval()}
     return fields
-
-
-def _mean(games: Sequence[Sample | None]) -> Contrast | None:
-    known = tuple(filter(None, games))
-    return Contrast(known) if len(known) == len(games) else None

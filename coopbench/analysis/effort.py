@@ -8,28 +8,13 @@ from typing import Any
 from ..format.record import Move
 from ..play.symptoms import reply_kind
 from ..text import printable
+from .sums import Summable, Sums
 
 AMOUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cost", "seconds")
 
 
-class Sums(dict[str, float]):
-    """Running totals by name, each starting at 0."""
-
-    def __missing__(self, name: str) -> float:
-        return 0
-
-    @classmethod
-    def of(cls, parts: Iterable["Sums"]) -> "Sums":
-        """The totals of several."""
-        total = cls()
-        for part in parts:
-            for name, amount in part.items():
-                total[name] += amount
-        return total
-
-
 @dataclass
-class Effort:
+class Effort(Summable):
     """One player's replies in some episodes."""
 
     episodes: int = 0
@@ -59,18 +44,10 @@ class Effort:
         self.episodes += 1
         self.forfeits += forfeited
 
-    @classmethod
-    def of(cls, parts: Iterable["Effort"]) -> "Effort":
-        """The effort in several teams together."""
-        total = cls()
-        for part in parts:
-            total.episodes += part.episodes
-            total.forfeits += part.forfeits
-            total.statuses += part.statuses
-            total.models += part.models
-            total.amounts = Sums.of([total.amounts, part.amounts])
-            total.reported += part.reported
-        return total
+    @property
+    def cost(self) -> float | None:
+        """US dollars, if every reply's is known."""
+        return self._total("cost")
 
     def figures(self) -> dict[str, Any]:
         """The fields of a `Standing` that are about replies."""
@@ -83,7 +60,7 @@ class Effort:
             "reasoning_tokens": self._part("reasoning_tokens"),
             "cached_tokens": self._part("cached_tokens"),
             "models": tuple(sorted(self.models)),
-            "cost": self._total("cost"),
+            "cost": self.cost,
             "unreadable_rate": _ratio(self.statuses["unreadable"] + self.statuses["empty"], replies),
             "cut_off_rate": _ratio(self.statuses["cut_off"], replies),
             "latency": _ratio(self.amounts["seconds"], self.reported["seconds"]),

@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..format.manifest import ReferenceScores
 from ..format.record import MARKS, Mark, Move
 from .boards import Weakness
-from .effort import Sums
+from .sums import Summable, Sums
 
 OF_REFUSALS: tuple[Mark, ...] = ("format", "rule")
 LEAST_EXCESS = 0.01
@@ -16,17 +16,17 @@ LEAST_EXCESS = 0.01
 
 
 @dataclass
-class Marks:
+class Marks(Summable):
     """One player's, in some episodes. Those of formats 1 and 2 have none, and do not count."""
 
     replies: int = 0
-    has_story: bool = False
-    """Without one, a game has only the marks of refused replies."""
-    counts: Counter[Mark] = field(default_factory=Counter)
-    episodes: Counter[Mark | None] = field(default_factory=Counter)
-    """Those with each mark, and under None all of them."""
-    scores: Sums = field(default_factory=Sums)
-    """The sums of those episodes' scores. All of them are under the empty name."""
+    lines: int = 0
+    """The replies that the game's story tells of. Without a story, a game has only the marks of refused replies."""
+    episodes: int = 0
+    total_score: float = 0
+    replies_with: Counter[Mark] = field(default_factory=Counter)
+    episodes_with: Counter[Mark] = field(default_factory=Counter)
+    total_score_with: Sums = field(default_factory=Sums)
 
     def add_episode(self, moves: Sequence[Move], score: float) -> None:
         """Count an episode, given the player's own moves in it."""
@@ -34,28 +34,18 @@ class Marks:
             return
         marks = [move.mark for move in moves if move.mark]
         self.replies += len(moves)
-        self.has_story |= any(move.line for move in moves)
-        self.counts.update(marks)
-        for mark in (None, *set(marks)):
-            self.episodes[mark] += 1
-            self.scores[mark or ""] += score
-
-    @classmethod
-    def of(cls, parts: Iterable["Marks"]) -> "Marks":
-        """Those in several teams together."""
-        total = cls()
-        for part in parts:
-            total.replies += part.replies
-            total.has_story |= part.has_story
-            total.counts += part.counts
-            total.episodes += part.episodes
-            total.scores = Sums.of([total.scores, part.scores])
-        return total
+        self.lines += sum(bool(move.line) for move in moves)
+        self.episodes += 1
+        self.total_score += score
+        self.replies_with.update(marks)
+        for mark in set(marks):
+            self.episodes_with[mark] += 1
+            self.total_score_with[mark] += score
 
     def rates(self) -> dict[Mark, float]:
         """The share of its replies with each."""
-        possible = MARKS if self.has_story else OF_REFUSALS
-        return {mark: self.counts[mark] / self.replies for mark in possible} if self.replies else {}
+        possible = MARKS if self.lines else OF_REFUSALS
+        return {mark: self.replies_with[mark] / self.replies for mark in possible} if self.replies else {}
 
     def weakness(self, routine: ReferenceScores | None) -> Weakness | None:
         """The mark whose rate is furthest above the routine's. Even good play has some, and more in some games."""
@@ -66,11 +56,12 @@ class Marks:
         if not standing_out:
             return None
         mark = max(standing_out, key=excess.__getitem__)
-        others = self.episodes[None] - self.episodes[mark]
+        episodes_with, total_with = self.episodes_with[mark], self.total_score_with[mark]
+        episodes_without, total_without = self.episodes - episodes_with, max(0, self.total_score - total_with)
         return Weakness(
             mark=mark,
             routine_rate=usual[mark] if routine else None,
-            episodes=self.episodes[mark],
-            score_with=self.scores[mark] / self.episodes[mark],
-            score_without=max(0, self.scores[""] - self.scores[mark]) / others if others else None,
+            episodes=episodes_with,
+            score_with=total_with / episodes_with,
+            score_without=total_without / episodes_without if episodes_without else None,
         )

@@ -1,7 +1,7 @@
 """What a reader must know about a board besides its figures."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..format.identity import PEOPLE, differences
 from ..play.symptoms import ailment, is_another_model
@@ -9,6 +9,7 @@ from .boards import FEWEST_INSTANCES
 from .effort import Effort
 from .publishing import public_terms
 from .ranking import Ranking
+from .tally import TeamTally
 
 MOST_REASONS = 5
 
@@ -16,42 +17,11 @@ MOST_REASONS = 5
 def board_notes(ranking: Ranking) -> Iterator[str]:
     """On the protocol, on each player, and on unfinished episodes."""
     yield from _on_the_whole(ranking)
-    commands: dict[str, None] = {}
-    everyones = max((len(values) for name, values in ranking.values.items() if name != PEOPLE), default=0)
     for name in ranking.order:
-        teams = ranking.layout.teams_with(name)
-        short = [team for team in teams if team.finished < team.planned]
-        missing = sum(team.planned - team.finished for team in short)
-        can_be_finished = any(PEOPLE not in team.players for team in short)
-        if name not in ranking.ranks:
-            yield f"{name} has no rank: {ranking.lacks[name]}."
-        elif can_be_finished and not ranking.shortfall.left_out:
-            yield f"{name}: {missing} episodes with itself are unfinished, so Self and Gap are not final."
-        elif missing and not can_be_finished:
-            yield f"{name}: {missing} episodes with people are unfinished, and count for nothing."
-        elif name != PEOPLE and ranking.layout.panel and len(ranking.values[name]) < everyones:
-            yield (
-                f"{name} has played only {len(ranking.values[name]):,} of this board's {everyones:,} instances. Its "
-                "rank rests on those that it shares with each other player."
-            )
-        spoilt = sum(len(team.spoilt) for team in teams) if name == PEOPLE else 0
-        if spoilt:
-            yield f"{name}: {spoilt} episodes in which a model or a bot forfeited are not in its score."
-        if can_be_finished or name not in ranking.ranks:
-            commands |= {command: None for team in short for command in team.commands}
-        briefed = [team for team in ranking.layout.briefed_teams(name) if team.finished < team.planned]
-        if briefed:
-            unfinished = sum(team.planned - team.finished for team in briefed)
-            yield f"{name}: {unfinished} episodes of its controls are unfinished, so Told and Learns are not final."
-            commands |= {command: None for team in briefed for command in team.commands}
-        yield from _on_replies(name, Effort.of(team.effort[name] for team in teams))
+        yield from _on_episodes(ranking, name)
+        yield from _on_replies(name, Effort.of(team.effort[name] for team in ranking.layout.teams_with(name)))
     if not ranking.tally.public:  # a reason is a server's own words, and a command holds its address
-        every = ranking.layout.every_team()
-        stops = sum((team.stops for team in every), Counter[str]())
-        yield from (f"Unfinished ({count}): {reason}" for reason, count in stops.most_common(MOST_REASONS))
-        if commands and any(team.is_at_its_limit for team in every):
-            yield "Add a higher --max-cost to the command below, or --dry-run to see what the rest would cost."
-        yield from (f"To finish, run: {command}" for command in commands)
+        yield from _on_finishing(ranking)
 
 
 def _on_the_whole(ranking: Ranking) -> Iterator[str]:
@@ -60,8 +30,8 @@ def _on_the_whole(ranking: Ranking) -> Iterator[str]:
     if ranking.shortfall.left_out:
         yield f"Partial: the scores are on the {ranking.share_finished()} instances that all have finished."
     if first.id != layout.protocol:
-        shown = public_terms if ranking.tally.public else lambda same: same
-        how = differences(shown(first).facts, shown(terms).facts) or "the seed is another"
+        there, here = (public_terms(first), public_terms(terms)) if ranking.tally.public else (first, terms)
+        how = differences(there.facts, here.facts) or "the seed is another"
         yield f"Not comparable with protocol {first.id}: here {how}."
     if terms.split == "train":
         yield "These instances are for training, so the scores are no evaluation."
@@ -76,6 +46,54 @@ def _on_the_whole(ranking: Ranking) -> Iterator[str]:
             "A player that is also a partner has no play with itself in its score. Ranks compare any two players on "
             "the partners that they share."
         )
+
+
+def _on_episodes(ranking: Ranking, name: str) -> Iterator[str]:
+    """What a player's figures lack."""
+    teams = ranking.layout.teams_with(name)
+    missing, can_be_finished = sum(team.missing for team in teams), _can_be_finished(teams)
+    everyones = ranking.most_instances()
+    if name not in ranking.ranks:
+        yield f"{name} has no rank: {ranking.lacks[name]}."
+    elif can_be_finished and not ranking.shortfall.left_out:
+        yield f"{name}: {missing} episodes with itself are unfinished, so Self and Gap are not final."
+    elif missing and not can_be_finished:
+        yield f"{name}: {missing} episodes with people are unfinished, and count for nothing."
+    elif name != PEOPLE and ranking.layout.panel and len(ranking.values[name]) < everyones:
+        yield (
+            f"{name} has played only {len(ranking.values[name]):,} of this board's {everyones:,} instances. Its "
+            "rank rests on those that it shares with each other player."
+        )
+    spoilt = sum(len(team.spoilt) for team in teams) if name == PEOPLE else 0
+    if spoilt:
+        yield f"{name}: {spoilt} episodes in which a model or a bot forfeited are not in its score."
+    of_controls = sum(team.missing for team in ranking.layout.briefed_teams(name))
+    if of_controls:
+        yield f"{name}: {of_controls} episodes of its controls are unfinished, so Told and Learns are not final."
+
+
+def _can_be_finished(teams: Iterable[TeamTally]) -> bool:
+    """People cannot be called back."""
+    return any(team.missing and PEOPLE not in team.players for team in teams)
+
+
+def _on_finishing(ranking: Ranking) -> Iterator[str]:
+    every = ranking.layout.every_team()
+    stops = sum((team.stops for team in every), Counter[str]())
+    yield from (f"Unfinished ({count}): {reason}" for reason, count in stops.most_common(MOST_REASONS))
+    commands = dict.fromkeys(command for team in _to_finish(ranking) for command in team.commands)
+    if commands and any(team.is_at_its_limit for team in every):
+        yield "Add a higher --max-cost to the command below, or --dry-run to see what the rest would cost."
+    yield from (f"To finish, run: {command}" for command in commands)
+
+
+def _to_finish(ranking: Ranking) -> Iterator[TeamTally]:
+    """The teams whose commands are worth running again."""
+    for name in ranking.order:
+        teams = ranking.layout.teams_with(name)
+        if _can_be_finished(teams) or name not in ranking.ranks:
+            yield from (team for team in teams if team.missing)
+        yield from (team for team in ranking.layout.briefed_teams(name) if team.missing)
 
 
 def _on_replies(name: str, effort: Effort) -> Iterator[str]:

@@ -35,8 +35,7 @@ def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
 
 def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall:
     def contrast(one: str, other: str) -> Contrast | None:
-        parts = tuple(filter(None, (ranking.paired(one, other) for ranking in games)))
-        return Contrast(parts) if len(parts) == len(games) else None
+        return Contrast.if_all_known([ranking.paired(one, other) for ranking in games])
 
     rows: defaultdict[str, dict[str, Standing]] = defaultdict(dict)
     for board in games.values():

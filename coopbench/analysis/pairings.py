@@ -57,7 +57,7 @@ class Layout:
     def teams(self) -> list[TeamTally]:
         """The teams of all its players, each once."""
         everyones = [*self.players.values(), *self.beside.values()]
-        return teams_of([pairing for own in everyones for pairing in own.values()])
+        return teams_of(pairing for own in everyones for pairing in own.values())
 
     def every_team(self) -> list[TeamTally]:
         """With those of the controls."""
@@ -72,7 +72,7 @@ class Layout:
         return teams_of([*self.players[name].values(), *self.beside.get(name, {}).values()])
 
 
-def teams_of(pairings: Sequence[Pairing]) -> list[TeamTally]:
+def teams_of(pairings: Iterable[Pairing]) -> list[TeamTally]:
     """The teams of some pairings, each once."""
     return list(dict.fromkeys(team for pairing in pairings for team in pairing.teams))
 
@@ -85,7 +85,8 @@ def layouts(tally: Tally) -> Iterator[Layout]:
     boards = []
     for layout in every:
         terms = tally.protocols[layout.protocol]
-        board = terms.under(None).id if terms.control else layout.protocol, layout.partners, layout.role
+        plain_protocol = terms.under(None).id if terms.control else layout.protocol
+        board = plain_protocol, layout.partners, layout.role
         if terms.control and layout.contest and board in plain:
             controls[board][terms.control] = layout
         else:
@@ -137,7 +138,16 @@ def _contest_layouts(
             players = with_others
             beside = {name: _pairings(roles, name, alone, played) for name in on_board if name != PEOPLE}
         partners = (*contest.in_turn, *(name for name in contest.partners if name not in contest.in_turn))
-        yield Layout(protocol, partners, contest.role, False, players, beside, contest in with_panel, contest)
+        yield Layout(
+            protocol,
+            partners,
+            contest.role,
+            seated=False,
+            players=players,
+            beside=beside,
+            panel=contest in with_panel,
+            contest=contest,
+        )
 
 
 def _has_every_kind(pairings: Pairings, contest: Contest) -> bool:
@@ -169,14 +179,15 @@ def _pairings(
             turns = _balanced({team: contest.turn_of(kind) for kind in kinds for team in teams_with(kind, pattern)})
             teams = tuple(turns or teams_with(partner, pattern))
             if teams:
-                pairing = Pairing(frozenset([role]), teams, pattern.count(PLAYER), partner, turns, player == PEOPLE)
-                pairings[_roles_held(roles, pattern)] = pairing
+                pairings[_roles_held(roles, pattern)] = Pairing(
+                    frozenset([role]), teams, pattern.count(PLAYER), partner, turns, is_peoples=player == PEOPLE
+                )
     return pairings
 
 
 def _balanced(turns: dict[TeamTally, slice]) -> dict[TeamTally, slice]:
     """Further play with one kind, for another board, must not give that kind more weight on this one."""
-    planned = {team: set[int]().union(*team.plans) for team in turns}
+    planned = {team: team.planned_indices() for team in turns}
     if not any(out_of_turn(planned[team], turn) for team, turn in turns.items()):
         return turns
     last = min(max(own, default=0) for own in planned.values())
@@ -199,7 +210,7 @@ def _seated_layouts(protocol: str, roles: Sequence[str], teams: Sequence[TeamTal
             for name in names:
                 held = frozenset(role for role, player in _roles_held(roles, team.players) if player == name)
                 players[name][team.players] = Pairing(held, (team,), is_peoples=name == PEOPLE)
-        yield Layout(protocol, names, None, True, players)
+        yield Layout(protocol, names, role=None, seated=True, players=players)
 
 
 def _roles_held(roles: Sequence[str], players: Sequence[str]) -> RolesHeld:

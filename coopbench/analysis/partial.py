@@ -28,7 +28,7 @@ def shortfall(tally: Tally, layout: Layout) -> Shortfall:
     unranked: dict[str, int] = {}
     for name, pairings in layout.players.items():
         # People cannot be called back, so episodes that they left cost nobody a rank.
-        teams = [team for team in teams_of(list(pairings.values())) if PEOPLE not in team.players]
+        teams = [team for team in teams_of(pairings.values()) if PEOPLE not in team.players]
         missing[name] = set().union(*(team.unfinished() for team in teams))
         played: set[int] = set().union(*(team.indices for team in teams))
         # Those that finished while an earlier one was still under way are the short ones, which is no fair sample.
@@ -36,7 +36,7 @@ def shortfall(tally: Tally, layout: Layout) -> Shortfall:
         missing[name] |= {index for index in played if index > cut}
         whole[name] = played - missing[name]
         if missing[name]:
-            unranked[name] = sum(team.planned - team.finished for team in teams)
+            unranked[name] = sum(team.missing for team in teams)
         if any(team.has_own_fault for team in teams):
             whole[name] = set()
     furthest = max((len(own) for name, own in whole.items() if tally.kinds[name] != "bot"), default=0)

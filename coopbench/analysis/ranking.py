@@ -1,7 +1,6 @@
 """Scoring and ranking one board."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain
 from statistics import fmean
 from typing import SupportsFloat
 
@@ -14,11 +13,12 @@ from ..play.references import RANDOM
 from .boards import FEWEST_INSTANCES, Board, Reference, Standing, TeamScore, WithPartner
 from .comparisons import Comparisons, Contrast, paired
 from .controls import Controls, explained, gain
-from .effort import Effort, Sums
+from .effort import Effort
 from .marks import Marks
 from .pairings import Layout, Pairing, out_of_turn, teams_of
 from .partial import shortfall
 from .statistics import Sample, Scores, by_instance, score_interval
+from .sums import Sums
 from .tally import Tally, TeamTally
 
 TOO_FEW_TO_PLACE = "it has too few instances to be placed among the others; raise its --episodes"
@@ -30,7 +30,7 @@ class Ranking:
     def __init__(self, tally: Tally, layout: Layout) -> None:
         self.tally, self.layout = tally, layout
         self.terms = tally.protocols[layout.protocol].brief
-        self._teams = {name: teams_of(list(own.values())) for name, own in layout.players.items()}
+        self._teams = {name: teams_of(own.values()) for name, own in layout.players.items()}
         self._tasks = {task: pairing for own in layout.players.values() for task, pairing in own.items()}
         """Each of the board's tasks, with some player's pairing in it."""
         self.shortfall = shortfall(tally, layout)
@@ -55,8 +55,7 @@ class Ranking:
         return paired(differences, self.scores[one], self.scores[other]) if len(differences) else None
 
     def _contrast(self, one: str, other: str) -> Contrast | None:
-        sample = self.paired(one, other)
-        return Contrast((sample,)) if sample else None
+        return Contrast.if_all_known([self.paired(one, other)])
 
     def controls(self, name: str) -> Controls:
         """A player's Self, Told and Learns."""
@@ -72,6 +71,10 @@ class Ranking:
         """The numbers of the instances that anyone has a score on."""
         is_scored = ~np.isnan(np.array(list(self._matrix.values()))).all(axis=(0, 1))
         return [int(index) for index in np.flatnonzero(is_scored)]
+
+    def most_instances(self) -> int:
+        """The most that a player has a score on. People spread over more than they each play, and set no standard."""
+        return max((len(values) for name, values in self.values.items() if name != PEOPLE), default=0)
 
     def edition(self) -> Edition | None:
         """That of the suite whose very instances a panel board has, if there is one."""
@@ -120,17 +123,18 @@ class Ranking:
 
     def _tasks_by_instance(self, name: str, width: int) -> Scores:
         own = self.layout.players[name]
-        rows = [self._means(own[task], width) if task in own else np.full(width, np.nan) for task in self._tasks]
-        return np.array(rows)
+        unplayed = np.full(width, np.nan)
+        return np.array([self._counted_means(own[task], width) if task in own else unplayed for task in self._tasks])
 
-    def _means(self, pairing: Pairing, width: int = 0) -> Scores:
+    def _counted_means(self, pairing: Pairing, width: int = 0) -> Scores:
+        """Without the instances that a partial board leaves out."""
         means = _means(pairing, width)
         means[[index for index in self.shortfall.left_out if index < len(means)]] = np.nan
         return means
 
     def _mean(self, pairings: Iterable[Pairing]) -> float | None:
         """Each pairing weighs the same."""
-        scores = [_score(self._means(pairing)) for pairing in pairings]
+        scores = [_score(self._counted_means(pairing)) for pairing in pairings]
         known = [score for score in scores if score is not None]
         return _clipped(fmean(known)) if known else None
 
@@ -149,9 +153,7 @@ class Ranking:
             unplayed = [task for task in unplayed if task.partner != name]
         if not instances or unplayed:
             return "it has not played with every partner in every role"
-        # People spread over more instances than they each play, so they set no standard.
-        most = max((len(values) for other, values in self.values.items() if other != PEOPLE), default=0)
-        if instances < FEWEST_INSTANCES <= most:
+        if instances < FEWEST_INSTANCES <= self.most_instances():
             return (
                 f"it has played {instances} instances, and a comparison needs {FEWEST_INSTANCES}; raise its --episodes"
             )
@@ -165,7 +167,8 @@ class Ranking:
         self_play = figures.get("self_play")
         cross_play = self._mean(each for each in pairings if each.turns or alone not in each.teams)
         planned, finished = _counts(pairings)
-        forfeits = sum(team.partner_forfeits[name] for team in teams)
+        forfeits = sum(team.effort[name].forfeits for team in teams)
+        partner_forfeits = sum(team.partner_forfeits[name] for team in teams)
         episodes = sum(len(team.indices) for team in teams)
         paid_for = [*self.layout.teams_with(name), *self.layout.briefed_teams(name)]
         roles = [role for role in dict.fromkeys(self.terms.roles) if any(role in each.roles for each in pairings)]
@@ -187,8 +190,8 @@ class Ranking:
             planned=planned,
             finished=finished,
             **Effort.of(team.effort[name] for team in paid_for).figures(),
-            forfeit_rate=sum(team.effort[name].forfeits for team in teams) / episodes if episodes else None,
-            partner_forfeit_rate=forfeits / episodes if episodes else None,
+            forfeit_rate=forfeits / episodes if episodes else None,
+            partner_forfeit_rate=partner_forfeits / episodes if episodes else None,
             partner_cost=self._partner_cost(teams),
         )
 
@@ -202,7 +205,7 @@ class Ranking:
         turns = [each.turns[alone] for each in self.layout.players[name].values() if alone and alone in each.turns]
         if alone is None or any(not out_of_turn(alone.indices, turn) for turn in turns):
             return np.empty(0)
-        means = self._means(Pairing(frozenset(), (alone,)))
+        means = self._counted_means(Pairing(frozenset(), (alone,)))
         return means[~np.isnan(means)]
 
     def _routine(self) -> ReferenceScores | None:
@@ -220,8 +223,7 @@ class Ranking:
             if partner not in self.layout.players and self.tally.kinds[partner] == "model"
         )
         together = Effort.of(efforts)
-        cost: float | None = together.figures()["cost"] if together.statuses else 0
-        return cost
+        return together.cost if together.statuses else 0
 
     def _with_partners(self, name: str) -> dict[str, WithPartner]:
         found, contest = {}, self.layout.contest
@@ -244,8 +246,8 @@ class Ranking:
         )
 
     def _metrics(self, teams: Sequence[TeamTally]) -> dict[str, float | None]:
-        numerators = Sums.of(team.numerators for team in teams)
-        denominators = Sums.of(team.denominators for team in teams)
+        numerators = sum((team.numerators for team in teams), Sums())
+        denominators = sum((team.denominators for team in teams), Sums())
         return self.tally.measurer.values(self.terms, numerators, denominators)
 
 
@@ -264,17 +266,18 @@ def _means(pairing: Pairing, width: int = 0) -> Scores:
 
 def _planned(pairing: Pairing) -> Iterator[int]:
     for team in pairing.teams:
-        indices: set[int] = set().union(*team.plans)
+        indices = team.planned_indices()
         yield from indices - out_of_turn(indices, pairing.turns[team]) if pairing.turns else indices
 
 
 def _counts(pairings: Collection[Pairing]) -> tuple[int, int]:
     """The episodes planned and finished, but for those that a team has played for another board."""
-    teams = teams_of(list(pairings))
+    teams = teams_of(pairings)
     turns = {team: turn for pairing in pairings for team, turn in pairing.turns.items()}
-    planned = sum(len(out_of_turn(chain(*team.plans), turn)) for team, turn in turns.items())
-    finished = sum(len(out_of_turn(team.indices, turn)) for team, turn in turns.items())
-    return sum(team.planned for team in teams) - planned, sum(team.finished for team in teams) - finished
+    planned_elsewhere = sum(len(out_of_turn(team.planned_indices(), turn)) for team, turn in turns.items())
+    finished_elsewhere = sum(len(out_of_turn(team.indices, turn)) for team, turn in turns.items())
+    planned, finished = sum(team.planned for team in teams), sum(team.finished for team in teams)
+    return planned - planned_elsewhere, finished - finished_elsewhere
 
 
 def _score(means: Scores) -> float | None:

@@ -19,10 +19,11 @@ from ..plan.planning import is_panel
 from ..records.folder import Folder
 from ..records.metrics import Measurer
 from ..registry import Registry
-from .effort import Effort, Sums
+from .effort import Effort
 from .labels import labels
 from .marks import Marks
 from .publishing import public_names
+from .sums import Sums
 
 _MAX_COST = re.compile(r" --max-cost \S+$")
 
@@ -59,6 +60,15 @@ class TeamTally:
     """By player, the episodes in which another forfeited."""
     spoilt: list[int] = field(default_factory=list)
     """Which of its episodes a model or a bot has spoilt for people. They count for it, and not for them."""
+
+    @property
+    def missing(self) -> int:
+        """How many of its planned episodes are unfinished."""
+        return max(0, self.planned - self.finished)
+
+    def planned_indices(self) -> set[int]:
+        """The numbers of the instances that any folder plans for it."""
+        return set().union(*self.plans)
 
     def unfinished(self) -> set[int]:
         """The numbers of the planned instances that lack a record."""

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Mapping
 from typing import Any
 
 from pydantic_core import from_json
@@ -12,9 +11,7 @@ from ..format.journal import Said
 from ..format.record import Usage, was_billed
 from .faults import OVERFLOW, ProviderError
 from .markup import split_markup
-from .responses_api import as_completion, text_of
-
-Json = Mapping[str, Any]
+from .responses_api import Json, as_completion, text_of
 
 _COMPLETE = frozenset({"stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"})
 _TOKEN_LIMIT = frozenset({"length", "max_tokens", "max_output_tokens"})
@@ -100,14 +97,7 @@ def _reply(data: Json, usage: Usage) -> Reply:
         return Reply(text=text, reasoning=reasoning, cut_off=True, usage=usage)
     if ending not in _COMPLETE and not (ending is None and text):
         raise ProviderError(f"the server did not complete the reply (finish_reason {ending})")
-    is_only_thought = text.lstrip().startswith("<think>") and not text.partition("</think>")[2].strip()
-    if is_only_thought and "</think>" in text:
-        raise ProviderError("the whole reply came as reasoning; check the server's chat template")
-    if not text.strip():
-        if reasoning:
-            raise ProviderError("the whole reply came as reasoning; check the server's reasoning parser")
-        if not usage.output_tokens:
-            raise ProviderError("the server sent an empty reply, for which the model wrote nothing")
+    _require_an_answer(text, reasoning, usage)
     reply = Reply(text=text, reasoning=reasoning, usage=usage)
     if ending is None:
         fault = NoEnding("the server did not say that the reply was whole (finish_reason is null)")
@@ -116,14 +106,25 @@ def _reply(data: Json, usage: Usage) -> Reply:
     return reply
 
 
+def _require_an_answer(text: str, reasoning: str, usage: Usage) -> None:
+    """A reply that says nothing aloud is the model's own only if it wrote something, and no reasoning."""
+    _, closing, said = text.partition("</think>")
+    if text.lstrip().startswith("<think>") and closing and not said.strip():
+        raise ProviderError("the whole reply came as reasoning; check the server's chat template")
+    if not text.strip():
+        if reasoning:
+            raise ProviderError("the whole reply came as reasoning; check the server's reasoning parser")
+        if not usage.output_tokens:
+            raise ProviderError("the server sent an empty reply, for which the model wrote nothing")
+
+
 def _raise_any_error(part: Json) -> None:
     """Gateways send errors with a 200, in place of the choices or inside one."""
     error = part.get("error")
     if error:
         code = str(error.get("code")) if isinstance(error, dict) else ""
-        raise ProviderError.from_http(
-            int(code) if code.isdigit() and 400 <= int(code) < 600 else 502, json.dumps(error)
-        )
+        status = int(code) if code.isdigit() and 400 <= int(code) < 600 else 502
+        raise ProviderError.from_http(status, json.dumps(error))
 
 
 def _ending(choice: Json) -> str | None:

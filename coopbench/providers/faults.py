@@ -20,8 +20,8 @@ _QUOTA = re.compile(
 )
 _LONG_QUOTA = re.compile(r"per[ _-]?(day|week|month)|(daily|weekly|monthly) (\w+ ){0,2}(limit|quota)")
 _RETRY_DELAY = re.compile(r"""retryDelay\W+(\d+(?:\.\d+)?)s""")
-_NEVER_BEGUN = (501, 503, 521, 522, 523, 525, 526, 529, 530)
-"""A server or gateway that gives one of these has turned the call away, as it has with most of the 400s."""
+_NEVER_BEGUN = (409, 425, 498, 501, 503, 521, 522, 523, 525, 526, 529, 530)
+"""A server or gateway that gives one of these has turned the call away, though it may be tried again."""
 _TOO_LARGE = re.compile("request too large")
 _LOADING = re.compile("loading model|model is (currently )?loading")
 _SHARED_CACHE_FULL = re.compile("context size has been exceeded")
@@ -63,11 +63,10 @@ class ProviderError(Exception):
 
         Unless the call was plainly turned away, the model may have written a reply, so its cost is unknown.
         """
-        lowered = body.lower()
-        cause, remedy = _diagnose(status, lowered)
+        cause, remedy = _diagnose(status, body.lower())
         delay = _RETRY_DELAY.search(body)
         wait = _seconds((headers or {}).get("retry-after") or (delay[1] if delay else None))
-        was_begun = remedy == "retry" and status not in (409, 425, 498, *_NEVER_BEGUN)
+        was_begun = remedy == "retry" and status not in _NEVER_BEGUN
         usage = Usage() if was_begun or cause == _FILTERED else None
         return cls(f"{cause} (HTTP {status}): {body}", remedy, wait, usage=usage)
 

@@ -1,7 +1,7 @@
 """The episodes that go into the page. There is room for only so many, and the losses teach the most."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from jinja2.utils import htmlsafe_json_dumps
 
@@ -20,8 +20,12 @@ SHORTEST_TEXT, LONGEST_TEXT = 200, 20_000
 MARKED = 8
 """A marked move gets this many times as much."""
 
-Choice = tuple[TeamTally, int]
-"""A team, and the place of one of its episodes."""
+
+class Choice(NamedTuple):
+    """A team, and the place of one of its episodes."""
+
+    team: TeamTally
+    episode: int
 
 
 class Episodes:
@@ -35,10 +39,10 @@ class Episodes:
         self._parts: dict[object, int] = {}
         everyones_worst = _everyones_worst(tally, list(boards_of))
         self._longest = self._text_limit(everyones_worst, room)
-        for team, episode in dict.fromkeys([*everyones_worst, *_by_priority(tally, list(boards_of))]):
+        for choice in dict.fromkeys([*everyones_worst, *_by_priority(tally, list(boards_of))]):
             if len(self.episodes) >= MOST_EPISODES or self.size >= room:
                 break
-            self.episodes.append(self._episode(self._record((team, episode)), boards_of[team]))
+            self.episodes.append(self._episode(self._record(choice), boards_of[choice.team]))
             self.size += _size(self.episodes[-1])
 
     @property
@@ -51,7 +55,7 @@ class Episodes:
         return {"parts": list(self._parts), "episodes": self.episodes, "whole": self.is_whole}
 
     def _record(self, choice: Choice) -> Record:
-        (record,) = self._tally.records([choice[0].place(choice[1])])
+        (record,) = self._tally.records([choice.team.place(choice.episode)])
         return self._reader.read(record)
 
     def _text_limit(self, choices: Sequence[Choice], room: int) -> int:
@@ -114,12 +118,15 @@ class Episodes:
 def _everyones_worst(tally: Tally, teams: Sequence[TeamTally]) -> list[Choice]:
     """Each player's worst episode among those of its score. Bots come last, and drawn partners have none."""
     worst: dict[str, Choice] = {}
-    choices = [(team, _worst_first(team)[0]) for team in teams if team.scores]
-    for team, episode in sorted(choices, key=lambda choice: (_is_aside(tally, choice[0]), choice[0].scores[choice[1]])):
-        for name in team.players:
-            if any(name in contest.players for contest in tally.contests):
-                worst.setdefault(name, (team, episode))
-    return list(dict.fromkeys(worst[name] for name in sorted(worst, key=lambda name: tally.kinds[name] == "bot")))
+    choices = [Choice(team, _worst_first(team)[0]) for team in teams if team.scores]
+    choices.sort(key=lambda choice: (_is_aside(tally, choice.team), choice.team.scores[choice.episode]))
+    entered = {name for contest in tally.contests for name in contest.players}
+    for choice in choices:
+        for name in choice.team.players:
+            if name in entered:
+                worst.setdefault(name, choice)
+    bots_last = sorted(worst, key=lambda name: tally.kinds[name] == "bot")
+    return list(dict.fromkeys(worst[name] for name in bots_last))
 
 
 def _is_aside(tally: Tally, team: TeamTally) -> bool:
@@ -127,13 +134,13 @@ def _is_aside(tally: Tally, team: TeamTally) -> bool:
     return bool(tally.protocols[team.protocol].control) or len(set(team.players)) == 1
 
 
-def _by_priority(tally: Tally, teams: Sequence[TeamTally]) -> Iterator[Choice]:
+def _by_priority(tally: Tally, teams: Sequence[TeamTally]) -> list[Choice]:
     """Each team's worst episode and its best, and then all the others from the lowest score up. Controls come last.
 
     Where models or people have played, teams of bots alone give only a few, so as not to crowd them out.
     """
     of_bots = {team for team in teams if all(tally.kinds[name] == "bot" for name in team.players)}
-    queue = []
+    priorities: dict[Choice, tuple[bool, int, float, int]] = {}
     for team in teams:
         order = _worst_first(team)
         if len(order) > 2:
@@ -141,8 +148,8 @@ def _by_priority(tally: Tally, teams: Sequence[TeamTally]) -> Iterator[Choice]:
         most = MOST_OF_BOTS if team in of_bots and len(of_bots) < len(teams) else MOST_EPISODES
         is_control = bool(tally.protocols[team.protocol].control)
         for place, episode in enumerate(order[:most]):
-            queue.append(((is_control, min(place, 2), team.scores[episode], place), (team, episode)))
-    return (choice for _, choice in sorted(queue, key=lambda entry: entry[0]))
+            priorities[Choice(team, episode)] = is_control, min(place, 2), team.scores[episode], place
+    return sorted(priorities, key=priorities.__getitem__)
 
 
 def _worst_first(team: TeamTally) -> list[int]:

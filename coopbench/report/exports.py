@@ -9,7 +9,7 @@ from ..contracts.player import Message
 from ..errors import log
 from ..files.spreadsheets import csv_line
 from ..format.identity import Protocol
-from ..format.record import Record
+from ..format.record import Move, Record
 from ..play.episode import assistant
 from ..play.estimate import total_if_all_known
 from ..records.metrics import Measurer
@@ -47,7 +47,8 @@ def chats(records: Iterable[Record], systems: Mapping[str, str]) -> Iterator[str
 def chats_of(record: Record, seat: int, system: str | None = None) -> Iterator[str]:
     """Those of one seat."""
     about = {"episode": record.id, "game": record.game, "seat": seat, "role": record.terms.roles[seat]}
-    about |= {"control": record.terms.control} if record.terms.control else {}
+    if record.terms.control:
+        about["control"] = record.terms.control
     for messages in _conversations(record, seat):
         if system:
             messages.insert(0, {"role": "system", "content": system})
@@ -81,13 +82,16 @@ def moves_csv(records: Iterable[Record]) -> Iterator[str]:
     yield csv_line([*_OF_A_MOVE, *_USED_BY_A_MOVE, "line"])
     for record in records:
         for move in record.moves:
-            others = record.players[: move.seat] + record.players[move.seat + 1 :]
-            was_not_stored = move.read is None and move.status == "ok"
-            row = [record.id, record.game, record.terms.control, record.players[move.seat]]
-            row += [" + ".join(dict.fromkeys(others)), record.terms.roles[move.seat]]
-            told = [move.seat, move.turn, move.reply if was_not_stored else move.read, move.mark]
             used = (getattr(move.usage, name, None) for name in _USED_BY_A_MOVE)
-            yield csv_line([*row, *told, *used, move.line or move.problem])
+            yield csv_line([*_of_a_move(record, move), *used, move.line or move.problem])
+
+
+def _of_a_move(record: Record, move: Move) -> list[object]:
+    others = record.players[: move.seat] + record.players[move.seat + 1 :]
+    player, partner = record.players[move.seat], " + ".join(dict.fromkeys(others))
+    was_not_stored = move.read is None and move.status == "ok"
+    role, read = record.terms.roles[move.seat], move.reply if was_not_stored else move.read
+    return [record.id, record.game, record.terms.control, player, partner, role, move.seat, move.turn, read, move.mark]
 
 
 def _conversations(record: Record, seat: int) -> list[list[Message]]:

@@ -29,9 +29,8 @@ def write_figures(page: str, out: Path, format: FigureFormat, players: Sequence[
         tab = browser.new_page()
         tab.set_content(page)
         out.mkdir(parents=True, exist_ok=True)
-        for number, (title, slices) in enumerate(
-            tab.evaluate("figures.map((each) => [each.title, each.slices.length])")
-        ):
+        figures = tab.evaluate("figures.map((each) => [each.title, each.slices.length])")
+        for number, (title, slices) in enumerate(figures):
             if slices > MOST_SLICES:
                 log.info("%s: writing the first %d of %d figures; the page can save any", title, MOST_SLICES, slices)
             for place in range(min(slices, MOST_SLICES)):
@@ -39,8 +38,7 @@ def write_figures(page: str, out: Path, format: FigureFormat, players: Sequence[
                     "([number, ...choice]) => figures[number].image(...choice)",
                     [number, "png" if format == "png" else "svg", place, list(players) or None],
                 )
-                header, _, content = image["url"].partition(",")
-                data = base64.b64decode(content) if header.endswith("base64") else unquote(content).encode()
+                data = _decoded(image["url"])
                 path = out / f"{image['name']}.{format}"
                 path.write_bytes(_as_pdf(browser, data, image["width"], image["height"]) if format == "pdf" else data)
                 yield path
@@ -58,6 +56,11 @@ def _launch(playwright: "Playwright") -> "Browser":
             "figures are drawn by Chromium or Chrome, which did not start. Put it on PATH, name it in $CHROMIUM, or "
             f"run: playwright install chromium ({error.message.splitlines()[0]})"
         ) from None
+
+
+def _decoded(data_url: str) -> bytes:
+    header, _, content = data_url.partition(",")
+    return base64.b64decode(content) if header.endswith("base64") else unquote(content).encode()
 
 
 def _as_pdf(browser: "Browser", svg: bytes, width: int, height: int) -> bytes:

@@ -88,6 +88,9 @@ def _worst_first(folder: Folder, filters: Filters) -> list[str]:
 
 
 def _line(number: int, record: Record) -> str:
-    ending = record.ending + " (lost)" * (record.score == 0 and any(move.lost for move in record.moves))
-    players = ", ".join(record.players) + f" ({record.terms.control})" * bool(record.terms.control)
+    was_lost = record.score == 0 and any(move.lost for move in record.moves)
+    ending = f"{record.ending} (lost)" if was_lost else record.ending
+    players = ", ".join(record.players)
+    if record.terms.control:
+        players += f" ({record.terms.control})"
     return f"{number:>5}  {record.id:<17}  {record.game:<10}  {record.score:.3f}  {ending:<19}  {players}"

@@ -62,20 +62,20 @@ def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
         }
         for name in dict.fromkeys(board.game for board in results.boards)
     ]
-    first = headline(results)
-    best_first = [*(first[1].players if first else ()), *(each for board in results.boards for each in board.players)]
+    subject, first = headline(results) or (None, None)
+    best_first = [player.name for table in filter(None, [first, *results.boards]) for player in table.players]
     render = partial(
         _template().render,
         notes=results.notes,
-        subject=first and first[0],
-        answers=list(answers(first[1])) if first else [],
+        subject=subject,
+        answers=list(answers(first)) if first else [],
         overall=[_overall_article(each, results.boards) for each in results.overall],
         profiles=list(profiles(results)),
         games=games,
         has_panel=any(board.panel for board in results.boards),
         about={
-            "players": list(dict.fromkeys([*(player.name for player in best_first), *tally.kinds])),
-            "ranked": list({player.name: None for player in best_first}),
+            "players": list(dict.fromkeys([*best_first, *tally.kinds])),
+            "ranked": list(dict.fromkeys(best_first)),
             "boards": headings,
             "marks": {mark: [MARK_NAMES[mark], meaning] for mark, meaning in MARK_MEANINGS.items()},
         },

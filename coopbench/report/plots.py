@@ -24,7 +24,11 @@ def scores(table: Board | Overall) -> Plot:
         "x": [score for _, score, _ in scored],
         "error_x": _errors([(score or 0, interval) for _, score, interval in scored]),
     }
-    layout = {"xaxis": SCORE_AXIS, "yaxis": {"type": "category", "autorange": "reversed"}, **_marks(table, "x")}
+    layout = {
+        "xaxis": SCORE_AXIS,
+        "yaxis": {"type": "category", "autorange": "reversed"},
+        **_reference_lines(table, "x"),
+    }
     return Plot(title="Scores", figures={"": {"data": [trace], "layout": layout}} if scored else {})
 
 
@@ -66,7 +70,10 @@ def against_cost(table: Board | Overall, boards: Sequence[Board]) -> Plot:
                 points.append({"name": player.name, "mode": "markers", "marker": {"size": 11}, **point})
         if points:
             across = {"title": {"text": f"{unit} for an episode (logarithmic)"}} | _logarithmic(points)
-            figures[measure] = {"data": points, "layout": {"xaxis": across, "yaxis": SCORE_AXIS, **_marks(table, "y")}}
+            figures[measure] = {
+                "data": points,
+                "layout": {"xaxis": across, "yaxis": SCORE_AXIS, **_reference_lines(table, "y")},
+            }
     return Plot(
         title="Score against cost",
         caption="Higher and further left is better. Bars are 95% intervals.",
@@ -98,7 +105,7 @@ def _errors(points: Sequence[tuple[float, Interval]]) -> Mapping[str, Any]:
     }
 
 
-def _marks(table: Board | Overall, axis: str) -> Figure:
+def _reference_lines(table: Board | Overall, axis: str) -> Figure:
     """Dotted lines across the plot, at the floor, the routine and the best reference."""
     other = "y" if axis == "x" else "x"
     shapes = []

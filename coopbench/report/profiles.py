@@ -33,26 +33,37 @@ class Profile:
     parts: Sequence[Part]
 
 
+@dataclass(frozen=True)
+class _Entry:
+    """A player on one board, and that board's place among the leaderboard's."""
+
+    number: int
+    board: Board
+    player: Standing
+
+
 def profiles(results: Leaderboard) -> Iterator[Profile]:
     """One for each player that has a score, in the order of the ranks."""
     tables: list[Overall | Board] = [*results.overall, *results.boards]
     for name in dict.fromkeys(player.name for table in tables for player in table.players):
-        own = sorted(_boards_of(name, results.boards), key=lambda found: -_shortfall(*found[1:]))
-        if own:
-            parts = [Part(board.game, number, " ".join(_sentences(board, player))) for number, board, player in own]
-            yield Profile(name, own[0][2].kind == "bot", _summary(*own[0][1:], len(own)), parts)
+        entries = sorted(_entries(name, results.boards), key=lambda each: -_shortfall(each.board, each.player))
+        if entries:
+            worst = entries[0]
+            parts = [Part(each.board.game, each.number, _text(each.board, each.player)) for each in entries]
+            yield Profile(name, worst.player.kind == "bot", _summary(worst.board, worst.player, len(entries)), parts)
 
 
-def _boards_of(name: str, boards: Sequence[Board]) -> list[tuple[int, Board, Standing]]:
+def _entries(name: str, boards: Sequence[Board]) -> list[_Entry]:
     """In each game, its board with the panel, or else the one on which it has played the most."""
     found = [
-        (number, board, player)
+        _Entry(number, board, player)
         for number, board in enumerate(boards)
         for player in board.players
         if player.name == name and player.score is not None
     ]
-    found.sort(key=lambda each: (each[1].panel, each[2].finished))
-    return list({board.game: (number, board, player) for number, board, player in found}.values())
+    found.sort(key=lambda each: (each.board.panel, each.player.finished))
+    last_of_each_game = {each.board.game: each for each in found}
+    return list(last_of_each_game.values())
 
 
 def _shortfall(board: Board, player: Standing) -> float:
@@ -64,9 +75,9 @@ def _summary(board: Board, player: Standing, games: int) -> str:
     if board.best_reference and _shortfall(board, player) <= SLIGHT:
         where = f"It is at least level with the best reference in {'every game' if games > 1 else board.game}."
     elif games > 1:
-        where = f"It loses most in {board.game}, where {_standing(board, player)}."
+        where = f"It loses most in {board.game}, where it {_scores(board, player)}."
     else:
-        where = f"In {board.game}, {_standing(board, player)}."
+        where = f"In {board.game}, it {_scores(board, player)}."
     if player.weakness:
         name, without = MARK_NAMES[player.weakness.mark], player.weakness.score_without
         if without is not None and without - (player.score or 0) < _shortfall(board, player) * LITTLE:
@@ -75,16 +86,14 @@ def _summary(board: Board, player: Standing, games: int) -> str:
     return f"{where} No kind of mistake stands out." if player.marks else where
 
 
-def _standing(board: Board, player: Standing) -> str:
+def _scores(board: Board, player: Standing) -> str:
     best = next((each for each in board.references if each.score == board.best_reference), None)
-    return f"it scores {player.score:.2f}" + (f" and {best.name} {best.score:.2f}" if best else "")
+    return f"scores {player.score:.2f}" + (f" and {best.name} {best.score:.2f}" if best else "")
 
 
-def _sentences(board: Board, player: Standing) -> Iterator[str]:
-    yield f"I{_standing(board, player)[1:]}."
-    yield from _on_marks(player)
-    yield from _on_partners(player)
-    yield from _on_controls(board, player)
+def _text(board: Board, player: Standing) -> str:
+    remarks = [*_on_marks(player), *_on_partners(player), *_on_controls(board, player)]
+    return " ".join([f"It {_scores(board, player)}.", *remarks])
 
 
 def _on_marks(player: Standing) -> Iterator[str]:

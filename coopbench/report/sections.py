@@ -45,10 +45,9 @@ def _brief_board(board: Board, heading: str) -> Section:
     for player in board.players:
         if any(model.rpartition("/")[2] not in player.name for model in player.models):
             notes.append(f"{player.name} was answered by {', '.join(player.models)}.")
+    notes += [*_neighbours(board), *board.notes]
     terms = f"Protocol {board.protocol}: version {board.terms.version}, seed {board.terms.seed}."
-    return Section(
-        heading, terms, [tables.standings(board), *_controls(board)], [*notes, *_neighbours(board), *board.notes]
-    )
+    return Section(heading, terms, [tables.standings(board), *_controls(board)], notes)
 
 
 def _whole_board(board: Board, heading: str) -> Section:

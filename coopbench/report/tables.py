@@ -1,6 +1,6 @@
 """The tables of a board, which every format shares. `columns.py` explains their columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..analysis.boards import Board, Difference, Interval, Overall, OverallStanding, Standing
 from ..contracts.measures import Table
@@ -11,14 +11,14 @@ from .wording import Cell, dollars, kinds_in_words, real_model, span
 def standings(board: Board) -> Table:
     """The ranks, and then the references."""
     players = board.players
-    models = [player for player in players if player.kind != "bot"]
+    only_bots = all(player.kind == "bot" for player in players)
     partners_forfeits = [player.partner_forfeit_rate for player in players]
     columns: dict[str, list[Cell]] = {
         **_ranks(players),
         "Self": [player.self_play for player in players],
         "Gap": [player.gap for player in players],
         "Episodes": [f"{player.finished}/{player.planned}" for player in players],
-        "Forfeits": [_percent(player.forfeit_rate) if models else None for player in players],
+        "Forfeits": [None if only_bots else _percent(player.forfeit_rate) for player in players],
         "Cost": [_cost(player) for player in players],
         "Partners' forfeits": [_percent(rate) if any(partners_forfeits) else None for rate in partners_forfeits],
         **_besides(players),
@@ -103,8 +103,12 @@ def by_partner(board: Board) -> Table:
 
 def partners_in_order(board: Board) -> list[str]:
     """Those that are players too come first, the best first."""
+    return _in_order(board, board.partners)
+
+
+def _in_order(board: Board, names: Iterable[str]) -> list[str]:
     order = [player.name for player in board.players] + list(board.partners)
-    return sorted(board.partners, key=order.index)
+    return sorted(names, key=order.index)
 
 
 def metrics(board: Board) -> Table:
@@ -168,8 +172,8 @@ def team_matrix(board: Board) -> Table | None:
     scores = {(team.players[0], team.players[second]): team.score for team in board.teams}
     if board.seated or len(scores) < len(board.teams) or len(set(roles)) > 2:
         return None
-    order = [player.name for player in board.players] + list(board.partners)
-    down, across = (sorted({pair[axis] for pair in scores}, key=order.index) for axis in (0, 1))
+    down = _in_order(board, {row for row, _ in scores})
+    across = _in_order(board, {column for _, column in scores})
     axes = (roles[0], roles[second]) if roles[0] != roles[second] else ("first seat", "second seat")
     return Table(
         title=f"Team scores: {axes[0]} down, {axes[1]} across",

@@ -44,18 +44,25 @@ def what_happened(move: Move) -> str:
     if move.status == "ok":
         return f"said: {move.read or textwrap.shorten(move.reply, LONGEST_MOVE)}"
     said = f"“{textwrap.shorten(move.reply, LONGEST_MOVE)}”" if move.reply.strip() else "nothing"
-    fate = "was cut off" if move.status == "cut_off" else "is not allowed" if move.mark == "rule" else "is no move"
-    return f"replied {said}, which {fate}{', and so forfeited' * move.forfeit}"
+    forfeit = ", and so forfeited" if move.forfeit else ""
+    return f"replied {said}, which {_fate(move)}{forfeit}"
+
+
+def _fate(refused: Move) -> str:
+    if refused.status == "cut_off":
+        return "was cut off"
+    return "is not allowed" if refused.mark == "rule" else "is no move"
 
 
 def _marked(move: Move) -> str:
-    remarks = [*filter(None, [move.mark]), *["lost the game"] * move.lost]
-    return f"  [{', '.join(remarks)}]" if remarks else ""
+    remarks = ", ".join(filter(None, [move.mark, "lost the game" if move.lost else None]))
+    return f"  [{remarks}]" if remarks else ""
 
 
 def _seats(roles: Sequence[str], players: Sequence[str]) -> Iterator[str]:
     for seat, (role, player) in enumerate(zip(roles, players, strict=True)):
-        yield f"{seat_name(seat)} is {player}{f', as {role}' * (len(set(roles)) > 1)}."
+        as_role = f", as {role}" if len(set(roles)) > 1 else ""
+        yield f"{seat_name(seat)} is {player}{as_role}."
 
 
 def _ending(record: Record) -> str:

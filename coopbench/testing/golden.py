@@ -30,17 +30,18 @@ def transcript(dealer: Dealer) -> dict[str, Any]:
     policies |= {f"bot/{name}": bot_policy(dealer.game, name) for name in dealer.game.anchors}
     policies["careless"] = sample.with_garbage(dealer, 0.4, [""])
     episodes = {name: _played(dealer, name, policy, EPISODES) for name, policy in policies.items()}
+    every = [record for records in episodes.values() for record in records]
     wordy = _played(dealer, "wordy", sample.wordy(dealer), WORDY_EPISODES)
     return {
         "settings": dealer.protocol.brief.settings,
         "roles": list(dealer.protocol.roles),
         "temperature": dealer.game.temperature,
         "first episodes": {name: _written(records[0]) for name, records in episodes.items()},
-        "hash of all episodes": digest([_whole(record) for records in episodes.values() for record in records]),
+        "hash of all episodes": digest(list(map(_whole, every))),
         WORDY: {"first episode": _written(wordy[0]), "hash of all episodes": digest(list(map(_whole, wordy)))},
         **_population(dealer),
         **({"secrets": dealer.game.secrets(dealer.instance(0), 0)} if dealer.game.secrets else {}),
-        **_story(dealer, [record for records in episodes.values() for record in records]),
+        **_story(dealer, every),
     }
 
 

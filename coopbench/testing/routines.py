@@ -18,6 +18,7 @@ WATCHING = ("adaptive", "informed")
 
 Cycle = tuple[str, ...]
 """The bots that make a seat's moves in turn."""
+ROUTINE: Cycle = ("routine",)
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,10 @@ def worth_of_adapting(dealer: Dealer) -> Worth:
     trial, test = range(size), range(size, 4 * size)
     plain = [name for name in game.bots if name == "routine" or name not in (*references, *WATCHING)] or ["random"]
 
-    best = _best_cycle(dealer, plain, trial)
-    routines = {cycle: scores_with_panel(dealer, _cycling(dealer, cycle), test) for cycle in (best, *_own(dealer))}
+    cycles = [_best_cycle(dealer, plain, trial)]
+    if "routine" in game.bots:
+        cycles.append(ROUTINE)
+    routines = {cycle: scores_with_panel(dealer, _cycling(dealer, cycle), test) for cycle in cycles}
     best = max(routines, key=lambda cycle: fmean(routines[cycle]))
     routine = fmean(routines[best])
     watching = [name for name in WATCHING if name in (*game.bots, *references)]
@@ -54,10 +57,6 @@ def worth_of_adapting(dealer: Dealer) -> Worth:
     return Worth(remark, _if_beaten(best, routines))
 
 
-def _own(dealer: Dealer) -> list[Cycle]:
-    return [("routine",)] if "routine" in dealer.game.bots else []
-
-
 def _best_cycle(dealer: Dealer, bots: Sequence[str], instances: range) -> Cycle:
     """Grow it from the best single bot, by whichever does most good at any place. All the anchors are tried too."""
 
@@ -71,7 +70,8 @@ def _best_cycle(dealer: Dealer, bots: Sequence[str], instances: range) -> Cycle:
         if score(longer) <= score(best):
             break
         best = longer
-    return max(best, tuple(name for name in dealer.game.anchors if name in bots) or best, key=score)
+    anchors = tuple(name for name in dealer.game.anchors if name in bots)
+    return max(best, anchors, key=score) if anchors else best
 
 
 def _by_kind(dealer: Dealer, bots: Sequence[str], trial: range, test: range) -> float:
@@ -88,7 +88,9 @@ def _by_kind(dealer: Dealer, bots: Sequence[str], trial: range, test: range) -> 
 
 def _if_beaten(best: Cycle, routines: dict[Cycle, list[float]]) -> str | None:
     """Only by more than luck."""
-    gains = [one - other for one, other in zip(routines[best], routines.get(("routine",), routines[best]), strict=True)]
+    if ROUTINE not in routines:
+        return None
+    gains = [one - other for one, other in zip(routines[best], routines[ROUTINE], strict=True)]
     if fmean(gains) <= max(SLIGHT, 2 * stdev(gains) / math.sqrt(len(gains))):
         return None
     return f"{_in_words(best)} beats bot/routine by {fmean(gains):.2f}. Make that the routine"

@@ -63,7 +63,7 @@ def _require_story(episode: Episode) -> None:
     script_of(episode).tables(episode.outcome)
 
 
-def with_garbage(dealer: Dealer, share: float, garbage: Sequence[str] = GARBAGE) -> Policy:
+def with_garbage(dealer: Dealer, share: float, garbage: Sequence[str]) -> Policy:
     """`bot/random`, with garbage in place of a `share` of its replies."""
 
     def reply(request: Request) -> str:
