@@ -103,8 +103,8 @@ def test_nothing_that_a_seat_is_shown_depends_on_its_own_cards(players, deductio
 def test_a_waiting_seat_sees_its_own_view_and_has_no_buttons():
     _, ask = stacked(*HANDS)
     cards = [card for group in ask.meanwhile(1).screen().groups for card in group.cards]
-    assert {"blue 5", "?"} <= {card.text for card in cards}
-    assert not any(card.reply or card.text == "white 5" for card in cards)
+    assert {"5\nblue", "?"} <= {card.text for card in cards}
+    assert not any(card.reply or card.actions or card.text == "5\nwhite" for card in cards)
 
 
 def test_each_anchor_is_best_with_itself_and_much_worse_with_the_others():

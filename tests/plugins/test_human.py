@@ -67,5 +67,5 @@ def test_a_person_is_ranked_in_a_group_although_they_cannot_take_two_seats(cli):
 def test_the_table_is_drawn_while_a_slow_partner_thinks(cli, server):
     server.delay = 0.6
     done = cli("play", "hanabi", "--with", server.player(), "--out", "out", input="Play 1\n", status=1)
-    assert "P2 is thinking" in done.stderr
-    assert "Play a card: play 1, play 2" in done.stderr
+    assert "your partner is thinking" in done.stderr
+    assert "play 1, play 2" in done.stderr
