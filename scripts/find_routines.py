@@ -180,7 +180,7 @@ def search(name: str, pool: Pool) -> None:
     plain = [Mix((partial(named, name, bot),), f"bot/{bot}") for bot in game.bots if bot not in game.all_references]
     singles = best_first([climb(family, scores), *plain])[:MIXED]
     best = best_first([singles[0], *mixes(singles)])[0]
-    references = [f"bot/{name}" for name in game.all_references]
+    references = [f"bot/{bot}" for bot in game.all_references]
     players: list[Mix | str] = [*references, best]
     *known, found = pool.map(partial(score, name, SCORE_SEED, 4 * family.instances), players)
     figures = ", ".join(f"{reference} {each:.3f}" for reference, each in zip(references, known, strict=True))

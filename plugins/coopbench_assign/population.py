@@ -90,7 +90,9 @@ def _message(habits: Habits, view: ChairView) -> str:
     liked = sorted((cell for cell in own if own[cell] >= LEVELS["good"]), key=lambda cell: (-own[cell], cell))
     untold = [cell for cell in (*disliked, *liked) if cell not in told][:room]
     sentences = [fact(cell, own[cell] + habits.spin) for cell in untold[:owed]]
-    return " ".join([*sentences, *[ALL_TOLD] * (len(untold) <= owed)])
+    if len(untold) <= owed:
+        sentences.append(ALL_TOLD)
+    return " ".join(sentences)
 
 
 def _just_rejected(view: ChairView) -> list[Cell]:

@@ -54,14 +54,15 @@ words."""
 
     def _question(self) -> str:
         if self.task == "answer":
-            last = " No other proposal can follow." * self.is_last_chance
-            return f'{last} You may think first. End your reply with "Answer: accept" or "Answer: reject".'.lstrip()
+            last = "No other proposal can follow. " if self.is_last_chance else ""
+            return f'{last}You may think first. End your reply with "Answer: accept" or "Answer: reject".'
         words, proposals = self.words_left(), self.proposals_left(self.seat)
-        options = [
-            *['"Message:" and your message, which is all that your partner is shown'] * bool(words),
-            *[f'"Answer: propose" and all {SIZE} pairs, as in {FORM}'] * bool(proposals),
-            '"Answer: pass"',
-        ]
+        options = []
+        if words:
+            options.append('"Message:" and your message, which is all that your partner is shown')
+        if proposals:
+            options.append(f'"Answer: propose" and all {SIZE} pairs, as in {FORM}')
+        options.append('"Answer: pass"')
         return (
             f"Turn {len(self.acts) + 1} of {self.limits.turns}. Words left: {words}. Proposals left: {proposals}. "
             f"You may think first. End your reply with one line: {'; or '.join(options)}."

@@ -1,6 +1,7 @@
 """The grid and the chat, as a person sees them."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
 
 from coopbench import Bubble, Card, Group, Screen
 
@@ -26,17 +27,24 @@ def screen(view: Knowledge) -> Screen:
     )
 
 
-def grid(values: Mapping[Cell, int], lit: Collection[Cell], may_tap: bool = False, title: str = "") -> Group:
+def grid(
+    values: Mapping[Cell, int],
+    lit: Collection[Cell],
+    may_tap: bool = False,
+    title: str = "",
+    notes: Mapping[Cell, str] | None = None,
+) -> Group:
     """The darker a card, the higher its value."""
     top = max(values.values(), default=0) or 1
     cards = (
         Card(
             text=str(values.get(cell, "")),
             shade=round(max(0, values[cell]) / top, 2) if cell in values else None,
+            note=notes.get(cell, "") if notes else "",
             lit=cell in lit,
             reply=pair(*cell) if may_tap else None,
         )
-        for cell in ((reviewer, paper) for reviewer in range(SIZE) for paper in range(SIZE))
+        for cell in product(range(SIZE), range(SIZE))
     )
     return Group(title=title, cards=tuple(cards), rows=REVIEWERS, columns=PAPERS, one_each=True)
 

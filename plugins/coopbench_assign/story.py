@@ -38,7 +38,8 @@ def _can_be_bettered(known: Known, papers: Assignment) -> bool:
     seen = cells(known)
     for (one, its), (other, theirs) in combinations(enumerate(papers), 2):
         now, swapped = [(one, its), (other, theirs)], [(one, theirs), (other, its)]
-        if seen.keys() >= {*now, *swapped} and sum(map(seen.__getitem__, swapped)) > sum(map(seen.__getitem__, now)):
+        sees_all_four = all(cell in seen for cell in now + swapped)
+        if sees_all_four and sum(seen[cell] for cell in swapped) > sum(seen[cell] for cell in now):
             return True
     return False
 
@@ -46,14 +47,6 @@ def _can_be_bettered(known: Known, papers: Assignment) -> bool:
 def _table(deal: Deal, acts: Sequence[Act]) -> Screen:
     """The true values that either seat sees, and who sees each."""
     one, other = (cells(deal.known(seat, scale=1)) for seat in (0, 1))
-    plain = grid(one | other, outlined(acts[-1].proposal), title="The true values, and who sees each")
-    seers = ["both" if all(both) else "P1" if both[0] else "P2" if both[1] else "" for both in _by_cell(deal)]
-    cards = tuple(card.model_copy(update={"note": note}) for card, note in zip(plain.cards, seers, strict=True))
-    return Screen(
-        title="", groups=(plain.model_copy(update={"cards": cards}),), chat=tuple(chat(acts, ("P1", "P2"), 0))
-    )
-
-
-def _by_cell(deal: Deal) -> Iterator[tuple[bool, bool]]:
-    for rows in zip(*deal.masks, strict=True):
-        yield from zip(*rows, strict=True)
+    seers = dict.fromkeys(one, "P1") | {cell: "both" if cell in one else "P2" for cell in other}
+    values = grid(one | other, outlined(acts[-1].proposal), title="The true values, and who sees each", notes=seers)
+    return Screen(title="", groups=(values,), chat=tuple(chat(acts, ("P1", "P2"), 0)))

@@ -46,7 +46,7 @@ def _objection(clue: str, board: tuple[str, ...]) -> str | None:
 
 @lru_cache(maxsize=200_000)
 def _is_built_from(clue: str, card: str) -> bool:
-    if gives_away(plain(clue), [plain(card)]):
+    if gives_away(plain(clue), plain(card)):
         return True
     # The parts of a hyphenated word that is known as a whole, such as "x-ray", are not judged as words.
     said_words = pieces(clue)[-1:] if listed(pieces(clue)[-1], TABLE) else pieces(clue)

@@ -1,18 +1,16 @@
 """Whether a clue is a board word in another form."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 
-def gives_away(clue: str, board: Sequence[str]) -> str | None:
-    """The board entry that the clue is, inflects, or shares a word with."""
-    said = _words(clue)
-    for entry in board:
-        for word in _words(entry):
-            if any(part in _forms(word) or word in _forms(part) or _lemma(part) == word for part in said):
-                return entry
-    return None
+def gives_away(clue: str, card: str) -> bool:
+    """Whether the clue is the card, inflects it, or shares a word with it."""
+    return any(_is_form_of(said, word) for word in _words(card) for said in _words(clue))
+
+
+def _is_form_of(said: str, word: str) -> bool:
+    return said in _forms(word) or word in _forms(said) or _lemma(said) == word
 
 
 def _words(text: str) -> list[str]:

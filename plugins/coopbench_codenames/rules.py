@@ -59,8 +59,11 @@ class Outcome(coopbench.Outcome):
         """The clue, and which guesses were right."""
         if self.ending == "forfeit":
             return "The turn ended without a legal move."
-        guesses = ", ".join(f"{word} ({'a target' if word in self.hits else 'no target'})" for word in self.guesses)
-        return f"The clue was “{self.clue}”, for {self.number}. Guessed: {guesses}."
+        return f"The clue was “{self.clue}”, for {self.number}. Guessed: {self.judged_guesses()}."
+
+    def judged_guesses(self) -> str:
+        """As in "EAGLE (a target), BANK (no target)"."""
+        return ", ".join(f"{word} ({'a target' if word in self.hits else 'no target'})" for word in self.guesses)
 
 
 def deal(settings: Settings, rng: Random) -> Deal:

@@ -19,18 +19,17 @@ def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]
             mark = "blunder" if is_timid else "unclear" if has_missed else None
             yield Line(text, 1, mark=mark, table=partial(_table, deal, outcome, ()))
         else:
-            guesses = (f"{word} ({'a target' if word in outcome.hits else 'no target'})" for word in outcome.guesses)
             mark = "blunder" if len(outcome.guesses) < number else "misread" if has_missed else None
             table = partial(_table, deal, outcome, outcome.guesses)
-            yield Line(f"guessed {', '.join(guesses)}", 2, mark=mark, lost=not outcome.hits, table=table)
+            yield Line(f"guessed {outcome.judged_guesses()}", 2, mark=mark, lost=not outcome.hits, table=table)
 
 
 def _table(deal: Deal, outcome: Outcome, guesses: Sequence[str]) -> Screen:
-    cards = []
-    for word in deal.board:
-        is_target, is_guessed = word in deal.targets, word in guesses
-        note = ("✓ found" if is_target else "✗ guessed") if is_guessed else "target" * is_target
-        cards.append(
-            Card(text=word, note=note, lit=is_guessed, tone="good" if is_target else "bad" if note else "plain")
-        )
-    return Screen(title=f"“{outcome.clue}”, for {outcome.number}", groups=(Group(cards=tuple(cards)),))
+    cards = tuple(_card(word, word in deal.targets, word in guesses) for word in deal.board)
+    return Screen(title=f"“{outcome.clue}”, for {outcome.number}", groups=(Group(cards=cards),))
+
+
+def _card(word: str, is_target: bool, is_guessed: bool) -> Card:
+    if is_target:
+        return Card(text=word, tone="good", note="✓ found" if is_guessed else "target", lit=is_guessed)
+    return Card(text=word, tone="bad", note="✗ guessed", lit=True) if is_guessed else Card(text=word)

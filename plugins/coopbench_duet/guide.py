@@ -5,7 +5,7 @@ from coopbench_codenames.guide import doubt_of_clue
 
 from .key import AGENTS, AGENTS_A_SIDE, BEST, CARDS, MOST_BONUS, found_in
 from .prompts import SeatView
-from .rules import Outcome, Settings
+from .rules import LOST_BY_A_GUESS, Outcome, Settings
 from .screens import HISTORY, history, news
 
 
@@ -44,7 +44,7 @@ def doubt(view: SeatView, move: tuple[str, int] | list[str]) -> str | None:
 def debrief(view: SeatView, outcome: Outcome, seat: int) -> Screen:
     """The board as it ended, with the card that lost the game. It has the colours of neither side."""
     turns = outcome.turns
-    fatal = turns[-1].miss if outcome.ending in ("assassin", "last_guess_missed") else None
+    fatal = turns[-1].miss if outcome.ending in LOST_BY_A_GUESS else None
     role = "an assassin" if outcome.ending == "assassin" else "not an agent"
     cards = []
     for word in view.board:
@@ -54,7 +54,9 @@ def debrief(view: SeatView, outcome: Outcome, seat: int) -> Screen:
             cards.append(Card(text=word, tone="good", note="✓ found"))
         else:
             cards.append(Card(text=word, tone="muted"))
-    scoring = outcome.describe().rpartition(". ")[2] if fatal else outcome.describe()
+    scoring = outcome.describe()
+    if fatal:  # the news has said what ended the game, so only the last sentence is needed
+        scoring = scoring.rpartition(". ")[2]
     if outcome.ending != "won":
         scoring += f" Only a win can earn the last {MOST_BONUS} points."
     return Screen(

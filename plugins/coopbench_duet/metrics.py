@@ -3,7 +3,7 @@
 from coopbench import Metric, Record
 
 from .key import Turn, found_in
-from .rules import Outcome
+from .rules import LOST_BY_A_GUESS, Outcome
 
 
 def agents_found(record: Record) -> int:
@@ -18,7 +18,7 @@ def win_rate(record: Record) -> bool:
 
 def loss_rate(record: Record) -> bool:
     """Whether a guess lost the game."""
-    return record.ending in ("assassin", "last_guess_missed")
+    return record.ending in LOST_BY_A_GUESS
 
 
 def agents_per_clue(record: Record) -> tuple[int, int]:

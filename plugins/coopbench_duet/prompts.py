@@ -37,11 +37,11 @@ Bystanders: {", ".join(self.own("bystander")) or "none"}
         return screen(self)
 
     def _happened(self, turn: Turn) -> str:
-        giver, guesser = ("Your partner's", "You") if turn.guesser == self.seat else ("Your", "Your partner")
+        is_own = turn.guesser == self.seat
+        giver, guesser = ("Your partner's", "You") if is_own else ("Your", "Your partner")
         clue = f"{giver} clue: {turn.clue} {turn.number}" if turn.clue else "No clue"
         if not (turn.found or turn.miss):
             return f"{clue}. {guesser} made no guess."
-        is_own = turn.guesser == self.seat
         found = ", ".join(map(self._with_own_role, turn.found) if is_own else turn.found) or "nothing"
         side = "your partner's" if is_own else "your"
         end = f"then hit {turn.miss}, a bystander on {side} side" if turn.miss else "and stopped"
@@ -49,7 +49,7 @@ Bystanders: {", ".join(self.own("bystander")) or "none"}
 
     def _with_own_role(self, card: str) -> str:
         """It tells which of this side's other cards can still be agents on the partner's."""
-        role = self.side[self.board.index(card)]
+        role = self.role(card)
         return card if role == "bystander" else f"{card} (an {role} on your side)"
 
     def _task(self) -> str:
@@ -58,7 +58,7 @@ Bystanders: {", ".join(self.own("bystander")) or "none"}
             return f"{turn} Give a clue to your agents.\n{END} then your clue and its number."
         words = f"Words that you can guess: {', '.join(self.guessable)}"
         guesses = "then your guesses, the surest first, with commas between them"
-        if self.begun.clue is None:
+        if self.is_last_chance:
             return (
                 "The clues are over. You may guess once more, from the earlier clues, but any miss now loses the "
                 f'game.\n{words}\n{END} {guesses}; or "{NO_GUESS}".'

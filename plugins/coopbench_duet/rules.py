@@ -16,6 +16,7 @@ from .prompts import SeatView
 from .view import Task
 
 Ending = Literal["won", "out_of_turns", "assassin", "last_guess_missed", "forfeit"]
+LOST_BY_A_GUESS = ("assassin", "last_guess_missed")
 
 
 class Settings(coopbench.Settings):

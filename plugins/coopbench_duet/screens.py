@@ -14,22 +14,19 @@ HISTORY = ("Clue from", "Clue", "Found", "Missed")
 
 def screen(view: Knowledge) -> Screen:
     """The task, what has just happened, the board in its own order, and the turns so far."""
-    is_guessing, is_last_chance = view.task == "guess", view.begun is not None and view.begun.clue is None
-    turn = "The clues are over" if is_last_chance else f"Turn {len(view.turns) + 1} of {view.most_turns}"
-    progress = f"{turn}. Agents found: {len(found_in(view.turns))} of {AGENTS}."
-    if view.partner_is_done:
-        progress += " Your partner has none left."
-    has_passed = view.turns and view.turns[-1].clue is None
-    lines = [progress, *(news(last, view.seat) for last in view.turns[-2 if has_passed else -1 :])]
+    is_guessing = view.task == "guess"
+    # The turn of the last clue stays in the news while the guesses without a clue are made.
+    follows_last_guesses = bool(view.turns) and view.turns[-1].clue is None
+    latest = view.turns[-2:] if follows_last_guesses else view.turns[-1:]
     return Screen(
         title=_title(view),
-        text="\n".join(lines),
-        groups=_to_guess(view) if is_guessing else (_own_side(view),),
+        text="\n".join([_progress(view), *(news(turn, view.seat) for turn in latest)]),
+        groups=(_partners_side(view), _own_colours(view)) if is_guessing else (_own_side(view),),
         pick=len(view.guessable) if is_guessing else 0,
-        buttons=(NO_GUESS,) if is_guessing and is_last_chance else (),
+        buttons=(NO_GUESS,) if is_guessing and view.is_last_chance else (),
         columns=HISTORY,
         rows=history(view.turns, view.seat),
-        label=_advice(is_guessing, is_last_chance),
+        label=_advice(view),
     )
 
 
@@ -55,56 +52,67 @@ def history(turns: Sequence[Turn], seat: int) -> tuple[tuple[str, ...], ...]:
     )
 
 
-def found_card(word: str, turns: Sequence[Turn]) -> Card:
-    """It is out of play, and lit if the last turn found it."""
-    return Card(text=word, tone="muted", note="✓ found", lit=word in turns[-1].found)
-
-
 def _title(view: Knowledge) -> str:
     if view.task == "clue":
         return "Give your partner a clue"
     if view.begun is None:
         return "Your partner is thinking of a clue"
+    is_waiting = view.task == "wait"
+    if view.is_last_chance:
+        return "Your partner may guess once more" if is_waiting else "Any last guesses?"
     clue = f"“{view.begun.clue}”, for {view.begun.number} word{'s' * (view.begun.number != 1)}"
-    if view.task == "wait":
-        return f"Your partner is guessing at {clue}" if view.begun.clue else "Your partner may guess once more"
-    return f"Your partner’s clue: {clue}" if view.begun.clue else "Any last guesses?"
+    return f"Your partner is guessing at {clue}" if is_waiting else f"Your partner’s clue: {clue}"
 
 
-def _advice(is_guessing: bool, is_last_chance: bool) -> str:
-    if not is_guessing:
+def _progress(view: Knowledge) -> str:
+    turn = "The clues are over" if view.is_last_chance else f"Turn {len(view.turns) + 1} of {view.most_turns}"
+    done = " Your partner has none left." if view.partner_is_done else ""
+    return f"{turn}. Agents found: {len(found_in(view.turns))} of {AGENTS}.{done}"
+
+
+def _advice(view: Knowledge) -> str:
+    if view.task != "guess":
         return "One word, and how many of your agents it fits: BIRD 2"
-    if is_last_chance:
+    if view.is_last_chance:
         return "Tap any words that you are sure of. A miss now halves your score"
     return "Tap their agents, the surest first. A miss ends your turn. Tap again to undo"
 
 
 def _own_side(view: Knowledge) -> Group:
     title = "YOUR SIDE, which your partner cannot see. Lead them to your agents. Your assassins end the game."
-    return Group(title=title, cards=tuple(_own_card(view, *each) for each in zip(view.board, view.side, strict=True)))
+    return Group(title=title, cards=tuple(_own_card(view, word) for word in view.board))
 
 
-def _own_card(view: Knowledge, word: str, role: Role) -> Card:
+def _own_card(view: Knowledge, word: str) -> Card:
     if word not in view.hidden:
-        return found_card(word, view.turns)
+        return _found_card(view, word)
     if word in missed_by(view.turns, 1 - view.seat):
         return Card(text=word, note="they tried", lit=_is_last_miss(view, word))
+    role = view.role(word)
     return Card(text=word, tone=TONES[role], note="" if role == "bystander" else f"your {role}")
 
 
-def _to_guess(view: Knowledge) -> tuple[Group, ...]:
-    cards = []
-    for word in view.board:
-        if word not in view.hidden:
-            cards.append(found_card(word, view.turns))
-        elif word in view.guessable:
-            cards.append(Card(text=word, reply=word))
-        else:
-            cards.append(Card(text=word, tone="muted", note="✗ not theirs", lit=_is_last_miss(view, word)))
+def _partners_side(view: Knowledge) -> Group:
     title = "YOUR PARTNER’S SIDE. Its colours are hidden, and differ from yours. Their assassins end the game."
-    own = [Card(text=word, tone=TONES[role], note=role) for word, role in zip(view.board, view.side, strict=True)]
-    look = Group(title="See your own colours (they do not apply here)", cards=tuple(own), folded=True)
-    return Group(title=title, cards=tuple(cards)), look
+    return Group(title=title, cards=tuple(_partners_card(view, word) for word in view.board))
+
+
+def _partners_card(view: Knowledge, word: str) -> Card:
+    if word not in view.hidden:
+        return _found_card(view, word)
+    if word in view.guessable:
+        return Card(text=word, reply=word)
+    return Card(text=word, tone="muted", note="✗ not theirs", lit=_is_last_miss(view, word))
+
+
+def _own_colours(view: Knowledge) -> Group:
+    cards = [Card(text=word, tone=TONES[role], note=role) for word, role in zip(view.board, view.side, strict=True)]
+    return Group(title="See your own colours (they do not apply here)", cards=tuple(cards), folded=True)
+
+
+def _found_card(view: Knowledge, word: str) -> Card:
+    """It is out of play, and lit if the last turn found it."""
+    return Card(text=word, tone="muted", note="✓ found", lit=word in view.turns[-1].found)
 
 
 def _is_last_miss(view: Knowledge, word: str) -> bool:

@@ -1,13 +1,12 @@
 """What came of each clue and its guesses, and the rules for their marks."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from coopbench import Card, Group, Line, Mark, Screen, Step
 
 from .key import AGENTS, PAIRS, Turn, found_in
-from .rules import Deal, Outcome
+from .rules import LOST_BY_A_GUESS, Deal, Outcome
 from .screens import TONES
 from .view import Knowledge
 
@@ -18,8 +17,10 @@ def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]
     """A turn is a clue with its guesses. A miss is the guesser's misreading and the giver's unclear clue."""
     for seat, view, move in steps:
         before = view.turns
-        # A forfeit may have left the last clue without guesses.
-        turn = (*outcome.turns, None)[len(before)] or Turn(guesser=1 - seat, clue=move[0], number=move[1])
+        if len(before) < len(outcome.turns):
+            turn = outcome.turns[len(before)]
+        else:  # a forfeit has left the last clue without guesses
+            turn = Turn(guesser=1 - seat, clue=move[0], number=move[1])
         table, number = partial(_table, deal, before, turn), len(before) + 1
         is_hopeless = turn.miss is not None and _cannot_be_an_agent(deal, before, turn)
         is_misunderstood = turn.miss is not None and turn.clue is not None and not is_hopeless
@@ -28,7 +29,7 @@ def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]
             yield Line(f"gave the clue “{turn.clue}”, for {turn.number}", number, mark=mark, table=table)
         else:
             mark = BLUNDER if is_hopeless else "misread" if is_misunderstood else None
-            is_lost = number == len(outcome.turns) and outcome.ending in ("assassin", "last_guess_missed")
+            is_lost = number == len(outcome.turns) and outcome.ending in LOST_BY_A_GUESS
             yield Line(_guessed(deal, turn, move, is_lost), number, mark=mark, lost=is_lost, table=table)
 
 
@@ -38,9 +39,10 @@ def _asks_too_many(view: Knowledge, turn: Turn) -> bool:
 
 def _cannot_be_an_agent(deal: Deal, before: Sequence[Turn], turn: Turn) -> bool:
     """Whether the guesser had already found all the agents that have the missed card's role on its own side."""
-    own = [card for each in (*before, turn) if each.guesser == turn.guesser for card in each.found]
+    found = found_in(each for each in (*before, turn) if each.guesser == turn.guesser)
+    roles_found = [deal.role(card, turn.guesser) for card in found]
     role = deal.role(turn.miss or "", turn.guesser)
-    return Counter(deal.role(card, turn.guesser) for card in own)[role] == PAIRS[role, "agent"]
+    return roles_found.count(role) == PAIRS[role, "agent"]
 
 
 def _guessed(deal: Deal, turn: Turn, guesses: Sequence[str], is_lost: bool) -> str:
@@ -49,7 +51,8 @@ def _guessed(deal: Deal, turn: Turn, guesses: Sequence[str], is_lost: bool) -> s
         role = deal.role(turn.miss, 1 - turn.guesser)
         parts.append(f"hit {turn.miss}, {'an' if role == 'assassin' else 'a'} {role}{', and lost the game' * is_lost}")
     unturned = [card for card in guesses if card not in (*turn.found, turn.miss)]
-    return (", then ".join(parts) or "made no guess") + f" (not turned over: {', '.join(unturned)})" * bool(unturned)
+    text = ", then ".join(parts) or "made no guess"
+    return f"{text} (not turned over: {', '.join(unturned)})" if unturned else text
 
 
 def _table(deal: Deal, before: Sequence[Turn], turn: Turn) -> Screen:

@@ -36,6 +36,15 @@ class Knowledge(View):
         missed = missed_by(self.turns, self.seat)
         return [card for card in self.hidden if card not in missed]
 
+    @property
+    def is_last_chance(self) -> bool:
+        """Whether the guesses that are awaited have no clue."""
+        return self.begun is not None and self.begun.clue is None
+
+    def role(self, card: str) -> Role:
+        """What a card is on this seat's side."""
+        return self.side[self.board.index(card)]
+
     def own(self, role: Role) -> list[str]:
         """The cards of one role on this seat's side that its partner may still guess."""
         gone = found_in(self.turns) + missed_by(self.turns, 1 - self.seat)

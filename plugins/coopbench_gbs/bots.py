@@ -10,7 +10,7 @@ from coopbench import Bot
 
 from .population import Habits, informed, the_rest
 from .prompts import HIGHEST, TARGETS, PlayerView, Round
-from .reckoning import MIDDLE, needed, others_moved, rounded
+from .reckoning import MIDDLE, in_range, needed, others_moved, rounded
 
 EAGER = 1.6
 """Copies of `anchor-d` together make this much of the change that is needed."""
@@ -103,7 +103,7 @@ def _opening(view: PlayerView, earlier: Sequence[Round]) -> int:
     first = earlier[0] if earlier else None
     if first is None or first.total is None:
         return round(MIDDLE / view.setup.group_size)
-    return min(HIGHEST, max(0, round(first.number + MIDDLE - first.total)))
+    return in_range(round(first.number + MIDDLE - first.total))
 
 
 BOTS: dict[str, Bot] = {

@@ -7,7 +7,7 @@ import coopbench
 from coopbench import Population
 
 from .prompts import HIGHEST, TARGETS, PlayerView, Round
-from .reckoning import MIDDLE, needed, rounded
+from .reckoning import MIDDLE, in_range, needed, rounded
 
 KINDS = {
     "light": "makes up to half of each change that the sum needs",
@@ -36,15 +36,19 @@ class Habits(coopbench.Habits):
         """How much they do, when, and from where."""
         first = self.waits + 1
         rounds = ", ".join(str(first + step * self.period) for step in range(3))
-        when = "After each round" if first == self.period == 1 else f"After rounds {rounds} and so on of each game"
-        others = "" if first == self.period == 1 else " After any other round, they keep their numbers."
+        always_moves = first == self.period == 1
+        when = "After each round" if always_moves else f"After rounds {rounds} and so on of each game"
+        others = "" if always_moves else " After any other round, they keep their numbers."
         noise = f" That share strays by up to {self.noise} percentage points, at random." if self.noise else ""
-        start = f"add up to {TARGETS[-1] - HIGHEST}" if self.does_little else f"are equal shares of {MIDDLE}"
+        if self.does_little:
+            start = f"add up to {TARGETS[-1] - HIGHEST}"
+        else:
+            start = f"are equal shares of {MIDDLE} among all the players, you included"
         return (
             "The other players are all alike. They aim the sum at the target if they hear how far off it was, and "
             f"else at the middle of the targets still possible. {when}, they together move the sum {self.share}% of "
             f"the way to that aim, and each rounds its part at random.{noise}{others} Their first numbers in a game "
-            f"{start}{'' if self.does_little else ' among all the players, you included'}."
+            f"{start}."
         )
 
     @property
@@ -94,7 +98,7 @@ def the_rest(others: float, rounds: Sequence[Round], rng: Random) -> str:
     """The number that completes the needed change, if the others make that share of it."""
     change = needed(rounds)
     number = rounds[-1].number + change * (1 - others)
-    return rounded(number, rng) if abs(change) < 1 else str(min(HIGHEST, max(0, round(number))))
+    return rounded(number, rng) if abs(change) < 1 else str(in_range(round(number)))
 
 
 POPULATION = Population(kinds=KINDS, draw=draw, partner=partner, informed=informed)

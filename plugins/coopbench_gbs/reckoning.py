@@ -38,4 +38,9 @@ def others_moved(before: Round, after: Round) -> int | None:
 
 def rounded(number: float, rng: Random) -> str:
     """Rounding at random lets a group move its sum by less than its size."""
-    return str(min(HIGHEST, max(0, math.floor(number + rng.random()))))
+    return str(in_range(math.floor(number + rng.random())))
+
+
+def in_range(number: int) -> int:
+    """The nearest that a player may choose."""
+    return min(HIGHEST, max(0, number))

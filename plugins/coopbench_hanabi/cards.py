@@ -38,6 +38,16 @@ class Told(NamedTuple):
     denied: tuple[str, ...] = ()
     """Each that it lacks, unless that follows from one that it has."""
 
+    @property
+    def colour(self) -> str | None:
+        """Its colour, if a hint has named it."""
+        return next((trait for trait, _ in self.traits if trait in COLOURS), None)
+
+    @property
+    def rank(self) -> str | None:
+        """Its rank, if a hint has named it."""
+        return next((trait for trait, _ in self.traits if trait in RANKS), None)
+
     def after(self, trait: str, is_touched: bool, turn: int) -> "Told":
         """With one more hint to its holder."""
         kind = COLOURS if trait in COLOURS else RANKS
@@ -73,6 +83,11 @@ class Turn(NamedTuple):
     failed: bool = False
     unproved: bool = False
     """Whether a card was played that its hints and the table had not proved to fit."""
+
+    @property
+    def has_scored(self) -> bool:
+        """Whether it added a card to a firework."""
+        return self.move.kind == "play" and not self.failed
 
 
 def name(seat: int) -> str:

@@ -1,6 +1,6 @@
 """What follows from hints and from the cards in sight. A set of cards is an int, with a bit for each of `FACES`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -81,6 +81,15 @@ def narrowed(hand: Sequence[Cards], trait: str, touched: Sequence[int]) -> list[
     """What each card of a hand can be after one more hint."""
     having = _WITH[trait]
     return [cards & (having if slot in touched else ~having) for slot, cards in enumerate(hand)]
+
+
+def chance_among(cards: Cards, among: Cards, copies: Mapping[Card, int]) -> float:
+    """That a card which is one of `cards` is also one of `among`, by the copies of each that are out of sight."""
+    if not cards & among:
+        return 0
+    if not cards & ~among:
+        return 1
+    return sum(copies[card] for card in members(cards & among)) / sum(copies[card] for card in members(cards))
 
 
 def members(cards: Cards) -> list[Card]:

@@ -6,7 +6,7 @@ from .cards import LIVES, PERFECT, TOKENS
 from .narration import narrated
 from .prompts import SeatView
 from .rules import Outcome, Settings
-from .screens import piles
+from .screens import fireworks
 
 
 def instructions(settings: Settings) -> str:
@@ -43,5 +43,5 @@ def debrief(view: SeatView, outcome: Outcome, seat: int) -> Screen:
     return Screen(
         title=f"The game is over: {outcome.fireworks} of {PERFECT} cards",
         text="\n".join([*last_round, outcome.describe() + (lost or " That share is your score.")]),
-        groups=tuple(piles(outcome.heights)),
+        groups=(fireworks(outcome.heights),),
     )

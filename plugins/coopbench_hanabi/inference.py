@@ -16,21 +16,21 @@ for, or one that was touched; that such a card fits; and that a common signal pa
 
 def signals_of_partner(kinds: Chances, turns: Sequence[Turn], seat: int, size: int) -> tuple[Chances, Chances]:
     """The chance of each signal for ranks, and for colours, from that of each kind before anything is seen."""
-    fits = {sort: dict.fromkeys(SIGNALS, 1.0) for sort in (True, False)}
+    rank_fits, colour_fits = dict.fromkeys(SIGNALS, 1.0), dict.fromkeys(SIGNALS, 1.0)
     for hint, reply in _answered(turns):
+        fits = rank_fits if hint.move.trait in RANKS else colour_fits
         for signal, likelihood in _likelihoods(hint, reply, reply.seat == seat, size).items():
-            fits[hint.move.trait in RANKS][signal] *= likelihood
-    for_ranks, for_colours = fits[True], fits[False]
+            fits[signal] *= likelihood
     joint = {
-        pair: chance / len(PAIRS[kind]) * for_ranks[pair[0]] * for_colours[pair[1]]
+        (for_ranks, for_colours): chance / len(PAIRS[kind]) * rank_fits[for_ranks] * colour_fits[for_colours]
         for kind, chance in kinds.items()
-        for pair in PAIRS[kind]
+        for for_ranks, for_colours in PAIRS[kind]
     }
     total = math.fsum(joint.values())
     ranks, colours = dict.fromkeys(SIGNALS, 0.0), dict.fromkeys(SIGNALS, 0.0)
-    for pair, chance in joint.items():
-        ranks[pair[0]] += chance / total
-        colours[pair[1]] += chance / total
+    for (for_ranks, for_colours), chance in joint.items():
+        ranks[for_ranks] += chance / total
+        colours[for_colours] += chance / total
     return ranks, colours
 
 

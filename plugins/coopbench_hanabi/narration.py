@@ -29,7 +29,7 @@ def hinted(trait: str, touched: Sequence[int]) -> str:
     """As in "1st and 3rd cards are red"."""
     places = listed([ORDINALS[slot] for slot in touched])
     if len(touched) == 1:
-        return f"{places} card is {trait if trait in COLOURS else f'a {trait}'}"
+        return f"{places} card is {_described(trait)}"
     return f"{places} cards are {trait if trait in COLOURS else f'each a {trait}'}"
 
 
@@ -51,10 +51,8 @@ def ruled_out(told: Told) -> list[str]:
     """What a card is not, by colour and by number. Where fewer are left than are ruled out, it names those."""
     lines = []
     for kind in COLOURS, RANKS:
-        denied, left = (
-            [each for each in kind if each in told.denied],
-            [each for each in kind if each not in told.denied],
-        )
+        denied = [each for each in kind if each in told.denied]
+        left = [each for each in kind if each not in told.denied]
         if len(denied) > len(left):
             lines.append(listed(left, "or") if len(left) > 1 else f"must be {left[0]}")
         elif denied:
@@ -64,7 +62,7 @@ def ruled_out(told: Told) -> list[str]:
 
 def all_hints(told: Told) -> str:
     """All that hints have said of a card, and when."""
-    said = [f"{trait if trait in COLOURS else f'a {trait}'} (turn {turn})" for trait, turn in told.traits]
+    said = [f"{_described(trait)} (turn {turn})" for trait, turn in told.traits]
     return f"Hints say: {'; '.join([*said, *ruled_out(told)])}." if said or told.denied else "It has had no hint."
 
 
@@ -76,3 +74,8 @@ def in_words(cards: Cards) -> str:
         if own:
             alike.setdefault(listed(own, "or"), []).append(colour)
     return "; ".join(f"{listed(colours, 'or')} {numbers}" for numbers, colours in alike.items())
+
+
+def _described(trait: str) -> str:
+    """What a card with it is: "red", or "a 2"."""
+    return trait if trait in COLOURS else f"a {trait}"

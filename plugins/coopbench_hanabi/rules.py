@@ -102,8 +102,8 @@ def outcome_of(table: Table, settings: Settings, needed_discards: Sequence[int])
         ending=ending,
         score=table.points / PERFECT if scores else 0,
         fireworks=table.points,
-        heights=tuple(table.fireworks.values()),
-        progress=tuple(accumulate(int(turn.move.kind == "play" and not turn.failed) for turn in table.turns)),
+        heights=table.heights,
+        progress=tuple(accumulate(int(turn.has_scored) for turn in table.turns)),
         last_round=tuple(table.turns[-len(table.hands) :]),
         seats=tuple(_conduct(table, seat, needed) for seat, needed in enumerate(needed_discards)),
     )
@@ -118,8 +118,8 @@ def view_of(table: Table, settings: Settings, seat: int, moves: dict[str, Move] 
         turn=len(turns) + 1,
         hands=tuple(() if holder == seat else tuple(hand) for holder, hand in enumerate(table.hands)),
         told=tuple(map(tuple, table.told)),
-        fireworks=tuple(table.fireworks.values()),
-        discards=tuple(sorted(table.discards)),
+        fireworks=table.heights,
+        discards=table.sorted_discards,
         tokens=table.tokens,
         lives=table.lives,
         deck=len(table.deck),
@@ -140,7 +140,8 @@ def _remembered(turns: Sequence[Turn], recent: int) -> tuple[Turn, ...]:
     misplays = [place for place in unproved if turns[place].failed]
     answers = [place for place in unproved if place and turns[place - 1].move.kind == "hint"][-KEPT_ANSWERS:]
     kept = {place - step for place in misplays + answers for step in (0, 1)}
-    return (*(turns[place] for place in sorted(kept) if 0 <= place < len(turns) - recent), *turns[-recent:])
+    earlier = [turns[place] for place in sorted(kept) if 0 <= place < len(turns) - recent]
+    return (*earlier, *turns[-recent:])
 
 
 def most_turns(settings: Settings) -> int:

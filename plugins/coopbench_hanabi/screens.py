@@ -1,6 +1,6 @@
 """The table as a person sees it, and as a replay shows it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import coopbench
@@ -17,21 +17,23 @@ OPENING = "As a team, build a firework of each colour: a pile from 1 up to 5. Yo
 def screen(view: Knowledge) -> Screen:
     """The piles, the others' hands, and the seat's own. Each card has the moves that can be made with it."""
     players, news = len(view.hands), _news(view)
-    latest = next((turn for turn in reversed(news) if turn.card), None)
-    deck = f"{view.deck} in the deck" if view.deck else f"{view.last_turns} turn{'s' * (view.last_turns > 1)} left"
+    last_with_a_card = next((turn for turn in reversed(news) if turn.card), None)
+    has_lost_a_life = any(turn.failed for turn in news)
     mover = "your move" if view.moves else f"{who(view.to_move, view.seat, players)} is thinking"
-    told = view.turns[-2:] if _has_room(view) else view.turns[-1:]
+    on_top = 2 if _has_room(view) else 1
+    earlier, latest = view.turns[:-on_top], view.turns[-on_top:]
     return Screen(
         title=f"Turn {view.turn}: {mover}",
-        text="\n".join(narrated(turn, view.seat, players) for turn in told) or OPENING,
+        text="\n".join(narrated(turn, view.seat, players) for turn in latest) or OPENING,
         groups=(
-            *piles(view.fireworks, view.discards, latest, _is_crowded(view)),
-            _supplies(view.tokens, view.lives, deck, any(turn.failed for turn in news)),
+            fireworks(view.fireworks, last_with_a_card, is_small=_is_crowded(view)),
+            *_discards(view.discards, last_with_a_card),
+            _supplies(view.tokens, view.lives, _time_left(view), has_lost_a_life),
             *(_others_hand(view, seat) for seat in view.others),
             _own_hand(view),
         ),
         columns=("Turn", "Earlier moves"),
-        rows=tuple((str(turn.number), narrated(turn, view.seat, players)) for turn in view.turns[: -len(told)]),
+        rows=tuple((str(turn.number), narrated(turn, view.seat, players)) for turn in earlier),
         label=_advice(view),
     )
 
@@ -45,53 +47,68 @@ def whole_table(
     supplies: tuple[int, int, int],
 ) -> Screen:
     """For a replay: every hand face up as it was at a move, with the cards of that move lit."""
-    move, (tokens, lives, deck) = turn.move, supplies
-    groups = [*piles(heights, discards, turn), _supplies(tokens, lives, f"{deck} in the deck", turn.failed)]
-    for seat, hand in enumerate(hands):
-        cards = []
-        for slot, card in enumerate(hand):
-            is_used = move.kind != "hint" and (seat, slot) == (turn.seat, move.slot)
-            is_touched = move.kind == "hint" and seat == move.to and slot in turn.touched
-            known = told[seat][slot].after(move.trait, True, turn.number) if is_touched else told[seat][slot]
-            badge = _deed(turn) if is_used or is_touched else ""
-            cards.append(
-                _face(
-                    card.rank, card.colour, label=f"slot {slot + 1}", note=_knows(known), badge=badge, lit=bool(badge)
-                )
-            )
-        groups.append(Group(title=f"{name(seat)}’s hand, from the oldest card", cards=tuple(cards), size="large"))
-    return Screen(title="", groups=tuple(groups))
+    tokens, lives, deck = supplies
+    return Screen(
+        title="",
+        groups=(
+            fireworks(heights, turn),
+            *_discards(discards, turn),
+            _supplies(tokens, lives, f"{deck} in the deck", turn.failed),
+            *(_open_hand(turn, seat, hand, told[seat]) for seat, hand in enumerate(hands)),
+        ),
+    )
 
 
-def piles(
-    heights: Sequence[int], discards: Sequence[Card] | None = None, last: Turn | None = None, is_small: bool = False
-) -> Iterator[Group]:
-    """The fireworks, and any discards under them. The pile that the `last` move's card went to is lit."""
-    colour = last.card.colour if last and last.card else None
-    has_grown = last is not None and last.move.kind == "play" and not last.failed
-    fireworks, thrown = [], []
-    for each, height in zip(COLOURS, heights, strict=True):
-        badge = _deed(last) if last and each == colour else ""
+def fireworks(heights: Sequence[int], last: Turn | None = None, is_small: bool = False) -> Group:
+    """A card for each colour. One that the `last` move has added to is lit."""
+    grown = last.card.colour if last and last.card and last.has_scored else None
+    cards = []
+    for colour, height in zip(COLOURS, heights, strict=True):
+        text = f"{colour} {height}" if height or is_small else colour
         note = f"next: {height + 1}" if height < len(RANKS) else "complete"
-        text = f"{each} {height}" if height or is_small else each
-        fireworks.append(
-            _card(text, each, note="" if is_small else note, badge=badge * has_grown, lit=bool(badge) and has_grown)
-        )
-        ranks = ", ".join(str(card.rank) for card in discards or () if card.colour == each)
-        ranks = f"{each} {ranks}" if len(ranks) == 1 else ranks  # a lone number would pass for a count
-        badge *= not has_grown
-        thrown.append(_card(ranks or "–", each if ranks else "muted", badge=badge, lit=bool(badge)))
+        badge = "played" if colour == grown else ""
+        cards.append(_card(text, colour, note="" if is_small else note, badge=badge, lit=bool(badge)))
     title = f"Fireworks: {sum(heights)} of {PERFECT} cards played"
-    yield Group(title=title, cards=tuple(fireworks), size="small" if is_small else "normal")
-    if discards:
-        yield Group(title="Discarded or misplayed, by colour and number", cards=tuple(thrown), size="small")
+    return Group(title=title, cards=tuple(cards), size="small" if is_small else "normal")
+
+
+def _discards(discards: Sequence[Card], last: Turn | None) -> list[Group]:
+    """One group, or none while there are no discards. A colour that the `last` move has added to is lit."""
+    if not discards:
+        return []
+    badges = {last.card.colour: _deed(last)} if last and last.card and not last.has_scored else {}
+    cards = []
+    for colour in COLOURS:
+        ranks = [str(card.rank) for card in discards if card.colour == colour]
+        # A lone number would pass for a count.
+        text = f"{colour} {ranks[0]}" if len(ranks) == 1 else ", ".join(ranks)
+        badge = badges.get(colour, "")
+        cards.append(_card(text or "–", colour if ranks else "muted", badge=badge, lit=bool(badge)))
+    return [Group(title="Discarded or misplayed, by colour and number", cards=tuple(cards), size="small")]
+
+
+def _open_hand(turn: Turn, seat: int, hand: Sequence[Card], told: Sequence[Told]) -> Group:
+    move, cards = turn.move, []
+    for slot, (card, known) in enumerate(zip(hand, told, strict=True)):
+        is_used = move.kind != "hint" and seat == turn.seat and slot == move.slot
+        is_touched = move.kind == "hint" and seat == move.to and slot in turn.touched
+        note = _knows(known.after(move.trait, True, turn.number) if is_touched else known)
+        badge = _deed(turn) if is_used or is_touched else ""
+        cards.append(_face(card.rank, card.colour, label=f"slot {slot + 1}", note=note, badge=badge, lit=bool(badge)))
+    return Group(title=f"{name(seat)}’s hand, from the oldest card", cards=tuple(cards), size="large")
+
+
+def _time_left(view: Knowledge) -> str:
+    if view.deck:
+        return f"{view.deck} in the deck"
+    return f"{view.last_turns} turn{'s' * (view.last_turns > 1)} left"
 
 
 def _news(view: Knowledge) -> list[Turn]:
     """The others' moves since this seat's last; or that one, if there are none yet."""
-    last_round = view.turns[-len(view.hands) :]
-    own = max((place for place, turn in enumerate(last_round) if turn.seat == view.seat), default=-1)
-    return list(last_round[own + 1 :] or last_round[-1:])
+    last_round = view.last_round
+    own_place = max((place for place, turn in enumerate(last_round) if turn.seat == view.seat), default=-1)
+    return list(last_round[own_place + 1 :] or last_round[-1:])
 
 
 def _deed(turn: Turn) -> str:
@@ -111,15 +128,17 @@ def _card(text: str, tone: str, **more: Any) -> coopbench.Card:
     return coopbench.Card.model_validate({"text": text, "tone": tone, **more})
 
 
-def _face(rank: object, colour: str | None, is_large: bool = True, **more: Any) -> coopbench.Card:
+def _face(rank: int | str, colour: str | None, is_large: bool = True, **more: Any) -> coopbench.Card:
     """Without a colour, it is drawn as the back of a card."""
-    text = f"{rank}\n{colour}" if is_large else f"{colour} {rank}"
-    return _card(text if colour else str(rank), colour or "back", **more)
+    if colour is None:
+        return _card(str(rank), "back", **more)
+    return _card(f"{rank}\n{colour}" if is_large else f"{colour} {rank}", colour, **more)
 
 
 def _knows(told: Told) -> str:
-    traits = [trait for trait, _ in told.traits]
-    return "told both" if len(traits) == 2 else "".join(f"told {trait}" for trait in traits)
+    if told.colour and told.rank:
+        return "told both"
+    return f"told {told.colour or told.rank}" if told.traits else ""
 
 
 def _supplies(tokens: int, lives: int, deck: str, has_lost_a_life: bool) -> Group:
@@ -143,11 +162,10 @@ def _others_hand(view: Knowledge, seat: int) -> Group:
 def _own_hand(view: Knowledge) -> Group:
     cards = []
     for slot, told in enumerate(view.told[view.seat]):
-        colour = next((trait for trait, _ in told.traits if trait in COLOURS), None)
-        rank = next((trait for trait, _ in told.traits if trait in RANKS), "?")
         detail = f"Your {ORDINALS[slot]} card. {_hints_about(view, view.seat, slot)}"
-        note, actions = "" if _is_crowded(view) else "\n".join(ruled_out(told)), _uses(view, slot)
-        cards.append(_face(rank, colour, _has_room(view), note=note, detail=detail, actions=actions))
+        note = "" if _is_crowded(view) else "\n".join(ruled_out(told))
+        actions = _uses(view, slot)
+        cards.append(_face(told.rank or "?", told.colour, _has_room(view), note=note, detail=detail, actions=actions))
     return _hand(view, view.seat, "Your hand. You see only what hints have told you", cards)
 
 
@@ -177,16 +195,17 @@ def _hints_about(view: Knowledge, seat: int, slot: int) -> str:
 
 def _badges(view: Knowledge, seat: int) -> list[str]:
     """By slot, from the last round. A hint's cards may have moved since it was given."""
-    news = view.turns[-len(view.hands) :]
     size = len(view.told[seat])
-    used = [turn for turn in news if turn.seat == seat and turn.card]
-    has_drawn = bool(used) and size == hand_size(len(view.hands))
-    badges = [""] * (size + (bool(used) and not has_drawn))
-    for turn in news:
+    has_used_a_card = any(turn.seat == seat and turn.card for turn in view.last_round)
+    has_shrunk = has_used_a_card and size < hand_size(len(view.hands))  # the deck had none to replace it
+    badges = [""] * (size + 1 if has_shrunk else size)
+    for turn in view.last_round:
         if turn.move.kind == "hint" and turn.move.to == seat:
             badges = ["hinted" if slot in turn.touched else badge for slot, badge in enumerate(badges)]
-        elif turn in used:
-            badges = [*badges[: turn.move.slot], *badges[turn.move.slot + 1 :], *["new"] * has_drawn]
+        elif turn.seat == seat and turn.card:
+            del badges[turn.move.slot]
+            if not has_shrunk:
+                badges.append("new")
     return badges
 
 
@@ -202,7 +221,7 @@ def _hints(view: Knowledge, seat: int, card: Card) -> tuple[Action, ...]:
     """Each says all the cards that it would point to."""
     touched, actions = hints_for(view.hands[seat]), []
     for trait in card.colour, str(card.rank):
-        reply, label = str(Move("hint", to=seat, trait=trait)), f"Use a hint: {hinted(trait, touched[trait])}"
+        reply = str(Move("hint", to=seat, trait=trait))
         if reply in view.moves:
-            actions.append(Action(label=label, reply=reply))
+            actions.append(Action(label=f"Use a hint: {hinted(trait, touched[trait])}", reply=reply))
     return tuple(actions)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from coopbench import Line, Mark, Screen, Step
 
 from .cards import Card, Move, Told, Turn, name
-from .deduction import allowed_by, members, outlook, unseen
+from .deduction import allowed_by, members, unseen
 from .rules import Deal, Outcome, loses_a_needed_card
 from .screens import whole_table
 from .table import Table
+from .telling import hint_in_short
 
 LONG_SHOT = 0.5
 
@@ -57,15 +58,26 @@ def moments(deal: Deal, moves: Sequence[Move]) -> Iterator[Moment]:
         turn = table.turns[-1]
         answers = hint if turn.failed and not is_blunder else None
         mark: Mark | None = "blunder" if is_blunder else "misread" if answers else None
-        supplies = table.tokens, table.lives, len(table.deck)
-        piles = tuple(table.fireworks.values()), tuple(sorted(table.discards))
-        yield Moment(turn, hands, told, chance, is_needed, mark, answers, *piles, *supplies)
+        yield Moment(
+            turn=turn,
+            hands=hands,
+            told=told,
+            chance=chance,
+            is_needed=is_needed,
+            mark=mark,
+            answers=answers,
+            fireworks=table.heights,
+            discards=table.sorted_discards,
+            tokens=table.tokens,
+            lives=table.lives,
+            deck=len(table.deck),
+        )
 
 
 def _candidates(table: Table, slot: int) -> dict[Card, int]:
     """What a card of the seat to move can be, with the copies of each that it cannot see."""
-    open_to_all = outlook(tuple(table.fireworks.values()), tuple(sorted(table.discards)))
-    copies, possible = unseen(open_to_all, [hand for seat, hand in enumerate(table.hands) if seat != table.seat])
+    in_sight = [hand for seat, hand in enumerate(table.hands) if seat != table.seat]
+    copies, possible = unseen(table.outlook(), in_sight)
     return {card: copies[card] for card in members(allowed_by(table.told[table.seat][slot]) & possible)}
 
 
@@ -73,7 +85,7 @@ def _chance_to_fit(table: Table, move: Move) -> float:
     if move.kind != "play":
         return 0
     copies = _candidates(table, move.slot)
-    return sum(copies[card] for card in copies if card.rank == table.fireworks[card.colour] + 1) / sum(copies.values())
+    return sum(copies[card] for card in copies if table.fits(card)) / sum(copies.values())
 
 
 def _hint_behind(table: Table, move: Move, chance: float) -> int | None:
@@ -102,8 +114,7 @@ def _is_blunder(table: Table, move: Move, chance: float, hint: int | None) -> bo
 def _text(moment: Moment) -> str:
     turn, move = moment.turn, moment.turn.move
     if move.kind == "hint":
-        slots = " ".join(str(slot + 1) for slot in turn.touched)
-        return f"hinted {name(move.to)} {move.trait}: slot{'s' * (len(turn.touched) > 1)} {slots}"
+        return f"hinted {name(move.to)} {hint_in_short(turn)}"
     card = f"slot {move.slot + 1}, {turn.card}"
     if move.kind == "discard":
         return f"discarded {card}{', the last that was left' * moment.is_needed}"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .cards import RANKS, TOKENS, Card, Move, Told, hints_for
 from .conventions import SIGNALS, Belief, Convention, Hinted
-from .deduction import BIT, Cards, allowed_by, members, narrowed, outlook, unseen
+from .deduction import BIT, Cards, allowed_by, chance_among, narrowed, outlook, unseen
 from .prompts import SeatView
 
 PATIENCE = 6
@@ -65,9 +65,11 @@ class Thinker:
         weights = {slot: chance * (1 if slot is None else SIGNALLING * fits[slot]) for slot, chance in asked.items()}
         total = math.fsum(weights.values())
         chances = {slot: fit + (1 - fit) * weights[slot] / total for slot, fit in fits.items() if fit}
-        best = max(chances, key=chances.__getitem__, default=None)
-        is_trusted = best is not None and chances[best] >= self.belief.trust[self.view.lives - 1] - NEGLIGIBLE
-        return Move("play", best) if best is not None and is_trusted else None
+        if not chances:
+            return None
+        best = max(chances, key=chances.__getitem__)
+        is_trusted = chances[best] >= self.belief.trust[self.view.lives - 1] - NEGLIGIBLE
+        return Move("play", best) if is_trusted else None
 
     def rescue(self) -> Move | None:
         """Keep the next seat from discarding a last copy: by giving it a card to play, or else by a warning."""
@@ -79,7 +81,7 @@ class Thinker:
         is_busy = self.signalled[seat] is not None or any(self._fits(each) or self._is_useless(each) for each in known)
         if is_busy or not BIT[card] & self.table.last:
             return None
-        hints = [hint for hint in self._hints(seat) if not hint.misleads]
+        hints = self._safe_hints(seat)
         plays = [hint for hint in hints if hint.plays]
         if plays:
             return _best(plays)
@@ -108,7 +110,7 @@ class Thinker:
             wanted = [slot for slot, card in enumerate(self.view.hands[seat]) if BIT[card] & self.table.playable]
             if not wanted or self.signalled[seat] is not None:
                 continue
-            hints = [hint for hint in self._hints(seat) if not hint.misleads]
+            hints = self._safe_hints(seat)
             plays = [hint for hint in hints if hint.plays]
             if plays:
                 return _best(plays)
@@ -134,7 +136,7 @@ class Thinker:
         )
         if not self.may_hint or not (is_near_the_end or self.view.tokens >= self.convention.plenty):
             return None
-        hints = [hint for seat in self.others for hint in self._hints(seat) if not hint.misleads]
+        hints = [hint for seat in self.others for hint in self._safe_hints(seat)]
         useful = [hint for hint in hints if hint.news or is_near_the_end]
         return _best(useful) if useful else None
 
@@ -160,6 +162,9 @@ class Thinker:
         """The slot with the best chance to fit, the newest among equals; and that chance."""
         chance, slot = max((self._chance(cards, self.table.playable), slot) for slot, cards in enumerate(self.own))
         return slot, chance
+
+    def _safe_hints(self, seat: int) -> list[Hint]:
+        return [hint for hint in self._hints(seat) if not hint.misleads]
 
     def _hints(self, seat: int) -> Iterator[Hint]:
         hand, before = self.view.hands[seat], self.known[seat]
@@ -201,7 +206,7 @@ class Thinker:
 
     def _asked_of(self, seat: int) -> Asked:
         """The slot that a hint has asked a seat to play, since that seat last moved."""
-        for turn in reversed(self.view.turns[-len(self.view.hands) :]):
+        for turn in reversed(self.view.last_round):
             if turn.seat == seat:
                 break
             if turn.move.kind == "hint" and turn.move.to == seat:
@@ -225,6 +230,7 @@ class Thinker:
         return promised
 
     def _next_to_go(self, hand: Sequence[Told], before: int | None = None) -> int | None:
+        """The slot that its holder would discard, of those that no hint had touched before a turn."""
         before = before or self.view.turn
         bare = [slot for slot, told in enumerate(hand) if not told.traits or told.traits[0][1] >= before]
         return bare[self.convention.discards] if bare else None
@@ -247,11 +253,7 @@ class Thinker:
         return not cards & ~self.table.useless
 
     def _chance(self, cards: Cards, among: Cards) -> float:
-        if not cards & among:
-            return 0
-        return sum(self.copies[card] for card in members(cards & among)) / sum(
-            self.copies[card] for card in members(cards)
-        )
+        return chance_among(cards, among, self.copies)
 
 
 def _best(hints: Sequence[Hint]) -> Move:

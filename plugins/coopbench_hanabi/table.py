@@ -29,6 +29,16 @@ class Table:
         return sum(self.fireworks.values())
 
     @property
+    def heights(self) -> tuple[int, ...]:
+        """Of the fireworks, in the order of `COLOURS`."""
+        return tuple(self.fireworks.values())
+
+    @property
+    def sorted_discards(self) -> tuple[Card, ...]:
+        """By colour and then by rank."""
+        return tuple(sorted(self.discards))
+
+    @property
     def is_over(self) -> bool:
         """Whether the lives, the turns or the fireworks are at an end."""
         return self.lives == 0 or self.last_turns == 0 or self.points == PERFECT
@@ -42,9 +52,17 @@ class Table:
                 moves.update(pair for pair in _hints(seat) if pair[1].trait in traits)
         return moves
 
+    def outlook(self) -> Outlook:
+        """What the fireworks and the discards say of every card."""
+        return outlook(self.heights, self.sorted_discards)
+
+    def fits(self, card: Card) -> bool:
+        """Whether it is the next of its colour."""
+        return card.rank == self.fireworks[card.colour] + 1
+
     def is_needed(self, card: Card) -> bool:
         """Whether losing this card would lower the best score that can still be reached."""
-        return bool(BIT[card] & self._outlook().last)
+        return bool(BIT[card] & self.outlook().last)
 
     def make(self, move: Move) -> None:
         """Make a legal move for the seat whose turn it is."""
@@ -53,12 +71,9 @@ class Table:
         self.turns.append(self._hint(move) if move.kind == "hint" else self._use_card(move))
         self.seat = (self.seat + 1) % len(self.hands)
 
-    def _outlook(self) -> Outlook:
-        return outlook(tuple(self.fireworks.values()), tuple(sorted(self.discards)))
-
     def _is_proved(self, told: Told) -> bool:
         """By what is open to all. What its holder sees besides would give the others' cards away."""
-        table = self._outlook()
+        table = self.outlook()
         return not allowed_by(told) & table.in_play & ~table.playable
 
     def _hint(self, move: Move) -> Turn:
@@ -73,7 +88,7 @@ class Table:
         card = self.hands[self.seat].pop(move.slot)
         told = self.told[self.seat].pop(move.slot)
         unproved = move.kind == "play" and not self._is_proved(told)
-        fits = card.rank == self.fireworks[card.colour] + 1
+        fits = self.fits(card)
         if move.kind == "discard":
             self.discards.append(card)
             self.tokens += 1

@@ -1,4 +1,4 @@
-"""Moves, hints and cards in words, for the prompts and the screens."""
+"""Moves, hints and cards in words, for the prompts and the lines of a replay."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -14,10 +14,15 @@ def happened(turn: Turn, viewer: int) -> str:
     who = "you" if turn.seat == viewer else name(turn.seat)
     if move.kind == "hint":
         whom = "you" if move.to == viewer else name(move.to)
-        slots = " ".join(str(slot + 1) for slot in turn.touched)
-        return f"{who} hinted {whom} {move.trait}: slot{'s' * (len(turn.touched) > 1)} {slots}"
+        return f"{who} hinted {whom} {hint_in_short(turn)}"
     verb = "MISPLAYED" if turn.failed else f"{move.kind}ed"
     return f"{who} {verb} slot {move.slot + 1}{', unproved' * (turn.unproved and not turn.failed)}: {turn.card}"
+
+
+def hint_in_short(turn: Turn) -> str:
+    """As in "red: slots 1 3"."""
+    slots = " ".join(str(slot + 1) for slot in turn.touched)
+    return f"{turn.move.trait}: slot{'s' * (len(turn.touched) > 1)} {slots}"
 
 
 def facts(told: Told) -> list[str]:

@@ -38,6 +38,11 @@ class Knowledge(View):
         """The other seats, in the order in which they move after this one."""
         return [(self.seat + step) % len(self.hands) for step in range(1, len(self.hands))]
 
+    @property
+    def last_round(self) -> tuple[Turn, ...]:
+        """The last move of each seat that has made one, the earliest first."""
+        return self.turns[-len(self.hands) :]
+
     def possibilities(self, seat: int, spell: Callable[[Cards], str] = in_short) -> list[str]:
         """For each of a seat's cards, what it can be. Of another's hand, only what is open to all is counted."""
         table = outlook(self.fireworks, self.discards)

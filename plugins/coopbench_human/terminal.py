@@ -69,8 +69,10 @@ class Person(Player):
 
 
 def _question(screen: Screen) -> str:
-    ways = [*filter(None, [screen.talk]), *[screen.label] * bool(screen.pick or not screen.buttons), *screen.buttons]
-    return " / ".join(ways)
+    ways = [screen.talk] if screen.talk else []
+    if screen.pick or not screen.buttons:
+        ways.append(screen.label)
+    return " / ".join([*ways, *screen.buttons])
 
 
 def _legal(line: str, request: Request, screen: Screen) -> str:

@@ -40,6 +40,11 @@ class Game:
         """Whether both players said the same word."""
         return self.outcome.ending == "matched"
 
+    @property
+    def said(self) -> list[str]:
+        """Both seats' words, round by round."""
+        return [word for pair in self.outcome.words for word in pair]
+
     def path(self, seat: int) -> Vectors:
         """A seat's words as vectors. An unknown word is NaN, and drops out of every mean."""
         unknown = np.full_like(next(iter(self.vectors.values())), np.nan)
@@ -54,9 +59,7 @@ def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
     for record in records:
         first_round = 0 if record.instance.get("opening") else 1
         games.append(Game(record.id, record.players, Outcome.model_validate(record.outcome), first_round, vectors))
-    words = []
-    for game in games:
-        words += _words(game)
+    words = [word for game in games for word in game.said]
     vectors.update(embed(words))  # in place, since the games hold this dictionary
     pairs: defaultdict[str, list[Game]] = defaultdict(list)
     for game in sorted(games, key=lambda game: sorted(game.players)):
@@ -66,13 +69,6 @@ def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
         yield from _convergence(pairs)
         yield from _strategies(games)
         yield from _single_games(games, vectors)
-
-
-def _words(game: Game) -> list[str]:
-    words: list[str] = []
-    for pair in game.outcome.words:
-        words += pair
-    return words
 
 
 def _results(pairs: Mapping[str, list[Game]]) -> Table:
@@ -165,7 +161,7 @@ def _strategies(games: Sequence[Game]) -> Iterator[Table]:
 def _single_games(games: Sequence[Game], vectors: dict[str, Vectors]) -> Iterator[Plot]:
     drawable = []
     for game in games:
-        known = {word for word in _words(game) if word in vectors}
+        known = {word for word in game.said if word in vectors}
         if len(known) >= FEWEST_WORDS_DRAWN:
             drawable.append(game)
     # Long games that were won come first, since they have the most to show.

@@ -28,7 +28,7 @@ You have {settings.max_rounds} rounds. The sooner you match, the higher your sco
 
 def doubt(view: PlayerView, word: str) -> str | None:
     """A repeat loses at once."""
-    if word.casefold() in map(str.casefold, view.used):
+    if view.is_used(word):
         return f"“{word}” has been used already, so it would lose the game."
     return None
 

@@ -38,8 +38,9 @@ def labels(points: Mapping[str, Sequence[float]]) -> list[dict[str, Any]]:
     annotations = []
     for (text, point), (x, y) in zip(points.items(), seen, strict=True):
         width = LETTER * len(text)
-        inside = [each for each in OFFSETS if abs(x + each[0]) + width / 2 <= REACH] or OFFSETS
-        across, down = next((each for each in inside if _is_clear(x + each[0], y + each[1], width, taken)), inside[0])
+        inside = [(across, down) for across, down in OFFSETS if abs(x + across) + width / 2 <= REACH] or OFFSETS
+        clear = ((across, down) for across, down in inside if _is_clear(x + across, y + down, width, taken))
+        across, down = next(clear, inside[0])
         taken.append((x + across, y + down, width))
         at = dict(zip("xyz", point, strict=True))
         annotations.append({"text": text, **at, "ax": across, "ay": down, "arrowwidth": 0.6, "arrowhead": 0})
@@ -55,7 +56,6 @@ def _on_screen(points: "np.ndarray[Any, Any]") -> list[list[float]]:
     right = np.cross((0, 1, 0), EYE)
     down = np.cross(right, EYE)
     in_cube = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9) - 0.5
-    pixels: list[list[float]] = (
-        CUBE * in_cube @ np.array([each / np.linalg.norm(each) for each in (right, down)]).T
-    ).tolist()
+    directions = np.array([each / np.linalg.norm(each) for each in (right, down)])
+    pixels: list[list[float]] = (CUBE * in_cube @ directions.T).tolist()
     return pixels

@@ -19,6 +19,10 @@ class PlayerView(View):
         """The words that may not be said again."""
         return [word for pair in self.history for word in pair]
 
+    def is_used(self, word: str) -> bool:
+        """Whether saying it would be a repeat. Letter case does not matter."""
+        return word.casefold() in map(str.casefold, self.used)
+
     def prompt(self) -> str:
         """The last round and the question; at first, the rules too."""
         if not self.history:

@@ -13,7 +13,7 @@ def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]
     for seat, view, word in steps:
         is_last = view.round == outcome.rounds
         foul = ""
-        if word.casefold() in map(str.casefold, view.used):
+        if view.is_used(word):
             foul = ", which had been said before"
         elif is_last and outcome.ending == "not_a_word" and word == outcome.offending_word:
             foul = ", which is not in the dictionary"

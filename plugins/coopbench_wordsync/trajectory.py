@@ -18,10 +18,11 @@ def figure(
     players: tuple[str, ...], words: list[tuple[str, str]], vectors: dict[str, Vectors], won: bool, first_round: int
 ) -> dict[str, Any]:
     """A path for each player, the words numbered by round and coloured by theme, and the start and match marked."""
-    said: list[str] = []
-    for pair in words:
-        said += pair
-    known = [word for word in dict.fromkeys(said) if word in vectors]
+    first_said: dict[str, int] = {}
+    for number, pair in enumerate(words, first_round):
+        for word in pair:
+            first_said.setdefault(word, number)
+    known = [word for word in first_said if word in vectors]
     matrix = np.array([vectors[word] for word in known])
     place = dict(zip(known, _principal_components(matrix), strict=True))
 
@@ -47,10 +48,9 @@ def figure(
     scene: dict[str, Any] = {}
     for number, axis in enumerate(AXES, 1):
         scene[f"{axis}axis"] = {"title": {"text": f"PC {number}"}, "showticklabels": False}
-    first_said = {word: number for number, pair in reversed(list(enumerate(words, first_round))) for word in pair}
     numbered = {f"{first_said[word]} {word}": place[word] for word in known}
     layout: dict[str, Any] = {"scene": scene | VIEW | {"annotations": labels(numbered)}, "height": HEIGHT}
-    unknown = [f"{word} (round {first_said[word]})" for word in dict.fromkeys(said) if word not in place]
+    unknown = [f"{word} (round {first_said[word]})" for word in first_said if word not in place]
     if unknown:
         layout["title"] = {"text": f"Not drawn, for want of a vector: {', '.join(unknown)}."}
     return {"data": data, "layout": layout}

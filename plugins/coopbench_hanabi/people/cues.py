@@ -91,8 +91,8 @@ def _next_hand(sight: Sight) -> Cues:
 def _what_is_known(sight: Sight, slot: int) -> Cues:
     view, fit, useless = sight.view, sight.fit[slot], sight.useless[slot]
     told = view.told[view.seat][slot]
-    rank = next((int(trait) for trait, _ in told.traits if trait in RANKS), 0)
-    height = next((view.fireworks[COLOURS.index(trait)] for trait, _ in told.traits if trait in COLOURS), None)
+    rank = int(told.rank or 0)
+    height = view.fireworks[COLOURS.index(told.colour)] if told.colour else None
     age = min((view.turn - turn for _, turn in told.traits), default=LONG_AGO)
     return {
         "fit": fit,
@@ -219,7 +219,7 @@ def _kind_of(name: str, turns: Sequence[Turn]) -> Cues:
     return {
         f"{name} was a rank": any(turn.move.trait in RANKS for turn in turns),
         f"{name} was a colour": any(turn.move.trait in COLOURS for turn in turns),
-        f"{name} was a play": any(turn.move.kind == "play" and not turn.failed for turn in turns),
+        f"{name} was a play": any(turn.has_scored for turn in turns),
         f"{name} was a misplay": any(turn.failed for turn in turns),
         f"{name} was a discard": any(turn.move.kind == "discard" for turn in turns),
     }

@@ -53,7 +53,9 @@ class Log:
 
     def has_spare_discard(self) -> bool:
         """Whether a player discards with all their tokens, which the study allowed and the published rules forbid."""
-        return sum(move.kind == "discard" and table.tokens == TOKENS for table, move in self.positions()) > 0
+        # All the moves are played, and not only those up to the first such discard, since that checks the log.
+        are_spare = [move.kind == "discard" and table.tokens == TOKENS for table, move in self.positions()]
+        return any(are_spare)
 
 
 def _is_possible(move: Move, table: Table) -> bool:

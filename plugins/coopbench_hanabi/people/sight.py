@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..cards import Told
-from ..deduction import BIT, Cards, allowed_by, members, outlook, unseen
+from ..deduction import BIT, Cards, allowed_by, chance_among, outlook, unseen
 from ..view import Knowledge
 
 
@@ -12,13 +12,13 @@ class Sight:
 
     def __init__(self, view: Knowledge) -> None:
         self.view, self.table = view, outlook(view.fireworks, view.discards)
-        self._copies, possible = unseen(self.table, view.hands)
+        copies, possible = unseen(self.table, view.hands)
         self.known = [[allowed_by(told) & self.table.in_play for told in hand] for hand in view.told]
         """By seat and slot, what the card can be, as far as is open to all."""
         own = [cards & possible for cards in self.known[view.seat]]
-        self.fit = [self._chance(cards, self.table.playable) for cards in own]
-        self.useless = [self._chance(cards, self.table.useless) for cards in own]
-        self.last = [self._chance(cards, self.table.last) for cards in own]
+        self.fit = [chance_among(cards, self.table.playable, copies) for cards in own]
+        self.useless = [chance_among(cards, self.table.useless, copies) for cards in own]
+        self.last = [chance_among(cards, self.table.last, copies) for cards in own]
         """For each of its own cards, the chance that it fits, is useless, or is the last copy."""
         self.own_turns = [turn for turn in view.turns if turn.seat == view.seat]
         self.news = [turn for turn in view.turns[1 - len(view.hands) :] if turn.seat != view.seat]
@@ -43,12 +43,6 @@ class Sight:
     def wanted(self, seat: int) -> list[int]:
         """The slots of another seat's cards that fit, though it cannot be sure of that."""
         return [slot for slot in self.holding(seat, self.table.playable) if not self.must_fit(self.known[seat][slot])]
-
-    def _chance(self, cards: Cards, among: Cards) -> float:
-        if not cards & among or not cards & ~among:
-            return bool(cards & among)
-        copies = {card: self._copies[card] for card in members(cards)}
-        return sum(count for card, count in copies.items() if BIT[card] & among) / sum(copies.values())
 
 
 def untouched(hand: Sequence[Told]) -> list[int]:
