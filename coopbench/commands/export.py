@@ -55,8 +55,9 @@ def _participants(folder: Folder, private: Location | None) -> Iterator[dict[str
     if not secrets.path.exists():
         log.warning("%s is not there, so the workers' ids are left out", secrets.path)
     scores = {record.id: record.score for record in folder.records() if not is_spoilt_for_people(record)}
-    seconds_down = None if is_locked(folder.path) else folder.idle_seconds(datetime.now(UTC))
-    return participant_rows(Roll(folder.study()), secrets.workers, scores, seconds_down)
+    roll = Roll(folder.study())
+    seconds_down = None if is_locked(folder.path) else roll.silent_for(datetime.now(UTC))
+    return participant_rows(roll, secrets.workers, scores, seconds_down)
 
 
 def _distinct(records: Iterable[Record]) -> Iterator[Record]:

@@ -103,7 +103,7 @@ def serve_openenv(
 
 
 def _with_client(orders: Sequence[Order], name: str, connector: Connector) -> list[Order]:
-    if checked_name(name).lower().startswith(("bot/", DRAWN)):
+    if checked_name(name).strip().lower().startswith(("bot/", DRAWN)):
         raise UsageError(f"{name} could be taken for one of the game's own players; choose another name")
     if any(order.seats for order in orders):
         raise UsageError("a suite that seats whole teams has no seat for a client")

@@ -27,6 +27,12 @@ class Opened(_Entry):
     )
 
 
+class Alive(_Entry):
+    """The server is up, though nothing else has happened for a while."""
+
+    kind: Literal["alive"] = "alive"
+
+
 class Joined(_Entry):
     """A person has joined, under a pseudonym."""
 
@@ -77,5 +83,5 @@ class Noted(_Entry):
     reason: str = ""
 
 
-StudyEntry = Opened | Joined | Seated | Closed | Entered | Noted
+StudyEntry = Opened | Alive | Joined | Seated | Closed | Entered | Noted
 StudyLine: Any = Annotated[StudyEntry, Field(discriminator="kind")]

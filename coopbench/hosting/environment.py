@@ -67,15 +67,13 @@ class _Environment(Environment):  # type: ignore[misc]
         self._ticket: str | None = None
         self._steps = 0
 
-    async def reset_async(self, episode_id: str | None = None, **asked: Any) -> Turn:
+    async def reset_async(self, /, episode_id: str | None = None, **asked: Any) -> Turn:
         wish = validated(Wish, asked, "argument of reset")
-        if self._ticket:
-            self._host.release(self._ticket)
+        visit, player = await self._host.begin(wish, self._ticket)
         self._ticket, self._steps = None, 0
-        visit, player = await self._host.begin(wish)
         return self._turn(visit) if visit else Turn(done=True, left=self._host.left(player))
 
-    async def step_async(self, action: Answer, **_: Any) -> Turn:
+    async def step_async(self, action: Answer, /, **_: Any) -> Turn:
         ticket = action.ticket or self._ticket
         if ticket is None:
             raise UsageError("begin with reset. Over HTTP, send each observation's ticket with your reply")

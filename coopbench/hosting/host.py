@@ -1,13 +1,14 @@
 """All the episodes that a server's clients are playing, and who may see each."""
 
 import asyncio
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Collection
 
 from ..errors import UsageError
 from ..format.identity import Protocol, names_game, require_game
 from ..format.journal import Said
 from ..play.runner import Runner
+from ..study.providers import Providers
 from .queues import Ranking, Training, Wish
 from .visit import Visit
 
@@ -15,7 +16,7 @@ MOST_OPEN = 4096
 MOST_ENDED = 10_000
 """So many episodes' ends are kept, for a client that has missed the answer to its last reply."""
 MOST_PASSED_OVER = 1000
-NO_SCORE = "a partner or the game has failed, so this episode has no score; the server's log says why"
+NO_SCORE = "a partner or the game has failed, so this episode has no score. The server's log says why; try reset later"
 
 
 class Host:
@@ -31,11 +32,14 @@ class Host:
     ) -> None:
         self.is_ranking, self.protocols = queue.keeps_episodes, protocols
         self._queue, self._runner, self._tasks, self._patience = queue, runner, tasks, patience
+        self._providers = Providers(runner.model_channels(), runner.validators.channels())
+        self._failed: Counter[str] = Counter()
+        """By player, the episodes that have a fault of their own, which only a restart tries again."""
         self._open: dict[str, Visit] = {}
         self._ended: OrderedDict[str, Visit] = OrderedDict()
         """Both by secret."""
 
-    async def begin(self, wish: Wish) -> tuple[Visit | None, str]:
+    async def begin(self, wish: Wish, last_ticket: str | None) -> tuple[Visit | None, str]:
         """An episode with a move to make, or None if the player has none to begin; and the player's name.
 
         One that it has left comes first, and goes on where it was. So no ranked game can be skipped or begun again.
@@ -43,6 +47,9 @@ class Host:
         if wish.game is not None:
             require_game(wish.game, self.protocols)
         player = self._queue.admit(wish)
+        self._providers.revive()
+        if last_ticket:
+            self.release(last_ticket)
         for _ in range(MOST_PASSED_OVER):  # a partner can end an episode before the player has a move
             visit = self._left_by(player, wish.game) or self._new(player, wish)
             if visit is None:
@@ -74,11 +81,11 @@ class Host:
             self._drop(visit)
 
     def left(self, player: str) -> int | None:
-        """How many of a ranked player's episodes can still be finished, those in other clients' hands included."""
+        """How many of a ranked player's episodes are unfinished, those in other clients' hands included."""
         waiting = self._queue.left(player)
         if waiting is None:
             return None
-        return waiting + sum(visit.player == player and not visit.is_over for visit in self._open.values())
+        return waiting + self._failed[player] + sum(visit.player == player for visit in self._open.values())
 
     def close(self) -> None:
         """Stop every episode. Ranked ones go on from the journal, when the server starts again."""
@@ -110,6 +117,10 @@ class Host:
         await visit.settled()
         if visit.is_over and visit.secret in self._open:
             self._ended[visit.secret] = self._open.pop(visit.secret)
+            if visit.failure and self._providers.are_up(player.name for player in visit.job.team):
+                self._failed[visit.player] += 1
+            elif visit.failure:
+                self._queue.put_back(visit.player, visit.job)
             if len(self._ended) > MOST_ENDED:
                 self._ended.popitem(last=False)
 

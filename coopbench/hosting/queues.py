@@ -56,6 +56,9 @@ class Training:
         self._tries[protocol, index] += 1
         return rng.choice(self._plan.jobs_at(protocol, index, rollout))
 
+    def put_back(self, player: str, job: Job) -> None:
+        """Another will do as well."""
+
     def left(self, player: str) -> int | None:
         """There is no end."""
         return None
@@ -100,8 +103,12 @@ class Ranking:
             queue.remove(job)
         return job
 
+    def put_back(self, player: str, job: Job) -> None:
+        """One that an outage has stopped comes next, and goes on where it was."""
+        self._queues[player].appendleft(job)
+
     def left(self, player: str) -> int | None:
-        """How many of those there are."""
+        """How many are waiting to be taken."""
         return len(self._queues[player])
 
     def _enrol(self, name: str) -> deque[Job]:

@@ -26,6 +26,8 @@ class Job:
     team: tuple[PlayerIdentity, ...]
     recorded: Record | None = None
     rollout: int = 0
+    learner: str | None = None
+    """The player whose seeds differ from one rollout to another."""
 
     @property
     def id(self) -> str:
@@ -82,7 +84,9 @@ class Plan:
         """In a plan for one player, a job for each of its teams that an instance is for, whether planned or not."""
         contests = [contest for contest in self.contests if contest.protocol == protocol]
         return [
-            Job(self.dealers[protocol], index, self.identities(players), rollout=rollout)
+            Job(
+                self.dealers[protocol], index, self.identities(players), rollout=rollout, learner=contests[0].players[0]
+            )
             for key, players in self.teams
             if key == protocol and all(contest.deals(index, players) for contest in contests)
         ]

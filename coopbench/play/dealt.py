@@ -41,7 +41,7 @@ class Dealt(Episode):
         _, reject = deck.plan.validators[job.dealer.protocol.id] or (None, None)
         remembering = reject and partial(_remembered, reject, self._verdicts)
         self._is_callers_turn = False
-        super().__init__(job.dealer, job.index, job.team, reject=remembering, rollout=job.rollout)
+        super().__init__(job.dealer, job.index, job.team, reject=remembering, rollout=job.rollout, learner=job.learner)
         for seat, reply in replies:
             self.submit(seat, reply)
         self._let_partners_move()

@@ -42,6 +42,7 @@ class Episode:
         reject: Reject | None = None,
         prompted: bool = True,
         rollout: int = 0,
+        learner: str | None = None,
     ) -> None:
         self.id = episode_id(dealer.protocol, index, team, rollout)
         self.index = index
@@ -58,8 +59,8 @@ class Episode:
         self._tries = 1 + dealer.settings.retries
         self._conversations: list[list[Message]] = [[] for _ in team]
         self._events: list[Attempt | Lookup] = []
-        # A bot's dice belong to the instance, so that tries differ only by what the player does.
-        own_try = [(rollout,) if rollout and player.kind != "bot" else () for player in team]
+        # Partners' dice belong to the instance, so that tries differ only by what the `learner` does.
+        own_try = [(rollout,) if rollout and player.name == learner else () for player in team]
         self._seeds = [seeds_of(dealer.stream, dealer.game.name, index, seat, *own) for seat, own in enumerate(own_try)]
         self._script = Script(dealer.game, self._instance)
         self._briefing = briefing_for(dealer, index, team)

@@ -23,7 +23,7 @@ def resumed(job: Job, ledger: Ledger) -> Resumed:
     Raises `OutOfStep` if one does not fit.
     """
     instance = job.dealer.instance_of(job.recorded) if job.recorded else None
-    episode = Episode(job.dealer, job.index, job.team, instance, rollout=job.rollout)
+    episode = Episode(job.dealer, job.index, job.team, instance, rollout=job.rollout, learner=job.learner)
     moves = []
     for step in ledger.recall(episode.id):
         if not _fits(episode, step):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from ..errors import UsageError
@@ -96,7 +95,3 @@ class Folder:
     def abandoned(self) -> list[Abandoned]:
         """The episodes of its study that were given up."""
         return [parse(Abandoned, line.data, line) for line in lines(self.abandoned_path)]
-
-    def idle_seconds(self, now: datetime) -> float:
-        """How long it is since a study's server was last alive here; 0 if there has been none."""
-        return now.timestamp() - self.study_path.stat().st_mtime if self.study_path.exists() else 0

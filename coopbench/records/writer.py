@@ -1,10 +1,8 @@
 """Writing a run folder, so that a kill at any moment loses nothing that was paid for."""
 
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -94,10 +92,6 @@ class Writer:
     def note_in_study(self, entry: StudyEntry) -> None:
         """Add a line to study.jsonl."""
         self._append(self.folder.study_path, entry)
-
-    def mark_alive(self, now: datetime) -> None:
-        """Let the next server of a study know how long it was down."""
-        os.utime(self.folder.study_path, (now.timestamp(), now.timestamp()))
 
     def abandon(self, abandoned: Abandoned) -> None:
         """Add a line to abandoned.jsonl."""

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from . import pay
 from .clock import LONGEST_WAIT, WARNING_SHARE, Clock, Deadline, deadline
-from .participant import Participant
+from .participant import GRACE_SECONDS, POLL_SECONDS, Participant
 from .roll import Person, Roll
+
+SEVERAL = 3
 
 
 class Attendance:
@@ -41,10 +43,10 @@ class Attendance:
             return person.waited(self._clock.date)
         return self._clock.now - own.last_progress if person.phase == "playing" and not own.turn else 0
 
-    def owed(self, person: Person, has_no_partner: bool) -> str | None:
+    def owed(self, person: Person) -> str | None:
         """Why their wait has earned them the code, if it has."""
         if person.phase == "lobby":
-            return pay.for_the_lobby(person, self.waited(person), self._patience, has_no_partner)
+            return pay.for_the_lobby(person, self.waited(person), self._patience)
         awaits_people = any(other.turn for other in self.others(person))
         return pay.for_a_move(person, self.waited(person), self._patience, awaits_people)
 
@@ -61,4 +63,14 @@ class Attendance:
         """For a move that is overdue: whether they were warned, are still there, and keep someone who is waiting."""
         own = self._participants[person.name]
         keeps_someone = any(other.is_present and not other.turn for other in self.others(person))
-        return keeps_someone and own.is_present and own.was_warned
+        # A phone that wakes at the last moment has had no time to heed it.
+        has_had_time = (
+            own.warned_at is not None and self._clock.now - own.warned_at > WARNING_SHARE * self._patience / 2
+        )
+        return keeps_someone and own.is_present and has_had_time
+
+    def is_unreachable(self) -> bool:
+        """Whether several pages, and all that there were, have only just gone. That is our proxy or our network."""
+        pages = [self._participants[name] for name in self._roll.active]
+        just_gone = sum(page.was_heard and page.absent_for < POLL_SECONDS + GRACE_SECONDS for page in pages)
+        return just_gone >= SEVERAL and not any(page.is_present for page in pages)

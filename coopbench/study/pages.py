@@ -78,7 +78,9 @@ def _why_absent(study: Study, person: Person) -> str:
             "for you. Please return your submission."
         )
     cause = "You did nothing for a while" if person.reason == IDLE else "Your page was closed, asleep or offline"
-    if person.came_from != "playing":
+    if person.came_from == "result":
+        game = f" Your last game has ended. {person.closed[-1].verdict}"
+    elif person.came_from != "playing":
         game = ""
     elif person.seated[-1].episode in study.roll.closed:
         game = " Your move was due, and the others could not wait, so that game is over and does not count."

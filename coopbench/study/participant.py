@@ -40,10 +40,10 @@ class Participant(Player):
         """When they were last asked, moved, or saw the table change."""
         self.last_work = clock.now
         """When they last touched their page."""
-        self.seen = 0
-        """The last `version` that their page has said it shows."""
         self.warning: int | None = None
         """The first that warns them of their present deadline."""
+        self.warned_at: float | None = None
+        """When their page said that it shows that one. A warning that is sent to a sleeping phone reaches nobody."""
         self._present_until, self._polls = clock.now, 0
         self._answer: asyncio.Future[str] | None = None
         self._changed = asyncio.Event()
@@ -64,10 +64,10 @@ class Participant(Player):
         """Seconds."""
         return 0 if self.is_present else self._clock.now - self._present_until
 
-    @property
-    def was_warned(self) -> bool:
-        """A warning that was sent to a sleeping phone has not reached anyone."""
-        return self.warning is not None and self.seen >= self.warning
+    def has_seen(self, version: int) -> None:
+        """Their page says what it shows."""
+        if self.warning is not None and version >= self.warning and self.warned_at is None:
+            self.warned_at = self._clock.now
 
     def work(self) -> None:
         """They have touched their page."""
@@ -100,7 +100,7 @@ class Participant(Player):
         """Wait for `answer`."""
         self.request, self._answer = request, asyncio.get_running_loop().create_future()
         self.view, self.last_progress = request.view, self._clock.now
-        self.sent = self.warning = None
+        self.sent = self.warning = self.warned_at = None
         self.touch()
         return Reply(text=await self._answer)
 

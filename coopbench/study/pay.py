@@ -25,10 +25,8 @@ def has_earned(person: Person) -> bool:
     return person.phase == "done" or person.has_finished or bool(person.owed)
 
 
-def for_the_lobby(person: Person, waited: float, patience: float, has_no_partner: bool) -> str | None:
+def for_the_lobby(person: Person, waited: float, patience: float) -> str | None:
     """Why someone in the lobby is owed the code, if they are. They have been there for `waited` seconds."""
-    if has_no_partner and person.has_taken_part:
-        return NO_PARTNER
     return WAITED if waited > patience and not person.is_away else None
 
 
@@ -41,6 +39,11 @@ def for_a_move(person: Person, waited: float, patience: float, awaits_people: bo
 def for_broken_games(person: Person) -> str | None:
     """The same after a game that was broken off."""
     return BROKEN if person.broken_off >= MOST_BROKEN and person.has_taken_part else None
+
+
+def for_no_partner(person: Person) -> str | None:
+    """The same for someone who is taking part, or whose game waits for them, when the last model stops for good."""
+    return NO_PARTNER if person.has_taken_part else None
 
 
 def for_an_outage(person: Person, seconds: float, patience: float) -> str | None:

@@ -88,6 +88,7 @@ class Roll:
         self.patience: float | None = None
         """That of the last server."""
         self._episodes: int | None = None
+        self._last: datetime | None = None
         for entry in entries:
             try:
                 self.apply(entry)
@@ -96,6 +97,7 @@ class Roll:
 
     def apply(self, entry: StudyEntry) -> None:
         """The one place where a study's state changes, both as it happens and when it is read back."""
+        self._last = entry.time
         match entry:
             case Opened():
                 self._episodes, self.patience = entry.episodes, entry.patience
@@ -125,6 +127,10 @@ class Roll:
                 self._move(self.people[entry.person], entry.phase, entry, entry.reason)
             case Noted():
                 _note(self.people[entry.person], entry)
+
+    def silent_for(self, now: datetime) -> float:
+        """Seconds since the last entry. Where there is no server, that is how long it has been down."""
+        return (now - self._last).total_seconds() if self._last else 0
 
     def waiting_games(self) -> set[str]:
         """The open episodes whose person has left. They have no other person in them, and go on if that one returns."""

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ..errors import log
 from ..format.private import Worker
 from ..format.record import Record, is_spoilt_for_people
-from ..format.study import Closed, Entered, Fact, Joined, Noted, Opened, Phase, Seated, StudyEntry
+from ..format.study import Alive, Closed, Entered, Fact, Joined, Noted, Opened, Phase, Seated, StudyEntry
 from ..keys import safe_message
 from ..plan.plan import Plan
 from ..play.runner import Runner
@@ -28,6 +28,8 @@ from .seats import choose_seats
 from .tables import Tables
 
 TICK_SECONDS = 0.25
+BEATS = 4
+"""How often in each `patience` study.jsonl gets a line, so that it shows when a server died."""
 STALL_SECONDS = 10
 """A server that stands still for so long has been down, as far as its people can tell."""
 IDLE, GONE = "was idle", "the page was closed"
@@ -63,7 +65,7 @@ class Study:
         self._games: dict[str, asyncio.Task[None]] = {}
         """By episode; and for practice, by person."""
         self._shown: dict[str, object] = {}
-        seconds_down = writer.folder.idle_seconds(clock.date)
+        seconds_down = self.roll.silent_for(clock.date)
         for person in self.roll.people.values():
             self._connect(person)
         self._note_opening(seconds_down)
@@ -78,8 +80,11 @@ class Study:
         return holders < self.design.participants and not self._has_no_partners
 
     def may_return(self, person: Person) -> bool:
-        """Whether someone who has left can go on now."""
-        return person.phase == "left" and (self.is_admitting or pay.has_earned(person))
+        """Whether someone who has left can go on now. One whose game was broken off as they slept always can."""
+        if person.phase != "left":
+            return False
+        was_let_down = person.came_from == "result" and not person.closed[-1].counts
+        return self.is_admitting or pay.has_earned(person) or was_let_down
 
     def token_for(self, identity: str | None) -> str:
         """The same for the same worker or browser, so that joining twice is joining once. Only its hash is stored."""
@@ -157,15 +162,25 @@ class Study:
         stalled = self.clock.tick()
         if stalled > max(10 * TICK_SECONDS, min(self.design.patience, STALL_SECONDS)):
             self._note_opening(stalled)
-        self._writer.mark_alive(self.clock.date)
+        if self.roll.active and self.roll.silent_for(self.clock.date) > self.design.patience / BEATS:
+            self._record(Alive())
         self.providers.revive()
-        has_no_partners = self._has_no_partners
+        self._owe_for_our_faults()
         for person in list(self.roll.active.values()):
             if person.phase in ACTIVE:
                 self._note_presence(person)
-                self._owe(person, self.attendance.owed(person, has_no_partners))
+                self._owe(person, self.attendance.owed(person))
                 self._check(person)
         self._match()
+
+    def _owe_for_our_faults(self) -> None:
+        if self._has_no_partners:
+            paused = [self.roll.group(self.roll.seated[episode])[0] for episode in self.roll.waiting_games()]
+            for person in [*self.roll.active.values(), *paused]:
+                self._owe(person, pay.for_no_partner(person))
+        if self.attendance.is_unreachable():
+            for person in list(self.roll.active.values()):
+                self._owe(person, pay.for_an_outage(person, 0, self.design.patience))
 
     def _note_presence(self, person: Person) -> None:
         is_there = self.attendance.is_there(person)
@@ -180,7 +195,7 @@ class Study:
         attendance, participant = self.attendance, self.participants[person.name]
         deadline = attendance.deadline(person)
         if not (deadline and deadline.warns and deadline.is_for_others):
-            participant.warning = None
+            participant.warning = participant.warned_at = None
         elif participant.warning is None:
             participant.touch()
             participant.warning = participant.version

@@ -148,7 +148,7 @@ class Site:
         person, seen = self._person(request), request.query_params.get("seen", "")
         participant = self._study.participants[person.name]
         if seen.isascii() and seen.isdigit() and len(seen) < 20:
-            participant.seen = int(seen)
+            participant.has_seen(int(seen))
         if seen == str(participant.version):
             with participant.polling():
                 is_there = await _unless_hung_up(request, participant.change(int(seen)))

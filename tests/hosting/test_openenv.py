@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from openenv.core import GenericEnvClient
 
 import coopbench
 from coopbench.records.folder import Folder
+from coopbench.study.providers import REST_SECONDS
 from servers import completion, error, legal_move
 from stock import ROOT, standing
 
@@ -182,3 +184,24 @@ def test_the_manuals_client_plays_its_run_and_is_ranked(host):
     client = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
     subprocess.run([sys.executable, "-I", "-S", "-c", client.replace("http://127.0.0.1:8000/", site.url)], check=True)
     assert standing(coopbench.leaderboard("out").boards[0], "my-agent").rank and coopbench.verify("out").ok
+
+
+def test_a_partners_outage_and_a_refused_reset_lose_nothing(host, server):
+    site = host(
+        "gbs", "--split", "test", "--episodes", "2", "--with", server.player(options="attempts=1"), "--out", "out"
+    )
+    turn = site.step(site.reset(player="ann"))
+    server.respond = lambda request: error(503, "down")
+    while not turn["done"]:
+        turn = site.step(turn)
+    assert (turn["reward"], turn["observation"]["left"]) == (None, 2)
+    server.respond = server.answer
+    assert site.http.post("reset", json={"self": 1}).status_code == 400
+    with GenericEnvClient(base_url=site.url).sync() as client:
+        time.sleep(REST_SECONDS + 0.5)
+        while not (turn := client.reset(player="ann")).done:
+            with pytest.raises(RuntimeError, match="unknown game"):
+                client.reset(player="ann", game="typo")
+            while not turn.done:
+                turn = client.step({"reply": move(turn.observation)})
+    assert coopbench.verify("out").ok and coopbench.verify("out").replayed == 2

@@ -224,3 +224,9 @@ def test_trajectories_are_the_bots_own_chats_on_the_train_split(cli):
     assert [(chat["player"], chat["messages"]) for chat in chats] == [("bot/adaptive", e.messages(0)) for e in played]
     with pytest.raises(UsageError, match="knows what no prompt holds"):
         coopbench.trajectories("gbs", player="bot/informed")
+
+
+def test_a_functions_seeds_are_the_same_in_every_try():
+    tries = list(coopbench.deal("gbs", [7] * 3, partners=lambda request: str(request.seed % 50)))
+    assert len({episode.calls(1)[0].reply for episode in tries}) == 1
+    assert len({episode.pending[0].seed for episode in tries}) == 3

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from coopbench import Ask, Backend, Outcome, Player, Registry, Reply, answer_number, ask_all
+from coopbench import Ask, Backend, Outcome, Player, ProviderError, Registry, Reply, answer_number, ask_all
 from coopbench.plan.order import order_of
 from coopbench.plan.planning import make_plan
 from coopbench.plan.players import Connector
@@ -48,6 +49,8 @@ class Model(Player):
     async def reply(self, request):
         while self.mood == "hung":  # noqa: ASYNC110  # each example has a loop of its own
             await asyncio.sleep(0)
+        if self.mood == "gone":
+            raise ProviderError("no credit", "stop_player")
         return Reply(text="1" if self.mood == "well" else "no idea")
 
 
@@ -72,6 +75,7 @@ class Visitor:
     was_exported: bool = False
     seconds_waited: int = 0
     seconds_quiet: int = 0
+    seconds_warned: int = 0
 
 
 class Days(RuleBasedStateMachine):
@@ -92,7 +96,6 @@ class Days(RuleBasedStateMachine):
         writer.adopt(plan)
         runner = Runner(plan, writer, 4, Budget(None, 0, 0))
         self.study = Study(design, plan, runner, writer, Private(self.folder), self, Clock(lambda: self.now))
-        writer.mark_alive(self.study.clock.date)
         self.settle()
 
     def create_task(self, work):
@@ -126,7 +129,7 @@ class Days(RuleBasedStateMachine):
         for name, visitor in self.visitors.items():
             if visitor.is_awake:
                 page = visitor.page = pages.state(self.study, self.study.arrive(visitor.token))
-                self.study.participants[name].seen = page["version"]
+                self.study.participants[name].has_seen(page["version"])
                 deadline = page["deadline"]
                 visitor.has_seen_a_warning |= bool(deadline and deadline["warns"] and deadline["is_for_others"])
                 visitor.was_offered |= page["may_stop"] or bool(page.get("code"))
@@ -174,7 +177,7 @@ class Days(RuleBasedStateMachine):
         self.settle()
 
     @precondition(lambda self: self.partner == "moody/m")
-    @rule(mood=st.sampled_from(["well", "hung", "babbling"]))
+    @rule(mood=st.sampled_from(["well", "hung", "babbling", "gone"]))
     def the_model_changes(self, mood):
         MODEL.mood = mood
         self.settle()
@@ -190,6 +193,8 @@ class Days(RuleBasedStateMachine):
                 if is_at_work:
                     self.study.participants[name].work()
                 visitor.seconds_quiet = 0 if is_at_work else visitor.seconds_quiet + 1
+                is_warned = visitor.is_awake and (visitor.page.get("deadline") or {}).get("warns")
+                visitor.seconds_warned += bool(is_warned)
                 is_waiting = before[name] in ("lobby", "playing") and not was_due[name]
                 visitor.seconds_waited += is_waiting and visitor.is_awake
             self.study.tick()
@@ -198,6 +203,7 @@ class Days(RuleBasedStateMachine):
                 if phase != before[name] and phase in ("left", "dismissed"):
                     assert was_due[name] or not visitor.is_awake, "someone was sent away who had nothing to do"
                     assert was_due[name] or before[name] == "lobby" or not visitor.has_moved, "a sleeper lost a game"
+                    assert phase == "left" or visitor.seconds_warned > 1, "a warning came too late to be heeded"
                     is_at_work = visitor.seconds_quiet < 2 * PATIENCE / 3 and visitor.is_awake
                     assert not is_at_work or visitor.has_seen_a_warning, "someone at work was sent away unwarned"
             self.settle()
@@ -207,7 +213,7 @@ class Days(RuleBasedStateMachine):
         taking_part = set(self.study.roll.active)
         self.crash()
         self.now += seconds
-        down = Folder(self.folder).idle_seconds(self.study.clock.date)
+        down = Roll(Folder(self.folder).study()).silent_for(self.study.clock.date)
         for name in taking_part:  # a page that went only just before cannot be told from one that is there
             self.visitors[name].was_failed |= not self.study.roll.people[name].is_away
         paid = self.check_export(down)
@@ -237,3 +243,63 @@ class Days(RuleBasedStateMachine):
 
 TestDays = Days.TestCase
 TestDays.settings = settings(settings.get_profile("seeded"), max_examples=100, stateful_step_count=30)
+
+
+@pytest.fixture
+def days():
+    machine = Days()
+    yield machine
+    machine.teardown()
+
+
+def until_the_first_waits(days, people):
+    """The first visitor has moved, and waits for the others."""
+    for _ in range(people):
+        days.join()
+    while not days.someone(0)[1].has_moved or days.someone(0)[1].page["turn"]:
+        days.press_the_main_button([0] if days.someone(0)[1].page["turn"] else [1])
+    return days.someone(0)[0]
+
+
+def test_a_sleeper_is_paid_when_the_last_model_stops(days):
+    days.open("moody/m", False)
+    days.the_model_changes("hung")
+    person = until_the_first_waits(days, 1)
+    days.change(0, "is_awake")
+    days.the_model_changes("gone")
+    days.time_passes(2 * PATIENCE)
+    assert person.name in days.check_export(None)
+
+
+def test_a_sleeper_whose_partner_has_left_can_go_on_in_a_full_study(days):
+    days.open("human", False)
+    person = until_the_first_waits(days, 2)
+    days.change(0, "is_awake")
+    days.time_passes(3 * PATIENCE)
+    for _ in range(4):
+        days.join()
+    days.change(0, "is_awake")
+    page = days.someone(0)[1].page
+    assert (person.phase, days.study.is_admitting, page["may_return"]) == ("left", False, True)
+    assert "Another player has left" in page["why"]
+
+
+def test_a_phone_that_wakes_at_the_last_moment_is_not_dismissed(days):
+    days.open("human", False)
+    until_the_first_waits(days, 2)
+    days.change(1, "is_awake")
+    days.time_passes(PATIENCE - 1)
+    days.change(1, "is_awake")
+    days.time_passes(2)
+    assert days.someone(1)[0].phase == "left"
+
+
+def test_when_every_page_goes_at_once_the_fault_is_ours(days):
+    days.open("bot/random", False)
+    for number in range(3):
+        days.join()
+        days.press_the_main_button([number])
+    for number in range(3):
+        days.change(number, "is_awake")
+    days.time_passes(5)
+    assert len(days.check_export(None)) == 3

@@ -29,7 +29,7 @@ function draw() {
   write("waited", waited + passed >= 3 ? asClock(waited + passed) : "");
   write("until-offer", asClock(Math.max(0, Math.ceil(about.patience - waited - passed))));
   // We cannot tell whose connection has failed. If it is theirs, their time runs.
-  write("offline", deadline ? ` If it is your own connection, please mend it within ${asClock(seconds)}. If the fault is ours, your time is not running.` : "");
+  write("offline", deadline ? ` If it is your own connection, please mend it within ${asClock(seconds)}. If our server is down, your time is not running.` : "");
   if (!byId("timer")) return;
   byId("timer").hidden = !deadline?.warns;
   byId("more").hidden = !deadline?.can_be_put_off;
