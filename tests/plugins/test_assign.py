@@ -137,7 +137,8 @@ def test_with_the_panel_only_a_player_that_talks_and_listens_does_well():
         own = grid.filled(grid.unscaled(view.known), 60)
         return str(Proposal(grid.best([[value + rng.randint(0, 8) for value in row] for row in own])))
 
-    assert max(panel_score("assign", bot, 40) for bot in ("accepting", "routine", probing)) <= 0.5
+    assert max(panel_score("assign", bot, 40) for bot in ("accepting", "routine")) <= 0.5
+    assert panel_score("assign", probing, 120) <= 0.5  # it is near the bound, so it needs more deals
     assert panel_score("assign", "adaptive", 40) >= 0.7
 
 
