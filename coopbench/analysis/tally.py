@@ -236,6 +236,7 @@ class Tally:
         teams, folder, is_at_its_limit = manifest.teams_by_id(), self.folders[number], False
         for episode, entries in folder.journal().episodes.items():
             team, last = teams.get(team_of(episode)), entries[-1]
+            is_at_its_limit |= last.kind == "stop" and last.cause == "budget"  # in any game of the folder
             tally = self._tally_of(number, team) if team else None
             if tally is None or hash((episode, tally.players)) in self._checksums:
                 continue
@@ -244,7 +245,6 @@ class Tally:
             if last.kind == "stop":
                 tally.stops[last.reason] += 1
                 tally.has_own_fault |= last.cause == "episode"
-                is_at_its_limit |= last.cause == "budget"
         for team in teams.values():
             if team.command:
                 tally = self._tally_of(number, team)

@@ -10,7 +10,7 @@ from ..report.wording import Cell
 from ..running.summary import Run, TeamProgress
 
 
-def dry_run(run: Run) -> str:
+def dry_run(run: Run, max_cost: float | None) -> str:
     """What a run that was only planned is likely to use, by game and by player."""
     from ..report.text import plain  # rich would slow the start of every other command
 
@@ -22,7 +22,7 @@ def dry_run(run: Run) -> str:
             parts[name].append(estimate)
     by_player = {name: total(own) for name, own in parts.items()}
     tables = [_games(by_game, has_models=bool(by_player)), *_players(by_player)]
-    return plain([Section("Dry run", f"Into {run.folder}.", tables, list(_notes(run, by_player)))])
+    return plain([Section("Dry run", f"Into {run.folder}.", tables, list(_notes(run, by_player, max_cost)))])
 
 
 def _games(by_game: Mapping[str, Sequence[TeamProgress]], has_models: bool) -> Table:
@@ -62,7 +62,7 @@ def _cost(cost: float | None) -> str:
     return "unknown" if cost is None else in_dollars(cost)
 
 
-def _notes(run: Run, by_player: Mapping[str, Estimate | None]) -> Iterator[str]:
+def _notes(run: Run, by_player: Mapping[str, Estimate | None], max_cost: float | None) -> Iterator[str]:
     known = [team.most_calls for team in run.teams if team.most_calls is not None]
     calls = f"at most {sum(known):,} model calls" + (" besides those unknown" if len(known) < len(run.teams) else "")
     yield f"{len(run.teams)} teams, {sum(team.planned for team in run.teams):,} episodes, {calls}."
@@ -71,6 +71,9 @@ def _notes(run: Run, by_player: Mapping[str, Estimate | None]) -> Iterator[str]:
         yield f"Expect about {estimate}."
         if run.spent:
             yield f"That is besides the {in_dollars(run.spent)} that the folder has cost, which --max-cost counts too."
+        if max_cost is not None and estimate.cost and estimate.cost > max_cost - run.spent:
+            share = max(0, max_cost - run.spent) / estimate.cost
+            yield f"Your --max-cost would pay for about {share:.0%} of it. Name fewer games, or lower --episodes."
         if estimate.with_reasoning:
             yield (
                 "A player that has no calls in the folder is taken to answer without reasoning. To price it from its "

@@ -16,6 +16,7 @@ from ..format.identity import Split
 from ..play.limits import CONCURRENCY
 from ..report.figure_files import FigureFormat
 from ..study.private import SUFFIX
+from ..verification.folder import MISSING
 from .console import Commands, deliver, progress_bar, tell
 from .dry_run import dry_run
 from .listing import listing
@@ -36,6 +37,7 @@ def _folders(context: click.Context, parameter: click.Parameter, paths: tuple[Pa
     return tuple(path for path in paths if not path.name.endswith(SUFFIX)) or paths
 
 
+MOST_MISSING = 5
 FORMATS = get_args(Format)
 PATH = click.Path(path_type=Path)
 folders = click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH, callback=_folders)
@@ -114,10 +116,10 @@ def run(ray: str | None, **arguments: Any) -> None:
 
     result = _resumable(start)
     if arguments["dry_run"]:
-        deliver([dry_run(result)])
+        deliver([dry_run(result, arguments["max_cost"])])
     else:
         deliver([coopbench.render(result, brief=True)])
-        _conclude(result)
+        _conclude(result, arguments["max_cost"])
 
 
 def _resumable(start: Callable[[], coopbench.Run]) -> coopbench.Run:
@@ -130,12 +132,18 @@ def _resumable(start: Callable[[], coopbench.Run]) -> coopbench.Run:
     sys.exit(1)
 
 
-def _conclude(result: coopbench.Run) -> None:
+def _conclude(result: coopbench.Run, max_cost: float | None = None) -> None:
     if not result.complete:
         saved = "Every reply is saved"
         if result.unsaved:
             saved = f"The replies to {result.unsaved} calls could not be saved, and will be asked for again"
-        tell(f"{result.folder} is incomplete. {saved}: mend the cause, and run the same command.")
+        is_spent = max_cost is not None and any("--max-cost" in reason for reason in result.unfinished)
+        remedy = (
+            "to go on, run the same command with a higher --max-cost"
+            if is_spent
+            else "mend the cause, and run the same command"
+        )
+        tell(f"{result.folder} is incomplete. {saved}: {remedy}.")
         sys.exit(1)
     tell(f"\nSaved in {result.folder}. For more, run: coopbench leaderboard --details {result.folder}")
 
@@ -162,6 +170,9 @@ def leaderboard(folders: tuple[Path, ...], format: Any, output: Path | None, det
 @click.option("--out", metavar="DIR", type=PATH, required=True, help="The folder for the files.")
 @click.option("--format", type=click.Choice(get_args(FigureFormat)), default="svg", show_default=True)
 @click.option("-p", "--player", "players", metavar="NAME", multiple=True, help="Draw this player's lines.")
+@click.option(
+    "--only", metavar="WORDS", default="", help='Only those with these words in their heading: "overall scores".'
+)
 @embedder
 def figures(folders: tuple[Path, ...], **arguments: Any) -> None:
     """Write the report's figures to files."""
@@ -175,7 +186,13 @@ def figures(folders: tuple[Path, ...], **arguments: Any) -> None:
 def verify(folders: tuple[Path, ...], suite: str | None, seed: int | None) -> None:
     """Check records against the schemas, and replay them offline."""
     result = coopbench.verify(*folders, suite=suite, seed=seed)
-    lines = [*result.problems, f"{result.replayed} episodes replayed, {len(result.problems)} problems."]
+    missing = [problem for problem in result.problems if MISSING in problem]
+    lines = [problem for problem in result.problems if MISSING not in problem] + missing[:MOST_MISSING]
+    if len(missing) > MOST_MISSING:
+        lines.append(f"So are {len(missing) - MOST_MISSING:,} more, as after a stopped run.")
+    lines.append(f"{result.replayed} episodes replayed, {len(result.problems)} problems.")
+    if missing and len(missing) == len(result.problems):
+        lines.append("Every episode that is there is sound.")
     if suite and result.ok:
         lines.append(f"{'It' if len(folders) == 1 else 'Each folder'} is a complete run of {suite}.")
     if result.abandoned:

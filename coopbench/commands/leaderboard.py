@@ -72,12 +72,14 @@ def save_figures(
     out: Location,
     format: FigureFormat = "svg",
     players: Sequence[str] = (),
+    only: str = "",
     embedder: str | None = None,
     registry: Registry | None = None,
 ) -> list[Path]:
     """Write the report's figures into the folder `out`, and return their paths. It needs the `figures` extra.
 
-    `players` choose the lines in figures that have many; by default, those of the best few.
+    `players` choose the lines in figures that have many; by default, those of the best few. `only` keeps the
+    figures whose heading has all its words, such as "overall scores".
     """
     if format not in get_args(FigureFormat):
         raise unknown("format", format, get_args(FigureFormat))
@@ -88,7 +90,7 @@ def save_figures(
             raise unknown("player", name, tally.kinds)
     page = _page(tally, embedder, registry)
     # The browser's driver refuses a thread that has a running event loop, as a notebook's does.
-    return run_blocking(in_thread(lambda: list(write_figures(page, Path(out), format, players))))
+    return run_blocking(in_thread(lambda: list(write_figures(page, Path(out), format, players, only))))
 
 
 def _page(tally: Tally, embedder: str | None, registry: Registry) -> str:

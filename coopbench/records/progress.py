@@ -27,7 +27,7 @@ class Progress:
         self.heard: set[str] = set()
         """The players that have a reply here."""
         self.samples: defaultdict[str, list[Record]] = defaultdict(list)
-        """By protocol, its first few records."""
+        """By protocol, its first few records, and the first of any further bot."""
         self.costs, self.history = Costs(), History()
         self.longest: Counter[str] = Counter()
         """By player, the tokens of its longest reply."""
@@ -37,8 +37,9 @@ class Progress:
         """By episode and seat, the replies that a server cut off, and that were not played."""
         for record in folder.records():
             self.finished.add(record.id)
+            has_a_new_bot = any(each.kind == "bot" and each.name not in self.heard for each in record.team)
             self.heard.update(record.players)
-            if len(self.samples[record.protocol]) < SAMPLES and not record.imported:
+            if (len(self.samples[record.protocol]) < SAMPLES or has_a_new_bot) and not record.imported:
                 self.samples[record.protocol].append(record)
             self.history.add(record)
             for move in record.moves:

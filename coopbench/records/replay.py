@@ -7,6 +7,8 @@ from typing import Any
 from ..format.journal import said_in
 from ..format.record import GAMES_WORDS, Event, Record
 from ..plan.dealer import Dealer
+from ..plan.partners import bot_in
+from ..play.bots import bot_reply
 from ..play.episode import Episode, judge, pending_words
 
 NO_WORDS: Any = None, []
@@ -36,6 +38,18 @@ def mismatch(dealer: Dealer, record: Record, words: bool = False) -> str | None:
         return "its replies do not give the recorded events"
     if words and _words(record) not in (_words(replayed), NO_WORDS):
         return "its result, or the reading or mark of a move, is not in the game's words"
+    return None
+
+
+def changed_bot(dealer: Dealer, record: Record) -> str | None:
+    """The first bot that would not make its recorded move now, in a record that replays."""
+    episode = Episode(dealer, record.index, record.team, dealer.instance_of(record), prompted=False)
+    for event in record.events:
+        if event.kind == "move" and record.team[event.seat].kind == "bot":
+            (request,) = (each for each in episode.pending if each.seat == event.seat)
+            if bot_reply(bot_in(dealer, record.index, record.team, event.seat), request) != event.reply:
+                return record.players[event.seat]
+        replay_event(episode, event)
     return None
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -19,8 +20,10 @@ MOST_SLICES = 12
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "microsoft-edge")
 
 
-def write_figures(page: str, out: Path, format: FigureFormat, players: Sequence[str]) -> Iterator[Path]:
-    """Write each figure of a report. `players` choose the lines; by default, those that the page starts with."""
+def write_figures(page: str, out: Path, format: FigureFormat, players: Sequence[str], only: str) -> Iterator[Path]:
+    """Write each figure of a report whose heading has all the words of `only`.
+
+    `players` choose the lines; by default, those that the page starts with."""
     require_extra("figures", "playwright")
     from playwright.sync_api import sync_playwright
 
@@ -29,8 +32,14 @@ def write_figures(page: str, out: Path, format: FigureFormat, players: Sequence[
         tab = browser.new_page()
         tab.set_content(page)
         out.mkdir(parents=True, exist_ok=True)
-        figures = tab.evaluate("figures.map((each) => [each.title, each.slices.length])")
-        for number, (title, slices) in enumerate(figures):
+        figures = tab.evaluate("figures.map((each) => [`${each.subject}: ${each.title}`, each.slices.length])")
+        words = re.findall(r"\w+", only.lower())
+        wanted = [
+            (number, *each) for number, each in enumerate(figures) if all(word in each[0].lower() for word in words)
+        ]
+        if words and not wanted:
+            raise UsageError(f"no figure has the words {only!r}; these are: {'; '.join(title for title, _ in figures)}")
+        for number, title, slices in wanted:
             if slices > MOST_SLICES:
                 log.info("%s: writing the first %d of %d figures; the page can save any", title, MOST_SLICES, slices)
             for place in range(min(slices, MOST_SLICES)):

@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 
 from ..analysis.boards import Board, Leaderboard, Overall
 from ..contracts.measures import Table
 from ..text import printable
 from . import tables
 from .columns import MEANINGS
-from .wording import board_headings, overall_heading, parts_of, shown
+from .wording import board_headings, neighbours, overall_heading, parts_of, real_model, shown
 
 LONGEST_ON_A_LINE = 24
 RULES = "".join(rf"\providecommand{{\{rule}}}{{\hline}}" for rule in ("toprule", "midrule", "bottomrule"))
@@ -17,7 +18,7 @@ ABOUT = (
     "Scores run from 0 to 1. A rank is one more than the number of players that a paired test shows to be better, "
     "allowing for the number of comparisons, and is never worse than a rank below it."
 )
-REFERENCES = " Reference bots (ref.) are not ranked."
+REFERENCES = "Reference bots (ref.) are not ranked."
 _SPECIAL = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -40,13 +41,25 @@ def latex(results: Leaderboard) -> str:
     """A table for each overall ranking, and then one for each board."""
     parts = [RULES]
     for overall in results.overall:
-        caption = f"{overall_heading(overall)}. {ABOUT}{REFERENCES if overall.references else ''}"
-        parts += [_table(tables.overall_standings(overall), caption), *_controls(overall, overall_heading(overall))]
+        parts += [
+            _ranks(overall, tables.overall_standings(overall), overall_heading(overall)),
+            *_controls(overall, overall_heading(overall)),
+        ]
     for board, heading in zip(results.boards, board_headings(results.boards), strict=True):
-        references = REFERENCES if board.references else ""
-        caption = f"{heading} (version {board.terms.version}, protocol {board.protocol}). {ABOUT}{references}"
-        parts += [_table(tables.standings(board), caption), *_controls(board, heading)]
+        title = f"{heading} (version {board.terms.version}, protocol {board.protocol})"
+        parts += [_ranks(board, tables.standings(board), title), *_controls(board, heading)]
     return "\n\n".join(parts) + "\n"
+
+
+def _ranks(ranked: Board | Overall, table: Table, title: str) -> str:
+    """What the players really are goes into the caption, since a page has no room for that column."""
+    kept = [place for place, column in enumerate(table.columns) if column != "Model"]
+    rows = tuple(tuple(row[place] for place in kept) for row in table.rows)
+    narrow = Table(title="", columns=tuple(table.columns[place] for place in kept), rows=rows)
+    models = [f"{player.name} is {player.model}." for player in ranked.players if real_model(player)]
+    sample = [note for note in ranked.notes if note.startswith("Partial:")]
+    references = [REFERENCES] if ranked.references else []
+    return _table(narrow, " ".join([f"{title}.", *models, *sample, *islice(neighbours(ranked), 1), ABOUT, *references]))
 
 
 def _controls(table: Board | Overall, heading: str) -> Iterator[str]:
@@ -59,7 +72,7 @@ def _table(table: Table, caption: str) -> str:
     rows = [[_name(shown(row[0])), *(_number(shown(cell)) for cell in row[1:])] for row in table.rows]
     lines = [
         r"\begin{table*}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{2pt}",
         rf"\caption{{{_escaped(caption)}}}",
         r"\smallskip",
         rf"\begin{{tabular}}{{l{'r' * (len(table.columns) - 1)}}}",

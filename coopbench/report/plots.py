@@ -26,7 +26,8 @@ def scores(table: Board | Overall) -> Plot:
     }
     layout = {
         "xaxis": SCORE_AXIS,
-        "yaxis": {"type": "category", "autorange": "reversed"},
+        # The space under the last player is for the labels of the references' lines.
+        "yaxis": {"type": "category", "range": [len(scored) + 0.2, -0.5]},
         **_reference_lines(table, "x"),
     }
     return Plot(title="Scores", figures={"": {"data": [trace], "layout": layout}} if scored else {})
@@ -120,6 +121,7 @@ def _reference_lines(table: Board | Overall, axis: str) -> Figure:
                 "font": {"size": 11},
                 "xanchor": "left",
                 "yanchor": "bottom",
+                "textangle": 0,
             }
             shapes.append({"type": "line", "line": line, "label": caption, **ends})
     return {"shapes": shapes}

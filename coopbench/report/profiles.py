@@ -50,7 +50,10 @@ def profiles(results: Leaderboard) -> Iterator[Profile]:
         if entries:
             worst = entries[0]
             parts = [Part(each.board.game, each.number, _text(each.board, each.player)) for each in entries]
-            yield Profile(name, worst.player.kind == "bot", _summary(worst.board, worst.player, len(entries)), parts)
+            summary = [_summary(worst.board, worst.player, len(entries)), *_on_the_floor(entries)]
+            yield Profile(
+                name, worst.player.kind == "bot", " ".join([*summary, *_on_the_leader(entries, results)]), parts
+            )
 
 
 def _entries(name: str, boards: Sequence[Board]) -> list[_Entry]:
@@ -81,9 +84,35 @@ def _summary(board: Board, player: Standing, games: int) -> str:
     if player.weakness:
         name, without = MARK_NAMES[player.weakness.mark], player.weakness.score_without
         if without is not None and without - (player.score or 0) < _shortfall(board, player) * LITTLE:
-            return f"{where} What stands out is {name}, but it loses nearly as much in episodes without any."
+            return f"{where} What stands out is {name}, but its episodes without any are hardly better, if at all."
         return f"{where} Its main weakness{' there' * (games > 1)} is {name}."
     return f"{where} No kind of mistake stands out." if player.marks else where
+
+
+def _on_the_floor(entries: Sequence[_Entry]) -> Iterator[str]:
+    games = [
+        each.board.game
+        for each in entries
+        if each.board.floor is not None and (each.player.score or 0) <= each.board.floor + SLIGHT
+    ]
+    if games and entries[0].player.name != "bot/random":
+        yield f"It does no better than random play in {', '.join(sorted(games))}."
+
+
+def _on_the_leader(entries: Sequence[_Entry], results: Leaderboard) -> Iterator[str]:
+    """Where a player falls behind the best one, which need not be where both lose most."""
+    leader = next((player.name for table in results.overall for player in table.players if player.rank), None)
+    behind = [
+        (theirs.score - (each.player.score or 0), each)
+        for each in entries
+        for theirs in each.board.players
+        if theirs.name == leader and theirs.score is not None
+    ]
+    gap, furthest = max(behind, key=lambda pair: pair[0], default=(0, entries[0]))
+    if gap > SLIGHT:
+        weakness = furthest.player.weakness
+        cause = f", where its main weakness is {MARK_NAMES[weakness.mark]}" if weakness else ""
+        yield f"It trails {leader} most in {furthest.board.game} (by {gap:.2f}){cause}."
 
 
 def _scores(board: Board, player: Standing) -> str:

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
 
 from ..analysis.boards import Board, Findings, Leaderboard, Overall
 from ..contracts.measures import Table
 from . import tables
 from .profiles import profiles
-from .wording import board_headings, compared, in_words, kinds_in_words, overall_heading, scale
+from .wording import board_headings, in_words, kinds_in_words, neighbours, overall_heading, scale
 
-MOST_PAIRS = 2
 FEW_INSTANCES = 10
+ON_FINISHING = ("To finish, run:", "Add a higher --max-cost")
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,20 @@ class Section:
 
 def sections(results: Leaderboard, brief: bool) -> Iterator[Section]:
     """With `brief`, one table for each board."""
-    for board, heading in zip(results.boards, board_headings(results.boards), strict=True):
+    for board, heading in zip(_without_repeated_advice(results.boards), board_headings(results.boards), strict=True):
         yield _brief_board(board, heading) if brief else _whole_board(board, heading)
     yield from (_overall(overall, brief) for overall in results.overall)
     yield from _profiles(results, brief)
     yield from (_findings(found) for found in results.analyses if found.tables or found.notes)
     if results.notes:
         yield Section("Notes", "", (), results.notes)
+
+
+def _without_repeated_advice(boards: Sequence[Board]) -> Iterator[Board]:
+    """One command may finish many boards. Only the last of them gives it."""
+    for number, board in enumerate(boards):
+        later = {note for each in boards[number + 1 :] for note in each.notes if note.startswith(ON_FINISHING)}
+        yield board.model_copy(update={"notes": tuple(note for note in board.notes if note not in later)})
 
 
 def _brief_board(board: Board, heading: str) -> Section:
@@ -45,7 +51,7 @@ def _brief_board(board: Board, heading: str) -> Section:
     for player in board.players:
         if any(model.rpartition("/")[2] not in player.name for model in player.models):
             notes.append(f"{player.name} was answered by {', '.join(player.models)}.")
-    notes += [*_neighbours(board), *board.notes]
+    notes += [*neighbours(board), *board.notes]
     terms = f"Protocol {board.protocol}: version {board.terms.version}, seed {board.terms.seed}."
     return Section(heading, terms, [tables.standings(board), *_controls(board)], notes)
 
@@ -70,7 +76,7 @@ def _whole_board(board: Board, heading: str) -> Section:
 def _overall(overall: Overall, brief: bool) -> Section:
     standings = tables.overall_standings(overall)
     if brief:
-        notes = [*filter(None, [scale(overall)]), *_neighbours(overall), *overall.notes]
+        notes = [*filter(None, [scale(overall)]), *neighbours(overall), *overall.notes]
         return Section(overall_heading(overall), "", [standings, *_controls(overall)], notes)
     every = filter(tables.is_filled, [standings, tables.controls(overall), tables.differences(overall.differences)])
     protocols = ", ".join(f"{game} {protocol}" for game, protocol in overall.protocols.items())
@@ -89,14 +95,6 @@ def _profiles(results: Leaderboard, brief: bool) -> Iterator[Section]:
             yield Section(f"Where {each.name} loses its points", each.summary, (), parts)
     elif answers := [f"{each.name}: {each.summary}" for each in profiles(results) if not each.is_bot]:
         yield Section("Where each player loses its points", "", (), answers)
-
-
-def _neighbours(table: Board | Overall) -> Iterator[str]:
-    """How the first few players compare with the next ones, unless both are bots."""
-    bots = {player.name for player in table.players if player.kind == "bot"}
-    neighbours = {pair for pair in pairwise(player.name for player in table.players) if not bots.issuperset(pair)}
-    found = (each for each in table.differences if each.players in neighbours and each.separated is not None)
-    yield from map(compared, islice(found, MOST_PAIRS))
 
 
 def _findings(found: Findings) -> Section:

@@ -4,6 +4,7 @@ import json
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
+from ..contracts.game import Outcome
 from ..contracts.story import seat_name
 from ..format.abandoned import Abandoned
 from ..format.journal import JournalEntry
@@ -66,7 +67,8 @@ def _seats(roles: Sequence[str], players: Sequence[str]) -> Iterator[str]:
 
 
 def _ending(record: Record) -> str:
-    return f"\nEnding: {record.ending}. Score: {record.score:.3f}. {record.result}".rstrip()
+    says_no_more = record.result == Outcome(ending=record.ending, score=record.score).describe()
+    return f"\nEnding: {record.ending}. Score: {record.score:.3f}. {'' if says_no_more else record.result}".rstrip()
 
 
 def abandoned_transcript(abandoned: Abandoned, roles: Sequence[str]) -> Iterator[str]:

@@ -66,7 +66,8 @@ def _certainty(table: Board | Overall, best: str, others: list[str]) -> Answer:
     closest = min(unsettled or own, key=lambda each: abs(each.difference))
     rival = next(name for name in closest.players if name != best)
     if unsettled:
-        return Answer(question, short, f"It is not separated from {rival}. {what_would_separate(closest)}")
+        doubt = f"It is not separated from {rival}: they differ by {abs(closest.difference):.2f}."
+        return Answer(question, short, f"{doubt} {what_would_separate(table, closest)}")
     detail = f"Its closest rival is {rival}. With the partners that both had, they differ by {lead(closest)}."
     return Answer(question, short, detail)
 

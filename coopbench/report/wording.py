@@ -1,12 +1,14 @@
 """Headings, names and numbers as people read them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 
 from ..analysis.boards import FEWEST_INSTANCES, Board, Difference, Interval, Overall, OverallStanding, Standing
 from ..format.identity import SELF, Protocol
 
 Cell = str | int | float | None
+MOST_PAIRS = 2
 LONGEST_PARTNERS = 60
 """A heading names the partners if that takes no more characters."""
 _AFTER_A_JOINT = re.compile(r"(?<=[\s/_,:#=-])(?![\s/_,:#=-])")
@@ -92,11 +94,12 @@ def in_words(protocol: str, terms: Protocol) -> str:
     return f"Protocol {protocol}: {facts}."
 
 
-def compared(difference: Difference) -> str:
+def compared(table: Board | Overall, difference: Difference) -> str:
     """What is known of two ranked players, in a sentence or two."""
     one, other = difference.players
     if not difference.separated:
-        return f"{one} and {other} are not separated. {what_would_separate(difference)}"
+        remedy = what_would_separate(table, difference)
+        return f"{one} and {other} are not separated: they differ by {lead(difference)}. {remedy}"
     return f"{one} {'beats' if difference.difference > 0 else 'loses to'} {other} by {lead(difference)}."
 
 
@@ -107,13 +110,28 @@ def lead(difference: Difference) -> str:
     return f"{abs(difference.difference):.2f} (95% interval {span(interval)})"
 
 
-def what_would_separate(difference: Difference) -> str:
+def what_would_separate(table: Board | Overall, difference: Difference) -> str:
     """A sentence about two players that are not separated."""
+    instances = "instances of each game" if isinstance(table, Overall) else "instances"
     if difference.instances < FEWEST_INSTANCES:
-        return f"A comparison needs at least {FEWEST_INSTANCES} instances."
+        return f"A comparison needs at least {FEWEST_INSTANCES} {instances}."
     if difference.more_episodes is None:
         return f"No difference shows on the {difference.instances:,} instances that they share."
-    return f"About {difference.more_episodes:,} more instances should do it."
+    return f"If that difference is real, about {difference.more_episodes:,} more {instances} would show it."
+
+
+def neighbours(table: Board | Overall) -> Iterator[str]:
+    """How the first few players compare with the next ones, unless both are bots."""
+    bots = {player.name for player in table.players if player.kind == "bot"}
+    ranks = {player.name: player.rank for player in table.players}
+    pairs = {pair for pair in pairwise(ranks) if not bots.issuperset(pair)}
+    found = (each for each in table.differences if each.players in pairs and each.separated is not None)
+    for difference in islice(found, MOST_PAIRS):
+        yield compared(table, difference)
+        one, other = difference.players
+        if not difference.separated and ranks[one] != ranks[other]:  # so someone else has beaten the second
+            beaten = (each for each in table.differences if each.separated and each.players[1] == other)
+            yield from (compared(table, each) for each in islice(beaten, 1))
 
 
 def parts_of(name: str) -> list[str]:

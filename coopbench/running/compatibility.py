@@ -12,7 +12,7 @@ from ..plan.plan import Plan
 from ..providers.completions import reaches
 from ..records.manifests import joined_teams
 from ..records.progress import Progress
-from ..records.replay import mismatch
+from ..records.replay import changed_bot, mismatch
 
 LIMIT = "max_tokens"
 
@@ -66,6 +66,8 @@ def _require_same_rules(plan: Plan, before: Progress) -> None:
         for record in before.samples[key]:
             try:
                 fault = mismatch(dealer, record)
+                bot = None if fault else changed_bot(dealer, record)
+                fault = fault or (bot and f"{bot} now makes another move")
             except Exception as error:
                 fault = safe_message(f"its replay raised {type(error).__name__}: {error}")
             if fault:

@@ -30,6 +30,8 @@ from ..registry import Registry
 from ..study.abandoned import abandoned_mismatch
 from ..study.roll import Roll
 
+MISSING = "is planned, but missing (unfinished, or deleted)"
+
 
 @dataclass
 class Verification:
@@ -102,7 +104,7 @@ class _Verifier:
         yield from self._journal_problems()
         for episode, number in self._line_of.items():
             if number is None and episode not in self._given_up:
-                yield f"{self._folder.path}: episode {episode} is planned, but missing (unfinished, or deleted)"
+                yield f"{self._folder.path}: episode {episode} {MISSING}"
 
     def _record_problems(self) -> Iterator[str]:
         for path in self._folder.episode_files():

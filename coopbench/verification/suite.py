@@ -10,17 +10,14 @@ from ..format.manifest import Contest, Manifest, StoredPlayer
 from ..format.record import Record
 from ..plan.dealer import Dealer
 from ..plan.order import Order
-from ..plan.partners import bot_in
 from ..plan.plan import Plan
 from ..plan.planning import bots_of, make_plan
 from ..plan.players import Connector, checked_name
 from ..plan.suites import edition_of, shipped_suites
-from ..play.bots import bot_reply
-from ..play.episode import Episode
 from ..records.folder import Folder
 from ..records.manifests import extended
 from ..records.metrics import measured
-from ..records.replay import replay_event
+from ..records.replay import changed_bot
 from ..registry import Registry
 
 
@@ -130,18 +127,14 @@ def _partner_problems(folder: Folder, plan: Plan) -> Iterator[str]:
 
 
 def _is_as_played(record: Record, dealer: Dealer, plan: Plan) -> bool:
-    team = [plan.players[name].identity for name in record.players]  # the suite's word, and not the record's
-    episode = Episode(dealer, record.index, team, prompted=False)
+    # The suite's word on who is a bot, and not the record's.
+    record = record.model_copy(update={"team": plan.identities(record.players)})
     validator, reject = plan.validators[record.protocol] or (None, None)
+    offline = reject if validator and not validator.remote else None
     for event in record.events:
-        if event.kind == "lookup":
-            if validator and reject and not validator.remote and set(reject(event.words)) != set(event.rejected):
-                return False
-        elif team[event.seat].kind == "bot":
-            (request,) = (each for each in episode.pending if each.seat == event.seat)
-            bot = bot_in(dealer, record.index, team, event.seat)
-            if bot_reply(bot, request) != event.reply or event.status == "cut_off":
-                return False
-        replay_event(episode, event)
+        if event.kind == "move" and record.team[event.seat].kind == "bot" and event.status == "cut_off":
+            return False
+        if event.kind == "lookup" and offline and set(offline(event.words)) != set(event.rejected):
+            return False
     metrics = measured(plan.registry.own_metrics(dealer.game), record)
-    return record.metrics.keys() <= metrics.keys()
+    return record.metrics.keys() <= metrics.keys() and not changed_bot(dealer, record)

@@ -6,7 +6,7 @@ import pytest
 
 import coopbench
 from coopbench.frozen import digest
-from stock import edit_record
+from stock import edit_record, toy
 
 
 @pytest.fixture
@@ -56,3 +56,23 @@ def test_a_newer_format_asks_for_an_upgrade(copy):
     edit_record(copy, 2, lambda record: record.update(schema_version=99, novelty=1))
     with pytest.raises(coopbench.UsageError, match="line 3 is in format 99, from a newer coopbench; upgrade"):
         coopbench.leaderboard(copy)
+
+
+def test_a_folder_refuses_a_game_whose_bot_has_been_edited():
+    def run(number):
+        game = toy(bots=toy().bots | {"anchor-a": lambda view, rng: number})
+        return coopbench.run("toy", episodes=2, registry=coopbench.Registry(game), out="out")
+
+    assert run("10").complete and run("10").complete
+    with pytest.raises(coopbench.UsageError, match="bot/anchor-a now makes another move"):
+        run("20")
+
+
+def test_a_stopped_runs_missing_episodes_are_summed_up(server, cli):
+    player = server.player(options="price_in=1000,price_out=1000,max_tokens=10")
+    flags = "run", "codenames", "wordsync", "-p", player, "--max-cost", 1, "--out", "out"
+    assert "would pay for about" in cli(*flags, "--dry-run").stdout
+    stopped = cli(*flags, status=1)
+    assert "with a higher --max-cost" in stopped.stderr and stopped.stdout.count("To finish, run") == 1
+    said = cli("verify", "out", status=1).stdout
+    assert len(said.splitlines()) < 10 and "Every episode that is there is sound." in said

@@ -74,4 +74,5 @@ def test_figures_are_written_from_the_command_line(cli, format, start):
     if format == "svg":
         legend = re.findall(r'class="legendtext"[^>]*>([^<]*)', Path(paths[0]).read_text())
         assert legend == ["bot/anchor-b"]
+        assert len(cli("figures", "out", "--out", "one", "--only", "Profile across").stdout.splitlines()) == 1
         assert "bot/nobody" in cli("figures", "out", "--out", "x", "-p", "bot/nobody", status=2).stderr

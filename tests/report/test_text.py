@@ -1,5 +1,6 @@
 import csv
 import json
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -130,3 +131,21 @@ def test_each_piece_of_a_wide_table_fits_and_tells_its_rows_apart(widths):
     assert max(len(line) for piece in pieces for line in piece.splitlines()) <= 80
     assert {(piece.count("n"), piece.count("x"), piece.count("y")) for piece in pieces} == {(2 * name, part, part)}
     assert sum(piece.count("1") for piece in pieces) == 2 * sum(figures)
+
+
+def test_a_profile_says_where_a_player_trails_the_leader_and_where_it_is_no_better_than_random():
+    games = coopbench.Registry().games
+
+    def player(name, gbs):
+        def reply(request):
+            bots = games["gbs" if hasattr(request.view, "setup") else "codenames"].bots
+            return gbs or bots["routine"](request.view, Random(0)) if "adaptive" in bots else "nothing fits"
+
+        return coopbench.Agent(reply, name=name, version="1")
+
+    run = coopbench.run(
+        ["gbs", "codenames"], players=[player("good", ""), player("bad", "hm")], episodes=6, settings={"games": 1}
+    )
+    said = " ".join(coopbench.render(run, brief=True).split())
+    assert "bad: It loses most in codenames" in said and "no better than random play in codenames, gbs." in said
+    assert "It trails good most in gbs" in said and "It trails bad" not in said
