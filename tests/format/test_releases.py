@@ -1,4 +1,4 @@
-"""The folders that each release stored, and what 66d2c93 showed of them."""
+"""The folders that each release stored, and what was shown of them."""
 
 import csv
 import gzip
