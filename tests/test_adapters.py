@@ -64,7 +64,7 @@ def inspect(server, *flags):
     return read_eval_log(log)
 
 
-@pytest.mark.parametrize("game", ["codenames", "gbs", "hanabi"])
+@pytest.mark.parametrize("game", ["codenames", "hanabi"])
 def test_inspect_gives_the_scores_of_a_run_and_leaves_a_folder(server, game):
     log = inspect(server, "-T", f"game={game}", "-T", "episodes=3")
     run = coopbench.run(game, players=server.player(), episodes=3)

@@ -1,6 +1,5 @@
 """A row for each of a study's people, for the researcher's overview and the export."""
 
-import math
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from statistics import fmean
@@ -29,7 +28,9 @@ def participant_rows(
         ended = None if person.phase in ACTIVE else person.since
         own = [scores[seated.episode] for seated in person.seated if seated.episode in scores]
         is_known = person.episodes is not None or person.phase not in ACTIVE
-        outage = None if seconds_down is None else pay.for_an_outage(person, seconds_down, roll.patience or math.inf)
+        # Formats 1 and 2 stored too little to judge an outage by, and keep the pay that they had.
+        is_judged = seconds_down is not None and roll.patience and not pay.has_earned(person)
+        outage = pay.for_an_outage(person, seconds_down or 0, roll.patience or 0) if is_judged else None
         given_up = [closed.episode for closed in person.closed if closed.episode not in scores]
         given_up += [seated.episode for seated in person.seated if seated.episode in waiting]
         yield {

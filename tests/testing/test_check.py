@@ -104,7 +104,7 @@ BROKEN = {
     "the game's own parser refuses": toy(play=strict),
     "story gave 0 lines for 1 moves": toy(story=lambda *_: []),
     "one of the marks": toy(story=lambda *_: [coopbench.Line("erred", 1, mark="silly")]),
-    "has no bot/random": toy(bots={}),
+    "has no bot/random": toy(bots={"anchor-a": lambda view, rng: "1"}),
     "no golden transcript": toy(),
 }
 
