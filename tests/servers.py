@@ -123,7 +123,8 @@ def completion(text, finish="stop", usage=True, **message):
 
 def counted(response, given=100, written=10):
     """The same response, with other token counts."""
-    return response[0], response[1] | {"usage": {"prompt_tokens": given, "completion_tokens": written}}
+    usage = {"prompt_tokens": given, "completion_tokens": written, "total_tokens": given + written}
+    return response[0], response[1] | {"usage": usage}
 
 
 def error(status, message, code=None, **headers):
