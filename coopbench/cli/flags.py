@@ -1,7 +1,6 @@
 """The commands and their flags."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
@@ -16,9 +15,9 @@ from ..format.identity import Split
 from ..play.limits import CONCURRENCY
 from ..report.figure_files import FigureFormat
 from ..study.private import SUFFIX
-from ..verification.folder import MISSING
 from .console import Commands, deliver, progress_bar, tell
 from .dry_run import dry_run
+from .endings import conclude, findings, resumable
 from .listing import listing
 
 
@@ -37,7 +36,6 @@ def _folders(context: click.Context, parameter: click.Parameter, paths: tuple[Pa
     return tuple(path for path in paths if not path.name.endswith(SUFFIX)) or paths
 
 
-MOST_MISSING = 5
 FORMATS = get_args(Format)
 PATH = click.Path(path_type=Path)
 folders = click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH, callback=_folders)
@@ -114,38 +112,12 @@ def run(ray: str | None, **arguments: Any) -> None:
         with progress_bar(not people) as progress:
             return coopbench.run(**arguments, executor=ray and f"ray/{ray}", progress=progress)
 
-    result = _resumable(start)
+    result = resumable(start)
     if arguments["dry_run"]:
         deliver([dry_run(result, arguments["max_cost"])])
     else:
         deliver([coopbench.render(result, brief=True)])
-        _conclude(result, arguments["max_cost"])
-
-
-def _resumable(start: Callable[[], coopbench.Run]) -> coopbench.Run:
-    try:
-        return start()
-    except KeyboardInterrupt:
-        tell("\nStopped. Every reply so far is saved: run the same command to go on.")
-    except OSError as error:
-        tell(f"Error: {error}. Once that is mended, run the same command to go on.")
-    sys.exit(1)
-
-
-def _conclude(result: coopbench.Run, max_cost: float | None = None) -> None:
-    if not result.complete:
-        saved = "Every reply is saved"
-        if result.unsaved:
-            saved = f"The replies to {result.unsaved} calls could not be saved, and will be asked for again"
-        is_spent = max_cost is not None and any("--max-cost" in reason for reason in result.unfinished)
-        remedy = (
-            "to go on, run the same command with a higher --max-cost"
-            if is_spent
-            else "mend the cause, and run the same command"
-        )
-        tell(f"{result.folder} is incomplete. {saved}: {remedy}.")
-        sys.exit(1)
-    tell(f"\nSaved in {result.folder}. For more, run: coopbench leaderboard --details {result.folder}")
+        conclude(result, arguments["max_cost"])
 
 
 @main.command()
@@ -186,21 +158,7 @@ def figures(folders: tuple[Path, ...], **arguments: Any) -> None:
 def verify(folders: tuple[Path, ...], suite: str | None, seed: int | None) -> None:
     """Check records against the schemas, and replay them offline."""
     result = coopbench.verify(*folders, suite=suite, seed=seed)
-    missing = [problem for problem in result.problems if MISSING in problem]
-    lines = [problem for problem in result.problems if MISSING not in problem] + missing[:MOST_MISSING]
-    if len(missing) > MOST_MISSING:
-        lines.append(f"So are {len(missing) - MOST_MISSING:,} more, as after a stopped run.")
-    lines.append(f"{result.replayed} episodes replayed, {len(result.problems)} problems.")
-    if missing and len(missing) == len(result.problems):
-        lines.append("Every episode that is there is sound.")
-    if suite and result.ok:
-        lines.append(f"{'It' if len(folders) == 1 else 'Each folder'} is a complete run of {suite}.")
-    if result.abandoned:
-        lines.append(f"{result.abandoned} episodes of a study were abandoned, and have no score.")
-    lines += [f"{count} episodes were checked without a replay: {why}." for why, count in result.retired.items()]
-    if result.imported:
-        lines.append(f"{result.imported} imported episodes cannot be replayed; only their form was checked.")
-    deliver(f"{coopbench.printable(line)}\n" for line in lines)
+    deliver(f"{coopbench.printable(line)}\n" for line in findings(result, suite, len(folders)))
     sys.exit(0 if result.ok else 1)
 
 
@@ -269,7 +227,7 @@ def pack(folder: Path, out: Path) -> None:
 @out
 def play(**arguments: Any) -> None:
     """Play one episode yourself, in the terminal."""
-    _conclude(_resumable(lambda: coopbench.play_game(**arguments)))
+    conclude(resumable(lambda: coopbench.play_game(**arguments)))
 
 
 @main.command()

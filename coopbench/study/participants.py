@@ -7,7 +7,7 @@ from typing import Any
 
 from ..format.private import Worker
 from . import pay
-from .roll import ACTIVE, Roll
+from .roll import ACTIVE, Person, Roll
 
 COLUMNS = (
     "participant", "worker", "submission", "consent", "joined", "ended", "minutes", "status", "reason", "games",
@@ -28,9 +28,7 @@ def participant_rows(
         ended = None if person.phase in ACTIVE else person.since
         own = [scores[seated.episode] for seated in person.seated if seated.episode in scores]
         is_known = person.episodes is not None or person.phase not in ACTIVE
-        # Formats 1 and 2 stored too little to judge an outage by, and keep the pay that they had.
-        is_judged = seconds_down is not None and roll.patience and not pay.has_earned(person)
-        outage = pay.for_an_outage(person, seconds_down or 0, roll.patience or 0) if is_judged else None
+        outage = _owed_for_an_outage(person, seconds_down, roll.patience)
         given_up = [closed.episode for closed in person.closed if closed.episode not in scores]
         given_up += [seated.episode for seated in person.seated if seated.episode in waiting]
         yield {
@@ -48,6 +46,13 @@ def participant_rows(
             "score": fmean(own) if own else None,
             "earned_code": (pay.has_earned(person) or bool(outage)) if is_known else None,
         }
+
+
+def _owed_for_an_outage(person: Person, seconds_down: float | None, patience: float | None) -> str | None:
+    """Formats 1 and 2 stored no patience to judge one by, and keep the pay that they had."""
+    if seconds_down is None or patience is None or pay.has_earned(person):
+        return None
+    return pay.for_an_outage(person, seconds_down, patience)
 
 
 def _moment(time: datetime | None) -> str | None:
