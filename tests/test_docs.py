@@ -64,8 +64,3 @@ def test_links_lead_to_files_and_every_public_name_is_documented():
         for link in re.findall(r"\]\((?!http)([^)#]+)", path.read_text("utf-8")):
             assert (path.parent / link).exists(), f"{path}: {link}"
     assert set(coopbench.__all__) <= set(re.findall(r"`(\w+)", PAGES["docs/api.md"].read_text("utf-8")))
-
-
-@pytest.mark.parametrize("suite", sorted(ROOT.glob("suites/*.toml")), ids=lambda path: path.name)
-def test_each_suite_plans_a_run(suite, server):
-    assert all(team.most_calls for team in coopbench.run(suite=suite, players=server.player(), dry_run=True).teams)

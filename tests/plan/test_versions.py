@@ -69,7 +69,7 @@ def test_a_command_makes_one_plan_however_many_folders_there_are(server):
     for seed in range(50):
         coopbench.run("toy", episodes=1, seed=seed, registry=BEFORE)
     plans = []
-    counted = toy(roles=lambda settings: plans.append(settings) or ("namer", "watcher"))
+    counted = toy(bots=ONE.bots, roles=lambda settings: plans.append(settings) or ("namer", "watcher"))
     assert coopbench.run("toy", players=server.player(), registry=Registry(counted)).complete
     assert len(plans) == 1
 

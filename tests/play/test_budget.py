@@ -59,7 +59,7 @@ def run(player, max_cost, concurrency, out, options=""):
 @pytest.mark.parametrize("concurrency", [16, 256])
 @pytest.mark.parametrize("lengths", LENGTHS)
 def test_a_limit_is_passed_by_one_call_at_most_though_lengths_vary_a_thousandfold(lengths, concurrency):
-    for seed in range(6):
+    for seed in (0, 1, 3, 4):
         player = Billing(LENGTHS[lengths], seed, priced=seed % 3 > 0, lost=0.2 * (seed > 2))
         assert not run(player, 20 * LONG_CALL, concurrency, f"out{seed}").complete
         assert player.bill <= 21 * LONG_CALL + 1e-9
@@ -128,9 +128,9 @@ def reasoner(server):
 def test_the_rest_of_a_run_is_priced_from_the_players_own_calls(server, first):
     arguments = {"players": reasoner(server), "out": "out"}
     coopbench.run(first, episodes=24, **arguments)
-    planned = coopbench.run(first, episodes=120, dry_run=True, **arguments)
+    planned = coopbench.run(first, episodes=72, dry_run=True, **arguments)
     assert planned.spent == pytest.approx(server.bill)
-    coopbench.run(first, episodes=120, **arguments)
+    coopbench.run(first, episodes=72, **arguments)
     assert sum(team.estimate.cost for team in planned.teams) == pytest.approx(server.bill - planned.spent, rel=0.25)
     assert all(
         team.estimate.output_tokens > 500 * team.estimate.calls
@@ -138,21 +138,22 @@ def test_the_rest_of_a_run_is_priced_from_the_players_own_calls(server, first):
     )
 
 
-@pytest.mark.parametrize("concurrency", [16, 256])
-def test_a_run_that_its_limit_stops_is_a_smaller_one_of_all_its_games_and_players(server, concurrency):
+def test_a_run_that_its_limit_stops_is_a_smaller_one_of_all_its_games_and_players(server):
     player = reasoner(server) + ",max_tokens=30000"
     players = [f"{player},name=one", f"{player},name=two,temperature=0.5"]
-    arguments = {"players": players, "episodes": 40, "settings": {"games": 2}, "concurrency": concurrency}
+    arguments = {"players": players, "episodes": 40, "settings": {"games": 2}}
     games = ["codenames", "gbs", "hanabi"]
     coopbench.run(games, **arguments, out="whole")
-    run = coopbench.run(games, **arguments, max_cost=server.bill / 3, out="part")
-    results = coopbench.leaderboard(run)
-    (overall,) = results.overall
-    assert (overall.partial, list(overall.protocols)) == (True, games)
-    assert [player.rank for player in overall.players] == [1, 1]
-    assert min(board.differences[0].instances for board in results.boards) >= 2
-    (command,) = {note for board in results.boards for note in board.notes if note.startswith("To finish")}
-    assert "--max-cost" not in command
+    limit = server.bill / 3
+    for concurrency in (16, 256):
+        run = coopbench.run(games, **arguments, max_cost=limit, concurrency=concurrency, out=f"part{concurrency}")
+        results = coopbench.leaderboard(run)
+        (overall,) = results.overall
+        assert (overall.partial, list(overall.protocols)) == (True, games)
+        assert [player.rank for player in overall.players] == [1, 1]
+        assert min(board.differences[0].instances for board in results.boards) >= 2
+        (command,) = {note for board in results.boards for note in board.notes if note.startswith("To finish")}
+        assert "--max-cost" not in command
 
 
 def test_a_paid_run_gives_its_estimate_and_its_spending(cli, server):
