@@ -77,12 +77,12 @@ def stated(reply: str, parse: Exact[T]) -> T | None:
 
 
 def answer_line(reply: str) -> str:
-    """What rule 1 reads, found more freely and less any further label. A lone heading counts as an Answer line."""
+    """What rule 1 reads, found more freely and less any further label or lead-in. A lone heading counts too."""
     lines = _lines(re.sub(r"(?<=[.!?])(?=Answer:)", " ", split_reasoning(reply)[1][-LONGEST:]))
     is_heading = len(lines) == 1 and lines[0].startswith("#")
     line = _after_last_label(lines) or (lines[0].lstrip("# ") if is_heading else "")
-    label = _LABEL.match(line)
-    return line[label.end() :].strip("*_ ") if label else line
+    rest = _without_lead_in(line)
+    return line if rest == line else rest.strip("*_ ")
 
 
 def only_candidate(reply: str, parse: Exact[T]) -> T | None:

@@ -22,11 +22,34 @@ MORE = {
         "Answer: play 2 (play 3)": None,
         "Answer: play 2 - no, discard 3": None,
         "Answer: play my 2": None,
+        "Answer: I choose discard 3": "discard 3",
+        "Answer: play 2 (number 2)": None,
         "Answer: hint P1 2 (red?)": None,
     },
-    "gbs": {"Answer: (27)": 27, "Answer: 27 - 2": None, "Answer: 27 (25)": None, "Answer: 27 (actually less)": None},
-    "wordsync": {"Answer: river (lake)": None, "Answer: river - wait, that was used": None},
-    "codenames": {"Answer: ocean 2 (river 2)": None},
+    "gbs": {
+        "Answer: (27)": 27,
+        "Answer: 27 - 2": None,
+        "Answer: 27 (25)": None,
+        "Answer: 27, number 2": None,
+        "Answer: I choose 27": 27,
+        "Answer: 27 (actually less)": None,
+    },
+    "wordsync": {
+        "Answer: river (lake)": None,
+        "Answer: river - wait, that was used": None,
+        'Sorry.\n\nAnswer: I say "radio".': "radio",
+        "Answer: My word is **radio**": "radio",
+        'Answer: I say "radio", partner says "rude".': None,
+        'Answer: My partner\'s word is "heat".': None,
+    },
+    "codenames": {
+        "Answer: ocean 2 (river 2)": None,
+        'Answer: Clue: "Ocean," Number: 2.': ["ocean", 2],
+        'Answer: "Ocean" (number 2)': ["ocean", 2],
+        "Answer: number 2": ["number", 2],
+        "Answer: ocean 1 (number 2)": None,
+        "Answer: ocean, number 1 or number 2": None,
+    },
 }
 CASES += [{"game": game, "reply": reply, "move": move} for game, own in MORE.items() for reply, move in own.items()]
 
