@@ -303,3 +303,30 @@ def test_when_every_page_goes_at_once_the_fault_is_ours(days):
         days.change(number, "is_awake")
     days.time_passes(5)
     assert len(days.check_export(None)) == 3
+
+
+@pytest.mark.parametrize(("seconds", "paid"), [(1, 0), (3 * PATIENCE, 1)])
+def test_only_a_long_outage_pays_someone_who_has_yet_to_move(days, seconds, paid):
+    days.open("bot/random", False)
+    days.join()
+    days.the_server_is_down(seconds, leaving=set())
+    assert len(days.check_export(None)) == paid
+
+
+@pytest.mark.parametrize(("seconds_awake", "paid"), [(PATIENCE - 5, 0), (PATIENCE + 1, 1)])
+def test_the_lobby_pays_only_for_a_wait_with_the_page_open(days, seconds_awake, paid):
+    days.open("human", False)
+    days.join()
+    days.time_passes(seconds_awake)
+    days.change(0, "is_awake")
+    days.time_passes(3 * PATIENCE)
+    assert len(days.check_export(None)) == paid
+
+
+def test_the_last_game_earns_the_code_before_its_result_is_read(days):
+    days.open("bot/random", False)
+    days.join()
+    person, _ = days.someone(0)
+    while person.finished < 2:
+        days.press_the_main_button([0])
+    assert (person.phase, days.check_export(None)) == ("result", {person.name})
