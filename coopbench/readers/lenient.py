@@ -14,8 +14,8 @@ from .answer import LONGEST_MOVE, answer_line
 T = TypeVar("T")
 
 _IN_BRACKETS = re.compile(r"\((.+)\)\W{0,3}")
-_NUMBERS_LABEL = re.compile(r"(?<=\w)[\"'”*,;]*\s\(?number:?\s(\d+)\)?\.?$", re.I)
-"""As in `"river," Number: 2` and `river (number 2)`."""
+_LABELLED_PAIR = re.compile(r"(?:clue\b)?\W*\b(\w[\w'-]*)\W+(?:with (?:a|the) )?number(?::| [-–])? (\d+)[).*]*", re.I)
+"""As in `Clue - "river", Number: 2` and `river (number 2)`."""
 _REMARK = re.compile(r"\s\(([^()]+)\)|(?:\s-{1,2}\s|\s?[–—]|,?\s(?=because |since ))(.+)")
 _SECOND_THOUGHT = re.compile(
     r"(?:or|no|nope|but|wait|actually|instead|rather|maybe|perhaps|possibly|if|unless|else|otherwise|however"
@@ -37,7 +37,9 @@ def _read(parse: Callable[[str], T], reply: str) -> T:
         if not 0 < len(line) <= LONGEST_MOVE:
             raise
         whole = _IN_BRACKETS.fullmatch(line)
-        line = _NUMBERS_LABEL.sub(r" \1", whole[1] if whole else line)
+        line = whole[1] if whole else line
+        pair = _LABELLED_PAIR.fullmatch(line)
+        line = " ".join(pair.groups()) if pair else line
         if any(_may_change_it(remark[1] or remark[2], parse) for remark in _REMARK.finditer(line)):
             raise
     return parse(f"Answer: {_REMARK.sub('', line)}")

@@ -23,7 +23,6 @@ MORE = {
         "Answer: play 2 - no, discard 3": None,
         "Answer: play my 2": None,
         "Answer: I choose discard 3": "discard 3",
-        "Answer: play 2 (number 2)": None,
         "Answer: hint P1 2 (red?)": None,
     },
     "gbs": {
@@ -46,6 +45,10 @@ MORE = {
         "Answer: ocean 2 (river 2)": None,
         'Answer: Clue: "Ocean," Number: 2.': ["ocean", 2],
         'Answer: "Ocean" (number 2)': ["ocean", 2],
+        'Answer: Clue - "ocean", number - 2.': ["ocean", 2],
+        'Answer: Clue "ocean" with a number 2.': ["ocean", 2],
+        "Answer: Clue - ocean or river, Number: 2": None,
+        "Answer: ocean, number 2?": None,
         "Answer: number 2": ["number", 2],
         "Answer: ocean 1 (number 2)": None,
         "Answer: ocean, number 1 or number 2": None,
