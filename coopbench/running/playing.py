@@ -75,7 +75,7 @@ def play_plan(
 
 @contextmanager
 def _collecting_garbage_seldom() -> Iterator[None]:
-    """At Python's own pace, the collector takes `local/` past twice the CPU of raw aiohttp."""
+    """At Python's own pace, the collector adds much to the CPU that a `local/` call costs."""
     young, *older = gc.get_threshold()
     gc.set_threshold(young and max(young, YOUNG_OBJECTS), *older)
     try:
