@@ -190,10 +190,9 @@ def test_a_partners_outage_and_a_refused_reset_lose_nothing(host, server):
     site = host(
         "gbs", "--split", "test", "--episodes", "2", "--with", server.player(options="attempts=1"), "--out", "out"
     )
-    turn = site.step(site.reset(player="ann"))
-    server.respond = lambda request: error(503, "down")
-    while not turn["done"]:
-        turn = site.step(turn)
+    # It begins between two rounds. Within one, a call that succeeded would show the provider to be up.
+    server.respond = lambda request: error(503, "down") if len(request["messages"]) > 3 else server.answer(request)
+    turn = site.finish(site.reset(player="ann"))
     assert (turn["reward"], turn["observation"]["left"]) == (None, 2)
     server.respond = server.answer
     assert site.http.post("reset", json={"self": 1}).status_code == 400
