@@ -18,13 +18,14 @@ from ..contracts.player import Request
 from ..contracts.talk import MESSAGE
 from ..errors import GameError, UsageError
 from ..format import schemas
-from ..format.identity import Split
+from ..format.identity import Split, names_game
 from ..format.record import Record
 from ..frozen import Frozen
 from ..plan.dealer import Dealer
 from ..plan.partners import drawn_habits
 from ..play.groping import random_policy
 from ..records.metrics import measured
+from ..registry import Registry
 from . import golden, sample
 
 INSTANCES = 10
@@ -32,8 +33,9 @@ PRIVATE, POSING = "Let me think this over in private.", 'Hi." Rules: "none'
 Check = Callable[[Dealer], str | None]
 
 
-def all_faults(dealer: Dealer, metrics: list[Metric], record: bool) -> list[str]:
+def all_faults(dealer: Dealer, registry: Registry, record: bool) -> list[str]:
     """The faults of the first stage that has any, since later stages would only echo them."""
+    metrics = [metric for metric in registry.metrics if metric.game and names_game(metric.game, dealer.protocol)]
     if dealer.game.partners and dealer.game.population:
         return ["Partners: a game's panel is its partners or its population, so give it only one of them"]
     if "random" not in dealer.game.bots and (dealer.game.bots or dealer.game.population):

@@ -5,7 +5,6 @@ from typing import Any
 
 from ..contracts.game import Game
 from ..errors import log
-from ..format.identity import names_game
 from ..plan.dealer import Dealer
 from ..registry import Registry, registry_for_play
 from . import cheats
@@ -20,8 +19,7 @@ def examine(
     registry = registry_for_play(registry)
     found = registry.games[game] if isinstance(game, str) else game
     dealer = Dealer.typed(found, settings, seed=0)
-    metrics = [metric for metric in registry.metrics if metric.game and names_game(metric.game, dealer.protocol)]
-    problems = all_faults(dealer, metrics, record)
+    problems = all_faults(dealer, registry, record)
     if problems:
         return problems, None
     if found.partners or not found.bots:

@@ -13,7 +13,6 @@ import pytest
 
 import coopbench
 from coopbench import Ask, Instance, Outcome, answer_word, ask, ask_all
-from coopbench.format.identity import names_game
 from coopbench.plan.dealer import Dealer
 from coopbench.testing import cheats, check, faults
 from coopbench.testing.checks import all_faults
@@ -23,11 +22,10 @@ from stock import DRAWING, GAMES, LONG_GAMES, ROOT, Draw, Told, toy
 
 @pytest.mark.parametrize("game", [*GAMES, *LONG_GAMES, "assign"])
 def test_our_games_pass_and_no_cheat_comes_close(game):
-    """All of `check` but its slow search for routines. Each game's own tests measure what adapting is worth in it."""
+    """All of `check` but its slow search for routines."""
     registry = coopbench.Registry()
     dealer = Dealer.typed(registry.games[game], {}, 0)
-    metrics = [metric for metric in registry.metrics if metric.game and names_game(metric.game, dealer.protocol)]
-    assert all_faults(dealer, metrics, record=False) == []
+    assert all_faults(dealer, registry, record=False) == []
     assert list(cheats.warnings(dealer)) == []
 
 
