@@ -1,7 +1,6 @@
 """The same work for each client: games of Word Sync, with 10 rounds of two calls at once."""
 
 import asyncio
-import json
 import os
 import sys
 import tempfile
@@ -44,15 +43,12 @@ async def games(call: Call, count: int, in_flight: int) -> None:
 
 
 def raw_aiohttp(url: str, count: int, in_flight: int) -> None:
-    """Play with plain HTTP requests, streamed as ours are, and no harness."""
+    """Play with plain HTTP requests, which ask for no stream as ours do not, and no harness."""
     import aiohttp
 
     async def call(session: aiohttp.ClientSession, model: str, chat: Chat) -> str:
-        body = {"model": model, "messages": chat, "stream": True, "stream_options": {"include_usage": True}}
-        async with session.post(f"{url}/chat/completions", json=body) as response:
-            lines = (await response.read()).splitlines()
-        events = (json.loads(line.removeprefix(b"data:")) for line in lines if line.startswith(b"data: {"))
-        return "".join(choice["delta"].get("content", "") for event in events for choice in event["choices"])
+        async with session.post(f"{url}/chat/completions", json={"model": model, "messages": chat}) as response:
+            return str((await response.json())["choices"][0]["message"]["content"])
 
     async def main() -> None:
         async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:

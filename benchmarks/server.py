@@ -1,7 +1,6 @@
 """An OpenAI-compatible server on loopback, whose models `a` and `b` never say the same word."""
 
 import asyncio
-import json
 import socket
 import sys
 
@@ -11,7 +10,7 @@ BACKLOG = 1024
 
 
 async def complete(request: web.Request) -> web.Response:
-    """Answer after the seconds given on the command line, as a stream if asked. The word differs by model and turn."""
+    """Answer after the seconds given on the command line. The word differs by model and turn."""
     body = await request.json()
     await asyncio.sleep(float(sys.argv[1]))
     model_letter = body["model"][-1]
@@ -20,16 +19,8 @@ async def complete(request: web.Request) -> web.Response:
     given = sum(len(each["content"]) for each in body["messages"]) // 4
     usage = {"prompt_tokens": given, "completion_tokens": 2, "total_tokens": given + 2}
     head = {"id": "1", "object": "chat.completion", "created": 1, "model": body["model"]}
-    if not body.get("stream"):
-        choice = {"index": 0, "finish_reason": "stop", "message": message}
-        return web.json_response(head | {"choices": [choice], "usage": usage})
-    events = [
-        head | {"choices": [{"index": 0, "finish_reason": None, "delta": message}]},
-        head | {"choices": [{"index": 0, "finish_reason": "stop", "delta": {}}]},
-        head | {"choices": [], "usage": usage},
-    ]
-    stream = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
-    return web.Response(text=f"{stream}data: [DONE]\n\n", content_type="text/event-stream")
+    choice = {"index": 0, "finish_reason": "stop", "message": message}
+    return web.json_response(head | {"choices": [choice], "usage": usage})
 
 
 if __name__ == "__main__":

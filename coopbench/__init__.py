@@ -41,6 +41,7 @@ from .play.episode import Episode
 from .providers.completions import read_completion
 from .providers.faults import ProviderError
 from .providers.streams import read_response
+from .providers.transport import Transport
 from .readers.answer import read_answer
 from .readers.forms import (
     answer_choices,
@@ -72,7 +73,7 @@ __all__ = [  # noqa: RUF022
     "read_answer", "lenient", "caseless",
     # Writing other plugins
     "Backend", "Options", "ServerOptions", "Player", "Request", "Reply", "Usage", "ProviderError", "Executor",
-    "read_completion", "read_response",
+    "read_completion", "read_response", "Transport",
     "Metric", "Analysis", "Table", "Plot", "mean_line", "Embedder", "Embed", "Validator", "Importer", "Imported",
     "read_csv", "read_text", "printable", "require_extra", "in_thread", "WordCache",
 ]  # fmt: skip

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import groupby, islice
+from itertools import count, groupby, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,7 @@ from .play.dealt import Dealt
 from .play.episode import Episode
 from .providers.completions import read_completion
 from .providers.faults import ProviderError
+from .records.folder import Folder
 from .registry import Registry
 
 SAVE_SECONDS = 10
@@ -70,8 +71,9 @@ def play(
         dataset=samples,
         solver=_playing(dealt, name, _Saver(Path(out), registry)),
         scorer=_team_score(),
-        config=GenerateConfig(temperature=rules.temperature),
-        fail_on_error=False,  # such a sample is unfinished, as in a run, and the others go on
+        # Such a sample is unfinished, as in a run, and the others go on. But if nearly all are, the eval has failed.
+        fail_on_error=0.99,
+        continue_on_fail=True,
         version=rules.version,
         display_name=f"coopbench {rules.name}",
         metadata={"run_folder": out},
@@ -86,6 +88,19 @@ class _Saver:
         self._unsaved: list[Episode] = []
         self._playing = 0
         self._saved = time.monotonic()
+        self._taken: set[str] | None = None
+        """The ids of the episodes that are finished or being played."""
+
+    def first_free_try(self, episode: Dealt, rollout: int) -> Dealt:
+        """A command that is run again adds further tries. The first is saved unplayed, to see that the folder fits."""
+        taken = self._taken
+        if taken is None:
+            taken = {record.id for record in Folder(self._out).records()}
+        episode = next(each for each in map(episode.copy, count(rollout)) if each.id not in taken)
+        if self._taken is None:
+            save([episode], self._out, registry=self._registry)
+        self._taken = taken | {episode.id}
+        return episode
 
     @contextmanager
     def keeping(self, episode: Episode) -> Iterator[None]:
@@ -96,6 +111,8 @@ class _Saver:
         finally:
             self._playing -= 1
             self._unsaved.append(episode)
+            if self._taken and not episode.done:  # Inspect may try the sample again
+                self._taken.remove(episode.id)
             if not self._playing or time.monotonic() - self._saved > SAVE_SECONDS:
                 episodes, self._unsaved = self._unsaved, []
                 save(episodes, self._out, registry=self._registry)
@@ -104,14 +121,16 @@ class _Saver:
 
 @solver(name="playing")
 def _playing(dealt: Callable[..., Iterator[Dealt]], name: str | None, saver: _Saver) -> Solver:
+    refused: set[float] = set()
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         player = name or str(state.model)
         episodes = dealt([state.metadata["instance"]], player=player)
-        episode = next(islice(episodes, state.metadata["team"], None)).copy(rollout=state.epoch - 1)
+        episode = saver.first_free_try(next(islice(episodes, state.metadata["team"], None)), state.epoch - 1)
         with saver.keeping(episode):
             while not episode.done:
                 request = episode.pending[0]
-                state.output, reply = await _answer(request)
+                state.output, reply = await _answer(request, refused)
                 episode.submit(request.seat, reply)
         state.messages = _messages(episode.messages(episode.players.index(player)))
         outcome = episode.outcome
@@ -133,21 +152,33 @@ def _team_score() -> Scorer:
     return score
 
 
-async def _answer(request: Request) -> tuple[ModelOutput, Reply]:
+async def _answer(request: Request, refused: set[float]) -> tuple[ModelOutput, Reply]:
     """An empty reply is asked for again, as in a run. Any other fault leaves the episode unfinished."""
     for _ in range(MOST_CALLS - 1):
-        output = await _generate(request)
+        output, temperature = await _generate(request, refused)
         try:
-            return output, _reply(output)
+            return output, _reply(output, temperature)
         except ProviderError as error:
             if error.remedy != "retry":
                 raise
-    output = await _generate(request)
-    return output, _reply(output)
+    output, temperature = await _generate(request, refused)
+    return output, _reply(output, temperature)
 
 
-async def _generate(request: Request) -> ModelOutput:
-    return await get_model().generate(_messages(request.messages), config=GenerateConfig(seed=request.seed % 2**31))
+async def _generate(request: Request, refused: set[float]) -> tuple[ModelOutput, float | None]:
+    """With the temperature that was sent: the user's; or else the game's, unless that is among the `refused`."""
+    model = get_model()
+    chosen = next((each for each in (active_generate_config(), model.config) if each.temperature is not None), None)
+    suggested = None if request.temperature in refused else request.temperature
+    temperature = chosen.temperature if chosen else suggested
+    try:
+        config = GenerateConfig(seed=request.seed % 2**31, temperature=temperature)
+        return await model.generate(_messages(request.messages), config=config), temperature
+    except Exception as error:
+        if chosen or suggested is None or ProviderError.from_http(400, str(error)).remedy != "drop_temperature":
+            raise
+        refused.add(suggested)
+        return await _generate(request, refused)
 
 
 def _messages(messages: list[Message]) -> list[ChatMessage]:
@@ -158,7 +189,7 @@ def _messages(messages: list[Message]) -> list[ChatMessage]:
     return [kinds[message["role"]](content=message["content"]) for message in messages]
 
 
-def _reply(output: ModelOutput) -> Reply:
+def _reply(output: ModelOutput, temperature: float | None) -> Reply:
     """Read as a run reads it: a filtered reply or a full context raises, and is never a move."""
     thoughts = [part.reasoning for part in output.message.content_list if isinstance(part, ContentReasoning)]
     message = {"content": output.message.text, "reasoning": "\n".join(thoughts)}
@@ -168,7 +199,9 @@ def _reply(output: ModelOutput) -> Reply:
     reply = read_completion(body | {"usage": _usage(output.usage)} if output.usage else body, chosen)
     if reply.cut_off and not chosen:
         raise ProviderError("a limit that you did not choose cut a reply off; set --max-tokens", "stop_episode")
-    return reply
+    return reply.model_copy(
+        update={"usage": reply.usage and reply.usage.model_copy(update={"temperature": temperature})}
+    )
 
 
 def _usage(used: ModelUsage) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """Crossing between threads and the event loop."""
 
 import asyncio
+import signal
 import sys
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -34,7 +35,7 @@ async def in_thread(work: Callable[[], T]) -> T:
 def run_blocking(main: Coroutine[Any, Any, T]) -> T:
     """Run a coroutine on a loop of its own, so that a notebook's running loop is no obstacle.
 
-    Ctrl-C cancels it, waits for it to clean up, and is then raised.
+    Ctrl-C or SIGTERM cancels it and waits for it to clean up. Then `KeyboardInterrupt` is raised.
     """
     running: Future[Callable[[], object]] = Future()
 
@@ -44,16 +45,30 @@ def run_blocking(main: Coroutine[Any, Any, T]) -> T:
         running.set_result(lambda: loop.call_soon_threadsafe(task.cancel))
         return await main
 
-    result = _start(lambda: _run(cancellable()))
-    try:
-        while not result.done():
-            wait([result], timeout=0.1)  # Windows delivers Ctrl-C only between waits
-            if _caller_is_cancelled():
-                raise asyncio.CancelledError
-    except (KeyboardInterrupt, asyncio.CancelledError):
-        _cancel(running.result(), result)
-        raise
+    with _terminating_as_ctrl_c():
+        result = _start(lambda: _run(cancellable()))
+        try:
+            while not result.done():
+                wait([result], timeout=0.1)  # Windows delivers Ctrl-C only between waits
+                if _caller_is_cancelled():
+                    raise asyncio.CancelledError
+        except (KeyboardInterrupt, asyncio.CancelledError):
+            _cancel(running.result(), result)
+            raise
     return result.result()
+
+
+@contextmanager
+def _terminating_as_ctrl_c() -> Iterator[None]:
+    """Unless the program handles SIGTERM itself."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _cancel(cancel: Callable[[], object], result: Future[Any]) -> None:

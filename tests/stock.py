@@ -1,6 +1,7 @@
 """Small games and short cuts that many tests use."""
 
 import json
+import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -149,3 +150,10 @@ def most_tokens(texts):
     import litellm
 
     return max(litellm.token_counter(model="gpt-4o", text=text) for text in texts)
+
+
+def wait_until(is_so, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not is_so():
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.01)

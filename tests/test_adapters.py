@@ -1,5 +1,6 @@
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ from pettingzoo.test import api_test, seed_test
 
 import coopbench
 from coopbench.pettingzoo import env
-from servers import completion, counted, legal_move
+from servers import completion, counted, error, legal_move
 from stock import GAMES, LONG_GAMES, toy
 
 REGISTRY = coopbench.Registry()
@@ -116,3 +117,14 @@ def test_a_pettingzoo_environment_can_be_pickled_in_mid_game():
     for each in table, twin:
         each.reset()
     assert twin.episode.id == table.episode.id
+
+
+def test_inspects_command_run_again_adds_further_tries_and_a_refused_temperature_is_left_out(server):
+    refusal = error(400, "temperature must be between 0 and 1")
+    server.respond = lambda request: refusal if request.get("temperature", 0) > 1 else server.answer(request)
+    for _ in range(2):
+        shutil.rmtree("logs", ignore_errors=True)
+        assert inspect(server, "-T", "game=wordsync", "-T", "episodes=2").results.completed_samples == 2
+    records = list(coopbench.load("inspected"))
+    assert sorted((record.index, record.rollout) for record in records) == [(0, 0), (0, 1), (1, 0), (1, 1)]
+    assert {move.usage.temperature for record in records for move in record.moves if move.usage} == {None}

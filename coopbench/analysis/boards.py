@@ -129,7 +129,7 @@ class Board(Frozen):
     suite: str | None = Field(description="The suite and its edition, if the board has its very instances.")
     role: str | None = Field(description="The one role that the players took; null is all.")
     seated: bool = Field(description="Whether the teams were seated by hand, and not paired off.")
-    partial: bool = Field(description="Whether the scores leave out instances that a stopped run did not finish.")
+    partial: bool = Field(description="Whether a score is on only the first instances, since its run has stopped.")
     players: tuple[Standing, ...]
     teams: tuple[TeamScore, ...]
     differences: tuple[Difference, ...]
@@ -191,7 +191,7 @@ class Findings(Frozen):
 class Leaderboard(Frozen):
     """The boards of any number of run folders."""
 
-    schema_version: Literal[3] = 3
+    schema_version: Literal[4] = 4
     boards: tuple[Board, ...]
     overall: tuple[Overall, ...]
     analyses: tuple[Findings, ...]

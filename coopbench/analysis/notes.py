@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ..format.identity import PEOPLE, differences
-from ..play.symptoms import ailment, is_another_model
+from ..play.symptoms import is_another_model
 from .boards import FEWEST_INSTANCES
 from .effort import Effort
 from .publishing import public_terms
@@ -27,8 +27,8 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
 def _on_the_whole(ranking: Ranking) -> Iterator[str]:
     terms, layout = ranking.terms, ranking.layout
     first = next(each for each in ranking.tally.protocols.values() if each.game == terms.game)
-    if ranking.shortfall.left_out:
-        yield f"Partial: the scores are on the {ranking.share_finished()} instances that all have finished."
+    for name in ranking.partial:
+        yield f"Partial: the score of {name} is on the first {ranking.share_finished(name)} instances."
     if first.id != layout.protocol:
         there, here = (public_terms(first), public_terms(terms)) if ranking.tally.public else (first, terms)
         how = differences(there.facts, here.facts) or "the seed is another"
@@ -55,11 +55,11 @@ def _on_episodes(ranking: Ranking, name: str) -> Iterator[str]:
     everyones = ranking.most_instances()
     if name not in ranking.ranks:
         yield f"{name} has no rank: {ranking.lacks[name]}."
-    elif can_be_finished and not ranking.shortfall.left_out:
+    elif can_be_finished and name not in ranking.partial:
         yield f"{name}: {missing} episodes with itself are unfinished, so Self and Gap are not final."
     elif missing and not can_be_finished:
         yield f"{name}: {missing} episodes with people are unfinished, and count for nothing."
-    elif name != PEOPLE and ranking.layout.panel and len(ranking.values[name]) < everyones:
+    elif name not in (PEOPLE, *ranking.partial) and ranking.layout.panel and len(ranking.values[name]) < everyones:
         yield (
             f"{name} has played only {len(ranking.values[name]):,} of this board's {everyones:,} instances. Its "
             "rank rests on those that it shares with each other player."
@@ -97,10 +97,7 @@ def _to_finish(ranking: Ranking) -> Iterator[TeamTally]:
 
 
 def _on_replies(name: str, effort: Effort) -> Iterator[str]:
-    cause = ailment(effort.statuses)
-    if cause:
-        yield f"{name}: {cause}."
-    elif effort.statuses["cut_off"]:
+    if effort.statuses["cut_off"]:
         yield f"{name} had replies cut off by its max_tokens, or at the model's own maximum."
     if any(is_another_model(model, [min(effort.models)]) for model in effort.models):
         counts = ", ".join(f"{model} ({count})" for model, count in effort.models.most_common())

@@ -98,9 +98,9 @@ def _references(boards: Sequence[Board]) -> list[OverallReference]:
 
 
 def _on_partial_boards(games: Mapping[Ranking, Board]) -> Iterator[str]:
-    shares = [f"{board.game} {ranking.share_finished()}" for ranking, board in games.items() if board.partial]
-    if shares:
-        yield f"Partial: it rests on the instances that all have finished ({', '.join(shares)})."
+    for name in dict.fromkeys(name for ranking in games for name in ranking.partial):
+        shares = [f"{each.terms.game} {each.share_finished(name)}" for each in games if name in each.partial]
+        yield f"Partial: the score of {name} is on its first instances ({', '.join(shares)})."
 
 
 def _notes(rows: Mapping[str, Mapping[str, Standing]], games: list[str]) -> Iterator[str]:

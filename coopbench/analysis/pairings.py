@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..format.identity import PEOPLE, SELF, Control
-from ..format.manifest import Contest
+from ..format.manifest import Contest, is_in_turn
 from ..plan.players import PANEL
 from ..plan.seating import seatings
 from .tally import Tally, TeamTally
@@ -29,6 +29,10 @@ class Pairing:
     turns: Mapping[TeamTally, slice] = field(default_factory=dict)
     """For the team with each such kind, the instances that count. It may have played others for another board."""
     is_peoples: bool = False
+
+    def counted(self, team: TeamTally, indices: Iterable[int]) -> set[int]:
+        """Those of a team's instances that count here."""
+        return {index for index in indices if team not in self.turns or is_in_turn(index, self.turns[team])}
 
 
 Pairings = dict[object, Pairing]
@@ -152,7 +156,7 @@ def _contest_layouts(
 
 def _has_every_kind(pairings: Pairings, contest: Contest) -> bool:
     turns = [pairing.turns.values() for pairing in pairings.values() if pairing.partner == PANEL]
-    return all(len({turn.start for turn in own}) == len(contest.in_turn) for own in turns)
+    return all(len({turn.start % len(contest.in_turn) for turn in own}) == len(contest.in_turn) for own in turns)
 
 
 def _with_others(name: str, pairings: Pairings) -> Pairings:
@@ -172,11 +176,17 @@ def _pairings(
         team = [player if name == PLAYER or partner == SELF else partner for name in pattern]
         return played.get(_roles_held(roles, team), [])
 
+    def turn_of(kind: str, team: TeamTally, pattern: Sequence[str]) -> slice:
+        """Where the seats have one role, a pattern stands for several seatings."""
+        seated = [PLAYER if name == PLAYER else kind for name in pattern] if len(set(roles)) > 1 else team.players
+        return contest.turn_of(kind, seated)
+
     pairings: Pairings = {}
     for partner in dict.fromkeys(PANEL if name in contest.in_turn else name for name in contest.partners):
         for role, pattern in seatings(roles, PLAYER, partner, contest.role, contest.seatings):
             kinds = contest.in_turn if partner == PANEL else ()
-            turns = _balanced({team: contest.turn_of(kind) for kind in kinds for team in teams_with(kind, pattern)})
+            turns = {team: turn_of(kind, team, pattern) for kind in kinds for team in teams_with(kind, pattern)}
+            turns = _balanced(turns)
             teams = tuple(turns or teams_with(partner, pattern))
             if teams:
                 pairings[_roles_held(roles, pattern)] = Pairing(
@@ -196,7 +206,7 @@ def _balanced(turns: dict[TeamTally, slice]) -> dict[TeamTally, slice]:
 
 def out_of_turn(indices: Iterable[int], turn: slice) -> set[int]:
     """Those of a team's instances that do not count with the panel."""
-    return {index for index in indices if index not in range(index + 1)[turn]}
+    return {index for index in indices if not is_in_turn(index, turn)}
 
 
 def _seated_layouts(protocol: str, roles: Sequence[str], teams: Sequence[TeamTally]) -> Iterator[Layout]:

@@ -1,15 +1,17 @@
 """Scoring and ranking one board."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import SupportsFloat
 
 import numpy as np
 
-from ..format.identity import DRAWN, PEOPLE
+from ..format.identity import CLIENT, DRAWN, PEOPLE
 from ..format.manifest import Edition, ReferenceScores
 from ..plan.players import PANEL
 from ..play.references import RANDOM
+from ..play.symptoms import ailment
 from .boards import FEWEST_INSTANCES, Board, Reference, Standing, TeamScore, WithPartner
 from .comparisons import Comparisons, Contrast, paired
 from .controls import Controls, explained, gain
@@ -33,7 +35,9 @@ class Ranking:
         self._teams = {name: teams_of(own.values()) for name, own in layout.players.items()}
         self._tasks = {task: pairing for own in layout.players.values() for task, pairing in own.items()}
         """Each of the board's tasks, with some player's pairing in it."""
-        self.shortfall = shortfall(tally, layout)
+        self._shortfalls = {name: shortfall(own.values()) for name, own in layout.players.items()}
+        self._cuts = {name: self._cut(name) for name in layout.players}
+        """For each player, the number of the first instance that does not count."""
         width = 1 + max(max(team.indices, default=0) for team in layout.teams())
         self._matrix = {name: self._tasks_by_instance(name, width) for name in layout.players}
         self.values = {name: by_instance(matrix) for name, matrix in self._matrix.items()}
@@ -47,6 +51,8 @@ class Ranking:
         self.ranks = self._comparisons.ranks
         self.lacks |= {name: TOO_FEW_TO_PLACE for name in ranked if name not in self.ranks}
         self.order.sort(key=lambda name: name not in self.ranks)
+        self.partial = [name for name in self.order if self._cuts[name] < math.inf]
+        """The players whose scores are on only their first instances."""
         self._briefed = {control: Ranking(tally, each) for control, each in layout.controls.items()}
 
     def paired(self, one: str, other: str) -> Sample | None:
@@ -65,7 +71,12 @@ class Ranking:
 
     def whole_instances(self, name: str) -> Scores | None:
         """A player's score on each instance, and NaN where it lacks a task. None if it is not on the board."""
-        return self._matrix[name].mean(axis=0) if name in self._matrix else None
+        if name not in self._matrix:
+            return None
+        matrix = self._matrix[name]
+        has_one_task_each = self.layout.contest and self.layout.contest.seats_in_turn
+        whole: Scores = np.fmax.reduce(matrix) if has_one_task_each else matrix.mean(axis=0)
+        return whole
 
     def instances(self) -> list[int]:
         """The numbers of the instances that anyone has a score on."""
@@ -84,10 +95,10 @@ class Ranking:
         fitting = (each for each in self.tally.editions if each.instances.get(self.layout.protocol) == len(planned))
         return next(fitting, None) if planned == set(range(len(planned))) else None
 
-    def share_finished(self) -> str:
-        """How many of its instances a partial board rests on, in words."""
-        finished = len(self.instances())
-        return f"{finished:,} of {finished + len(self.shortfall.left_out):,}"
+    def share_finished(self, name: str) -> str:
+        """How many of its instances a partial score rests on, in words."""
+        planned = {index for pairing in self.layout.players[name].values() for index in _planned(pairing)}
+        return f"{len(self.values[name]):,} of {len(planned):,}"
 
     def board(self, references: Sequence[Reference], notes: Sequence[str]) -> Board:
         """The board, as it is published."""
@@ -102,7 +113,7 @@ class Ranking:
             suite=edition.title if edition else None,
             role=self.layout.role,
             seated=self.layout.seated,
-            partial=bool(self.shortfall.left_out),
+            partial=bool(self.partial),
             players=tuple(map(self._standing, self.order)),
             teams=tuple(map(self._team_score, self.layout.teams())),
             differences=self._comparisons.differences(),
@@ -121,20 +132,29 @@ class Ranking:
                 kinds[name] = about.kinds[name.partition("#")[0]]
         return kinds
 
+    def _cut(self, name: str) -> float:
+        """A player that cannot be ranked anyway keeps a score on all that it has finished.
+
+        A server's client is one, since it chooses where to stop.
+        """
+        own = self._shortfalls[name]
+        if own.has_own_fault or self.tally.models[name].startswith(CLIENT) or not own.finished_before:
+            return math.inf
+        return own.finished_before
+
     def _tasks_by_instance(self, name: str, width: int) -> Scores:
-        own = self.layout.players[name]
-        unplayed = np.full(width, np.nan)
-        return np.array([self._counted_means(own[task], width) if task in own else unplayed for task in self._tasks])
+        own, unplayed = self.layout.players[name], np.full(width, np.nan)
+        rows = (self._counted_means(name, own[task], width) if task in own else unplayed for task in self._tasks)
+        return np.array(list(rows))
 
-    def _counted_means(self, pairing: Pairing, width: int = 0) -> Scores:
-        """Without the instances that a partial board leaves out."""
+    def _counted_means(self, name: str, pairing: Pairing, width: int = 0) -> Scores:
+        """Without the instances that a partial score leaves out."""
         means = _means(pairing, width)
-        means[[index for index in self.shortfall.left_out if index < len(means)]] = np.nan
-        return means
+        return np.where(np.arange(len(means)) < self._cuts[name], means, np.nan)
 
-    def _mean(self, pairings: Iterable[Pairing]) -> float | None:
+    def _mean(self, name: str, pairings: Iterable[Pairing]) -> float | None:
         """Each pairing weighs the same."""
-        scores = [_score(self._counted_means(pairing)) for pairing in pairings]
+        scores = [_score(self._counted_means(name, pairing)) for pairing in pairings]
         known = [score for score in scores if score is not None]
         return _clipped(fmean(known)) if known else None
 
@@ -142,9 +162,12 @@ class Ranking:
         """Why a player has no rank, if it has none."""
         if not self._teams[name]:
             return "it has played only with itself, and a score is play with others"
-        if name in self.shortfall.unranked:
-            return f"{self.shortfall.unranked[name]} of its episodes are unfinished"
-        instances = len(self.values[name])
+        instances, unfinished = len(self.values[name]), self._shortfalls[name].unfinished
+        furthest = max((len(self.values[each]) for each in self.values if self.tally.kinds[each] == "model"), default=0)
+        if unfinished and (self._cuts[name] == math.inf or 2 * instances < furthest):
+            return f"{unfinished} of its episodes are unfinished"
+        if cause := ailment(Effort.of(team.effort[name] for team in self._teams[name]).statuses):
+            return cause  # its score says nothing of how it cooperates
         rows = zip(self._tasks.values(), self._matrix[name], strict=True)
         unplayed = [task for task, row in rows if np.isnan(row).all()]
         if name == PEOPLE:  # a person never holds two seats
@@ -165,7 +188,7 @@ class Ranking:
         interval = score_interval(self.values[name]) if name in self.scores else None
         figures = explained([self.controls(name)], self.scores.get(name), interval)
         self_play = figures.get("self_play")
-        cross_play = self._mean(each for each in pairings if each.turns or alone not in each.teams)
+        cross_play = self._mean(name, (each for each in pairings if each.turns or alone not in each.teams))
         planned, finished = _counts(pairings)
         forfeits = sum(team.effort[name].forfeits for team in teams)
         partner_forfeits = sum(team.partner_forfeits[name] for team in teams)
@@ -179,7 +202,7 @@ class Ranking:
             rank=self.ranks.get(name),
             score=self.scores.get(name),
             interval=interval,
-            roles={role: self._mean(each for each in pairings if role in each.roles) for role in roles},
+            roles={role: self._mean(name, (each for each in pairings if role in each.roles)) for role in roles},
             partners=self._with_partners(name),
             **figures,
             cross_play=cross_play,
@@ -202,16 +225,17 @@ class Ranking:
     def _alone(self, name: str) -> Scores:
         """An anchor meets itself in its turn, and those few instances are not to be set beside its score."""
         alone = self._team_of_copies(name)
-        turns = [each.turns[alone] for each in self.layout.players[name].values() if alone and alone in each.turns]
-        if alone is None or any(not out_of_turn(alone.indices, turn) for turn in turns):
+        contest = self.layout.contest
+        is_anchor = contest and name in contest.in_turn
+        if alone is None or (contest and is_anchor and not out_of_turn(alone.indices, contest.turn_of(name))):
             return np.empty(0)
-        means = self._counted_means(Pairing(frozenset(), (alone,)))
+        means = self._counted_means(name, Pairing(frozenset(), (alone,)))
         return means[~np.isnan(means)]
 
     def _routine(self) -> ReferenceScores | None:
         """With its marks, from the folder in which it has played the most."""
-        stored = self.tally.references[self.layout.protocol] if self.layout.panel else []
-        counted = (each for each in stored if each.role == self.layout.role and each.replies)
+        contest, stored = self.layout.contest, self.tally.references[self.layout.protocol]
+        counted = (each for each in stored if contest and self.layout.panel and each.is_for(contest) and each.replies)
         return max(counted, key=lambda each: each.replies, default=None)
 
     def _partner_cost(self, teams: Sequence[TeamTally]) -> float | None:
@@ -266,18 +290,18 @@ def _means(pairing: Pairing, width: int = 0) -> Scores:
 
 def _planned(pairing: Pairing) -> Iterator[int]:
     for team in pairing.teams:
-        indices = team.planned_indices()
-        yield from indices - out_of_turn(indices, pairing.turns[team]) if pairing.turns else indices
+        yield from pairing.counted(team, team.planned_indices())
 
 
 def _counts(pairings: Collection[Pairing]) -> tuple[int, int]:
     """The episodes planned and finished, but for those that a team has played for another board."""
-    teams = teams_of(pairings)
-    turns = {team: turn for pairing in pairings for team, turn in pairing.turns.items()}
-    planned_elsewhere = sum(len(out_of_turn(team.planned_indices(), turn)) for team, turn in turns.items())
-    finished_elsewhere = sum(len(out_of_turn(team.indices, turn)) for team, turn in turns.items())
-    planned, finished = sum(team.planned for team in teams), sum(team.finished for team in teams)
-    return planned - planned_elsewhere, finished - finished_elsewhere
+    planned = finished = 0
+    for team in teams_of(pairings):
+        indices = team.planned_indices()
+        elsewhere = indices.difference(*(each.counted(team, indices) for each in pairings if team in each.teams))
+        planned += team.planned - len(elsewhere)
+        finished += team.finished - len(elsewhere.intersection(team.indices))
+    return planned, finished
 
 
 def _score(means: Scores) -> float | None:

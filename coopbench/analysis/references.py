@@ -20,7 +20,7 @@ def references(ranking: Ranking, registry: Registry) -> tuple[Sequence[Reference
     if not (layout.panel and layout.contest and instances):
         return (), ()
     if layout.contest.in_turn:
-        stored = [each for each in tally.references[layout.protocol] if each.role == layout.role]
+        stored = [each for each in tally.references[layout.protocol] if each.is_for(layout.contest)]
     else:  # an older format, in which every anchor played every instance
         try:
             dealer = Dealer.stored(tally.protocols[layout.protocol], registry)

@@ -48,10 +48,8 @@ class TeamTally:
     """The commands that planned its episodes."""
     stops: Counter[str] = field(default_factory=Counter)
     """Why episodes are unfinished."""
-    has_own_fault: bool = False
-    """Whether one is unfinished for a fault of its own, such as a filter, and not because its run stopped."""
-    under_way: set[int] = field(default_factory=set)
-    """The instances on which a model has replied, and that are unfinished."""
+    faulty: set[int] = field(default_factory=set)
+    """The instances that are unfinished for a fault of their own, such as a filter, and not because a run stopped."""
     is_at_its_limit: bool = False
     """Whether a folder of it has spent its `--max-cost`, which is then left out of the commands."""
     plans: list[Sequence[int]] = field(default_factory=list)
@@ -184,17 +182,14 @@ class Tally:
         return terms.versioned in games and is_panel(games[terms.versioned], contest.partners)
 
     def _read(self, number: int, manifest: Manifest) -> None:
-        planned: dict[str, range | set[int]] = {}
-        tallies: dict[str, TeamTally] = {}
-        for key, team in manifest.teams_by_id().items():
-            planned[key] = range(team.instances) if isinstance(team.instances, int) else set(team.instances)
-            tallies[key] = self._tally_of(number, team)
+        teams = manifest.teams_by_id()
+        tallies = {key: self._tally_of(number, team) for key, team in teams.items()}
         for line in self.folders[number].episode_lines():
             record = parse(Record, line.data, line)
             if not names_game(self._game, record.terms):
                 continue
             key = team_of(record.id)
-            if record.index not in planned.get(key, ()):
+            if key not in teams or not teams[key].plans(record.id):
                 place = f"Line {line.number} of a folder" if self.public else line
                 self.notes.append(f"{place} is left out: run.json does not plan episode {record.id}.")
             elif self._is_new(record, tallies[key]):
@@ -236,15 +231,14 @@ class Tally:
         teams, folder, is_at_its_limit = manifest.teams_by_id(), self.folders[number], False
         for episode, entries in folder.journal().episodes.items():
             team, last = teams.get(team_of(episode)), entries[-1]
-            is_at_its_limit |= last.kind == "stop" and last.cause == "budget"  # in any game of the folder
-            tally = self._tally_of(number, team) if team else None
-            if tally is None or hash((episode, tally.players)) in self._checksums:
+            if team is None or last.kind != "stop" or not team.plans(episode):
                 continue
-            if any(entry.kind == "reply" and entry.reply.usage for entry in entries):
-                tally.under_way.add(index_of(episode))
-            if last.kind == "stop":
+            is_at_its_limit |= last.cause == "budget"  # in any game of the folder
+            tally = self._tally_of(number, team)
+            if hash((episode, tally.players)) not in self._checksums:
                 tally.stops[last.reason] += 1
-                tally.has_own_fault |= last.cause == "episode"
+                if last.cause == "episode":
+                    tally.faulty.add(index_of(episode))
         for team in teams.values():
             if team.command:
                 tally = self._tally_of(number, team)

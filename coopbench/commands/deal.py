@@ -43,7 +43,7 @@ def deal(
     deck = Deck(
         game, seed=seed, settings=settings, player=player, partners=partners, role=role, split=split, registry=registry
     )
-    indices = map(operator.index, episodes) if isinstance(episodes, Iterable) else range(episodes)
+    indices = map(operator.index, episodes) if isinstance(episodes, Iterable) else deck.instances(episodes)
     return (Dealt(deck, job) for index, rollout in _numbered(indices) for job in deck.jobs_at(index, rollout))
 
 

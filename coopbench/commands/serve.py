@@ -160,7 +160,8 @@ async def _serve(
             tasks.create_task(running.keep_time())
             site = Site(running)
             on_start = partial(ready, site.overview_path)
-            await serve_until_cancelled(site.app, listening, on_start, site.close, ws="none", limit_concurrency=4000)
+            options: dict[str, Any] = {"ws": "none", "limit_concurrency": 4000}
+            await serve_until_cancelled(site.app, listening, runner, on_start, site.close, **options)
     except* (OSError, UsageError) as errors:
         raise errors.exceptions[0] from None
     finally:

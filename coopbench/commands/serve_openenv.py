@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from ..errors import UsageError, log, require_extra, unknown
 from ..files.text import Location
-from ..format.identity import DRAWN, PlayerIdentity, Split
+from ..format.identity import CLIENT, DRAWN, PlayerIdentity, Split
 from ..hosting.host import Host
 from ..hosting.queues import Ranking, Training, unkept
 from ..plan.order import Order, as_names, command, order_of
@@ -31,6 +31,7 @@ from ..threads import run_blocking
 
 ANYONE = "any client"
 PATIENCE = 900.0
+HOST, PORT = "127.0.0.1", 8000
 
 
 def serve_openenv(
@@ -48,8 +49,8 @@ def serve_openenv(
     patience: float = PATIENCE,
     max_cost: float | None = None,
     concurrency: int = CONCURRENCY,
-    host: str = "127.0.0.1",
-    port: int = 8000,
+    host: str = HOST,
+    port: int = PORT,
     out: Location | None = None,
     registry: Registry | None = None,
     ready: Callable[[str], None] = print,
@@ -78,7 +79,9 @@ def serve_openenv(
     connector = Connector(registry_for_play(registry))
     given: dict[str, Any] = {"games": games, "with": connector.specs(partners), "role": role, "episodes": episodes}
     given |= {"panel_model": connector.specs(panel_model or ()), "seed": seed, "set": settings}
-    flags = given | {"split": split, "suite": suite, "max-cost": max_cost}
+    flags = given | {"players": names, "split": split, "suite": suite}
+    chosen = {"patience": (patience, PATIENCE), "host": (host, HOST), "port": (port, PORT)}
+    flags |= {flag: value for flag, (value, default) in chosen.items() if value != default} | {"max-cost": max_cost}
     typed = None if connector.has_given_agents else command(flags, "openenv")
     orders = [order_of(given, split)] if suite is None else suite_orders(suite, given)
     edition = None if suite is None else edition_of(suite, seed, connector)
@@ -107,7 +110,7 @@ def _with_client(orders: Sequence[Order], name: str, connector: Connector) -> li
         raise UsageError(f"{name} could be taken for one of the game's own players; choose another name")
     if any(order.seats for order in orders):
         raise UsageError("a suite that seats whole teams has no seat for a client")
-    spec = connector.spec_for(PlayerIdentity(name=name, kind="model", model=f"openenv/{name}"))
+    spec = connector.spec_for(PlayerIdentity(name=name, kind="model", model=CLIENT + name))
     return [order.model_copy(update={"players": (spec,)}) for order in orders]
 
 
@@ -134,7 +137,7 @@ async def _serve(
             host = hosting(tasks)
             # A client that writes a reply on its only thread cannot answer a ping.
             options: dict[str, Any] = {"interface": "asgi3", "ws_max_size": LARGEST_BODY, "ws_ping_timeout": None}
-            await serve_until_cancelled(application(host), listening, ready, host.close, **options)
+            await serve_until_cancelled(application(host), listening, runner, ready, host.close, **options)
     except* (OSError, UsageError) as errors:
         raise errors.exceptions[0] from None
     finally:

@@ -3,7 +3,7 @@
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, TypedDict
 from urllib.parse import urlsplit
@@ -48,6 +48,12 @@ class Request:
     temperature: float | None
     alias: str = ""
     """In a run, a random name for this play of the episode. Unlike `episode`, it does not tell the instance."""
+    is_private: bool = False
+    """Whether the run's seed was set. A model or an agent is then given the alias as its `episode` too."""
+    cap: int | None = None
+    """Under `--max-cost`, the token limit to send in place of `max_tokens`, if the back end has a `lowest_cap`."""
+    reasoning: Sequence[str] = ()
+    """For a back end, what the seat itself thought before each of its replies so far."""
 
     def headers(self) -> dict[str, str]:
         """What lets a server tell its games apart, and a call that is tried again from a new move."""
@@ -56,6 +62,15 @@ class Request:
             "X-Coopbench-Seat": str(self.seat),
             "X-Coopbench-Move": str(self.move),
         }
+
+    def messages_with_reasoning(self) -> list[dict[str, Any]]:
+        """For the models that must be sent their earlier reasoning, as `reasoning_content`."""
+        messages: list[dict[str, Any]] = [dict(message) for message in self.messages]
+        replies = [message for message in messages if message["role"] == "assistant"]
+        for reply, thought in zip(reversed(replies), reversed(self.reasoning), strict=False):
+            if thought:
+                reply["reasoning_content"] = thought
+        return messages
 
 
 class Reply(Frozen):
@@ -137,6 +152,11 @@ class ServerOptions(Options):
         """The standard sampling fields that were set, but for the temperature, which each request has."""
         return self.model_dump(include={"max_tokens", "top_p", "reasoning_effort"}, exclude_none=True)
 
+    def headers(self, key: str | None = None) -> dict[str, str]:
+        """Those that carry the player's key, or else this one."""
+        key = self.key() or key
+        return {"Authorization": f"Bearer {key}"} if key else {}
+
     def key(self) -> str | None:
         """The value of the variable that `api_key_env` names."""
         if self.api_key_env is None:
@@ -160,12 +180,21 @@ class Player(ABC):
     """The most tokens that the model itself can write in a reply, whoever serves it, if known."""
     context: int | None = None
     """The same for a prompt and its reply together."""
+    lowest_cap: int | None = None
+    """If it sends `Request.cap`, the lowest that leaves the model to write as it otherwise would."""
+    keeps_to_cap: bool = False
+    """Whether the server is known never to bill beyond a cap. If not, the runner finds out."""
     reports_cost: bool = False
     """Whether each reply's usage has its cost, so that `--max-cost` needs no price."""
     may_truncate: bool = False
     """Whether the server may drop the start of a long conversation without a word. The runner then watches for it."""
     revision: str | None = None
     """Identifies the model in place of its name, where the name is only a path."""
+
+    @property
+    def sends_reasoning(self) -> bool:
+        """Whether its calls hold `Request.reasoning`, which is then billed as input."""
+        return False
 
     def require_key(self) -> None:  # noqa: B027
         """Raise `UsageError` if calls could not be made, as for want of a key. A dry run does not ask."""

@@ -21,6 +21,8 @@ PEOPLE = "people"
 """The one name under which all people appear on a board."""
 DRAWN = "panel/"
 """Before a kind's name: the partner of that kind that is drawn for each instance."""
+CLIENT = "openenv/"
+"""Before a name: the model of a player that comes to a server for its episodes."""
 _TRANSPORT = ("service_tier", "stream", "stream_options", "keep_alive", "headers", "extra_headers")
 
 
@@ -44,6 +46,11 @@ class Protocol(Stored):
     def versioned(self) -> str:
         """`GAME@VERSION`."""
         return f"{self.game}@{self.version}"
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the seed was set, and so may be a secret."""
+        return self.seed != 0
 
     @cached_property
     def brief(self) -> "Protocol":

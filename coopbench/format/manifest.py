@@ -1,13 +1,14 @@
 """run.json: what a folder is to hold."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from .identity import SELF, PlayerIdentity, Protocol, episode_id, system_hash, team_id
+from .identity import SELF, PlayerIdentity, Protocol, episode_id, index_of, system_hash, team_id
 from .record import Mark
 from .stored import Stored, Versioned
 
@@ -89,6 +90,10 @@ class Team(Stored):
         """The numbers of its instances."""
         return range(self.instances) if isinstance(self.instances, int) else self.instances
 
+    @cached_property
+    def _index_set(self) -> Container[int]:
+        return self.indices if isinstance(self.instances, int) else frozenset(self.instances)
+
     @property
     def size(self) -> int:
         """How many episodes it has."""
@@ -97,6 +102,11 @@ class Team(Stored):
     def tries_at(self, index: int) -> tuple[int, ...]:
         """The rollouts of one of its instances."""
         return self.rollouts.get(index, (0,))
+
+    def plans(self, episode: str) -> bool:
+        """Whether the instance and the rollout in an episode's id are among its own."""
+        index, rollout = index_of(episode), int(episode.partition(".")[2] or 0)
+        return index in self._index_set and rollout in self.tries_at(index)
 
     def episodes(self) -> Iterator[tuple[int, int]]:
         """The instance and the rollout of each."""
@@ -107,7 +117,7 @@ class Team(Stored):
         by_instance = groupby(sorted(set(episodes)), itemgetter(0))
         tries = {index: tuple(rollout for _, rollout in own) for index, own in by_instance}
         rollouts = {index: own for index, own in tries.items() if own != (0,)}
-        return self.model_copy(update={"instances": tuple(tries), "rollouts": rollouts})
+        return Team(**self.model_dump(exclude={"instances", "rollouts"}), instances=tuple(tries), rollouts=rollouts)
 
     def joined(self, later: "Team") -> "Team":
         """The same team, planned twice."""
@@ -139,15 +149,42 @@ class Contest(Stored):
     in_turn: tuple[str, ...] = Field(
         default=(), description="The partners that take the instances in turn. Any other partner plays them all."
     )
+    seats_in_turn: bool = Field(
+        default=False,
+        description="Whether the seatings take the instances in turn too, so that a player meets none from two seats.",
+    )
 
-    def turn_of(self, partner: str) -> slice:
-        """Which of the instances, from 0 on, are played with a partner."""
-        return slice(self.in_turn.index(partner), None, len(self.in_turn)) if partner in self.in_turn else slice(None)
+    @property
+    def lanes(self) -> int:
+        """How many seatings take the instances in turn. Each has a round of them, with one for every partner."""
+        return len(self.seatings) if self.seatings and self.seats_in_turn else 1
+
+    def turn_of(self, partner: str, team: Sequence[str | None] = ()) -> slice:
+        """Which of the instances, from 0 on, are played with a partner; or by one of the teams with it."""
+        if partner not in self.in_turn:
+            return slice(None)
+        place, size = self.in_turn.index(partner), len(self.in_turn)
+        held = {seat for seat, name in enumerate(team) if name != partner}
+        for lane, seats in enumerate(self.seatings or ()):
+            if self.seats_in_turn and held and held.issubset(seats):
+                return slice(lane * size + place, None, self.lanes * size)
+        return slice(place, None, size)
+
+    def instances(self, count: int) -> list[int]:
+        """The numbers of the instances with the partners in turn, when there are so many in each seating."""
+        size = len(self.in_turn) or 1
+        in_first_lane = (index // size * size * self.lanes + index % size for index in range(count))
+        return sorted(index + lane * size for index in in_first_lane for lane in range(self.lanes))
 
     def deals(self, index: int, team: Sequence[str | None]) -> bool:
         """Whether an instance is for this team, whose player is none of the partners that take turns."""
-        taking_turns = set(self.in_turn).intersection(team)
-        return not taking_turns or self.in_turn[index % len(self.in_turn)] in taking_turns
+        partner = next((name for name in self.in_turn if name in team), None)
+        return partner is None or is_in_turn(index, self.turn_of(partner, team))
+
+
+def is_in_turn(index: int, turn: slice) -> bool:
+    """Whether an instance is among those of a `Contest.turn_of`."""
+    return index in range(index + 1)[turn]
 
 
 class ReferenceScores(Stored):
@@ -156,10 +193,15 @@ class ReferenceScores(Stored):
     name: str
     summary: str
     role: str | None = Field(description="As in a contest.")
+    seats_in_turn: bool = Field(default=False, description="As in a contest.")
     scores: dict[int, float] = Field(description="By instance.")
     marks: dict[Mark, int] = Field(default={}, description="Only for bot/routine: its replies with each mark.")
     replies: int = Field(default=0, description="All its replies, if its marks were counted.")
     failure: str | None = Field(default=None, description="What it raised, if it has no scores for that reason.")
+
+    def is_for(self, contest: Contest) -> bool:
+        """Whether it has played as the contest's players do."""
+        return (self.role, self.seats_in_turn) == (contest.role, contest.seats_in_turn)
 
 
 class About(Stored):

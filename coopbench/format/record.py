@@ -29,7 +29,7 @@ class Usage(Stored):
     cache_write_tokens: int | None = Field(default=None, ge=0, description="The part of the input put into a cache.")
     cost: float | None = Field(default=None, ge=0, description="US dollars.")
     presumed: float | None = Field(default=None, ge=0, description="If the cost is unknown, the most that it can be.")
-    tier: Text | None = Field(default=None, description="The service tier that answered, such as flex.")
+    tier: Text | None = Field(default=None, description="The tier, speed and region that answered, such as flex.")
     seconds: float | None = None
     temperature: float | None = Field(default=None, description="As sent; null if none was.")
     model: Text | None = Field(default=None, description="The model that answered, as its provider names it.")

@@ -6,7 +6,7 @@ from pydantic import ConfigDict
 
 from ..frozen import Frozen
 
-FORMAT = 3
+FORMAT = 4
 """The version that is written. `upgrade.py` brings every older one up to it."""
 
 
@@ -19,4 +19,4 @@ class Stored(Frozen):
 class Versioned(Stored):
     """A whole file, or a whole line of one. Lines carry their own version, since old ones are never rewritten."""
 
-    schema_version: Literal[3] = 3
+    schema_version: Literal[4] = 4

@@ -30,6 +30,8 @@ def unchanged(old: Json) -> Json:
 
 def manifest(old: Json) -> Json:
     """Formats 1 and 2 left it to the installed game to say whether a contest's partners were its panel."""
+    if version_of(old) == 3:
+        return old
     contests = [each | {"panel": _is_panel(each, old["protocols"][each["protocol"]])} for each in old["contests"]]
     players = {name: _without(each, "refuses_temperature") for name, each in old["players"].items()}
     editions = [{"title": "standard, edition 1", "instances": _STANDARD}] if _STANDARD.keys() & old["protocols"] else []
@@ -57,6 +59,8 @@ def study(old: Json) -> Json:
 
 def waste(old: Json) -> Json:
     """Format 2 kept the presumed cost beside the usage."""
+    if version_of(old) == 3:
+        return old
     return _without(old, "presumed") | {"usage": old["usage"] | {"presumed": old.get("presumed") or None}}
 
 
@@ -68,6 +72,8 @@ class Journal:
 
     def __call__(self, old: Json) -> Json:
         """The next line, upgraded."""
+        if version_of(old) == 3:
+            return old
         new = self._numbered(old) if version_of(old) == 1 else old
         return new | {"cause": _cause(new["reason"])} if new["kind"] == "stop" else new
 

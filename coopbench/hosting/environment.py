@@ -75,11 +75,14 @@ class _Environment(Environment):  # type: ignore[misc]
 
     async def step_async(self, action: Answer, /, **_: Any) -> Turn:
         ticket = action.ticket or self._ticket
-        if ticket is None:
-            raise UsageError("begin with reset. Over HTTP, send each observation's ticket with your reply")
         said = Said(text=encodable(action.reply), reasoning=encodable(action.reasoning), cut_off=action.cut_off)
         self._steps += 1
-        return self._turn(await self._host.answer(ticket, said))
+        if ticket is None:
+            return self._turn(await self._host.answer_again(said))
+        visit = await self._host.answer(ticket, said)
+        if not ticket.startswith(visit.secret):
+            raise UsageError("another connection has taken this episode over")
+        return self._turn(visit)
 
     def reset(self, *_: Any, **__: Any) -> Turn:
         raise NotImplementedError("OpenEnv calls reset_async")
@@ -103,7 +106,8 @@ class _Environment(Environment):  # type: ignore[misc]
             self._loop.call_soon_threadsafe(self._host.release, self._ticket)
 
     def _turn(self, visit: Visit) -> Turn:
-        if _is_connected.get():
+        visit.has_socket = _is_connected.get()
+        if visit.has_socket:
             self._ticket = visit.ticket
         about = {"ticket": visit.ticket, "game": visit.job.dealer.game.name, "left": self._host.left(visit.player)}
         if visit.result:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter, OrderedDict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from ..errors import UsageError
 from ..format.identity import Protocol, names_game, require_game
@@ -16,6 +16,8 @@ MOST_OPEN = 4096
 MOST_ENDED = 10_000
 """So many episodes' ends are kept, for a client that has missed the answer to its last reply."""
 MOST_PASSED_OVER = 1000
+CLOSING_SECONDS = 0.1
+"""For a socket that its client has closed to be seen so."""
 NO_SCORE = "a partner or the game has failed, so this episode has no score. The server's log says why; try reset later"
 
 
@@ -49,9 +51,9 @@ class Host:
         player = self._queue.admit(wish)
         self._providers.revive()
         if last_ticket:
-            self.release(last_ticket)
+            self.release(last_ticket, may_come_back=False)
         for _ in range(MOST_PASSED_OVER):  # a partner can end an episode before the player has a move
-            visit = self._left_by(player, wish.game) or self._new(player, wish)
+            visit = self._left_by(player, wish.game) or self._new(player, wish) or await self._last_resort(player, wish)
             if visit is None:
                 return None, player
             await self._settle(visit)
@@ -72,13 +74,24 @@ class Host:
         await self._settle(visit)
         return visit
 
-    def release(self, ticket: str) -> None:
+    async def answer_again(self, said: Said) -> Visit:
+        """For a reply with no ticket. OpenEnv's client opens a new socket when a step times out, and may repeat it."""
+        visits = (*self._open.values(), *self._ended.values())
+        found = [each for each in visits if each.may_have_timed_out(said.text)]
+        if len(found) != 1 or self._queue.is_guarded(found[0].player):
+            raise UsageError("begin with reset. Over HTTP or a new socket, send the last ticket with your reply")
+        self._hand_over(found[0], is_same_client=True)
+        await self._settle(found[0])
+        return found[0]
+
+    def release(self, ticket: str, may_come_back: bool = True) -> None:
         """A client has let go of its episode."""
-        visit = self._open.get(ticket.partition(".")[0])
-        if visit and self.is_ranking:
+        secret = ticket.partition(".")[0]
+        visit = self._open.get(secret) or self._ended.get(secret)
+        if visit and (self.is_ranking or may_come_back):
             visit.is_released = True
-        elif visit:
-            self._drop(visit)
+        elif secret in self._open:
+            self._drop(self._open[secret])
 
     def left(self, player: str) -> int | None:
         """How many of a ranked player's episodes are unfinished, those in other clients' hands included."""
@@ -92,18 +105,36 @@ class Host:
         for visit in list(self._open.values()):
             self._drop(visit)
 
-    def _left_by(self, player: str, game: str | None) -> Visit | None:
-        for visit in [each for each in self._open.values() if each.is_free(self._patience)]:
-            if not self.is_ranking:
-                self._drop(visit)
-            elif visit.player == player and names_game(game, visit.job.dealer.protocol):
-                del self._open[visit.secret]
-                visit.hand_over()
-                self._open[visit.secret] = visit
-                return visit
+    def _left_by(self, player: str, game: str | None, even_connected: bool = False) -> Visit | None:
+        for visit in self._own(player, game):
+            if visit.is_free(self._patience) and (visit.is_released or even_connected or not visit.has_socket):
+                return self._hand_over(visit)
         return None
 
+    async def _last_resort(self, player: str, wish: Wish) -> Visit | None:
+        """One whose client has given up on a slow step, which shows only once that ends; or has long been silent."""
+        for visit in [each for each in self._own(player, wish.game) if each.is_busy and each.has_socket]:
+            await visit.settled()
+            await asyncio.sleep(CLOSING_SECONDS)
+        return self._left_by(player, wish.game, even_connected=True)
+
+    def _own(self, player: str, game: str | None) -> Iterator[Visit]:
+        """In training all clients have one name, and no episode is another's."""
+        for visit in self._open.values() if self.is_ranking else ():
+            if visit.player == player and names_game(game, visit.job.dealer.protocol):
+                yield visit
+
+    def _hand_over(self, visit: Visit, is_same_client: bool = False) -> Visit:
+        held = self._open if visit.secret in self._open else self._ended
+        del held[visit.secret]
+        visit.hand_over(is_same_client)
+        held[visit.secret] = visit
+        return visit
+
     def _new(self, player: str, wish: Wish) -> Visit | None:
+        if len(self._open) >= MOST_OPEN and not self.is_ranking:
+            for left in [each for each in self._open.values() if each.is_free(self._patience)]:
+                self._drop(left)
         if len(self._open) >= MOST_OPEN:
             raise UsageError(f"{MOST_OPEN:,} episodes are open, which is the most; finish some first")
         job = self._queue.take(wish)

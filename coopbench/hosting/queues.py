@@ -47,6 +47,10 @@ class Training:
         """The name to play under. Nothing is stored, so all have the same."""
         return self._player
 
+    def is_guarded(self, player: str) -> bool:
+        """No name has a key."""
+        return False
+
     def take(self, wish: Wish) -> Job:
         """All tries at an instance have the same game and seats, so that their rewards can be compared."""
         index = next(self._unasked) if wish.seed is None else wish.seed
@@ -94,6 +98,10 @@ class Ranking:
         if not hmac.compare_digest(key, self._keys[name]):
             raise UsageError(f"{name} has begun with another key; give that one, or choose another name")
         return name
+
+    def is_guarded(self, player: str) -> bool:
+        """Whether only those who have its key may play for a name."""
+        return bool(self._keys[player])
 
     def take(self, wish: Wish) -> Job | None:
         """The next that nobody has begun since the server started."""

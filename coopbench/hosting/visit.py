@@ -13,6 +13,9 @@ from ..format.record import Mark, Record, Usage
 from ..plan.plan import Job
 from ..play.runner import Runner
 
+SLOW_SECONDS = 0.5
+"""No client gives up on a step sooner."""
+
 
 class Result(NamedTuple):
     """All that is kept of a finished episode."""
@@ -35,6 +38,10 @@ class Visit:
         """Why it is unfinished, if a partner or the game has failed. It is for the operator, and may hold secrets."""
         self.is_released = False
         """Whether its client has gone, or has asked for another."""
+        self.has_socket = False
+        """Whether its client keeps a connection, and so is not gone merely for being silent."""
+        self._last_reply: tuple[str, float] | None = None
+        """Its text, and when it came."""
         self._heard = time.monotonic()
         self._asked: deque[tuple[Request, asyncio.Future[Said]]] = deque()
         self._answered: list[tuple[int, int]] = []
@@ -61,10 +68,23 @@ class Visit:
         """Whether it waits for a client that is gone, or has been silent for so many seconds."""
         return bool(self._asked) and (self.is_released or time.monotonic() - self._heard > patience)
 
-    def hand_over(self) -> None:
-        """Give it to another client. The last one's ticket is then worthless."""
+    @property
+    def is_busy(self) -> bool:
+        """Whether a partner is moving."""
+        return not (self._asked or self.is_over)
+
+    def may_have_timed_out(self, reply: str) -> bool:
+        """Whether this was the last reply over a socket, and the answer to it was slow and has reached nobody."""
+        if not (self.has_socket and self._last_reply and self._last_reply[0] == reply):
+            return False
+        answered = time.monotonic() if self.is_busy else self._heard
+        return (self.is_busy or self.is_released) and answered - self._last_reply[1] > SLOW_SECONDS
+
+    def hand_over(self, is_same_client: bool = False) -> None:
+        """Give it to another connection. The last one's ticket is then worthless."""
         self.secret, self.is_released, self._heard = secrets.token_hex(16), False, time.monotonic()
-        self._answered.clear()
+        if not is_same_client:
+            self._answered.clear()
 
     def answer(self, said: Said) -> None:
         """Reply to the `request`."""
@@ -72,11 +92,12 @@ class Visit:
         waiting.set_result(said.model_copy(update={"usage": Usage(seconds=time.monotonic() - self._heard)}))
         self._answered.append((request.seat, request.move))
         self.replies, self.is_released = self.replies + 1, False
+        self._last_reply = said.text, time.monotonic()
 
     async def settled(self) -> None:
         """Wait until the last reply is written down, and there is a request or an end."""
         await asyncio.sleep(0)
-        while not (self._asked or self.is_over):
+        while self.is_busy:
             self._news.clear()
             await self._news.wait()
         self._heard = time.monotonic()
@@ -86,10 +107,15 @@ class Visit:
         self._task.cancel()
 
     async def _play(self, runner: Runner) -> None:
-        self.failure = await runner.play(self.job, self._finished, self._ask)
+        try:
+            self.failure = await runner.play(self.job, self._finished, self._ask)
+        except BaseException:  # such as a failed write, which ends the server. A client must not be left waiting
+            self.failure = "the server has stopped"
+            raise
+        finally:
+            self._news.set()
         if self.failure:
             log.warning("an episode of %s is unfinished: %s", self.player, self.failure)
-        self._news.set()
 
     async def _ask(self, request: Request) -> Said:
         reply: asyncio.Future[Said] = asyncio.get_running_loop().create_future()

@@ -27,7 +27,8 @@ def controls_of(dealer: Dealer, is_prompted: bool = False) -> tuple[Control, ...
     game = dealer.game
     kinds = game.population.kinds if game.population and not is_prompted else ()
     if kinds and all(drawn_habits(dealer, 0, kind).describe() for kind in kinds):
-        return get_args(Control)
+        can_show_a_game = game.bots or game.stand_in or (game.population and game.population.informed)
+        return get_args(Control) if can_show_a_game else ("told",)
     return ("told",) if game.secrets and (kinds or is_prompted) else ()
 
 
@@ -85,9 +86,7 @@ def _team(dealer: Dealer, habits: Habits, seats: Sequence[int]) -> list[Bot]:
     """The partner, with the bot that brings out the best in it."""
     game, population = dealer.game, dealer.game.population
     assert population is not None
-    other = game.stand_in or game.bots[game.anchors[0]]
-    if population.informed:
-        other = partial(population.informed, habits)
+    other = partial(population.informed, habits) if population.informed else game.stand_in or game.bots[game.anchors[0]]
     return [
         partial(population.partner, habits) if seat in seats else other for seat in range(len(dealer.protocol.roles))
     ]

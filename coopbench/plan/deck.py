@@ -60,6 +60,11 @@ class Deck:
         arguments: dict[str, Any] = {**self._arguments, "seed": seed}
         return Deck(**arguments)
 
+    def instances(self, count: int) -> Sequence[int]:
+        """The numbers of those that `run` plays for this `--episodes`."""
+        (contest,) = self.plan.contests
+        return contest.instances(count) if contest.seats_in_turn else range(count)
+
     def jobs_at(self, index: int, rollout: int = 0) -> list[Job]:
         """One for each of the caller's teams on an instance."""
         return self.plan.jobs_at(self.protocol.id, index, rollout)

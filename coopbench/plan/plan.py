@@ -4,11 +4,13 @@ import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
+from random import Random
 
 from ..contracts.sources import Reject, Validator
 from ..format.identity import PlayerIdentity, episode_id
 from ..format.manifest import Contest, Edition, Team, TeamKey
 from ..format.record import Record
+from ..frozen import seed_of
 from ..registry import Registry
 from .dealer import Dealer
 from .players import PlannedPlayer
@@ -111,8 +113,12 @@ class Plan:
         return (job for _, job in by_share)
 
     def _jobs_of(self, team: Team) -> Iterator[tuple[float, Job]]:
-        """Each with the share of the team's instances that come before it."""
+        """Each with the share of the team's instances that come before it.
+
+        Under a private seed the teams come in a secret order, or a player could count its way to its partner's kind.
+        """
         dealer, identities = self.dealers[team.protocol], self.identities(team.players)
         size = team.size
         for place, (index, rollout) in enumerate(team.episodes()):
-            yield place / size, Job(dealer, index, identities, self.recorded.get((team.key, index)), rollout)
+            delay = Random(seed_of(dealer.stream, team.protocol, index)).random() if dealer.protocol.is_private else 0
+            yield (place + delay) / size, Job(dealer, index, identities, self.recorded.get((team.key, index)), rollout)

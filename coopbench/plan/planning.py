@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from ..contracts.game import Game
 from ..errors import UsageError, log, unknown
 from ..format.identity import DRAWN, SELF, differences
-from ..format.manifest import Contest
+from ..format.manifest import Contest, is_in_turn
 from .briefings import briefing_for, controls_of
 from .dealer import Dealer
 from .order import Order
@@ -13,7 +13,7 @@ from .partners import INFORMED, is_drawn, is_of_panel
 from .plan import Plan
 from .players import EACH_OTHER, PANEL, PERSON, Connector, PlannedPlayer
 from .prompted import prompted_panel
-from .seating import one_seat, seatings
+from .seating import one_seat, seatings, usual_seatings
 from .settings import settings_by_game
 
 Paired = tuple[str, tuple[str, ...]]
@@ -100,12 +100,17 @@ class Planner:
         if not teams:
             raise UsageError("a person cannot be their own partner; choose another with --with")
         in_turn = (tuple(prompted_panel(game, order)) or game.panel) if with_panel else ()
+        role = order.role if len(roles) > 1 else None
+        every_seating = dealer.seatings or usual_seatings(dealer.protocol.roles)
+        # Whoever has seen an instance from one seat knows what is hidden from the other.
+        seats_in_turn = bool(in_turn) and not role and order.split == "test" and sum(map(bool, every_seating)) > 1
         contest = Contest(
             protocol=dealer.protocol.id,
             players=tuple(dict.fromkeys(players)),
             partners=tuple(sorted(set(partners))),
-            role=order.role if len(roles) > 1 else None,
-            seatings=dealer.seatings,
+            role=role,
+            seatings=every_seating if seats_in_turn else dealer.seatings,
+            seats_in_turn=seats_in_turn,
             panel=bool(in_turn) and not order.panel and is_panel(game, partners),
             in_turn=in_turn,
         )
@@ -156,22 +161,23 @@ class Planner:
     def _add_episodes(self, contest: Contest, teams: Sequence[Paired], instances: range) -> None:
         """A person who has seen an instance knows its secrets, so people's teams share the instances out.
 
-        They take them in rounds, each of which has one instance for every kind of partner.
+        They take them in rounds, each of which has one instance for every team with the panel.
         """
-        round_size = len(contest.in_turn) or 1
-        lanes: dict[Paired, tuple[str, ...]] = {
-            (partner, team): tuple(PANEL if name == partner and name in contest.in_turn else name for name in team)
+        round_size = contest.lanes * len(contest.in_turn) or 1
+        lanes = {
+            (partner, team): (PANEL, *self.plan.people(team)) if partner in contest.in_turn else team
             for partner, team in teams
             if self.plan.people(team)
         }
-        sharing = list(dict.fromkeys(lanes.values()))
+        sharing, with_panel = list(dict.fromkeys(lanes.values())), contest.instances(len(instances))
         for partner, team in teams:
-            own: Sequence[int] = instances[contest.turn_of(partner)]
+            turn = contest.turn_of(partner, team)
+            own = [index for index in with_panel if is_in_turn(index, turn)] if turn.step else list(instances)
             if (partner, team) in lanes:
                 lane, rounds = sharing.index(lanes[partner, team]), (divmod(index, round_size) for index in own)
                 own = [(number * len(sharing) + lane) * round_size + place for number, place in rounds]
             if own:
-                self.plan.add_team(contest.protocol, team, len(own) if own == instances else tuple(own))
+                self.plan.add_team(contest.protocol, team, len(own) if own[-1] == len(own) - 1 else tuple(own))
 
     def _none_of_the_panel(self, names: list[str]) -> list[str]:
         for name in names:

@@ -12,13 +12,13 @@ def seatings(
 
     `only` keeps those in which the player has that role. `chosen` are the game's own seatings, if it has any.
     """
-    for held in chosen or _usual(roles):
+    for held in chosen or usual_seatings(roles):
         role = roles[held[0]] if held else roles[0]
         if only in (None, role):
             yield role, tuple(player if seat in held else partner for seat in range(len(roles)))
 
 
-def _usual(roles: Sequence[str]) -> Seatings:
+def usual_seatings(roles: Sequence[str]) -> Seatings:
     """All the seats of each role in turn. Where there is only one role, the even seats and then the odd ones."""
     seats = range(len(roles))
     if len(set(roles)) == 1:

@@ -51,7 +51,11 @@ def edition_of(suite: Location, seed: int | None, connector: Connector) -> Editi
     if number is None:
         return None
     planner, orders = Planner(connector, None, ()), suite_orders(suite, {"seed": seed})
-    instances = {dealer.protocol.id: order.episodes or 0 for order in orders for dealer in planner.add_dealers(order)}
+    instances = {}
+    for order in orders:
+        for dealer in planner.add_dealers(order):
+            contest, _ = planner.add_contest(dealer, order)
+            instances[contest.protocol] = contest.lanes * (order.episodes or 0)
     return Edition(title=f"{name}, edition {number}", instances=instances)
 
 

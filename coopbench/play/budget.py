@@ -19,13 +19,13 @@ from .gate import Waiters
 class _Open:
     """An episode that has begun."""
 
-    calls: int
-    """The most paid calls that it has yet to make."""
+    calls: float
+    """The paid calls that it is still expected to make."""
     turn: asyncio.Event
 
 
 class Budget:
-    """What a run may still spend. It is shared by all the run's players."""
+    """What a run may still spend, and its calls in flight. It is shared by all the run's players."""
 
     def __init__(self, limit: float | None, billed: float = 0, presumed: float = 0) -> None:
         self.limit, self.billed = limit, billed
@@ -36,7 +36,8 @@ class Budget:
         self._held: list[float] = []
         self._waiters, self._released = Waiters(), asyncio.Event()
         self._open: dict[str, _Open] = {}
-        self._at_start, self._calls = self.spent, 0
+        self._at_start, self._moves = self.spent, 0
+        self._last_held = math.inf
 
     @property
     def spent(self) -> float:
@@ -50,7 +51,7 @@ class Budget:
 
     @property
     def in_flight(self) -> int:
-        """How many calls have something set aside."""
+        """How many calls have set out, and not ended."""
         return len(self._held)
 
     def count(self, usage: Usage) -> None:
@@ -66,8 +67,6 @@ class Budget:
     def close(self) -> None:
         """Let no further call set out."""
         self.is_closed = True
-        self._waiters.wake()
-        self._give_turns()
 
     async def settled(self) -> None:
         """Wait until no call is in flight."""
@@ -75,33 +74,36 @@ class Budget:
             self._released.clear()
             await self._released.wait()
 
-    async def set_aside(self, most: Callable[[], float], on_wait: Callable[[], None]) -> float:
-        """Wait until a call may set out, and hold the most that it can cost. Pass the result to `release`."""
-        while not (self.is_closed or self.is_spent or self.spent + sum(self._held) < (self.limit or math.inf)):
+    async def room(self, on_wait: Callable[[], None]) -> None:
+        """Wait until a paid call may set out. Raises `ProviderError` if none will."""
+        while not self.is_spent and self.spent + sum(self._held) >= (self.limit or math.inf):
             on_wait()
             await self._waiters.wait()
         self._waiters.wake()  # the next may go too
-        if self.is_closed:
-            raise ProviderError("the run was interrupted", "stop_player")
         if self.is_spent:
             reason = f"the run has cost {self.in_words()}, and --max-cost is ${self.limit:g}; raise it to go on"
             raise ProviderError(reason, "stop_player")
-        self._held.append(most())
-        return self._held[-1]
 
-    def release(self, amount: float) -> None:
-        """Give back what was set aside for a call that has ended, and has been counted."""
-        self._held.remove(amount)
-        self._calls += 1
+    def hold(self, most: float) -> None:
+        """A call sets out, and may cost so much. Pass the same to `release`."""
+        self._held.append(most)
+        if most:
+            self._last_held = most
+            self._give_turns()
+
+    def release(self, most: float) -> None:
+        """A call has ended, and has been counted."""
+        self._held.remove(most)
         self._released.set()
-        self._waiters.wake()
-        self._give_turns()
+        if most:
+            self._waiters.wake()
+            self._give_turns()
 
     @contextmanager
-    def precedence(self, episode: str, calls: int) -> Iterator[None]:
+    def precedence(self, episode: str, calls: float) -> Iterator[None]:
         """While an episode is played, keep money for its calls from the episodes that began later.
 
-        Otherwise the end of the budget would go to many episodes, and finish only the short ones.
+        Otherwise the money would go to the first moves of many episodes, and finish only the short ones.
         """
         self._open[episode] = _Open(calls, asyncio.Event())
         self._give_turns()
@@ -114,15 +116,21 @@ class Budget:
     async def turn_of(self, episode: str) -> None:
         """Wait until the episodes that began earlier leave money for a call in this one."""
         if episode in self._open:
-            own = self._open[episode]
-            await own.turn.wait()
-            own.calls = max(1, own.calls - 1)
+            await self._open[episode].turn.wait()
+
+    def note_move(self, episode: str) -> None:
+        """A paid call has given a reply."""
+        self._moves += 1
+        if episode in self._open:
+            self._open[episode].calls = max(1, self._open[episode].calls - 1)
 
     def _give_turns(self) -> None:
-        mean = (self.spent - self._at_start) / max(1, self._calls)
-        left = math.inf if self.limit is None or self.is_spent or self.is_closed else self.limit - self.spent
+        # One call at its most is counted in, since the first replies to come are the short ones.
+        mean = (self.spent - self._at_start + self._last_held) / (1 + self._moves)
+        is_over = self.limit is None or self.is_spent
+        left = (self.limit or 0) - self.spent
         for episode in self._open.values():
-            if left > 0:
+            if left > 0 or is_over:
                 episode.turn.set()
             else:
                 episode.turn.clear()

@@ -1,5 +1,6 @@
 """One player's calls: their temperature, time-out and cost, and the checks on what comes back."""
 
+import asyncio
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -22,12 +23,15 @@ from ..providers.faults import ProviderError
 from ..text import printable
 from . import cuts, symptoms
 from .budget import Budget
+from .caps import CapTooLow
 from .ledger import Ledger
 from .meter import Meter
 from .retry import Channel
 from .timeouts import Patience
 
 T = TypeVar("T")
+FEWEST_REPLIES = 10
+"""Before it is warned that most of them are no move."""
 TRIES_FOR_AN_ENDING = 3
 """A server that has never named an ending, and names none in so many tries at one move, is taken never to."""
 
@@ -63,9 +67,7 @@ class PlayerCalls:
         self.channel.has_answered = ledger.has_replied(self.name)
         self._in_flight = in_flight if self.is_model else nullcontext()
         self._temperature, self._limit = player.temperature, player.options.chosen_limit()
-        self._meter = Meter(player.options, self._model, ledger.longest_reply(self.name))
-        self.is_limited = self.is_model and budget.limit is not None and not self._meter.is_free
-        """Whether its calls count against `--max-cost`."""
+        self._meter = Meter(player.options, self._model, ledger.lengths_of(self.name))
         self._prompt_counts = cuts.PromptCounts() if self._model.may_truncate else None
         self._agent = connection if isinstance(connection, AgentPlayer) else None
         self._without_ending: Counter[tuple[str, int, int]] = Counter()
@@ -79,15 +81,29 @@ class PlayerCalls:
         """Why the player makes no more calls, if it has stopped."""
         return self.channel.stopped
 
+    @property
+    def is_limited(self) -> bool:
+        """Whether its calls count against `--max-cost`."""
+        return self._budget.limit is not None and self.is_model and not self._meter.is_free
+
     async def reply(self, request: Request) -> Said:
         """The player's reply with its usage, after any retries. Raises `PlayerFault` if there is to be none."""
         request = self._with_system(request)
         paid_for = self._ledger.reclaim(request, self._limit) if self._limit else None
         if paid_for:
             return paid_for
-        if self.is_limited:
+        if not self.is_limited:
+            return await self.channel.call(partial(self._attempt, request, None))
+        least_cap = 0.0
+        while True:
             await self._budget.turn_of(request.episode)
-        return await self.channel.call(lambda: self._attempt(request))
+            try:
+                said = await self.channel.call(partial(self._attempt, request, least_cap))
+            except CapTooLow as again:
+                least_cap = again.least
+            else:
+                self._budget.note_move(request.episode)
+                return said
 
     async def remind(self, request: Request, said: Said) -> bool:
         """Hear of a move that was made before a stop. False if an agent with memory would now make another."""
@@ -98,7 +114,7 @@ class PlayerCalls:
             return True
         if agent.can_remember:
             reply = Reply(**said.model_dump())
-            remember = partial(agent.remember, self._with_system(request), reply)
+            remember = partial(agent.remember, self._as_named(self._with_system(request)), reply)
             await self.channel.call(lambda: self._in_time(remember))
             return True
         again = await self.reply(request)
@@ -110,16 +126,19 @@ class PlayerCalls:
         self._replies[symptoms.reply_kind(status, text)] += 1
         if status == "cut_off" and self._limit:
             self.warn_once("cut off", "a reply was cut off by the token limit; raise its max_tokens")
-        ailment = None if status == "ok" else symptoms.ailment(self._replies)
+        is_telling = status != "ok" and self._replies.total() >= FEWEST_REPLIES
+        ailment = symptoms.ailment(self._replies) if is_telling else None
         if ailment:
             self.warn_once("ailment", ailment)
 
-    def finished(self, record: Record, verdict: str) -> None:
+    def finished(self, record: Record, alias: str) -> None:
         """Tell the player that one of its episodes has ended."""
         if self._prompt_counts:
             self._prompt_counts.forget(record.id)
+        if self.is_model and record.terms.is_private:
+            record = record.model_copy(update={"id": alias})
         try:
-            self.connection.finished(record, verdict)
+            self.connection.finished(record, record.result or "")
         except Exception as error:  # a plugin's fault must not cancel the other calls in flight
             self.warn_once("finished", f"its back end's finished() raised {safe_message(repr(error))}")
 
@@ -136,12 +155,19 @@ class PlayerCalls:
             self._warned.add(kind)
             log.warning("%s: %s", self.name, warning)
 
-    async def _attempt(self, request: Request) -> Said:
+    async def _attempt(self, request: Request, least_cap: float | None) -> Said:
+        """`least_cap` is None for a call that counts against no limit."""
+        if not self.is_model:
+            return await self._at_some_temperature(request)
         async with self._in_flight:
-            if not self.is_limited:
-                return await self._at_some_temperature(request)
-            amount, on_wait = partial(self._meter.to_set_aside, request), partial(self._on_wait, request)
-            held = await self._budget.set_aside(amount, on_wait)
+            held = 0.0
+            if least_cap is not None:
+                await self._budget.room(partial(self._on_wait, request))
+                request = replace(request, cap=self._meter.caps.choose(least_cap))
+                held = self._meter.to_set_aside(request)
+            if self._budget.is_closed:
+                await asyncio.Future()  # to be cancelled, once the calls in flight have ended
+            self._budget.hold(held)
             try:
                 return await self._at_some_temperature(request)
             finally:
@@ -149,7 +175,7 @@ class PlayerCalls:
 
     def _on_wait(self, request: Request) -> None:
         # The first replies may yet tell a price, and they give a length to suggest.
-        if self._replies and "slow" not in self._warned:
+        if self._replies and not self._meter.caps.are_kept and "slow" not in self._warned:
             self.warn_once("slow", self._meter.why_slow(request, self._budget.in_flight))
 
     async def _at_some_temperature(self, request: Request) -> Said:
@@ -183,11 +209,19 @@ class PlayerCalls:
         try:
             reply = await self._call(request)
             usage = self._billed(reply.usage, request, start)
+            if request.cap:
+                self._meter.caps.check_reply(request.cap, reply)
             return self._sound(request, self._recorded(reply, usage), usage)
+        except CapTooLow as cut:
+            self._waste(request, str(cut), usage)
+            raise
         except ProviderError as error:
-            if error.usage and not usage:
+            has_replied = usage is not None
+            if error.usage and not has_replied:
                 usage = self._billed(error.usage, request, start)
             self._waste(request, str(error), usage, error.cut if isinstance(error, ServersLimit) else None)
+            if request.cap and not has_replied:
+                self._meter.caps.check_fault(request.cap, error)
             raise
         finally:
             if self._agent:
@@ -195,7 +229,7 @@ class PlayerCalls:
 
     async def _call(self, request: Request) -> Reply:
         try:
-            reply = await self._in_time(lambda: self.connection.reply(request))
+            reply = await self._in_time(partial(self.connection.reply, self._as_named(request)))
         except NoEnding as fault:
             move = request.episode, request.seat, request.move
             self._without_ending[move] += 1
@@ -209,6 +243,10 @@ class PlayerCalls:
         if self.is_model and not self._ledger.names_endings(self.name):
             self._ledger.note_ending(self.name)
         return reply
+
+    def _as_named(self, request: Request) -> Request:
+        """An episode's id tells its partner's kind, which a private seed must keep from the player."""
+        return replace(request, episode=request.alias) if request.is_private and self.is_model else request
 
     async def _in_time(self, call: Callable[[], Awaitable[T]]) -> T:
         # In either case the model may have gone on writing, which is billed.

@@ -7,6 +7,7 @@ from ..contracts.player import Request
 from ..format.journal import JournalEntry, Said, Step
 from ..format.record import Record
 from ..format.waste import Wasted
+from .caps import Lengths
 
 
 class Ledger(Protocol):
@@ -42,8 +43,8 @@ class Ledger(Protocol):
     def reclaim(self, request: Request, limit: int) -> Said | None:
         """Take back from the waste a reply to this request that a server cut at the limit which is now the user's."""
 
-    def longest_reply(self, player: str) -> int:
-        """The most tokens that the player wrote in a reply here, before this command."""
+    def lengths_of(self, player: str) -> Lengths:
+        """How much the player has written in each of its calls here."""
 
     def has_replied(self, player: str) -> bool:
         """Whether the player had a reply here before this command."""

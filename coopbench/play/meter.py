@@ -8,6 +8,7 @@ from ..contracts.player import Options, Player, Request
 from ..format.record import Usage
 from ..plan.prices import MILLION, Prices
 from ..text import printable
+from .caps import Caps, Lengths
 
 LONGEST_REPLY = 128_000
 """Tokens, for a model whose own maximum is unknown. Few can write more, and one that does raises it."""
@@ -25,10 +26,9 @@ def longest_reply(options: Options, model: Player | None) -> int:
 class Meter:
     """Prices one player's calls. `model` may learn its own prices as it goes, so they are read each time."""
 
-    def __init__(self, options: Options, model: Player, longest: int) -> None:
-        self._options, self._model = options, model
-        self.longest = longest
-        """The most tokens that it has written in a reply."""
+    def __init__(self, options: Options, model: Player, lengths: Lengths) -> None:
+        self._options, self._model, self._lengths = options, model, lengths
+        self.caps = Caps(model, longest_reply(options, model), lengths)
         self._has_been_billed = False
         self._implied: Prices | None = None
         """What its bills show that its prices cannot be above, for when they are unknown."""
@@ -45,10 +45,14 @@ class Meter:
         if prices is None:
             return math.inf
         written = longest_reply(self._options, self._model)
-        if self.longest > written or doubting:  # as where max_tokens leaves out the reasoning
-            written = max(written, self.longest, self._model.longest_reply or LONGEST_REPLY)
+        if self._lengths.longest > written or doubting:  # as where max_tokens leaves out the reasoning
+            written = max(written, self._lengths.longest, self._model.longest_reply or LONGEST_REPLY)
+        elif request.cap and self.caps.are_kept:
+            written = request.cap
         # No token is shorter than a byte.
         given = TEMPLATE_TOKENS + sum(len(message["content"].encode()) for message in request.messages)
+        if self._model.sends_reasoning:
+            given += sum(len(thought.encode()) for thought in request.reasoning)
         return prices.most(given, written)
 
     def to_set_aside(self, request: Request) -> float:
@@ -85,14 +89,14 @@ class Meter:
             )
         remedy = "raise --max-cost"
         if not self._options.chosen_limit():
-            remedy += f", or set max_tokens (its longest reply so far has {self.longest:,})"
+            remedy += f", or set max_tokens (its longest reply so far has {self._lengths.longest:,})"
         return (
             f"each call sets aside the ${most:,.2f} that it could cost, so --max-cost leaves room for {in_flight} at "
             f"a time. To go faster, {remedy}"
         )
 
     def _learn(self, used: Usage, cost: float | None) -> None:
-        self.longest = max(self.longest, used.output_tokens or 0)
+        self._lengths.add(used.output_tokens)
         self._has_been_billed |= cost is not None
         if cost and used.input_tokens and used.output_tokens:
             given, written = MILLION * cost / used.input_tokens, MILLION * cost / used.output_tokens

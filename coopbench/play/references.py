@@ -11,7 +11,7 @@ from .bots import partner_on, play_out, teams_with
 from .episode import script_of
 
 RANDOM, ROUTINE = "bot/random", "bot/routine"
-MOST_INSTANCES = 400
+MOST_INSTANCES = 500
 
 
 def with_instances(
@@ -25,16 +25,19 @@ def with_instances(
 
     A bot that is among the `ranked` players needs no second row.
     """
-    role, first = contest.role, sorted(instances)[:MOST_INSTANCES]
-    old = {each.name: each for each in known if each.role == role}
+    first = sorted(instances)[:MOST_INSTANCES]
+    old = {each.name: each for each in known if each.is_for(contest)}
     summaries = {f"bot/{name}": summary for name, summary in dealer.game.all_references.items()}
     for name in (name for name in summaries if name not in ranked):
-        before = old.pop(name, None) or ReferenceScores(name=name, summary=summaries[name], role=role, scores={})
+        empty = ReferenceScores(
+            name=name, summary=summaries[name], role=contest.role, seats_in_turn=contest.seats_in_turn, scores={}
+        )
+        before = old.pop(name, empty)
         try:
             yield _extended(before, dealer, contest, set(first) - before.scores.keys())
         except Exception as error:  # a third party's bot must not cost anyone their run
             failure = safe_message(f"{type(error).__name__}: {error}")
-            yield ReferenceScores(name=name, summary=summaries[name], role=role, scores={}, failure=failure)
+            yield empty.model_copy(update={"failure": failure})
     yield from old.values()
 
 
@@ -44,7 +47,8 @@ def _extended(before: ReferenceScores, dealer: Dealer, contest: Contest, instanc
     for index in sorted(instances):
         own = []
         for partner in [partner_on(dealer.game, index)] if contest.in_turn else dealer.game.panel:
-            for team in teams_with(dealer, partner, contest.role):
+            teams = teams_with(dealer, partner, contest.role)
+            for team in (team for team in teams if contest.deals(index, team)):
                 episode = play_out(dealer, index, [name or before.name for name in team])
                 own.append(episode.outcome.score)
                 for reply in script_of(episode).annotate(episode.outcome) if before.name == ROUTINE else ():

@@ -17,7 +17,7 @@ FIRST_WAIT = 0.25
 LONGEST_WAIT = 15.0
 LONGEST_RETRY_AFTER = 600.0
 QUIET_SECONDS = 5.0
-ATTEMPTS_FACTOR = {"retry": 1, "slow_down": 2, "wait": 6}
+ATTEMPTS_FACTOR = {"retry": 1, "resend": 2, "slow_down": 2, "wait": 6}
 """With the default attempts, that outlasts a limit counted by the minute, and about ten minutes of loading."""
 MOST_REFUSALS = 20
 
@@ -87,12 +87,11 @@ class Channel:
 
     def _wait(self, error: ProviderError, failures: int, alive: bool) -> float:
         """How long to wait before the next attempt. Raises if there is to be none."""
-        if error.remedy == "refused":
-            # No reason is known. It is this conversation's fault, unless no conversation has ever got through.
+        if error.remedy in ("stop_episode", "refused"):
+            # It is this conversation's fault, unless no conversation has ever got through.
             self._refusals += 1
             if not self.has_answered and self._refusals >= MOST_REFUSALS:
                 raise self.stop(str(error))
-        if error.remedy in ("stop_episode", "refused"):
             raise PlayerFault(self.name, f"{self.name}: {error}", error)
         if error.remedy not in ATTEMPTS_FACTOR:
             raise self.stop(str(error))

@@ -4,7 +4,8 @@ import asyncio
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
 from functools import partial
 
 from ..contracts.player import Player, Request, ServerOptions
@@ -15,6 +16,7 @@ from ..keys import safe_message
 from ..plan.plan import Job, Plan
 from ..plan.players import PlannedPlayer
 from ..providers.faults import ProviderError
+from ..readers.reasoning import split_reasoning
 from ..text import encodable
 from .budget import Budget
 from .calls import PlayerCalls, ServersLimit
@@ -28,9 +30,31 @@ from .validators import Validators
 
 MOST_CUTS = 3
 """After a server's limit has stopped so many of a player's episodes of one game, it plays no more of that game."""
+MOST_FAULTS = 20
+"""The same after so many in a row have stopped for any fault of their own, such as a filter."""
 
 Visitor = Callable[[Request], Awaitable[Said]]
 """Gives the replies of a player that is not called, but comes for its requests."""
+
+
+@dataclass
+class _Playing:
+    """An episode that is being played, and what its requests have besides what the game gives them."""
+
+    job: Job
+    episode: Episode
+    alias: str
+    reasoning: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """By seat, for each of its replies."""
+
+    def completed(self, request: Request) -> Request:
+        request.alias, request.is_private = self.alias, self.job.dealer.protocol.is_private
+        request.reasoning = tuple(self.reasoning[request.seat])
+        return request
+
+    def note(self, seat: int, said: Said) -> None:
+        """A reply that was cut off may be too long to be sent back."""
+        self.reasoning[seat].append("" if said.cut_off else said.reasoning or split_reasoning(said.text)[0])
 
 
 class Runner:
@@ -50,10 +74,8 @@ class Runner:
         self._calls: dict[str, PlayerCalls] = {}
         self._patience: dict[str, Patience] = {}
         """By server, which several players may share."""
-        self._cuts: defaultdict[tuple[str, str], list[PlayerFault]] = defaultdict(list)
-        """By player and protocol, the episodes that a server's limit has stopped."""
-        self._aliases: dict[str, str] = {}
-        """By the id of each episode that is being played."""
+        self._faults: defaultdict[tuple[str, str], list[PlayerFault]] = defaultdict(list)
+        """By player and protocol, the episodes that have stopped for faults of their own, and that still count."""
         for name, player in plan.players.items():
             if player.connection:
                 self.add_player(player, (placed or {}).get(name, player.connection))
@@ -91,21 +113,19 @@ class Runner:
             done, _ = await asyncio.wait(workers, return_when=asyncio.FIRST_EXCEPTION)
             await asyncio.gather(*done)
         except asyncio.CancelledError:
-            await self._wait_for_paid_calls()
+            await self.settle()
             raise
         finally:
             for worker in workers:
                 worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
 
-    async def _wait_for_paid_calls(self) -> None:
-        """Given up, each would count as the most that it could cost, and together they might use up the limit."""
+    async def settle(self) -> None:
+        """Make no further call, and wait for those in flight, whose replies would otherwise be paid for twice."""
         self.budget.close()
         if self.budget.in_flight:
-            log.warning(
-                "waiting for %d paid calls. Another Ctrl-C gives them up, and --max-cost then counts each at its most",
-                self.budget.in_flight,
-            )
+            calls = "calls" if self.budget.limit is None else "paid calls"
+            log.warning("waiting for %d %s in flight. Another Ctrl-C gives them up", self.budget.in_flight, calls)
         await self.budget.settled()
 
     def _precedence(self, job: Job) -> AbstractContextManager[None]:
@@ -138,13 +158,12 @@ class Runner:
         try:
             for player in job.team:
                 self._require_room(job, player.name)
-            episode = await self._resumed(job)
-            with self._under_an_alias(episode.id):
-                await self._play_out(job, episode, visitor)
-            record = episode.record()
+            playing = await self._resumed(job)
+            await self._play_out(playing, visitor)
+            record = playing.episode.record()
         except PlayerFault as error:
-            if isinstance(error.fault, ServersLimit):
-                self._after_cut(job, error)
+            if error.fault:
+                self._after_fault(job, error)
             cause: Cause = "episode" if error.fault else "budget" if self.budget.is_spent else "outage"
             return self._leave(job, str(error), error.name, cause)
         except (ProviderError, OutOfStep) as error:
@@ -155,40 +174,35 @@ class Runner:
         if on_record:
             on_record(record)
         for name in self._calls.keys() & record.players:
-            self._calls[name].finished(record, record.result or "")
+            self._calls[name].finished(record, playing.alias)
+            self._faults[name, record.protocol] = list(filter(_is_cut, self._faults[name, record.protocol]))
         return None
 
-    @contextmanager
-    def _under_an_alias(self, episode: str) -> Iterator[None]:
-        """It keeps its alias when it is resumed, so that a server's memory of it still holds."""
-        earlier = (entry.alias for entry in self._ledger.recall(episode) if entry.kind == "reply")
-        self._aliases[episode] = next(earlier, None) or secrets.token_hex(8)
-        try:
-            yield
-        finally:
-            self._aliases.pop(episode, None)
-
-    async def _resumed(self, job: Job) -> Episode:
+    async def _resumed(self, job: Job) -> _Playing:
         """The episode as it was left, with each agent's memory restored; or a new one, if that cannot be done."""
         episode, moves = self.restored.pop(job.id) if job.id in self.restored else resumed(job, self._ledger)
+        # It keeps its alias, so that a server's memory of it still holds.
+        earlier = (entry.alias for entry in self._ledger.recall(episode.id) if entry.kind == "reply")
+        playing = _Playing(job, episode, next(earlier, None) or secrets.token_hex(8))
         for request, said in () if episode.done else moves:
             calls = self._calls.get(job.team[request.seat].name)
-            if calls and not await calls.remind(request, said):
+            if calls and not await calls.remind(playing.completed(request), said):
                 if any(player.kind == "human" for player in job.team):  # who would know the instance by now
                     raise ProviderError(f"{calls.name} did not repeat its moves, and has no `remember`", "stop_episode")
                 calls.warn_once("memory", "it did not repeat its moves, so its unfinished episodes start again")
                 self._ledger.drop(job.id, [player.name for player in job.team], "the episode was started again")
-                return resumed(job, self._ledger)[0]
-        return episode
+                return await self._resumed(job)
+            playing.note(request.seat, said)
+        return playing
 
     def _require_room(self, job: Job, player: str) -> None:
-        """A limit that cuts a few episodes of a game will cut more, and each cut is paid for."""
-        cuts = self._cuts.get((player, job.dealer.protocol.id), [])
-        if len(cuts) >= MOST_CUTS:
-            raise PlayerFault(player, str(cuts[0]), ProviderError(str(cuts[0])))
+        """What has stopped so many episodes of a game will stop more, and each may be paid for."""
+        faults = self._faults.get((player, job.dealer.protocol.id))
+        if faults and (len(faults) >= MOST_FAULTS or sum(map(_is_cut, faults)) >= MOST_CUTS):
+            raise PlayerFault(player, str(faults[0]), ProviderError(str(faults[0])))
 
-    def _after_cut(self, job: Job, error: PlayerFault) -> None:
-        self._cuts[error.name, job.dealer.protocol.id].append(error)
+    def _after_fault(self, job: Job, error: PlayerFault) -> None:
+        self._faults[error.name, job.dealer.protocol.id].append(error)
         is_prompt = isinstance(error.fault, ServersLimit) and error.fault.cut is None
         if is_prompt and not job.dealer.game.history and all(player.kind != "human" for player in job.team):
             # Its earlier prompts were nearly as long, and may have been shortened unseen.
@@ -200,10 +214,11 @@ class Runner:
         self.unfinished[reason] += 1
         return reason
 
-    async def _play_out(self, job: Job, episode: Episode, visitor: Visitor | None) -> None:
+    async def _play_out(self, playing: _Playing, visitor: Visitor | None) -> None:
+        job, episode = playing.job, playing.episode
         # Bots alone are quicker to play again than to journal.
         is_journalled = any(player.kind != "bot" for player in job.team)
-        submit = partial(self._submit, episode) if is_journalled else None
+        submit = partial(self._submit, playing) if is_journalled else None
         while True:
             step(episode, partial(free_reply, job), submit=submit)
             words, requests = pending_words(episode), episode.pending
@@ -215,7 +230,7 @@ class Runner:
                 judge(episode, rejected)
             elif requests:
                 self._show_the_waiting(job, episode)
-                await _together([self._call(job, episode, request, visitor) for request in requests])
+                await _together([self._call(playing, request, visitor) for request in requests])
             else:
                 return
 
@@ -226,23 +241,27 @@ class Runner:
                 if view:
                     self._calls[player.name].connection.waits(view)
 
-    async def _call(self, job: Job, episode: Episode, request: Request, visitor: Visitor | None) -> None:
-        request.alias, name = self._aliases[episode.id], job.team[request.seat].name
+    async def _call(self, playing: _Playing, request: Request, visitor: Visitor | None) -> None:
+        name = playing.job.team[request.seat].name
         if visitor and name not in self._calls:
-            self._submit(episode, request.seat, await visitor(request))
+            self._submit(playing, request.seat, await visitor(request))
             return
         calls = self._calls[name]
-        self._require_room(job, calls.name)
-        said = await calls.reply(request)
-        calls.note_status(self._submit(episode, request.seat, said), said.text)
+        self._require_room(playing.job, calls.name)
+        said = await calls.reply(playing.completed(request))
+        calls.note_status(self._submit(playing, request.seat, said), said.text)
 
-    def _submit(self, episode: Episode, seat: int, reply: str | Said) -> str:
-        said = Said(text=encodable(reply)) if isinstance(reply, str) else reply
+    def _submit(self, playing: _Playing, seat: int, reply: str | Said) -> str:
+        episode, said = playing.episode, Said(text=encodable(reply)) if isinstance(reply, str) else reply
         move = next(request.move for request in episode.pending if request.seat == seat)
-        number = self._ledger.next_step(episode.id)
-        alias = self._aliases[episode.id]
+        number, alias = self._ledger.next_step(episode.id), playing.alias
         self._ledger.note(Replied(episode=episode.id, step=number, seat=seat, move=move, reply=said, alias=alias))
+        playing.note(seat, said)
         return episode.submit(seat, said)
+
+
+def _is_cut(error: PlayerFault) -> bool:
+    return isinstance(error.fault, ServersLimit)
 
 
 async def _together(calls: Sequence[Awaitable[None]]) -> None:

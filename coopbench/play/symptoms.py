@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Collection
 
-FEWEST_REPLIES = 10
-NEARLY_ALL = 0.8
 _CAUSES = {
     "cut_off": "were cut off by the token limit; raise its max_tokens, or turn its reasoning down",
     "empty": "were empty; check the server's chat template and reasoning parser",
@@ -14,9 +12,9 @@ _CAUSES = {
 
 
 def ailment(replies: Counter[str]) -> str | None:
-    """The likely cause, if nearly all of a player's replies were no move. They are counted by `reply_kind`."""
+    """The likely cause, if most of a player's replies were no move. They are counted by `reply_kind`."""
     bad = sum(replies[kind] for kind in _CAUSES)
-    if replies.total() < FEWEST_REPLIES or bad < NEARLY_ALL * replies.total():
+    if 2 * bad <= replies.total():
         return None
     commonest = max(_CAUSES, key=replies.__getitem__)
     return f"{bad} of its {replies.total()} replies were no move. Most {_CAUSES[commonest]}"

@@ -9,9 +9,10 @@ from pydantic_core import from_json
 from ..contracts.player import Reply
 from ..format.journal import Said
 from ..format.record import Usage, was_billed
+from ..readers.reasoning import split_reasoning
+from .dialects import Json, as_completion, text_of
 from .faults import OVERFLOW, ProviderError
 from .markup import split_markup
-from .responses_api import Json, as_completion, text_of
 
 _COMPLETE = frozenset({"stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"})
 _TOKEN_LIMIT = frozenset({"length", "max_tokens", "max_output_tokens"})
@@ -21,6 +22,7 @@ _FILTERED = frozenset(
     | {"spii", "sensitive", "guardrail_intervened", "error_toxic", "language", "image_safety"}
 )
 _BROKEN = frozenset({"error", "abort", "aborted", "network_error", "insufficient_system_resource"})
+_PRICED_BY = ("service_tier", "speed", "inference_geo")
 _NUMBER = (int, float)
 _UNKNOWN = Usage()
 BYTES_A_TOKEN = 3
@@ -33,23 +35,17 @@ class NoEnding(ProviderError):
 
 
 def read_completion(body: bytes | Json, max_tokens: int | None = None) -> Reply:
-    """The reply in a response of either of OpenAI's APIs, without mark-up and with its reasoning and usage.
+    """The reply in a response of OpenAI, Anthropic, Gemini or Ollama, without mark-up and with its reasoning and usage.
 
     Raises `ProviderError`, with the usage that was billed, for any ending but a whole reply or a token limit.
     Give `max_tokens` if you sent a limit that the runner does not know of: a cut short of it is then a fault too.
     """
     usage = _UNKNOWN
     try:
-        data = parsed_json(body) if isinstance(body, bytes) else body
-        if "output" in data and "choices" not in data:
-            data = as_completion(data)
+        data = as_completion(parsed_json(body) if isinstance(body, bytes) else body) or {}
         usage = _usage(data)
-        reply = _reply(data, usage)
-    except ProviderError as error:
-        # An error in place of the choices may say that the call was turned away, and so cost nothing.
-        if was_billed(usage) or data.get("choices"):
-            error.usage = usage
-        raise
+        _raise_any_error(data, usage)
+        reply = _reply(data["choices"][0], usage)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         text = body[:1000].decode(errors="replace") if isinstance(body, bytes) else str(body)
         raise ProviderError(f"malformed reply: {text}", usage=usage) from None
@@ -83,48 +79,41 @@ def parsed_json(body: bytes) -> Any:
         return json.loads(body.decode(errors="replace"))
 
 
-def _reply(data: Json, usage: Usage) -> Reply:
-    _raise_any_error(data)
-    choice = data["choices"][0]
-    _raise_any_error(choice)
+def _raise_any_error(data: Json, usage: Usage) -> None:
+    """Gateways and streams send errors with a 200, in place of the choices or inside one."""
+    choice = (data.get("choices") or [{}])[0]
+    error = data.get("error") or choice.get("error")
+    if error:
+        fault = ProviderError.from_body(error)
+        # Otherwise it costs what the same error would as a status, which is nothing for a call that was turned away.
+        if was_billed(usage) or any(_message(choice.get("message") or {})):
+            fault.usage = usage
+        raise fault
+
+
+def _reply(choice: Json, usage: Usage) -> Reply:
     ending = _ending(choice)
     if ending in _FILTERED:
-        raise ProviderError(f"a content filter blocked the reply ({ending})", "stop_episode")
+        named = ", ".join(filter(None, [ending, choice.get("category")]))
+        raise ProviderError(f"a content filter blocked the reply ({named})", "stop_episode", usage=usage)
     if ending in _CONTEXT_FULL:
-        raise ProviderError(f"{OVERFLOW} before the reply ends; enlarge that, or set max_tokens", "stop_episode")
+        cause = f"{OVERFLOW} before the reply ends; enlarge that, or set max_tokens"
+        raise ProviderError(cause, "stop_episode", usage=usage)
     reasoning, text = _message(choice["message"])
     if ending in _TOKEN_LIMIT:
         return Reply(text=text, reasoning=reasoning, cut_off=True, usage=usage)
     if ending not in _COMPLETE and not (ending is None and text):
-        raise ProviderError(f"the server did not complete the reply (finish_reason {ending})")
-    _require_an_answer(text, reasoning, usage)
+        raise ProviderError(f"the server did not complete the reply (finish_reason {ending})", usage=usage)
+    thoughts, aloud = split_reasoning(text)
+    if not aloud.strip():
+        cause = "the whole reply came as reasoning" if reasoning or thoughts else "the reply has no text"
+        raise ProviderError(f"{cause}; check the server's chat template and reasoning parser", usage=usage)
     reply = Reply(text=text, reasoning=reasoning, usage=usage)
     if ending is None:
-        fault = NoEnding("the server did not say that the reply was whole (finish_reason is null)")
+        fault = NoEnding("the server did not say that the reply was whole (finish_reason is null)", usage=usage)
         fault.reply = reply
         raise fault
     return reply
-
-
-def _require_an_answer(text: str, reasoning: str, usage: Usage) -> None:
-    """A reply that says nothing aloud is the model's own only if it wrote something, and no reasoning."""
-    _, closing, said = text.partition("</think>")
-    if text.lstrip().startswith("<think>") and closing and not said.strip():
-        raise ProviderError("the whole reply came as reasoning; check the server's chat template")
-    if not text.strip():
-        if reasoning:
-            raise ProviderError("the whole reply came as reasoning; check the server's reasoning parser")
-        if not usage.output_tokens:
-            raise ProviderError("the server sent an empty reply, for which the model wrote nothing")
-
-
-def _raise_any_error(part: Json) -> None:
-    """Gateways send errors with a 200, in place of the choices or inside one."""
-    error = part.get("error")
-    if error:
-        code = str(error.get("code")) if isinstance(error, dict) else ""
-        status = int(code) if code.isdigit() and 400 <= int(code) < 600 else 502
-        raise ProviderError.from_http(status, json.dumps(error))
 
 
 def _ending(choice: Json) -> str | None:
@@ -142,7 +131,7 @@ def _message(message: Json) -> tuple[str, str]:
     if not isinstance(content, str):
         parts = [{"text": part} if isinstance(part, str) else part for part in content]
         thinking = [part for part in parts if "think" in part.get("type", "") or "reason" in part.get("type", "")]
-        thoughts += [_joined(part.get("thinking") or part.get("text")) for part in thinking]
+        thoughts.append("".join(_joined(part.get("thinking") or part.get("text")) for part in thinking))
         content = _joined([part for part in parts if part not in thinking])
     marked, text = split_markup(content)
     return "\n".join(filter(None, [*thoughts, marked])), text
@@ -157,7 +146,8 @@ def _joined(value: Any) -> str:
 
 def _usage(data: Json) -> Usage:
     used = data.get("usage") or {}
-    model, tier = _name(data.get("model")), _name(data.get("service_tier") or used.get("service_tier"))
+    model = _name(data.get("model"))
+    tier = " ".join(filter(None, (_name(data.get(field) or used.get(field)) for field in _PRICED_BY))) or None
     cost = _amount(used.get("cost"))
     if cost is not None and used.get("is_byok"):  # the model's own provider bills that part
         cost += _amount((used.get("cost_details") or {}).get("upstream_inference_cost")) or 0

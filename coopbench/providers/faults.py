@@ -1,5 +1,6 @@
 """A provider's fault, and the remedy for it."""
 
+import json
 import re
 import time
 from collections.abc import Mapping
@@ -10,7 +11,7 @@ from typing import Literal, Self
 from ..format.record import Usage
 from ..keys import safe_message
 
-Remedy = Literal["retry", "slow_down", "wait", "drop_temperature", "stop_episode", "refused", "stop_player"]
+Remedy = Literal["retry", "resend", "slow_down", "wait", "drop_temperature", "stop_episode", "refused", "stop_player"]
 
 OVERFLOW = "the conversation overflows the model's context"
 _FILTERED = "a content filter blocked the request"
@@ -22,6 +23,13 @@ _LONG_QUOTA = re.compile(r"per[ _-]?(day|week|month)|(daily|weekly|monthly) (\w+
 _RETRY_DELAY = re.compile(r"""retryDelay\W+(\d+(?:\.\d+)?)s""")
 _NEVER_BEGUN = (409, 425, 498, 501, 503, 521, 522, 523, 525, 526, 529, 530)
 """A server or gateway that gives one of these has turned the call away, though it may be tried again."""
+_STATUS_OF_KIND = {
+    429: re.compile("rate_?limit|too_many_requests|resource_exhausted"),
+    503: re.compile("overloaded|unavailable"),
+    401: re.compile("authentication|unauthenticated|permission|invalid_api_key"),
+    404: re.compile("not_found"),
+    400: re.compile("invalid_(request|argument|prompt)|bad_?request|content_(filter|policy)"),
+}
 _TOO_LARGE = re.compile("request too large")
 _LOADING = re.compile("loading model|model is (currently )?loading")
 _SHARED_CACHE_FULL = re.compile("context size has been exceeded")
@@ -65,10 +73,23 @@ class ProviderError(Exception):
         """
         cause, remedy = _diagnose(status, body.lower())
         delay = _RETRY_DELAY.search(body)
-        wait = _seconds((headers or {}).get("retry-after") or (delay[1] if delay else None))
+        wait = seconds_to_wait(headers or {}) or (float(delay[1]) if delay else None)
         was_begun = remedy == "retry" and status not in _NEVER_BEGUN
         usage = Usage() if was_begun or cause == _FILTERED else None
         return cls(f"{cause} (HTTP {status}): {body}", remedy, wait, usage=usage)
+
+    @classmethod
+    def from_body(cls, error: object) -> Self:
+        """The same for an error that came in a body or a stream, by the status that it stands for."""
+        fields = error if isinstance(error, dict) else {}
+        kind = " ".join(str(fields.get(name)) for name in ("code", "status", "type")).lower()
+        numbered = re.search(r"\b[45]\d\d\b", kind)
+        named = (status for status, words in _STATUS_OF_KIND.items() if words.search(kind))
+        return cls.from_http(int(numbered[0]) if numbered else next(named, 502), json.dumps(error))
+
+
+class Lost(ProviderError):
+    """The connection ended once the request had been sent, and before its reply was whole."""
 
 
 def _diagnose(status: int, body: str) -> tuple[str, Remedy]:
@@ -102,8 +123,9 @@ def _diagnose(status: int, body: str) -> tuple[str, Remedy]:
     return "the request was refused", "stop_player" if _BAD_PLAYER.search(body) else "refused"
 
 
-def _seconds(retry_after: str | None) -> float | None:
+def seconds_to_wait(headers: Mapping[str, str]) -> float | None:
     """Retry-After is either a number of seconds or a date."""
+    retry_after = headers.get("retry-after")
     if retry_after:
         with suppress(ValueError):
             return max(0.0, float(retry_after))

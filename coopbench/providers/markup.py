@@ -1,20 +1,22 @@
 """Removing the mark-up of chat templates, which servers let through when their parser is off or wrong.
 
-This happens before a reply is written down, so replay never depends on it. `<think>` tags stay for `Episode`.
+This happens before a reply is written down, so replay never depends on it. The tags that `Episode` knows stay for it.
 """
 
 import re
 
+from ..readers.reasoning import split_reasoning
+
 _CHANNEL = re.compile(r"<\|channel\|>(\w+)[^<]*(?:<\|constrain\|>[^<]*)?<\|message\|>")
 _TURN_START = re.compile(r"<\|start\|>\w*")
 _GLUED_CHANNELS = re.compile(r"analysis(?=\S)(.*)assistantfinal(.*)", re.S)
-_THOUGHT_TAGS = (
-    ("<|channel>thought", "<channel|>"),
-    ("<|START_THINKING|>", "<|END_THINKING|>"),
-    ("<|begin_of_thought|>", "<|end_of_thought|>"),
-    ("<seed:think>", "</seed:think>"),
-    ("◁think▷", "◁/think▷"),
+_THOUGHT_TAG = re.compile(
+    r"<\|channel>thought|<channel\|>"
+    r"|(?!</?(?:think|thinking|thought|reasoning)>)[<◁][|｜]?/?(?:[\w.-]{1,30}[:_▁-])?"
+    r"(?:think|thought|reason)[\w▁]{0,20}[|｜]?[>▷]",
+    re.I,
 )
+_CLOSING = re.compile(r"/|(?<![a-z])end(?![a-z])|<channel", re.I)
 _END_OF_TURN = re.compile(
     r"</s>|<eos>|<end_of_turn>|<turn\|>|<\|(?:im_end|eot_id|endoftext|end_of_text|end|return|user)\|>"
     r"|<[|｜]end▁of▁sentence[|｜]>"
@@ -31,12 +33,14 @@ def split_markup(content: str) -> tuple[str, str]:
         return "", content
     if _CHANNEL.search(content):
         return _split_channels(content)
-    for opening, closing in _THOUGHT_TAGS:
-        # The template may have written the opening tag, and the token limit may have come before the closing one.
-        if closing in content or opening in content:
-            thought, _, answer = content.partition(closing)
-            return thought.replace(opening, "").strip(), _without_tokens(answer)
+    if _THOUGHT_TAG.search(content):
+        thought, answer = split_reasoning(_THOUGHT_TAG.sub(_as_think_tag, content))
+        return thought, _without_tokens(answer)
     return "", _without_tokens(content)
+
+
+def _as_think_tag(tag: re.Match[str]) -> str:
+    return "</think>" if _CLOSING.search(tag[0]) else "<think>"
 
 
 def _split_channels(content: str) -> tuple[str, str]:

@@ -1,21 +1,23 @@
-"""Joining a streamed response into the body that the same call would have had without streaming.
+"""Joining a streamed response into the body that the same call would have had without streaming."""
 
-Gateways drop a call that stays silent for long, while the model goes on and is billed. So calls are streamed.
-"""
-
+import re
 from collections import defaultdict
-from collections.abc import AsyncIterable, Callable
+from collections.abc import AsyncIterable, AsyncIterator, Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
 from ..format.record import Usage
 from .completions import parsed_json
-from .faults import ProviderError
+from .faults import Lost, ProviderError
 
 Json = dict[str, Any]
 LARGEST_REPLY = 16_000_000
 LARGEST_STREAM = 256_000_000
 """Bytes. Each token of a stream comes in an envelope of a few hundred."""
+BROKE_OFF = "broke_off"
+"""A field of a body whose stream did not say that it was over, and so may have lost its usage."""
+_FIELD = re.compile(rb"\s*(data|event|error|id|retry)?:")
 
 on_progress: ContextVar[Callable[[], None]] = ContextVar("on_progress")
 """Set by the runner for each call, whose time-out starts again whenever more of the reply comes."""
@@ -26,24 +28,15 @@ async def read_response(chunks: AsyncIterable[bytes], content_type: str, status:
 
     Raises `ProviderError` for a stream that breaks off or cannot be read.
     """
-    if status != 200 or not ("event-stream" in content_type or "ndjson" in content_type):
-        body = bytearray()
-        async for chunk in chunks:
-            body += chunk
-            _require_within(len(body), LARGEST_REPLY)
-        return bytes(body)
-    stream, progress = _Stream(), on_progress.get(None)
-    try:
-        async for chunk in chunks:
-            if stream.feed(chunk) and progress:
-                progress()
-        return stream.body()
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise ProviderError(f"malformed stream ({type(error).__name__}: {error})", usage=Usage()) from None
-    except Exception:
-        if not stream.is_whole:
-            raise
-        return stream.body()  # the connection failed, but only after the reply and its usage had come
+    body, rest = b"", aiter(chunks)
+    if status == 200 and ("event-stream" in content_type or "ndjson" in content_type):
+        return await _Stream().read(body, rest)
+    async for chunk in rest:
+        body += chunk
+        if status == 200 and _FIELD.match(body):  # it is mislabelled
+            return await _Stream().read(body, rest)
+        _require_within(len(body), LARGEST_REPLY)
+    return body
 
 
 def _require_within(size: int, most: int) -> None:
@@ -58,45 +51,68 @@ class _Stream:
         self._rest, self._size = b"", 0
         self._joiner: _Joiner | None = None
         self._error: Any = None
+        self._stray: list[bytes] = []
+        """Lines that are no events. Gemini writes an error so."""
+        self._is_done = False
 
-    def feed(self, chunk: bytes) -> bool:
-        """Take more bytes, and say whether the reply has grown. What only keeps the line open does not count."""
+    async def read(self, start: bytes, rest: AsyncIterator[bytes]) -> Json:
+        """Up to the stream's own end, after which a server may leave the connection open."""
+        try:
+            self._feed(start)
+            while not self._is_done and (chunk := await anext(rest, None)) is not None:
+                self._feed(chunk)
+            self._feed(b"\n")
+            return self._body()
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise ProviderError(f"malformed stream ({type(error).__name__}: {error})", usage=Usage()) from None
+        except Exception:
+            if not (self._error or (self._joiner and self._joiner.has_ended)):
+                raise
+            return self._body()
+
+    def _feed(self, chunk: bytes) -> None:
         self._size += len(chunk)
         _require_within(self._size, LARGEST_STREAM)
         *lines, self._rest = (self._rest + chunk).split(b"\n")
         _require_within(len(self._rest), LARGEST_REPLY)
         before = self._joiner.pieces if self._joiner else 0
-        for line in filter(None, lines):
-            if line.startswith((b"data:", b"{")):
-                self._hear(line.removeprefix(b"data:").strip())
-        return self._joiner is not None and self._joiner.pieces > before
+        for line in filter(None, map(bytes.rstrip, lines)):
+            self._hear(line)
+        # What only keeps the line open is no progress.
+        if self._joiner and self._joiner.pieces > before and (progress := on_progress.get(None)):
+            progress()
 
-    @property
-    def is_whole(self) -> bool:
-        return self._joiner is not None and self._joiner.has_ended and not self._rest
-
-    def body(self) -> Json:
-        if self._rest:
-            self.feed(b"\n")
-        body = self._joiner.body() if self._joiner else {}
-        if self._error:
-            return body | {"error": self._error}
-        if not (self._joiner and self._joiner.has_ended):
-            raise ProviderError("the stream broke off before the reply ended", usage=Usage())
-        return body
-
-    def _hear(self, data: bytes) -> None:
+    def _hear(self, line: bytes) -> None:
+        field, _, data = line.partition(b":")
+        data = data.strip()
         if data == b"[DONE]":
-            if self._joiner:
-                self._joiner.has_ended = True
-        elif data:
-            event = parsed_json(data)
-            if event.get("error") or event.get("type") == "error":
-                self._error = event.get("error") or event
-            if self._joiner is None:
-                self._joiner = _joiner_for(event)
-            if self._joiner:
-                self._joiner.add(event)
+            self._is_done = True
+        elif field == b"error":
+            self._add({"error": parsed_json(data) if data.startswith(b"{") else data.decode(errors="replace")})
+        elif field == b"data" and data and not data.startswith(b":"):
+            self._add(parsed_json(data))
+        elif line.startswith(b"{") and line.endswith(b"}"):
+            self._add(parsed_json(line))
+        elif not _FIELD.match(line):
+            self._stray.append(line)
+
+    def _add(self, event: Json) -> None:
+        if event.get("error") or event.get("type") == "error":
+            self._error = event.get("error") or event
+        self._is_done |= event.get("type") in ("response.completed", "message_stop") or event.get("done") is True
+        self._joiner = self._joiner or _joiner_for(event)
+        if self._joiner:
+            self._joiner.add(event)
+
+    def _body(self) -> Json:
+        if self._stray and not (self._error or self._is_done):
+            with suppress(ValueError):  # or it is an event that broke off
+                self._error = parsed_json(b"".join(self._stray))["error"]
+        if self._error:
+            return (self._joiner.body() if self._joiner else {}) | {"error": self._error}
+        if not (self._joiner and (self._joiner.has_ended or self._is_done)):
+            raise Lost("the stream broke off before the reply ended", usage=Usage())
+        return self._joiner.body() | ({} if self._is_done else {BROKE_OFF: True})
 
 
 class _Joiner:
@@ -153,12 +169,18 @@ class _Chat(_Joiner):
 
 
 class _Responses(_Joiner):
-    """Its last event holds the whole response."""
+    """Its last event holds the whole response. The pieces show only how far one that fails had got."""
 
     def add(self, event: Json) -> None:
-        self.pieces += event.get("type", "").endswith((".delta", ".added"))
+        if event.get("type", "").endswith((".delta", ".added")):
+            self.extend("text", str(event.get("delta") or " "))
         if event.get("type") in ("response.completed", "response.incomplete", "response.failed"):
             self.head, self.has_ended = event["response"], True
+
+    def body(self) -> Json:
+        if self.has_ended and self.head.get("status") != "failed":
+            return self.head
+        return self.head | {"output": [{"type": "reasoning", "content": [self.joined()]}]}
 
 
 class _Anthropic(_Joiner):
@@ -166,6 +188,7 @@ class _Anthropic(_Joiner):
         kind = event.get("type")
         if kind == "message_start":
             self.head = event["message"]
+            self.head.get("usage", {}).pop("output_tokens", None)  # only the last event has the true count
         elif kind in ("content_block_start", "content_block_delta"):
             part = event.get("delta") or event["content_block"]
             for field in part.keys() & {"text", "thinking"}:
@@ -201,7 +224,8 @@ class _Gemini(_Joiner):
 
 class _Ollama(_Joiner):
     def add(self, event: Json) -> None:
-        self.head, self.has_ended = event, bool(event.get("done"))
+        self.head |= event
+        self.has_ended = bool(event.get("done"))
         message = event.get("message") or {}
         for field in "content", "thinking":
             self.extend(field, message.get(field))

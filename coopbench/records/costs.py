@@ -5,34 +5,54 @@ from collections.abc import Mapping
 
 from ..errors import log
 from ..format.record import Usage
+from ..format.waste import Sent, Wasted
 from ..plan.players import PlannedPlayer
+from ..play.caps import Lengths
 from ..play.estimate import Used
 from ..play.meter import TEMPLATE_TOKENS, longest_reply
+
+GIVEN_UP = "it was in flight when its command ended"
+FEWEST_BILLS = 8
+"""Fewer say too little of what a player's calls cost."""
 
 
 class Costs:
     """Give it every call, whether it gave a move or not."""
 
     def __init__(self) -> None:
-        self.longest: Counter[str] = Counter()
-        """By player, the most tokens that it has written in a call."""
+        self.lengths: defaultdict[str, Lengths] = defaultdict(Lengths)
+        self._bills: Counter[str] = Counter()
+        self._dearest: dict[str, float] = {}
+        """By player, like the two above."""
         self._billed = self._presumed = 0.0
         self._unpriced: defaultdict[str, Used] = defaultdict(Used)
         """By player, the calls whose tokens were counted when it had no price."""
         self._unknown: Counter[str] = Counter()
         """By player, the calls of which neither is known."""
 
-    def add(self, player: str, usage: Usage) -> None:
-        """Count one call."""
-        self.longest[player] = max(self.longest[player], usage.output_tokens or 0)
+    def add(self, player: str, usage: Usage, is_our_loss: bool = False) -> None:
+        """Count one call. One that we have lost ourselves says nothing of how often the server loses one."""
+        if not is_our_loss:
+            self.lengths[player].add(usage.output_tokens)
         if usage.cost is not None:
             self._billed += usage.cost
+            self._bills[player] += 1
+            self._dearest[player] = max(usage.cost, self._dearest.get(player, 0))
         elif usage.presumed is not None:
             self._presumed += usage.presumed
         elif usage.input_tokens is None or usage.output_tokens is None:
             self._unknown[player] += 1
         else:
             self._unpriced[player].add(usage)
+
+    def give_up(self, sent: Sent) -> Wasted:
+        """Count a call that a kill has lost. It was not lost for its length, so it counts as the dearest so far."""
+        presumed = sent.most or 0
+        if self._bills[sent.player] >= FEWEST_BILLS:
+            presumed = min(presumed, self._dearest[sent.player] or presumed)
+        wasted = Wasted(episode=sent.episode, player=sent.player, reason=GIVEN_UP, usage=Usage(presumed=presumed))
+        self.add(sent.player, wasted.usage, is_our_loss=True)
+        return wasted
 
     def totals(self, players: Mapping[str, PlannedPlayer], warn: bool) -> tuple[float, float]:
         """US dollars billed, and presumed. Calls that had no price are priced now, if these players allow."""

@@ -55,7 +55,7 @@ def _about(manifest: Manifest, plan: Plan, protocol: str, teams: Sequence[Team])
     instances = {index for team in teams if team.protocol == protocol for index in team.indices[:MOST_INSTANCES]}
     for contest in (*manifest.contests, *plan.contests):
         if contest.protocol == protocol and contest.panel and contest.in_turn and not dealer.protocol.control:
-            others = [each for each in references if each.role != contest.role]
+            others = [each for each in references if not each.is_for(contest)]
             references = (*others, *with_instances(references, dealer, contest, instances, contest.players))
     metrics = {metric.name: metric.summary for metric in plan.registry.own_metrics(dealer.game)}
     population = dealer.game.population

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from ..format.identity import team_of
 from ..format.journal import JournalEntry, Said, said_in
-from ..format.record import Record, Usage
+from ..format.record import Record
 from ..format.waste import Wasted
 from ..play.estimate import History
 from ..providers.completions import written_tokens
-from .costs import Costs
+from .costs import GIVEN_UP, Costs
 from .folder import Folder
 from .manifests import without_players
 
@@ -59,12 +59,12 @@ class Progress:
             elif entry.kind == "stop" and entry.player in players:
                 stopped.add(entry.player)
         for wasted in folder.waste():
-            self.costs.add(wasted.player, wasted.usage)
+            self.costs.add(wasted.player, wasted.usage, is_our_loss=wasted.reason == GIVEN_UP)
             if wasted.cut:
                 self.heard.add(wasted.player)
                 self.cut[wasted.episode, wasted.cut.seat].append(wasted)
-        for sent in folder.calls_out():
-            self.costs.add(sent.player, Usage(presumed=sent.most))
+        self.given_up = [self.costs.give_up(sent) for sent in folder.calls_out()]
+        """The calls that were in flight when an earlier command ended."""
 
         if folder.study_path.exists():
             stopped.clear()  # people were seated with them, and those episodes are kept

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import Any
 
 from ..format.journal import said_in
 from ..format.record import GAMES_WORDS, Event, Record
@@ -10,9 +9,6 @@ from ..plan.dealer import Dealer
 from ..plan.partners import bot_in
 from ..play.bots import bot_reply
 from ..play.episode import Episode, judge, pending_words
-
-NO_WORDS: Any = None, []
-"""Those of a record in an older format."""
 
 
 def mismatch(dealer: Dealer, record: Record, words: bool = False) -> str | None:
@@ -36,7 +32,7 @@ def mismatch(dealer: Dealer, record: Record, words: bool = False) -> str | None:
         return "its replies do not give the recorded outcome"
     if not are_alike(record.events, replayed.events):
         return "its replies do not give the recorded events"
-    if words and _words(record) not in (_words(replayed), NO_WORDS):
+    if words and _words(record) != _words(replayed):
         return "its result, or the reading or mark of a move, is not in the game's words"
     return None
 

@@ -13,12 +13,13 @@ from ..files.text import Location, replace_text
 from ..format.abandoned import Abandoned
 from ..format.journal import JournalEntry, Said, Step
 from ..format.manifest import Origin
-from ..format.record import Record, Usage, seal, was_billed
+from ..format.record import Record, seal, was_billed
 from ..format.stored import Stored
 from ..format.study import StudyEntry
 from ..format.waste import Sent, Wasted
 from ..frozen import digest
 from ..plan.plan import Plan
+from ..play.caps import Lengths
 from ..providers.completions import ends_at, written_tokens
 from .folder import Folder
 from .lines import Appender, as_line
@@ -63,7 +64,8 @@ class Writer:
         """Tidy the journal, and close the files."""
         if self._files and not self._fault:
             with suppress(OSError):  # the folder is whole without this, only longer
-                self._give_up_calls()
+                if not self.folder.calls_out():  # or else the next command counts them
+                    self._forget_calls()
                 self._compact()
         for file in self._files.values():
             file.close()
@@ -158,8 +160,8 @@ class Writer:
                     return said
         return None
 
-    def longest_reply(self, player: str) -> int:
-        return self.before.costs.longest[player]
+    def lengths_of(self, player: str) -> Lengths:
+        return self.before.costs.lengths[player]
 
     def has_replied(self, player: str) -> bool:
         return player in self.before.heard
@@ -195,10 +197,12 @@ class Writer:
             self._save_manifest()
 
     def _give_up_calls(self) -> None:
-        """Those that are still out will never be heard of again."""
-        for sent in self.folder.calls_out():
-            reason, usage = "it was in flight when its command ended", Usage(presumed=sent.most)
-            self.note_waste(Wasted(episode=sent.episode, player=sent.player, reason=reason, usage=usage))
+        """Those that an earlier command left out will never be heard of again."""
+        for wasted in self.before.given_up:
+            self.note_waste(wasted)
+        self._forget_calls()
+
+    def _forget_calls(self) -> None:
         self._close_file(self.folder.sent_path)
         self.folder.sent_path.unlink(missing_ok=True)
 

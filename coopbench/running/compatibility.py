@@ -1,6 +1,7 @@
 """Whether a plan fits what a folder holds."""
 
 from dataclasses import replace
+from itertools import product
 
 from pydantic import JsonValue
 
@@ -21,7 +22,7 @@ def fit(plan: Plan, before: Progress) -> None:
     """Make the plan's players the folder's. Raises `UsageError` if it would change a game or a player there."""
     _require_same_settings(before.manifest, plan)
     _keep_identities(plan, before)
-    _keep_every_anchor(plan, before.manifest)
+    _require_same_turns(plan, before.manifest)
     _require_same_players(before.manifest, plan)
     _require_same_rules(plan, before)
     entries = (entry for own in before.unfinished.values() for entry in own)
@@ -92,17 +93,16 @@ def _keep_identities(plan: Plan, before: Progress) -> None:
             plan.players[name] = replace(player, identity=stored.identity, given_identity=new)
 
 
-def _keep_every_anchor(plan: Plan, manifest: Manifest) -> None:
-    """In formats 1 and 2, every anchor played every instance. Such a board goes on so, or it could not be finished."""
-    stored = [each for each in manifest.contests if each.panel is None]
-    for place, contest in enumerate(plan.contests):
-        alike = (old for old in stored if (old.protocol, old.role) == (contest.protocol, contest.role))
-        if contest.in_turn and any(set(old.partners) >= set(contest.in_turn) for old in alike):
-            plan.contests[place] = contest.model_copy(update={"in_turn": (), "panel": None})
-            teams = [team for team in plan.teams.values() if team.protocol == contest.protocol]
-            instances = 1 + max((max(team.indices, default=-1) for team in teams), default=-1)
-            for team in (team for team in teams if not plan.people(team.players)):
-                plan.add_team(team.protocol, team.players, instances)
+def _require_same_turns(plan: Plan, manifest: Manifest) -> None:
+    """Earlier releases gave a player an instance with every anchor, or in every seat."""
+    for new, old in product(plan.contests, manifest.contests):
+        is_same_board = (old.protocol, old.role) == (new.protocol, new.role) and set(old.partners) >= set(new.in_turn)
+        is_from_then = old.panel is None or (old.in_turn and old.seats_in_turn != new.seats_in_turn)
+        if new.in_turn and is_same_board and is_from_then:
+            raise UsageError(
+                f"in the folder's {manifest.protocols[old.protocol].game}, a player met each instance more than once, "
+                "and could remember it. Choose another --out; coopbench at commit b64309d can go on in this one"
+            )
 
 
 def _but_for_the_limit(identity: PlayerIdentity) -> dict[str, JsonValue]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..errors import UsageError, log
+from ..play.runner import Runner
 
 
 def listener(host: str, port: int, last_port: int | None = None) -> socket.socket:
@@ -28,7 +29,12 @@ def link_to(host: str, listening: socket.socket) -> str:
 
 
 async def serve_until_cancelled(
-    app: Any, listening: socket.socket, on_start: Callable[[], None], on_stop: Callable[[], None], **options: Any
+    app: Any,
+    listening: socket.socket,
+    runner: Runner,
+    on_start: Callable[[], None],
+    on_stop: Callable[[], None],
+    **options: Any,
 ) -> None:
     """`on_stop` is called before the requests that are still open get their last seconds. `options` are uvicorn's."""
     import uvicorn
@@ -42,6 +48,9 @@ async def serve_until_cancelled(
     try:
         await asyncio.shield(serving)
     finally:
-        server.should_exit = True
-        on_stop()
-        await serving
+        try:
+            await runner.settle()
+        finally:
+            server.should_exit = True
+            on_stop()
+            await serving

@@ -119,8 +119,8 @@ class _Verifier:
             except UsageError as error:
                 yield str(error)
                 continue
-            fault = self._place_fault(record, line) or self._form_fault(record, line) or self._play_fault(record)
-            fault = fault or _summary_fault(record)
+            fault = self._place_fault(record, line) or self._form_fault(record, line)
+            fault = fault or self._play_fault(record, line) or _summary_fault(record)
             if fault:
                 yield f"{line}: episode {record.id}: {fault}"
         if path.stat().st_size > end + len("\r\n"):
@@ -160,7 +160,9 @@ class _Verifier:
             self._folder.waste()
             self._folder.calls_out()
             journal = self._folder.journal()
-            for episode in journal.episodes:
+            for episode, (first, *_) in journal.episodes.items():
+                if team_of(episode) in self._teams and episode not in self._line_of:
+                    yield f"{journal.place(first)}: run.json does not plan episode {episode}"
                 if not self._line_of.get(episode):
                     journal.require_whole(episode)
         except UsageError as error:
@@ -198,7 +200,7 @@ class _Verifier:
             return "a reply was changed: the checksum does not match"
         return None
 
-    def _play_fault(self, record: Record) -> str | None:
+    def _play_fault(self, record: Record, line: Line) -> str | None:
         if record.protocol in self._retired:
             self._result.retired[self._retired[record.protocol]] += 1
         if record.protocol not in self._rules:
@@ -216,7 +218,8 @@ class _Verifier:
             return "its instance or its first move is not that of an imported episode"
         self._result.replayed += 1
         try:
-            return mismatch(dealer, record, words=True) or self._metrics_fault(record)
+            has_words = version_of(json.loads(line.data)) not in (1, 2)
+            return mismatch(dealer, record, words=has_words) or self._metrics_fault(record)
         except Exception as error:
             return f"its replay raised {type(error).__name__}: {error}"
 

@@ -1,11 +1,11 @@
 """Whether a folder is one complete run of a suite, and can stand on a public board beside strangers' folders."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ..errors import UsageError
-from ..format.identity import DRAWN
+from ..format.identity import DRAWN, SELF
 from ..format.manifest import Contest, Manifest, StoredPlayer
 from ..format.record import Record
 from ..plan.dealer import Dealer
@@ -88,16 +88,35 @@ def _episode_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
         missing = sum(protocol == key for (protocol, _), _ in asked - held)
         if missing:
             yield f"it lacks {missing:,} episodes of {dealer.game.name}@{dealer.game.version}, protocol {key}"
-    if held - asked:
-        yield f"it has {len(held - asked):,} episodes that are not the suite's, and would change its scores"
-    elif held == asked and _boards(manifest.contests) != _boards(plan.contests):
+    further = [team for team, _ in held - asked if not _only_explains(manifest, plan, *team)]
+    boards = _boards(each for each in manifest.contests if not _is_control(manifest, plan, each.protocol))
+    if further:
+        yield f"it has {len(further):,} episodes that are not the suite's, and would change its scores"
+    elif held >= asked and boards != _boards(plan.contests):
         yield "it asks for other boards than the suite does"
 
 
-def _boards(contests: Sequence[Contest]) -> set[object]:
-    return {
-        (name, each.model_copy(update={"players": (), "panel": None})) for each in contests for name in each.players
-    }
+def _only_explains(manifest: Manifest, plan: Plan, protocol: str, players: Sequence[str]) -> bool:
+    """Whether a team's episodes count in no score: it is a player with itself, or is under a control."""
+    scored_with_itself = any(each.protocol == protocol and each.partners == (SELF,) for each in plan.contests)
+    is_alone = len(set(players)) == 1 and protocol in plan.dealers and not scored_with_itself
+    is_a_partner = any(players[0] in each.partners for each in plan.contests)
+    return (is_alone and not is_a_partner) or _is_control(manifest, plan, protocol)
+
+
+def _is_control(manifest: Manifest, plan: Plan, protocol: str) -> bool:
+    """Whether a protocol is a control of one of the suite's, and no part of the suite itself."""
+    return protocol not in plan.dealers and manifest.protocols[protocol].under(None).id in plan.dealers
+
+
+def _boards(contests: Iterable[Contest]) -> set[object]:
+    """Self-play beside other partners makes no other board."""
+    boards: set[object] = set()
+    for each in contests:
+        partners = tuple(name for name in each.partners if name != SELF)
+        board = each.model_copy(update={"players": (), "partners": partners, "panel": None})
+        boards.update((name, board) for name in each.players)
+    return boards
 
 
 def _about_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
@@ -107,29 +126,32 @@ def _about_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
     fresh = extended(Manifest(), replace(plan, contests=contests)).about
     for key, about in manifest.about.items():
         true = fresh.get(key)
+        if _is_control(manifest, plan, key) and not about.references:
+            continue
         is_described = true and about.model_dump(exclude={"references"}) == true.model_dump(exclude={"references"})
         left_out = {each.name for each in true.references if each not in about.references} if true else set()
         has_its_references = true and all(each in true.references for each in about.references)
         if not (is_described and has_its_references and left_out <= manifest.players.keys()):
             yield f"what run.json says of protocol {key}, or of its references, is not so"
     for contest in manifest.contests:
-        board = contest.protocol, contest.partners
-        alike = (each for each in plan.contests if (each.protocol, each.partners) == board)
+        board = manifest.protocols[contest.protocol].under(None).id, {SELF, *contest.partners}
+        alike = (each for each in plan.contests if (each.protocol, {SELF, *each.partners}) == board)
         if contest.panel not in (None, *(each.panel for each in alike)):
             yield "run.json is wrong about which partners are the panel"
 
 
 def _partner_problems(folder: Folder, plan: Plan) -> Iterator[str]:
     """Replay alone would accept a partner that was made to play better than it does."""
+    dealers = {key: Dealer.stored(terms, plan.registry) for key, terms in folder.manifest().protocols.items()}
     for record in folder.records():
-        if not _is_as_played(record, plan.dealers[record.protocol], plan):
+        if not _is_as_played(record, dealers[record.protocol], plan):
             yield f"in episode {record.id}, a bot's move, a word's verdict or a metric is not what it would have been"
 
 
 def _is_as_played(record: Record, dealer: Dealer, plan: Plan) -> bool:
     # The suite's word on who is a bot, and not the record's.
     record = record.model_copy(update={"team": plan.identities(record.players)})
-    validator, reject = plan.validators[record.protocol] or (None, None)
+    validator, reject = plan.validators[dealer.protocol.under(None).id] or (None, None)
     offline = reject if validator and not validator.remote else None
     for event in record.events:
         if event.kind == "move" and record.team[event.seat].kind == "bot" and event.status == "cut_off":

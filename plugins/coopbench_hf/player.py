@@ -85,7 +85,10 @@ class ModelPlayer(Player):
         content = self._tokenizer.decode(new if cut_off else new[:-1], skip_special_tokens=False)
         choice = {"message": {"content": content}, "finish_reason": "length" if cut_off else "stop"}
         usage = {"prompt_tokens": len(prompt), "completion_tokens": len(new)}
-        reply = read_completion({"model": self._answering, "choices": [choice], "usage": usage})
+        try:
+            reply = read_completion({"model": self._answering, "choices": [choice], "usage": usage})
+        except ProviderError as silence:  # no server can have lost its words, so saying nothing is the model's own try
+            return Reply(text="", reasoning=content, usage=silence.usage)
         return reply.model_copy(update={"text": self._without_special_tokens(reply.text)})
 
     def _without_special_tokens(self, text: str) -> str:

@@ -1,4 +1,4 @@
-"""litellm, with its own retries off and its errors turned into remedies."""
+"""Hosted models and embeddings. litellm knows each provider's requests and prices."""
 
 import os
 
@@ -7,34 +7,53 @@ os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
 
+import json
 import logging
 import math
+import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
+import httpx
 import litellm
 import numpy as np
 import openai
-from litellm.exceptions import ContentPolicyViolationError, ContextWindowExceededError
+from yarl import URL
 
-from coopbench import Embed, Player, ProviderError, Reply, Request, Usage, UsageError, read_completion
+from coopbench import (
+    Embed,
+    Player,
+    ProviderError,
+    Reply,
+    Request,
+    Transport,
+    Usage,
+    UsageError,
+    in_thread,
+    read_completion,
+)
 
 from .listing import Listing
 from .options import HostedOptions
-from .wire import Json, Wire
+from .translation import Json, Translator, named_address
 
 litellm.suppress_debug_info = True
-# litellm's complaints about responses that we read ourselves, and about its own types.
-logging.getLogger("LiteLLM").addFilter(lambda record: "Unmapped finish_reason" not in str(record.msg))
+# litellm's complaints about a reply that had no reasoning to send back, and about its own types.
+logging.getLogger("LiteLLM").addFilter(lambda record: "`reasoning_content`" not in str(record.msg))
 warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier|Pydantic serializer warnings", module="pydantic")
 PROVIDERS = [str(getattr(provider, "value", provider)) for provider in litellm.provider_list]
 _OWN_CREDENTIALS = ("bedrock", "sagemaker", "vertex_ai")
 """Their libraries find credentials in profiles and roles too, which only a call can test."""
-_ASKS_FOR_CACHING = ("anthropic", "bedrock", "vertex_ai", "openrouter")
 _SELF_HOSTED = ("hosted_vllm", "lm_studio", "llamafile")
-_NEVER = 7 * 86_400
-"""Seconds, as litellm's time-out. The runner keeps the real one."""
+_KEEP_TO_CAPS = ("openai", "azure", "gemini", "vertex_ai")
+"""Their token limits cover the reasoning, as Claude's does."""
+_CACHES_ON_REQUEST = re.compile("claude|^(dashscope|qwencloud|qwen_ai_platform|openrouter/qwen)/", re.I)
+_READ_BY_US = ("/completions", "/responses", "/messages", "generateContent", "rawPredict")
+_HEADERS_OF_THE_CONNECTION = ("host", "connection", "content-length", "accept-encoding")
+_SHORTEST_ANSWER = 1024
+"""Tokens to leave beyond a fixed budget for thinking."""
 
 
 class HostedPlayer(Player):
@@ -43,9 +62,8 @@ class HostedPlayer(Player):
     def __init__(self, model: str, options: HostedOptions) -> None:
         self._model, self._options = model, options
         provider = self._provider = model.partition("/")[0]
-        self._streams = options.extra.get("stream", True) is not False
-        tier = options.extra.get("service_tier")
-        self._tier = tier if isinstance(tier, str) else None
+        asked = (options.extra.get(field) for field in ("service_tier", "speed", "inference_geo"))
+        self._tier = " ".join(each for each in asked if isinstance(each, str))
         self._tiers = {self._tier}
         # The name of an Azure deployment is its owner's choice, so its first reply may show it to be another model.
         base_model = options.extra.get("base_model")
@@ -53,14 +71,26 @@ class HostedPlayer(Player):
         self._take(Listing.of(str(base_model or model)))
         if self._awaits_its_model:
             self.highest_price = (math.inf, math.inf)
+        self._is_claude = provider == "anthropic" or ("claude" in model and provider != "openrouter")
         self._arguments = self._fixed_arguments()
         self.reports_cost = provider == "openrouter" or self._awaits_its_model
-        is_redirected = options.base_url or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
-        self.may_truncate = provider in _SELF_HOSTED or (provider == "openai" and bool(is_redirected))
-        self._is_users_server = self.may_truncate or bool(options.base_url)
+
+        address = options.base_url or named_address(provider)
+        self._is_users_server = provider in _SELF_HOSTED or bool(address and ".azure." not in address)
+        self.may_truncate = provider in _SELF_HOSTED or (provider == "openai" and self._is_users_server)
+        self._translator, self._transport = Translator(), Transport(model, options, not self._is_users_server)
+        self.keeps_to_cap = self._is_claude or (provider in _KEEP_TO_CAPS and not self._is_users_server)
+        self.lowest_cap = 16 if self._listing.entry.get("mode") == "responses" else 1
+        if provider == "openrouter" and (options.reasoning_effort or "reasoning" in options.extra):
+            self.lowest_cap = None if re.search("claude|gemini|qwen", model) else 1  # they think for a share of it
         # Not every Claude on Bedrock can cache, and those refuse a request that asks for it.
         can_cache = provider != "bedrock" or self._listing.entry.get("supports_prompt_caching")
-        self._asks_to_cache = options.cache and provider in _ASKS_FOR_CACHING and "claude" in model and can_cache
+        self._marks_for_cache = options.cache and can_cache and _CACHES_ON_REQUEST.search(model)
+
+    @property
+    def sends_reasoning(self) -> bool:
+        """Where the model or its server requires that."""
+        return self._transport.sends_reasoning
 
     def require_key(self) -> None:
         """The variable that `api_key_env` names must be set, or else the provider's usual one."""
@@ -69,70 +99,130 @@ class HostedPlayer(Player):
 
     async def reply(self, request: Request) -> Reply:
         """One call."""
-        wire, response = Wire(self._streams), None
-        arguments: dict[str, Any] = self._arguments | {
-            "temperature": request.temperature,
-            "api_key": self._options.key(),
-        }
-        if self._is_users_server:
-            arguments["extra_headers"] = request.headers() | arguments.get("extra_headers", {})
+        arguments = self._arguments_for(request)
+        written = await _translated(partial(self._translator.request, arguments))
+        if not isinstance(written, httpx.Request):
+            return self._learning_from(read_completion(written))
+        body = json.loads(written.content)
+        self._require_as_asked(arguments, body)
+        if self._marks_for_cache and written.url.path.endswith("/chat/completions"):
+            body["messages"] = _marked(body["messages"], request)  # litellm takes the mark out for some models
+        headers = {name: value for name, value in written.headers.items() if name not in _HEADERS_OF_THE_CONNECTION}
+        is_signed = headers.get("authorization", "").startswith("AWS4")
+        url = URL(str(written.url), encoded=True)
+        response = await self._transport.post(request, url, written.content if is_signed else body, headers)
+        if response.status == 200 and not url.path.endswith(_READ_BY_US):
+            return self._learning_from(read_completion(await self._as_completion(arguments, response.text)))
         try:
-            with wire.tapped():
-                response = await litellm.acompletion(messages=self._messages(request), **arguments)
-        except (openai.APIError, ProviderError) as error:
-            if wire.fault or wire.body is None:
-                raise _reworded(wire.fault or _fault(error), error) from None
-        finally:
-            self._streams &= wire.streams or self._options.extra.get("stream") is True
-        completion = _completion(wire.body or {}, response)
-        self._learn_from(completion)
-        return read_completion(completion)
+            return self._learning_from(self._transport.read(request, response))
+        except ProviderError as fault:
+            self._learn(fault.usage)
+            raise
 
     def cost(self, used: Usage) -> float | None:
         """At the tier that answered, or else the one that was asked for."""
         return self._listing.cost(used, used.tier or self._tier)
 
-    def _fixed_arguments(self) -> dict[str, Any]:
+    async def close(self) -> None:
+        """Close the connections."""
+        await self._transport.connections.close()
+
+    def _fixed_arguments(self) -> Json:
         options = self._options
-        arguments: dict[str, Any] = {"model": self._model, "max_retries": 0, "timeout": _NEVER, **options.sampling()}
+        arguments: Json = {"model": self._model, "max_retries": 0, **options.sampling()}
         if options.base_url:
             arguments["api_base"] = options.base_url
         if self._provider == "openrouter":
             arguments["transforms"] = []  # or it cuts the middle out of a conversation that is too long
-        is_claude = self._provider == "anthropic" or ("claude" in self._model and self._provider != "openrouter")
-        if is_claude and self.longest_reply and not options.chosen_limit():
+        if self._is_claude and self.longest_reply and not options.chosen_limit():
             arguments["max_tokens"] = self.longest_reply  # its API needs one, and litellm would choose a low one
-        if self._provider == "azure" and options.max_tokens:
-            arguments["max_completion_tokens"] = arguments.pop("max_tokens")  # which every model there takes
         if self._provider == "azure" or not self._listing.entry:  # litellm cannot know what such a model takes
             arguments["allowed_openai_params"] = [name for name in ("reasoning_effort",) if name in arguments]
         return arguments | {name: value for name, value in options.extra.items() if not name.startswith("stream")}
+
+    def _arguments_for(self, request: Request) -> Json:
+        messages = self._transport.messages(request)
+        arguments: Json = self._arguments | {"temperature": request.temperature, "api_key": self._options.key()}
+        arguments["messages"] = _marked(messages, request) if self._marks_for_cache else messages
+        if request.cap:
+            arguments["max_tokens"] = request.cap
+        if self._provider == "azure" and "max_tokens" in arguments:
+            arguments["max_completion_tokens"] = arguments.pop("max_tokens")  # which every model there takes
+        headers = request.headers() if self._is_users_server else {}
+        # These route a conversation's calls to the machine that has cached it.
+        conversation = f"{request.alias}-{request.seat}"
+        if self._options.cache and self._provider == "xai":
+            headers["x-grok-conv-id"] = conversation
+        if self._options.cache and self._listing.entry and self._provider in ("openai", "azure"):
+            arguments.setdefault("prompt_cache_key", conversation)
+        if headers:
+            arguments["extra_headers"] = headers | arguments.get("extra_headers", {})
+        return arguments
+
+    def _require_as_asked(self, arguments: Json, body: Json) -> None:
+        """litellm drops or clamps what it believes that a model would refuse, and a record must say what was sent."""
+        sent = dict(_settings_in(body))
+        for name, spellings in ("temperature", ["temperature"]), ("top_p", ["top_p", "topP"]):
+            asked = arguments.get(name)
+            if asked is not None and asked not in map(sent.get, spellings):
+                remedy: Any = "drop_temperature" if name == "temperature" else "stop_player"
+                raise ProviderError(f"this model takes no {name} of {asked:g}", remedy)
+        budget = sent.get("budget_tokens") or sent.get("thinkingBudget")
+        if self.lowest_cap and isinstance(budget, int):
+            self.lowest_cap = max(self.lowest_cap, budget + _SHORTEST_ANSWER)
+
+    async def _as_completion(self, arguments: Json, text: str) -> Json:
+        """litellm's reading of a response, with the true ending put back."""
+        try:
+            native = json.loads(text)
+            completion = await in_thread(partial(self._translator.completion, arguments, text.encode()))
+            choice = completion["choices"][0]
+            kept = (choice.get("provider_specific_fields") or {}).get("native_finish_reason")
+            choice["finish_reason"] = native.get("stopReason") or kept or choice["finish_reason"]
+        except Exception:
+            raise ProviderError(f"malformed reply: {text}", usage=Usage()) from None
+        return completion
 
     def _take(self, listing: Listing) -> None:
         self._listing = listing
         self.price, self.cache_rates = listing.price(self._tier), listing.cache_rates()
         self.highest_price, self.longest_reply = listing.highest_price(self._tiers), listing.longest_reply
 
-    def _learn_from(self, completion: Json) -> None:
+    def _learning_from(self, reply: Reply) -> Reply:
+        self._learn(reply.usage)
+        return reply
+
+    def _learn(self, used: Usage | None) -> None:
         """The model behind a deployment, and any tier that the account is served in without asking."""
-        model, tier = completion.get("model"), completion.get("service_tier")
-        if self._awaits_its_model and isinstance(model, str):
-            answered = Listing.of(f"azure/{model}")
+        if used and used.model and self._awaits_its_model:
+            answered = Listing.of(f"azure/{used.model}")
             self._awaits_its_model = False
             self._take(answered if answered.entry else self._listing)
-        if isinstance(tier, str) and tier not in self._tiers:
-            self._tiers.add(tier)
+        if used and used.tier and used.tier not in self._tiers:
+            self._tiers.add(used.tier)
             self._take(self._listing)
 
-    def _messages(self, request: Request) -> list[Any]:
-        # In a game without history no later call starts with this one, and writing to the cache costs extra.
-        is_sent_alone = len(request.messages) <= 2 * request.move
-        if not self._asks_to_cache or is_sent_alone:
-            return request.messages
-        # The mark caches all before it, and the seat's next call starts with just that.
-        *earlier, last = request.messages
-        marked = {"type": "text", "text": last["content"], "cache_control": {"type": "ephemeral"}}
-        return [*earlier, {"role": last["role"], "content": [marked]}]
+
+async def _translated(translate: "partial[httpx.Request | Json]") -> httpx.Request | Json:
+    try:
+        return await in_thread(translate)
+    except openai.APIError as error:
+        raise _fault(error) from None
+
+
+def _settings_in(body: Json) -> Iterator[tuple[str, Any]]:
+    """A request's fields, at whatever depth its API keeps them."""
+    for name, value in body.items():
+        yield from _settings_in(value) if isinstance(value, dict) else [(name, value)]
+
+
+def _marked(messages: list[Any], request: Request) -> list[Any]:
+    """The mark caches all before it, and the seat's next call starts with just that."""
+    # In a game without history no later call starts with this one, and writing to the cache costs extra.
+    if len(request.messages) <= 2 * request.move:
+        return messages
+    last = {"type": "text", "text": request.messages[-1]["content"], "cache_control": {"type": "ephemeral"}}
+    return [*messages[:-1], {"role": "user", "content": [last]}]
 
 
 def embedder(model: str) -> Embed:
@@ -171,41 +261,11 @@ def _require_azure(model: str, base_url: str | None) -> None:
         raise UsageError(f"{model} needs AZURE_API_KEY or AZURE_AD_TOKEN in the environment")
 
 
-def _completion(native: Json, response: Any) -> Json:
-    """The provider's own body if it has one of OpenAI's forms; or else litellm's, with the true ending put back."""
-    if response is None or native.get("error") or "choices" in native or isinstance(native.get("output"), list):
-        return native
-    completion: Json = response.model_dump(warnings=False)
-    for choice in completion["choices"][:1]:
-        kept = (choice.get("provider_specific_fields") or {}).get("native_finish_reason")
-        choice["finish_reason"] = _native_ending(native) or kept or choice["finish_reason"]
-    return completion
-
-
-def _native_ending(native: Json) -> str | None:
-    """These APIs always name an ending, so a reply without one was broken off."""
-    if native.get("candidates"):
-        return str(native["candidates"][0].get("finishReason") or "missing")
-    if native.get("type") == "message":
-        return str(native.get("stop_reason") or "missing")
-    ending: str | None = native.get("stopReason")
-    return ending
-
-
 def _fault(error: Exception) -> ProviderError:
     """From litellm's error, where the response itself was not seen."""
     status = getattr(error, "status_code", None) or 500
     headers = getattr(error, "litellm_response_headers", None)
     return ProviderError.from_http(status if status >= 300 else 500, f"{error} {_code(error)}", headers)
-
-
-def _reworded(fault: ProviderError, error: Exception) -> ProviderError:
-    """litellm knows more providers' words for these two than we do."""
-    if fault.remedy == "refused" and isinstance(error, ContextWindowExceededError):
-        return ProviderError(f"the conversation overflows the model's context: {error}", "stop_episode")
-    if fault.remedy == "refused" and isinstance(error, ContentPolicyViolationError):
-        return ProviderError(f"a content filter blocked the request: {error}", "stop_episode", usage=Usage())
-    return fault
 
 
 def _code(error: BaseException | None) -> str:

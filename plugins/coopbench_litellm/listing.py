@@ -41,23 +41,23 @@ class Listing:
         may_omit_reasoning = self.entry.get("supports_reasoning") and "claude" not in self.name
         return None if may_omit_reasoning and longest <= LONGEST_ANSWER else longest
 
-    def price(self, tier: str | None) -> tuple[float, float] | None:
+    def price(self, tier: str) -> tuple[float, float] | None:
         """For a million input and output tokens of a short conversation."""
-        rates = self._rates()
-        given, written = (
-            rates.get(f"{kind}_{tier}", rates.get(kind)) for kind in ("input_cost_per_token", "output_cost_per_token")
-        )
-        return None if given is None or written is None else (given * MILLION, written * MILLION)
+        rates, (service, factor) = self._rates(), self._terms(tier)
+        kinds = "input_cost_per_token", "output_cost_per_token"
+        given, written = (rates.get(f"{kind}_{service}", rates.get(kind)) for kind in kinds)
+        return None if given is None or written is None else (given * factor * MILLION, written * factor * MILLION)
 
-    def highest_price(self, tiers: set[str | None]) -> tuple[float, float] | None:
+    def highest_price(self, tiers: set[str]) -> tuple[float, float] | None:
         """The same at any length and for any kind of token, in the standard tier or one of these."""
+        services, factors = zip(*map(self._terms, {"", *tiers}), strict=True)
         given: list[float] = []
         written: list[float] = []
         for rates in self.entry, *self.entry.get("tiered_pricing", ()):
             for name, rate in rates.items():
                 found = _PRICE.fullmatch(name)
-                if found and found["tier"] in {None, *tiers}:
-                    (written if name.startswith("output") else given).append(rate * MILLION)
+                if found and found["tier"] in services:
+                    (written if name.startswith("output") else given).append(rate * max(factors) * MILLION)
         return (max(given), max(written)) if given and written else None
 
     def cache_rates(self) -> tuple[float, float]:
@@ -69,7 +69,7 @@ class Listing:
         read, write = rates.get("cache_read_input_token_cost"), rates.get("cache_creation_input_token_cost")
         return (read or price) / price, (write or price) / price
 
-    def cost(self, used: Usage, tier: str | None) -> float | None:
+    def cost(self, used: Usage, tier: str) -> float | None:
         """By litellm's own arithmetic, which knows each provider's prices by tier, length and kind of token."""
         given, written = used.input_tokens or 0, used.output_tokens or 0
         reasoning = min(used.reasoning_tokens or 0, written)
@@ -81,13 +81,26 @@ class Listing:
             cache_read_input_tokens=used.cached_tokens or 0,
             cache_creation_input_tokens=used.cache_write_tokens or 0,
         )
+        service, factor = self._terms(tier)
         try:
+            provider = self.entry["litellm_provider"]
             parts = litellm.cost_per_token(
-                self.name, custom_llm_provider=self.entry["litellm_provider"], usage_object=counts, service_tier=tier
+                self.name, custom_llm_provider=provider, usage_object=counts, service_tier=service
             )
         except Exception:  # it raises a bare one for an entry that it cannot use, and the plain price then serves
             return None
-        return float(sum(parts)) or None
+        return factor * float(sum(parts)) or None
+
+    def _terms(self, tier: str) -> tuple[str | None, float]:
+        """Of the words in a `Usage.tier`: the one that has prices of its own, and what the others multiply those by."""
+        factors, service, factor = self.entry.get("provider_specific_entry") or {}, None, 1.0
+        for word in tier.lower().split():
+            name = "priority" if word == "fast" else word  # OpenAI has renamed it
+            if word in factors:
+                factor *= factors[word]
+            elif f"output_cost_per_token_{name}" in self._rates():
+                service = name
+        return service, factor
 
     def _rates(self) -> dict[str, Any]:
         """Where prices go by length, those of the shortest conversations."""

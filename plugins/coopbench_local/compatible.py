@@ -1,28 +1,34 @@
 """One POST to /chat/completions for each attempt."""
 
 import json
-import re
 from typing import Any
 
-from coopbench import Player, Reply, Request, ServerOptions, read_completion
+from yarl import URL
 
-from .server import Response, Server
-
-_STREAMING = {"stream": True, "stream_options": {"include_usage": True}}
+from coopbench import Player, Reply, Request, ServerOptions, Transport
 
 
 class LocalPlayer(Player):
     """A model on an OpenAI-compatible server."""
 
+    lowest_cap: int | None = 1
+
     def __init__(self, model: str, options: ServerOptions) -> None:
         self._model, self._options = model, options
-        self._server = Server(f"{options.base_url}/chat/completions", options.key)
-        self._body = {"model": model, **options.sampling(), **options.extra}
-        self._refused: set[str] = set() if self._body.get("stream", True) else {"stream"}
-        """Of `seed` and `stream`, which we add to a request, those that this server is not to be sent."""
+        self._url, self._transport = URL(f"{options.base_url}/chat/completions"), Transport(model, options)
+        extra = {name: value for name, value in options.extra.items() if not name.startswith("stream")}
+        self._body = {"model": model, **options.sampling(), **extra}
+        self._takes_seed = True
         # A gateway's token counts jump about as it changes provider, which would look like truncation.
-        self.reports_cost = self._server.url.host == "openrouter.ai"
+        self.reports_cost = self._url.host == "openrouter.ai"
         self.may_truncate = not self.reports_cost
+        if self.reports_cost and (options.reasoning_effort or "reasoning" in extra):
+            self.lowest_cap = None  # it gives some models a share of the limit to think in
+
+    @property
+    def sends_reasoning(self) -> bool:
+        """Where the model or its server requires that."""
+        return self._transport.sends_reasoning
 
     def require_key(self) -> None:
         """The variable that `api_key_env` names must be set."""
@@ -30,7 +36,8 @@ class LocalPlayer(Player):
 
     async def identify(self) -> str | None:
         """What the server lists of the model: vLLM gives the checkpoint's path, and llama.cpp the file and its size."""
-        listed = (await self._server.look_up(f"{self._options.base_url}/models"))["data"]
+        models = await self._transport.connections.look_up(f"{self._options.base_url}/models", self._options.headers())
+        listed = models["data"]
         # A server with one model answers to any name.
         (entry,) = [each for each in listed if each["id"] == self._model] or listed
         meta = entry.get("meta") or {}
@@ -38,36 +45,24 @@ class LocalPlayer(Player):
         return json.dumps([entry["id"], entry.get("root"), meta.get("n_params"), meta.get("size")])
 
     async def reply(self, request: Request) -> Reply:
-        """One call. If the server refuses a field that we added, it is made again without."""
-        left_out = set(self._refused)
-        response = await self._server.post(self._request_body(request, left_out), request.headers())
-        while named := _fields_refused(response) - left_out:
-            left_out |= named
-            response = await self._server.post(self._request_body(request, left_out), request.headers())
-        if response.status == 404:
-            raise response.fault(f"at {self._server.url} (base_url usually ends in /v1) ")
-        if response.status != 200:
-            raise response.fault()
-        self._refused |= left_out  # only now, since an error that merely echoes the request names those fields too
-        if isinstance(response.body, dict) and not (response.body.get("usage") or response.body.get("error")):
-            self._refused.add("stream")  # its streams have no counts, which the budget and the checks need
-        return read_completion(response.body)
+        """One call. If the server refuses the seed that we added, it is made again without."""
+        headers, body = request.headers() | self._options.headers(), self._request_body(request)
+        seed = {"seed": request.seed % 2**31} if self._takes_seed else {}
+        response = await self._transport.post(request, self._url, seed | body, headers)
+        if seed and response.refuses("seed"):
+            response = await self._transport.post(request, self._url, body, headers)
+            self._takes_seed &= response.status != 200  # an error that merely echoes the request names the field too
+        hint = f"at {self._url} (base_url usually ends in /v1) " if response.status == 404 else ""
+        return self._transport.read(request, response, hint)
 
-    def _request_body(self, request: Request, left_out: set[str]) -> dict[str, Any]:
-        body: dict[str, Any] = {"messages": request.messages}
-        if "seed" not in left_out:
-            body["seed"] = request.seed % 2**31
-        if "stream" not in left_out or self._body.get("stream"):
-            body |= _STREAMING
-        body |= self._body
+    def _request_body(self, request: Request) -> dict[str, Any]:
+        body = {"messages": self._transport.messages(request), **self._body}
         if request.temperature is not None:
             body["temperature"] = request.temperature
+        if request.cap:
+            body["max_tokens"] = request.cap
         return body
 
     async def close(self) -> None:
         """Close the connections."""
-        await self._server.close()
-
-
-def _fields_refused(response: Response) -> set[str]:
-    return set(re.findall(r"\b(seed|stream)", response.text.lower())) if response.status in (400, 422, 501) else set()
+        await self._transport.connections.close()

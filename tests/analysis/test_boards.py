@@ -82,7 +82,7 @@ def test_the_command_that_a_board_gives_finishes_a_players_episodes(server, cli)
         "codenames", players=[server.player(), "bot/random"], episodes=9, settings={"targets": 4}, out="my run"
     )
     (board,) = coopbench.leaderboard("my run").boards
-    assert [(player.rank, player.finished, player.planned) for player in board.players] == [(1, 18, 18), (1, 5, 18)]
+    assert [(player.rank, player.finished, player.planned) for player in board.players] == [(1, 18, 18), (None, 5, 18)]
     assert board.partial
     server.respond = server.answer
     cli(*shlex.split(board.notes[-1].removeprefix("To finish, run: coopbench ")))
@@ -257,19 +257,19 @@ def stopped(folder, unfinished):
     )
 
 
-def test_a_stopped_run_is_ranked_on_the_instances_that_all_have_finished(server):
-    players = [server.player("one"), server.player("two"), server.player("late"), "bot/random"]
-    small = coopbench.leaderboard(coopbench.run("codenames", players=players, episodes=7, out="small")).boards[0]
-    coopbench.run("codenames", players=players, episodes=12, out="out")
-    reached = {"local/one": 9, "local/two": 7, "local/late": 2}
-    stopped("out", lambda team, index: any(index >= reached.get(name, 12) for name in team))
+def test_in_a_stopped_run_each_player_is_scored_on_its_own_first_instances(server):
+    players = [server.player("one"), server.player("two"), server.player("late")]
+    arguments = {"players": players, "role": "guesser"}
+    (small,) = coopbench.leaderboard(coopbench.run("codenames", episodes=7, out="small", **arguments)).boards
+    (whole,) = coopbench.leaderboard(coopbench.run("codenames", episodes=12, out="out", **arguments)).boards
+    lost = {"local/two": {7, 9}, "local/late": range(2, 12)}
+    stopped("out", lambda team, index: any(index in lost.get(name, ()) for name in team))
     (board,) = coopbench.leaderboard("out").boards
-    for name in "local/one", "local/two", "bot/random":
+    for name, alike in ("local/one", whole), ("local/two", small):
         assert standing(board, name).rank
-        assert standing(board, name).interval == standing(small, name).interval
+        assert standing(board, name).interval == standing(alike, name).interval
     assert (board.partial, small.partial, standing(board, "local/late").rank) == (True, False, None)
-    assert board.references == small.references
-    assert "Partial: the scores are on the 7 of 12 instances that all have finished." in board.notes
+    assert "Partial: the score of local/two is on the first 7 of 12 instances." in board.notes
     assert all("(partial)" in coopbench.render("out", format=each) for each in ("table", "md", "latex", "html"))
 
 
@@ -303,4 +303,4 @@ def test_episodes_that_finished_only_because_they_were_short_give_no_partial_sco
     unbroken = [record.index for place, record in enumerate(records) if record.index == place]
     (board,) = coopbench.leaderboard(run).boards
     assert len(unbroken) < len(records)
-    assert f"on the {len(unbroken)} of 16" in board.notes[0] if unbroken else board.players[0].rank is None
+    assert f"on the first {len(unbroken)} of 16" in board.notes[0] if unbroken else board.players[0].rank is None

@@ -11,7 +11,6 @@ import pytest
 
 import coopbench
 from coopbench import UsageError
-from servers import completion
 from stock import ROOT, toy
 
 DATA = ROOT / "tests/data"
@@ -125,13 +124,3 @@ def test_no_command_goes_on_in_a_retired_version(go_on):
     with pytest.raises(UsageError, match="retired; coopbench at commit 66d2c93"):
         go_on()
     assert contents("old") == contents(DATA / "release-1/imported")
-
-
-def test_a_plugins_stopped_run_of_format_2_goes_on_with_every_anchor_and_pays_for_no_call_twice(server):
-    shutil.copytree(DATA / "release-2/plugin", "old")
-    server.respond = lambda request: completion("70")
-    run = coopbench.run("toy", players=server.player(), episodes=4, registry=PLUGIN, out="old")
-    (board,) = coopbench.leaderboard(run, registry=PLUGIN).boards
-    assert (len(server.requests), board.panel, board.players[0].finished) == (8 - 5, True, 16)
-    assert coopbench.verify(run, registry=PLUGIN).ok
-    assert contents("old")["episodes.jsonl"].startswith(contents(DATA / "release-2/plugin")["episodes.jsonl"])

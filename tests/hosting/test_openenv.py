@@ -123,7 +123,7 @@ def test_a_ranked_game_cannot_be_read_by_another_skipped_played_twice_or_lost_in
             assert client.reset(player="ann").observation["messages"] == second["observation"]["messages"]
     while (turn := site.reset(player="ann"))["observation"]["left"]:
         site.finish(turn)
-    assert coopbench.verify("out").ok and "quick, edition 2" in coopbench.render("out")
+    assert coopbench.verify("out").ok and "quick, edition 3" in coopbench.render("out")
 
 
 def team_ids(folder):
@@ -204,3 +204,50 @@ def test_a_partners_outage_and_a_refused_reset_lose_nothing(host, server):
             while not turn.done:
                 turn = client.step({"reply": move(turn.observation)})
     assert coopbench.verify("out").ok and coopbench.verify("out").replayed == 2
+
+
+def test_a_client_that_answers_only_some_episodes_has_no_rank_and_moves_nobody(host):
+    site = host("codenames", "--split", "test", "--episodes", "8", "--out", "out", "-p", "ann", "-p", "eve")
+    while not (turn := site.reset(player="ann"))["done"]:
+        site.finish(turn)
+    (alone,) = coopbench.leaderboard("out").boards[0].players
+    for turn in [site.reset(player="eve") for _ in range(16)][:12]:
+        site.finish(turn)
+    (board,) = coopbench.leaderboard("out").boards
+    assert (standing(board, "ann"), standing(board, "eve").rank) == (alone, None)
+    assert "-p ann -p eve" in board.notes[-1]
+
+
+def test_a_client_that_is_silent_on_an_open_socket_keeps_its_episode(host):
+    for flags, name in ([], {}), (["--split", "test", "--out", "out"], {"player": "ann"}):
+        site = host("gbs", "--patience", "0.01", *flags)
+        with GenericEnvClient(base_url=site.url).sync() as first, GenericEnvClient(base_url=site.url).sync() as second:
+            first.reset(**name)
+            time.sleep(0.05)
+            second.reset(**name)
+            assert "You chose 17" in first.step({"reply": "17"}).observation["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize("split", ["train", "test"])
+def test_a_step_that_timed_out_can_be_repeated_and_is_played_once(host, server, split):
+    site = host("gbs", "--with", server.player(), "--split", split, *["--episodes", "1"] * (split == "test"))
+    with GenericEnvClient(base_url=site.url, message_timeout_s=2).sync() as client:
+        server.delay = 3
+        client.reset(player="ann")
+        with pytest.raises(TimeoutError):
+            client.step({"reply": "17"})
+        server.delay = 0
+        with pytest.raises(RuntimeError, match="begin with reset"):
+            client.step({"reply": "18"})
+        turn = client.step({"reply": "17"})
+        assert len(turn.observation["messages"]) == 3
+        assert len(client.step({"reply": "19"}).observation["messages"]) == 5
+
+
+def test_a_failed_write_ends_the_server_with_a_message(host):
+    site = host("gbs", "--split", "test", "--out", "out")
+    turn = site.reset(player="ann")
+    Path("out/journal.jsonl").write_text("\n")
+    assert "no score" in site.step(turn)["observation"]["problem"]
+    assert site.process.wait(timeout=30) == 1
+    assert "Error: " in Path("host.log").read_text()

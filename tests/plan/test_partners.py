@@ -131,10 +131,10 @@ def test_a_board_names_the_edition_only_while_it_has_its_very_instances():
         coopbench.run("gbs", players="bot/random", out="out", **arguments)
         return [board.suite for board in coopbench.leaderboard("out").boards]
 
-    assert suites(suite="quick") == ["quick, edition 2"]
+    assert suites(suite="quick") == ["quick, edition 3"]
     assert suites(episodes=7) == [None]
-    assert suites(suite="standard") == ["standard, edition 2"]
-    assert "(standard, edition 2)" in coopbench.render("out")
+    assert suites(suite="standard") == ["standard, edition 3"]
+    assert "(standard, edition 3)" in coopbench.render("out")
 
 
 def test_a_whole_suite_keeps_its_overall_table_beside_another_game():

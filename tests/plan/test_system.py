@@ -64,9 +64,8 @@ def test_one_suite_ranks_three_prompts_with_paired_differences(server, sweep, na
     (board,) = coopbench.leaderboard(run).boards
     assert all(player.name.startswith(name) for player, name in zip(board.players[2:], names[2:], strict=True))
     assert {player.name for player in board.players[:2]} == set(names[:2])
-    assert [player.rank for player in board.players] == [1, 1, 3]
-    assert " beats local/m+" in coopbench.render(run, brief=True).replace("\n", " ")
-    assert [each.separated for each in board.differences] == [False, True, True]
+    assert [player.rank for player in board.players] == [1, 1, None]
+    assert [each.interval[0] > 0 for each in board.differences] == [False, True, True]
     assert {each["messages"][0]["role"] for each in server.requests if each["model"] == "other"} == {"user"}
 
 

@@ -23,7 +23,7 @@ def versions(folder):
 
 def test_either_version_runs_and_verifies_and_a_bare_name_is_the_newest():
     runs = [coopbench.run(name, players="bot/random", registry=AFTER) for name in ("toy", "toy@1", "toy@2")]
-    assert [versions(run) for run in runs] == [[2] * 8, [1] * 3, [2] * 8]
+    assert [versions(run) for run in runs] == [[2] * 8, [1] * 6, [2] * 8]
     assert coopbench.verify(*runs, registry=AFTER).ok
     assert [game.version for game in AFTER.games if game.name == "toy"] == [2]
 
@@ -110,4 +110,4 @@ def test_a_game_that_changed_without_a_new_version_does_not_add_to_its_old_score
     coopbench.run("toy", episodes=2, registry=coopbench.Registry(toy()), out="out")
     with pytest.raises(coopbench.UsageError, match="toy has changed since"):
         coopbench.run("toy", episodes=3, registry=coopbench.Registry(toy(play=halved)), out="out")
-    assert len(list(coopbench.load("out"))) == 2
+    assert len(list(coopbench.load("out"))) == 4

@@ -182,7 +182,6 @@ def test_the_estimate_of_input_tokens_is_near_a_real_tokenizers_count(game):
 @pytest.mark.parametrize(
     ("response", "cause"),
     [
-        (completion(""), "were empty"),
         (completion("Hello!"), "held no legal move"),
         (completion("I", "length"), "were cut off"),
     ],
@@ -297,4 +296,4 @@ def test_a_server_that_leaves_reasoning_out_of_max_tokens_passes_the_limit_by_on
 def test_a_server_whose_streams_have_no_usage_still_finishes_under_a_limit(server):
     server.streams = True
     server.respond = lambda request: completion(legal_move(request), usage=not request.get("stream"))
-    assert guess(server, "price_in=2,price_out=10", max_cost=5).complete
+    assert guess(server, "price_in=2,price_out=10,extra.stream=true", max_cost=5).complete

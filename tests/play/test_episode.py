@@ -108,7 +108,7 @@ def test_without_history_a_call_holds_only_its_own_turn_and_so_does_the_chat_exp
     run = coopbench.run("toy", episodes=1, registry=registry)
     chats = [json.loads(line) for line in coopbench.export(run, format="chat", registry=registry)]
     assert [[message["content"] for message in chat["messages"]] for chat in chats] == [
-        [luck, "1"] for luck in ("0.0", "2.0", "1.0", "3.0")
+        [luck, "1"] for luck in ("0.0", "2.0", "1.0", "3.0") * 2
     ]
     assert coopbench.verify(run, registry=registry).ok
 

@@ -30,7 +30,7 @@ def play(request, server, monkeypatch):
             return rule.get("status", 200), rule["body"], rule.get("headers", {})
 
         server.respond = respond
-        player = CASES[name]["player"].replace("URL", server.url) + options
+        player = CASES[name]["player"].replace("URL", server.url) + options + ",extra.stream=true" * server.streams
         arguments = {"partners": "bot/anchor-a", "episodes": 1, "out": "out", **CASES[name]["run"], **arguments}
         played = coopbench.run("codenames", players=player, **arguments)
         return played, next((record.moves[0] for record in coopbench.load(played)), None)

@@ -29,7 +29,7 @@ def test_with_a_fifth_of_replies_faulty_the_records_are_as_without_faults(server
 
     def run(respond, out):
         server.respond, server.streams = respond, streams and respond is faulty
-        player = spec(server, dialect, "attempts=20")
+        player = spec(server, dialect, f"attempts=20,extra.stream={json.dumps(server.streams)}")
         return coopbench.run(GAMES, players=player, partners="bot/anchor-a", episodes=10, settings=SHORT, out=out)
 
     rng, faults, served = Random(0), dialect.faults(), []

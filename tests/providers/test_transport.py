@@ -65,7 +65,7 @@ def test_a_reply_that_keeps_coming_outlasts_a_gateway_and_the_timeout(server, di
 def test_a_server_that_refuses_streams_is_asked_for_none_again(server, backend):
     refusal = error(400, "Your organization must be verified to stream this model.")
     server.respond = lambda request: refusal if request.get("stream") else server.answer(request)
-    player = server.player(backend=backend)
+    player = server.player(options="extra.stream=true", backend=backend)
     assert coopbench.run("codenames", players=player, role="guesser", episodes=3, concurrency=1).complete
     assert [bool(request.get("stream")) for request in server.requests] == [True, False, False, False]
 

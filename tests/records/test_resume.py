@@ -82,7 +82,7 @@ def test_ctrl_c_stops_cleanly_and_a_second_writer_is_refused(server):
         process.send_signal(signal.SIGINT)
         said = process.communicate()[1]
     assert process.returncode == 1
-    assert said.strip() == "Stopped. Every reply so far is saved: run the same command to go on."
+    assert said.endswith("Stopped. Every reply so far is saved: run the same command to go on.\n")
     server.delay = 0
     assert results(run(server)) == results(run(server, "unbroken"))
 

@@ -19,7 +19,9 @@ permissions:
   pages: write
   pull-requests: read
 
-concurrency: board
+concurrency:
+  group: board
+  queue: max  # or a third acceptance would cancel the second
 
 env:
   SUITE: standard
