@@ -110,6 +110,6 @@ class Caps:
         known, lost = self._lengths.in_order, self._lengths.lost
         if len(known) < FEW_REPLIES:
             return max(FIRST_CAP, 2 * self._lengths.longest)
-        passed_over = min(lost // 2, len(known) // 100)
+        passed_over = min(lost, len(known) // 100)
         margin = 1.1 + 1 / (1 + lost)
         return max(SMALLEST_CAP, margin * known[-1 - passed_over])

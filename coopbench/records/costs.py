@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from heapq import nlargest
 
 from ..errors import log
 from ..format.record import Usage
@@ -21,8 +22,8 @@ class Costs:
 
     def __init__(self) -> None:
         self.lengths: defaultdict[str, Lengths] = defaultdict(Lengths)
-        self._bills: Counter[str] = Counter()
-        self._dearest: dict[str, float] = {}
+        self._bills: defaultdict[str, list[float]] = defaultdict(list)
+        self._given_up: Counter[str] = Counter()
         """By player, like the two above."""
         self._billed = self._presumed = 0.0
         self._unpriced: defaultdict[str, Used] = defaultdict(Used)
@@ -36,8 +37,7 @@ class Costs:
             self.lengths[player].add(usage.output_tokens)
         if usage.cost is not None:
             self._billed += usage.cost
-            self._bills[player] += 1
-            self._dearest[player] = max(usage.cost, self._dearest.get(player, 0))
+            self._bills[player].append(usage.cost)
         elif usage.presumed is not None:
             self._presumed += usage.presumed
         elif usage.input_tokens is None or usage.output_tokens is None:
@@ -46,10 +46,15 @@ class Costs:
             self._unpriced[player].add(usage)
 
     def give_up(self, sent: Sent) -> Wasted:
-        """Count a call that a kill has lost. It was not lost for its length, so it counts as the dearest so far."""
-        presumed = sent.most or 0
-        if self._bills[sent.player] >= FEWEST_BILLS:
-            presumed = min(presumed, self._dearest[sent.player] or presumed)
+        """Count a call that a kill has lost. It was not lost for its length, so it counts as the dearest so far.
+
+        Each further one counts as the next dearest, but as no less than the dearest in a hundred.
+        """
+        presumed, bills = sent.most or 0, self._bills[sent.player]
+        if len(bills) >= FEWEST_BILLS:
+            place = min(self._given_up[sent.player], len(bills) // 100)
+            presumed = min(presumed, nlargest(place + 1, bills)[-1] or presumed)
+        self._given_up[sent.player] += 1
         wasted = Wasted(episode=sent.episode, player=sent.player, reason=GIVEN_UP, usage=Usage(presumed=presumed))
         self.add(sent.player, wasted.usage, is_our_loss=True)
         return wasted
