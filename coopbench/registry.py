@@ -1,7 +1,7 @@
 """The registry: what the installed plugins supply, and which of them failed."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
 from typing import Any, Generic, TypeVar
 
@@ -141,6 +141,9 @@ class Registry:
             supplied.append(("this program", part))
 
         self.games = Games("game", Game, supplied)
+        for game in self.games:
+            own: list[Metric | Analysis] = [*game.metrics, *game.analyses]
+            supplied += [(self.games.package_of(game) or "", replace(each, game=game.name)) for each in own]
         self.backends = Catalog("back end", Backend, supplied)
         self.metrics = Catalog("metric", Metric, supplied)
         self.validators = Catalog("validator", Validator, supplied)

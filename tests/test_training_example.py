@@ -11,4 +11,4 @@ def test_trl_takes_real_steps_through_the_server_and_the_model_is_ranked_before_
     assert done.returncode == 0, done.stderr[-3000:]
     assert "rewards/reward/mean" in done.stdout
     (board,) = coopbench.leaderboard("trained/run").boards
-    assert {player.name for player in board.players if player.rank} == {"before", "after", "bot/random"}
+    assert {player.name for player in board.players if player.finished} == {"before", "after", "bot/random"}

@@ -1,6 +1,8 @@
 """An agent, as a user names it: the function itself, or a file and a name in it."""
 
+import inspect
 import re
+import secrets
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -41,6 +43,16 @@ def own_name(function: Any) -> str:
     """What a function, a class or an object is called in its program."""
     inner = unwrapped(function)
     return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
+
+
+def source_hash(function: Any) -> str:
+    """Of the file that defines it. Where there is none, as at a prompt, it is never the same twice."""
+    inner = unwrapped(function)
+    defined = inner if inspect.isroutine(inner) or inspect.isclass(inner) else type(inner)
+    try:
+        return digest(Path(inspect.getfile(inspect.unwrap(defined))).read_bytes().hex())
+    except (OSError, TypeError):
+        return secrets.token_hex(6)
 
 
 class AgentFiles:

@@ -5,7 +5,6 @@ import inspect
 import threading
 import traceback
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -18,20 +17,13 @@ from ..errors import log
 from ..format.record import Record, Usage
 from ..providers.faults import ProviderError
 from ..threads import in_thread
-from .agent import own_name, unwrapped
-from .fingerprint import fingerprints
-from .opened_files import OpenedFiles
+from .agent import own_name, source_hash, unwrapped
 
 SLOW_SECONDS = 30
-Watch = Callable[[], AbstractContextManager[None]]
-
-_as_it_began: dict[str, str] = {}
-"""From an agent's fingerprint after a run to that before it. What it changed by playing, such as a cache or a list of
-its calls, does not make it another agent."""
 
 
 class AgentOptions(Options):
-    """`version` identifies the agent in place of its code."""
+    """Nothing can tell whether a function has changed, so its episodes are used again only under one `version`."""
 
     operational = Options.operational | {"version"}
 
@@ -50,25 +42,12 @@ class AgentPlayer(Player):
         self.can_remember = self.has_memory and hasattr(unwrapped(agent), "remember")
         self._instances: dict[tuple[str, int], Any] = {}
         self._was_slow = False
-        self.files = OpenedFiles()
-        found = fingerprints(agent) if options.version is None else ()
-        self._fingerprints = [_as_it_began.get(each, each) for each in found]
-        self.revision = f"version {options.version}" if self.has_version else f"code {self._fingerprints[0]}"
-
-    @property
-    def has_version(self) -> bool:
-        """Whether the user says when it changes, so that its code and its files do not."""
-        return not self._fingerprints
-
-    async def identify(self) -> str | None:
-        """A hash that also covers the settings of the libraries' objects that it names."""
-        return None if self.has_version else self._fingerprints[1]
+        self.has_version = options.version is not None
+        self.revision = f"version {options.version}" if self.has_version else f"source {source_hash(agent)}"
 
     async def reply(self, request: Request) -> Reply:
         """The agent's reply. If it raises, only this episode stops, unless it has never replied."""
         said = await self._ask(request, lambda agent: agent(_copy(request)))
-        if self.files.edited:
-            raise ProviderError(f"{self.files.edited}, which it reads, changed as it played", "stop_player")
         if not isinstance(said, str | Reply):
             raise ProviderError(f"it returned {type(said).__name__}, and not text or a Reply", "refused", usage=Usage())
         return Reply(text=said) if isinstance(said, str) else said
@@ -81,12 +60,6 @@ class AgentPlayer(Player):
         """Let go of the episode's instances."""
         for seat in range(len(record.players)):
             self._instances.pop((record.id, seat), None)
-
-    async def close(self) -> None:
-        """Note what the agent has become by playing."""
-        self._instances.clear()
-        if not self.has_version:
-            _as_it_began.update(zip(fingerprints(self.agent), self._fingerprints, strict=True))
 
     async def _ask(self, request: Request, call: Callable[[Any], Any]) -> Any:
         if not self.has_memory:
@@ -110,11 +83,10 @@ class AgentPlayer(Player):
     async def _isolated(self, work: Callable[[], Any]) -> Any:
         """Do the agent's work away from the run's loop, which must stay free to time it out."""
         slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, self._warn_of_slowness)
-        watch = nullcontext if self.has_version else self.files.watched
         try:
-            result = await in_thread(lambda: _guarded(work, watch))
+            result = await in_thread(lambda: _guarded(work))
             if inspect.isawaitable(result):
-                awaited = asyncio.run_coroutine_threadsafe(_awaited(result, watch), _agents_loop())
+                awaited = asyncio.run_coroutine_threadsafe(_awaited(result), _agents_loop())
                 return await asyncio.wrap_future(awaited)
             return result
         finally:
@@ -142,18 +114,16 @@ def _copy(request: Request) -> Request:
     return replace(request, messages=[message.copy() for message in request.messages])
 
 
-def _guarded(work: Callable[[], Any], watch: Watch) -> Any:
+def _guarded(work: Callable[[], Any]) -> Any:
     try:
-        with watch():
-            return work()
+        return work()
     except (Exception, SystemExit, asyncio.CancelledError) as error:
         raise _fault(error) from None
 
 
-async def _awaited(result: Awaitable[Any], watch: Watch) -> Any:
+async def _awaited(result: Awaitable[Any]) -> Any:
     try:
-        with watch():
-            return await result
+        return await result
     except asyncio.CancelledError as error:
         task = asyncio.current_task()
         if task and task.cancelling():

@@ -21,16 +21,6 @@ class WithPartner(Frozen):
     interval: Interval
 
 
-class Weakness(Frozen):
-    """The mark that stands out among a player's replies."""
-
-    mark: Mark
-    routine_rate: float | None = Field(description="The share of bot/routine's replies that have it, if that is known.")
-    episodes: int = Field(description="Those in which a reply of the player's has it.")
-    score_with: float
-    score_without: float | None = Field(description="The mean score of its other episodes, if there are any.")
-
-
 class Explained(Frozen):
     """Why a score is what it is. Each figure is null unless it was played."""
 
@@ -42,10 +32,6 @@ class Explained(Frozen):
     )
     told_interval: Interval | None = None
     told_gain_interval: Interval | None = Field(default=None, description="That of Told less the score.")
-    learns: float | None = Field(
-        default=None, description="The score after a game of this partner's, less that after another partner's."
-    )
-    learns_interval: Interval | None = None
 
 
 class Standing(Explained):
@@ -63,7 +49,6 @@ class Standing(Explained):
     gap: float | None = Field(description="Self-play less cross-play.")
     metrics: dict[str, float | None]
     marks: dict[Mark, float] = Field(description="The share of its replies with each, in the episodes of its score.")
-    weakness: Weakness | None
     planned: int
     finished: int
     forfeit_rate: float | None = Field(description="The share of its score's episodes in which it forfeited.")
@@ -212,7 +197,6 @@ def _row(board: Board, player: Standing) -> dict[str, Any]:
             row[name.replace("interval", "low")], row[name.replace("interval", "high")] = value or (None, None)
         else:
             row[name] = value
-    row["weakness"] = player.weakness and player.weakness.mark
     row |= {f"{mark}_rate": player.marks.get(mark) for mark in MARKS}
     row["models"], row["partial"] = ", ".join(player.models), board.partial
     by_role = {f"score_as_{role}": score for role, score in player.roles.items()}

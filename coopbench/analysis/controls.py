@@ -1,4 +1,4 @@
-"""Self, Told and Learns, in one game or as the mean of several. docs/explain.md gives the reasons."""
+"""Self and Told, in one game or as the mean of several. docs/explain.md gives the reasons."""
 
 import math
 from collections.abc import Sequence
@@ -21,7 +21,6 @@ class Controls:
     """Its scores with itself."""
     told: Sample | None
     """Its score when told, less that when not."""
-    learns: Sample | None
 
 
 def gain(one: Scores | None, other: Scores | None) -> Sample | None:
@@ -42,7 +41,6 @@ def explained(games: Sequence[Controls], score: float | None, interval: Interval
         fields["self_play"] = round(fmean(each.mean() for each in alone), 12)
         fields["self_play_interval"] = overall_interval(alone) if len(alone) > 1 else score_interval(alone[0])
     told = Contrast.if_all_known([game.told for game in games])
-    learns = Contrast.if_all_known([game.learns for game in games])
     if told and score is not None and interval:
         # The controls may have fewer instances than the score. Adding the gain keeps their luck out of Told.
         low, high = told.interval()
@@ -51,6 +49,4 @@ def explained(games: Sequence[Controls], score: float | None, interval: Interval
         above = math.hypot(interval[1] - score, high - told.value)
         fields |= {"told": value, "told_interval": (max(0, value - below), min(1, value + above))}
         fields["told_gain_interval"] = low, high
-    if learns:
-        fields |= {"learns": learns.value, "learns_interval": learns.interval()}
     return fields

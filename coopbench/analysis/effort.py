@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..format.record import Move
+from ..format.record import MARKS, Mark, Move
 from ..play.symptoms import reply_kind
 from ..text import printable
 from .sums import Summable, Sums
 
+OF_REFUSALS: tuple[Mark, ...] = ("format", "rule")
 AMOUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cost", "seconds")
 
 
@@ -73,6 +74,28 @@ class Effort(Summable):
     def _total(self, name: str) -> float | None:
         """Unknown unless every reply reported it, since a part would pass for the whole."""
         return self.amounts[name] if 0 < self.reported[name] == self.statuses.total() else None
+
+
+@dataclass
+class Marks(Summable):
+    """Those of one player's replies in some episodes."""
+
+    replies: int = 0
+    replies_with: Counter[Mark] = field(default_factory=Counter)
+    lines: int = 0
+    """The replies that the game's story tells of. Without a story, a game has only the marks of refused replies."""
+
+    def add(self, mark: Mark | None, has_line: bool) -> None:
+        """Count a reply."""
+        self.replies += 1
+        self.lines += has_line
+        if mark:
+            self.replies_with[mark] += 1
+
+    def rates(self) -> dict[Mark, float]:
+        """The share of its replies with each."""
+        possible = MARKS if self.lines else OF_REFUSALS
+        return {mark: self.replies_with[mark] / self.replies for mark in possible} if self.replies else {}
 
 
 def _ratio(top: float, bottom: float) -> float | None:

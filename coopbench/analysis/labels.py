@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ..agents.agent import PYTHON
 from ..format.identity import PEOPLE, differences, without_transport
 from ..format.manifest import Manifest, StoredPlayer
 from ..frozen import digest
@@ -31,7 +32,7 @@ def labels(manifests: Sequence[Manifest]) -> tuple[list[dict[str, str]], list[st
         if len(distinct[name]) == 1:
             return name
         shares_id = sum(each.identity.id == player.identity.id for each in distinct[name]) > 1
-        particulars = [player.current.id, player.origin.weights, player.models, *filter(None, [player.files])]
+        particulars = [player.current.id, player.origin.weights, player.models]
         suffix = digest(particulars) if shares_id else player.identity.id
         return f"{name}#{suffix[:6]}"
 
@@ -52,9 +53,9 @@ def _difference(one: StoredPlayer, other: StoredPlayer) -> str:
         return changed
     if other.models and all(is_another_model(model, one.models) for model in other.models):
         return f"the model that answered is {', '.join(other.models)}, not {', '.join(one.models)}"
-    for file, found in one.files.items():
-        if found and other.files.get(file) not in (None, found):
-            return "a file that it reads is not the same"
     if one.origin.weights and other.origin.weights and one.origin.weights != other.origin.weights:
-        return "the server's weights are not the same"
+        is_agent = one.identity.model.startswith(f"{PYTHON}/")
+        return (
+            "an agent without a version= may not be the same" if is_agent else "the server's weights are not the same"
+        )
     return ""

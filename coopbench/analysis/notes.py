@@ -69,7 +69,7 @@ def _on_episodes(ranking: Ranking, name: str) -> Iterator[str]:
         yield f"{name}: {spoilt} episodes in which a model or a bot forfeited are not in its score."
     of_controls = sum(team.missing for team in ranking.layout.briefed_teams(name))
     if of_controls:
-        yield f"{name}: {of_controls} episodes of its controls are unfinished, so Told and Learns are not final."
+        yield f"{name}: {of_controls} episodes with a briefing are unfinished, so Told is not final."
 
 
 def _can_be_finished(teams: Iterable[TeamTally]) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..format.identity import PEOPLE, SELF, Control
+from ..format.identity import PEOPLE, SELF
 from ..format.manifest import Contest, is_in_turn
 from ..plan.players import PANEL
 from ..plan.seating import seatings
@@ -55,8 +55,8 @@ class Layout:
     """Whether the partners are the game's panel."""
     contest: Contest | None = None
     """What it sets every player. Teams that were seated by hand have none."""
-    controls: Mapping[Control, "Layout"] = field(default_factory=dict)
-    """Of a panel board, the same tasks under each control. They have no boards of their own."""
+    told: "Layout | None" = None
+    """Of a panel board, the same tasks with a briefing. They have no board of their own."""
 
     def teams(self) -> list[TeamTally]:
         """The teams of all its players, each once."""
@@ -64,12 +64,12 @@ class Layout:
         return teams_of(pairing for own in everyones for pairing in own.values())
 
     def every_team(self) -> list[TeamTally]:
-        """With those of the controls."""
-        return [team for layout in (self, *self.controls.values()) for team in layout.teams()]
+        """With those of Told."""
+        return [*self.teams(), *(self.told.teams() if self.told else ())]
 
     def briefed_teams(self, name: str) -> list[TeamTally]:
-        """The teams of a player's controls."""
-        return [team for each in self.controls.values() if name in each.players for team in each.teams_with(name)]
+        """The teams of a player's Told."""
+        return self.told.teams_with(name) if self.told and name in self.told.players else []
 
     def teams_with(self, name: str) -> list[TeamTally]:
         """The teams of a player's score, and its self-play."""
@@ -84,18 +84,15 @@ def teams_of(pairings: Iterable[Pairing]) -> list[TeamTally]:
 def layouts(tally: Tally) -> Iterator[Layout]:
     """A board for each contest, and then for the teams that no contest has, so that none goes unseen."""
     every = list(_every_layout(tally))
-    plain = {(each.protocol, each.partners, each.role) for each in every if each.contest}
-    controls: defaultdict[object, dict[Control, Layout]] = defaultdict(dict)
-    boards = []
+    told = {
+        each.contest.model_copy(update={"protocol": tally.protocols[each.protocol].under(None).id}): each
+        for each in every
+        if each.contest and tally.protocols[each.protocol].control == "told"
+    }
+    folded = {told[each.contest].contest for each in every if each.contest and each.contest in told}
     for layout in every:
-        terms = tally.protocols[layout.protocol]
-        plain_protocol = terms.under(None).id if terms.control else layout.protocol
-        board = plain_protocol, layout.partners, layout.role
-        if terms.control and layout.contest and board in plain:
-            controls[board][terms.control] = layout
-        else:
-            boards.append((layout, board))
-    return (replace(layout, controls=controls[board]) if layout.contest else layout for layout, board in boards)
+        if layout.contest not in folded:
+            yield replace(layout, told=told.get(layout.contest)) if layout.contest else layout
 
 
 def _every_layout(tally: Tally) -> Iterator[Layout]:

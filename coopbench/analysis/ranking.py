@@ -8,15 +8,14 @@ from typing import SupportsFloat
 import numpy as np
 
 from ..format.identity import CLIENT, DRAWN, PEOPLE
-from ..format.manifest import Edition, ReferenceScores
+from ..format.manifest import Edition
 from ..plan.players import PANEL
 from ..play.references import RANDOM
 from ..play.symptoms import ailment
 from .boards import FEWEST_INSTANCES, Board, Reference, Standing, TeamScore, WithPartner
 from .comparisons import Comparisons, Contrast, paired
 from .controls import Controls, explained, gain
-from .effort import Effort
-from .marks import Marks
+from .effort import Effort, Marks
 from .pairings import Layout, Pairing, out_of_turn, teams_of
 from .partial import shortfall
 from .statistics import Sample, Scores, by_instance, score_interval
@@ -53,7 +52,7 @@ class Ranking:
         self.order.sort(key=lambda name: name not in self.ranks)
         self.partial = [name for name in self.order if self._cuts[name] < math.inf]
         """The players whose scores are on only their first instances."""
-        self._briefed = {control: Ranking(tally, each) for control, each in layout.controls.items()}
+        self._told = Ranking(tally, layout.told) if layout.told else None
 
     def paired(self, one: str, other: str) -> Sample | None:
         """One player's score less another's, on the tasks and instances that both have played, if there are any."""
@@ -64,10 +63,9 @@ class Ranking:
         return Contrast.if_all_known([self.paired(one, other)])
 
     def controls(self, name: str) -> Controls:
-        """A player's Self, Told and Learns."""
-        scores = {control: ranking.whole_instances(name) for control, ranking in self._briefed.items()}
-        told = gain(scores.get("told"), self.whole_instances(name))
-        return Controls(self._alone(name), told, gain(scores.get("watched"), scores.get("decoy")))
+        """A player's Self and Told."""
+        told = self._told.whole_instances(name) if self._told else None
+        return Controls(self._alone(name), gain(told, self.whole_instances(name)))
 
     def whole_instances(self, name: str) -> Scores | None:
         """A player's score on each instance, and NaN where it lacks a task. None if it is not on the board."""
@@ -184,7 +182,7 @@ class Ranking:
 
     def _standing(self, name: str) -> Standing:
         teams, pairings = self._teams[name], self.layout.players[name].values()
-        alone, marks = self._team_of_copies(name), Marks.of(team.marks[name] for team in teams)
+        alone = self._team_of_copies(name)
         interval = score_interval(self.values[name]) if name in self.scores else None
         figures = explained([self.controls(name)], self.scores.get(name), interval)
         self_play = figures.get("self_play")
@@ -208,8 +206,7 @@ class Ranking:
             cross_play=cross_play,
             gap=None if self_play is None or cross_play is None else self_play - cross_play,
             metrics=self._metrics(teams),
-            marks=marks.rates(),
-            weakness=marks.weakness(self._routine()),
+            marks=Marks.of(team.marks[name] for team in teams).rates(),
             planned=planned,
             finished=finished,
             **Effort.of(team.effort[name] for team in paid_for).figures(),
@@ -231,12 +228,6 @@ class Ranking:
             return np.empty(0)
         means = self._counted_means(name, Pairing(frozenset(), (alone,)))
         return means[~np.isnan(means)]
-
-    def _routine(self) -> ReferenceScores | None:
-        """With its marks, from the folder in which it has played the most."""
-        contest, stored = self.layout.contest, self.tally.references[self.layout.protocol]
-        counted = (each for each in stored if contest and self.layout.panel and each.is_for(contest) and each.replies)
-        return max(counted, key=lambda each: each.replies, default=None)
 
     def _partner_cost(self, teams: Sequence[TeamTally]) -> float | None:
         """A partner that has a row has its cost there."""

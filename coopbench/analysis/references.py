@@ -1,43 +1,42 @@
-"""A board's references, from the scores that its folders have stored."""
+"""A board's references: the edition's scores, or else those that its folders have stored."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
-from ..errors import UsageError
-from ..format.manifest import ReferenceScores
-from ..plan.dealer import Dealer
-from ..play.references import MOST_INSTANCES, with_instances
-from ..registry import Registry
+from ..play.references import MOST_INSTANCES, reference_scores, shipped_scores
 from .boards import Reference
 from .ranking import Ranking
 
-NOT_STORED = "There are no references: this run's format stored none, and its version of the game is not installed."
+NOT_STORED = "There are no references: the folder has none, and its version of the game is not installed."
 
 
-def references(ranking: Ranking, registry: Registry) -> tuple[Sequence[Reference], Sequence[str]]:
+def references(ranking: Ranking) -> tuple[Sequence[Reference], Sequence[str]]:
     """On a panel board's own instances; and a note for each that is missing."""
     layout, tally, instances = ranking.layout, ranking.tally, ranking.instances()[:MOST_INSTANCES]
-    if not (layout.panel and layout.contest and instances):
+    contest, dealer = layout.contest, tally.retelling.dealer(layout.protocol)
+    if not (layout.panel and contest and instances) or ranking.terms.control:
         return (), ()
-    if layout.contest.in_turn:
-        stored = [each for each in tally.references[layout.protocol] if each.is_for(layout.contest)]
-    else:  # an older format, in which every anchor played every instance
-        try:
-            dealer = Dealer.stored(tally.protocols[layout.protocol], registry)
-        except UsageError:
-            return (), [NOT_STORED]
-        stored = list(with_instances((), dealer, layout.contest, instances, ranking.scores))
-    found, notes = [], []
-    for name in dict.fromkeys(each.name for each in stored):
-        parts = [each for each in stored if each.name == name]
-        notes += [f"The reference {name} failed: {each.failure}" for each in parts if each.failure][:1]
-        scores = _on(instances, parts)
-        if scores and name not in ranking.scores:
-            found.append(Reference(name=name, summary=parts[0].summary, score=fmean(scores), instances=len(scores)))
+    stored = [each for each in tally.references[layout.protocol] if each.is_for(contest)]
+    if dealer and not stored:  # as in formats 1 and 2, or after Ctrl-C
+        stored = reference_scores(dealer, contest, instances)
+    if not stored:
+        return (), [] if dealer or layout.protocol in tally.about else [NOT_STORED]
+
+    summaries = {each.name: each.summary for each in stored}
+    if dealer:
+        summaries = {f"bot/{name}": summary for name, summary in dealer.game.all_references.items()}
+    failures = {each.name: each.failure for each in stored if each.failure}
+    notes = [f"The reference {name} failed: {failure}" for name, failure in failures.items()]
+    found = []
+    for name, summary in summaries.items():
+        seen: defaultdict[int, set[float]] = defaultdict(set)
+        for index, score in (pair for each in stored if each.name == name for pair in each.scores.items()):
+            seen[index].add(score)
+        seen |= {index: {score} for index, score in shipped_scores(layout.protocol, contest).get(name, {}).items()}
+        scores = [score for index in instances for score in seen[index]]
+        if any(len(seen[index]) > 1 for index in instances):
+            notes.append(f"The reference {name} is left out: it has changed, and the folders disagree on its scores.")
+        elif scores and name not in ranking.scores:
+            found.append(Reference(name=name, summary=summary, score=fmean(scores), instances=len(scores)))
     return sorted(found, key=lambda each: -each.score), notes
-
-
-def _on(instances: Sequence[int], parts: Sequence[ReferenceScores]) -> list[float]:
-    """One bot's scores, which several folders may each have some of."""
-    merged = {index: score for part in parts for index, score in part.scores.items()}
-    return [merged[index] for index in instances if index in merged]

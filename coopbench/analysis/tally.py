@@ -14,14 +14,17 @@ from ..files.text import Location
 from ..format.identity import PEOPLE, Kind, Protocol, index_of, names_game, require_game, team_of
 from ..format.manifest import About, Contest, Edition, Manifest, ReferenceScores, Team, TeamKey
 from ..format.parsing import parse
-from ..format.record import Move, Record, Usage, is_spoilt_for_people
+from ..format.record import Mark, Move, Record, Usage, is_spoilt_for_people
+from ..frozen import digest
 from ..plan.planning import is_panel
+from ..play.episode import script_of
 from ..records.folder import Folder
+from ..records.manifests import about_game
 from ..records.metrics import Measurer
+from ..records.replay import Retelling
 from ..registry import Registry
-from .effort import Effort
+from .effort import Effort, Marks
 from .labels import labels
-from .marks import Marks
 from .publishing import public_names
 from .sums import Sums
 
@@ -84,16 +87,21 @@ class Tally:
     """All that the boards need of some folders, merged by team. Building one reads every record once.
 
     A `public` one is for a report that may be published, so its names and notes hold no path or address.
-    With a `game`, all other games are left out.
+    With a `game`, all other games are left out. With `marks`, each episode is played again to be marked.
     """
 
     def __init__(
-        self, paths: Sequence[Location], registry: Registry, game: str | None = None, public: bool = False
+        self,
+        paths: Sequence[Location],
+        registry: Registry,
+        game: str | None = None,
+        public: bool = False,
+        marks: bool = True,
     ) -> None:
         if not paths:
             raise UsageError("name at least one run folder")
         self.folders = [Folder(path) for path in paths]
-        self.public, self._game, self._registry = public, game, registry
+        self.public, self._game, self._registry, self._has_marks = public, game, registry, marks
         self.protocols: dict[str, Protocol] = {}
         self.about: dict[str, About] = {}
         self.references: defaultdict[str, list[ReferenceScores]] = defaultdict(list)
@@ -113,7 +121,11 @@ class Tally:
         manifests = [folder.manifest() for folder in self.folders]
         if game:
             manifests = _of_game(game, manifests)
-        self.measurer = Measurer(registry.metrics, manifests)
+        self.retelling = Retelling(self.protocols, registry)
+        self._marked_under: defaultdict[str, set[str]] = defaultdict(set)
+        """By protocol, a hash of the packages' versions in each folder that has it."""
+        self._unmarked: Counter[str] = Counter()
+        self.measurer = Measurer(registry, manifests)
         self._labels, self.notes = labels(manifests)
         if public:
             short = public_names(label for own in self._labels for label in own.values())
@@ -130,6 +142,7 @@ class Tally:
                 f"{len(self._repeats)} episodes were played again with other replies; "
                 "each counts once, with the mean of its scores."
             )
+        self.notes += (f"{count} episodes of {why}, and have no marks." for why, count in self._unmarked.items())
         self.notes += self._waste_notes(manifests)
 
     def records(self, places: Iterable[tuple[int, int]]) -> Iterator[Record]:
@@ -151,6 +164,10 @@ class Tally:
     def _plan(self, number: int, manifest: Manifest, planned: dict[tuple[TeamKey, str], Team]) -> None:
         self.protocols |= manifest.protocols
         self.about |= manifest.about
+        for key in manifest.protocols:
+            self._marked_under[key].add(digest(manifest.versions))
+            if dealer := self.retelling.dealer(key):
+                self.about[key] = about_game(dealer.game, self._registry)
         self.editions += manifest.editions
         self.from_older_formats |= manifest.protocols.keys() - manifest.about.keys()
         for key, about in manifest.about.items():
@@ -223,9 +240,24 @@ class Tally:
         forfeiting = {tally.players[move.seat] for move in record.moves if move.forfeit}
         for name, own in moves.items():
             tally.effort[name].add_episode(own)
-            tally.marks[name].add_episode(own, record.score)
             if forfeiting - {name}:
                 tally.partner_forfeits[name] += 1
+        for seat, mark, line in self._marks(record) if self._has_marks and record.terms.control != "told" else ():
+            tally.marks[tally.players[seat]].add(mark, bool(line))
+
+    def _marks(self, record: Record) -> list[tuple[int, Mark | None, object]]:
+        """Each reply's seat, mark and line, by one rule for all folders: the installed game's, or else a stored one."""
+        if self.retelling.dealer(record.protocol):
+            episode = self.retelling.episode(record)
+            if episode:
+                return [(each.seat, each.mark, each.line) for each in script_of(episode).annotate(episode.outcome)]
+            why = "do not replay"
+        elif len(self._marked_under[record.protocol]) > 1:
+            why = "were marked by several releases of a game that is not installed"
+        else:
+            return [(move.seat, move.mark, move.line) for move in record.moves if move.turn]
+        self._unmarked[f"{record.game} {why}"] += 1
+        return []
 
     def _read_stops(self, number: int, manifest: Manifest) -> None:
         teams, folder, is_at_its_limit = manifest.teams_by_id(), self.folders[number], False

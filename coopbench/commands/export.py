@@ -11,9 +11,9 @@ from ..format.record import Record, is_spoilt_for_people
 from ..records.folder import Folder
 from ..records.locking import is_locked
 from ..records.metrics import Measurer
+from ..records.replay import Retelling
 from ..registry import Registry
 from ..report.exports import chats, episodes_csv, moves_csv
-from ..report.reading import Reader
 from ..study.participants import COLUMNS, participant_rows
 from ..study.private import Private
 from ..study.roll import Roll
@@ -40,10 +40,10 @@ def export(
     if format == "chat":
         return chats(records, {key: text for each in manifests for key, text in each.system_prompts().items()})
     if format == "moves":
-        reader = Reader({key: each for one in manifests for key, each in one.protocols.items()}, registry or Registry())
-        return moves_csv(map(reader.read, records))
+        terms = {key: each for manifest in manifests for key, each in manifest.protocols.items()}
+        return moves_csv(map(Retelling(terms, registry or Registry()).read, records))
     protocols = [protocol for manifest in manifests for protocol in manifest.protocols.values()]
-    measurer = Measurer((registry or Registry()).metrics, manifests)
+    measurer = Measurer(registry or Registry(), manifests)
     return episodes_csv(records, protocols, measurer)
 
 

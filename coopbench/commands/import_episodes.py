@@ -49,7 +49,7 @@ def import_episodes(format: str, path: Location, out: Location, *, registry: Reg
         plan.contests.append(Contest(protocol=protocol, players=names, partners=partners, role=importer.role))
 
     plan = make_plan([Order()], connector, add=add_teams)
-    with opened(plan, destination(plan, out)) as writer:
+    with opened(plan, destination(plan, out)) as (plan, writer):
         writer.adopt(plan)
         for team, own in by_team.items():
             identities = plan.identities(team)

@@ -52,7 +52,8 @@ def render(
     if format not in get_args(Format):
         raise unknown("format", format, get_args(Format))
     registry = registry or Registry()
-    tally = Tally(folders, registry, game, public=format in FOR_PUBLISHING)
+    shows_marks = format in ("json", "csv", "html") or (format != "latex" and not brief)
+    tally = Tally(folders, registry, game, public=format in FOR_PUBLISHING, marks=shows_marks)
     if format == "html":
         return _page(tally, embedder, registry)
     results = _results(tally, analyses, embedder, registry)
@@ -84,7 +85,7 @@ def save_figures(
     if format not in get_args(FigureFormat):
         raise unknown("format", format, get_args(FigureFormat))
     registry = registry or Registry()
-    tally = Tally(folders, registry, public=True)
+    tally = Tally(folders, registry, public=True, marks=False)
     for name in players:
         if name not in tally.kinds:
             raise unknown("player", name, tally.kinds)
@@ -116,7 +117,7 @@ def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Regis
     boards = {}
     for layout in layouts(tally):
         ranking = Ranking(tally, layout)
-        played, failures = references(ranking, registry)
+        played, failures = references(ranking)
         boards[ranking] = ranking.board(played, [*board_notes(ranking), *failures])
     older = {tally.protocols[key].game for key in tally.from_older_formats}
     absent = sorted(game for game in older if game not in registry.games)

@@ -39,7 +39,7 @@ def play_game(
     plan = whole.only([])
     path = destination(plan, out)
     plan.require_keys()
-    with opened(plan, path) as writer:
+    with opened(plan, path) as (plan, writer):
         team, index = _next_episode(whole, writer)
         return play_plan(plan.only([(team, (index,))]), writer, Limits())
 

@@ -14,8 +14,10 @@ from ..plan.recorded import add_recorded
 from ..plan.suites import edition_of, suite_orders
 from ..play.limits import CONCURRENCY, Limits
 from ..records.folder import Folder
+from ..records.progress import Progress
 from ..registry import Registry, registry_for_play
-from ..running.destination import destination, inspected, opened
+from ..running.compatibility import fitted
+from ..running.destination import destination_of_run, opened
 from ..running.playing import play_plan
 from ..running.summary import Run, dry_summary
 
@@ -81,12 +83,13 @@ def run(
     plan = make_plan(orders, connector, command=typed, add=add)
     if suite is not None and (edition := edition_of(suite, seed, connector)):
         plan.editions.append(edition)
-    path = destination(plan, out)
+    path = destination_of_run(plan, out)
     limits = Limits.for_plan(plan, concurrency, max_cost)
     if dry_run:
-        return dry_summary(plan, path, inspected(plan, path))
+        before = Progress(Folder(path))
+        return dry_summary(fitted(plan, before), path, before)
     plan.require_keys()
-    with opened(plan, path) as writer:
+    with opened(plan, path) as (plan, writer):
         return play_plan(plan, writer, limits, _placed(plan, executor), progress)
 
 

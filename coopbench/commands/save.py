@@ -12,6 +12,7 @@ from ..plan.order import MOST_EPISODES
 from ..plan.plan import Plan
 from ..play.dealt import Dealt, origin_of
 from ..play.episode import Episode
+from ..records.manifests import with_references
 from ..records.writer import Writer
 from ..registry import Registry
 from ..running.destination import destination, opened
@@ -36,11 +37,12 @@ def save(episodes: Iterable[Episode], out: Location, *, registry: Registry | Non
     plan = _plan(dealt)
     plan.registry = registry or plan.registry
     records = [episode.record() for episode in dealt if episode.done]
-    with opened(plan, destination(plan, out)) as writer:
+    with opened(plan, destination(plan, out)) as (plan, writer):
         _require_one_try(records, writer)
         writer.adopt(plan)
         for record in records:
             writer.copy_in(record)
+        writer.save_manifest(with_references(writer.manifest, plan))
         return summary(plan, writer.folder.path, count_by_team(plan, writer.before.finished))
 
 

@@ -119,7 +119,7 @@ def serve(
     plan.require_keys()
     limits = Limits.for_plan(plan, concurrency, max_cost)
     secrets = Private(path, private)
-    with listener(host, port, secrets.port) as listening, opened(plan, path) as writer:
+    with listener(host, port, secrets.port) as listening, opened(plan, path) as (plan, writer):
         port, link = listening.getsockname()[1], link_to(host, listening)
         roll = Roll(writer.folder.study())  # damage there is refused before anything is written
         if not secrets.path.exists() and any(person.joined.time for person in roll.people.values()):

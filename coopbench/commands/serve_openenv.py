@@ -20,7 +20,7 @@ from ..plan.players import Connector, Who, checked_name
 from ..plan.suites import edition_of, suite_orders
 from ..play.limits import CONCURRENCY, Limits
 from ..play.runner import Runner
-from ..records.manifests import extended, without_players
+from ..records.manifests import extended, with_references, without_players
 from ..records.writer import Writer
 from ..registry import Registry, registry_for_play
 from ..running.destination import destination, opened
@@ -97,7 +97,7 @@ def serve_openenv(
     plan = plan_for(ANYONE)
     plan.require_keys()
     limits = Limits.for_plan(plan, concurrency, max_cost)
-    with listener(host, port) as listening, _prepared(plan, split, out) as writer:
+    with listener(host, port) as listening, _prepared(plan, split, out) as (plan, writer):
         is_public = not ipaddress.ip_address(listening.getsockname()[0]).is_loopback
         queue = Ranking(plan_for, writer, names, is_public) if split == "test" else Training(plan, ANYONE)
         runner = Runner(plan, writer, limits.concurrency, budget_for(plan, writer, limits))
@@ -115,16 +115,17 @@ def _with_client(orders: Sequence[Order], name: str, connector: Connector) -> li
 
 
 @contextmanager
-def _prepared(plan: Plan, split: Split, out: Location | None) -> Iterator[Writer]:
+def _prepared(plan: Plan, split: Split, out: Location | None) -> Iterator[tuple[Plan, Writer]]:
     """The references play now, so that no client waits for them."""
-    with opened(plan, destination(plan, out)) if split == "test" else unkept() as writer:
-        origins = checked_origins(plan, writer.manifest)
-        writer.manifest = without_players(extended(writer.manifest, plan), {ANYONE})
-        partners = {name: player for name, player in plan.players.items() if name != ANYONE}
-        writer.adopt(Plan(plan.registry, players=partners), origins)
+    with opened(plan, destination(plan, out)) if split == "test" else unkept(plan) as (plan, writer):
+        # The stand-in for a client is planned only for as long as the references need its instances.
+        writer.manifest = extended(writer.manifest, plan, checked_origins(plan, writer.manifest))
         if split == "test":
+            writer.manifest = with_references(writer.manifest, plan)
             log.info("Episodes are saved in %s.", writer.folder.path)
-        yield writer
+        writer.manifest = without_players(writer.manifest, {ANYONE})
+        writer.adopt(Plan(plan.registry))
+        yield plan, writer
 
 
 async def _serve(

@@ -6,9 +6,9 @@ from ..errors import UsageError
 from ..files.text import Location
 from ..format.manifest import Manifest
 from ..records.folder import Folder
+from ..records.replay import Retelling
 from ..registry import Registry
 from ..report.listing import Filters, listing
-from ..report.reading import Reader
 from ..report.transcripts import abandoned_transcript, moves_only, transcript, unfinished_transcript
 from ..text import printable
 
@@ -42,7 +42,7 @@ def show(
 def _find(folder: Folder, manifest: Manifest, episode: str, brief: bool, registry: Registry | None) -> Iterator[str]:
     for number, record in enumerate(folder.records(), 1):
         if episode in (record.id, str(number)):
-            whole = Reader(manifest.protocols, registry or Registry()).read(record)
+            whole = Retelling(manifest.protocols, registry or Registry()).read(record)
             return moves_only(whole) if brief else transcript(whole, manifest.system_prompts())
     for abandoned in folder.abandoned():
         if abandoned.id == episode and abandoned.protocol in manifest.protocols:

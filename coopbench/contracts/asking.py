@@ -39,19 +39,17 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, eq=False)  # so that a view which holds one can still be hashed
 class Briefing:
-    """What a player is told of its partner: as `text` for models, and as one of the other two for bots."""
+    """What a player is told of its partner: as `text` for models, and as `habits` for bots."""
 
     text: str
     habits: Any = None
-    watched: tuple[Step, ...] = ()
-    """The moves of a game on another deal, in which a bot had the player's seats."""
 
 
 class View(Frozen):
     """All that a seat may know at one move. Models, people and bots get this and nothing else."""
 
     briefing: SkipValidation[Briefing | None] = Field(default=None, exclude=True, repr=False)
-    """Only under the controls Told and Learns. The engine sets it, and puts its text before the prompt."""
+    """Only under the control Told. The engine sets it, and puts its text before the prompt."""
 
     @abstractmethod
     def prompt(self) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from ..format.identity import DRAWN
 from ..frozen import Frozen
 from .asking import Play
+from .measures import Analysis, Metric
 from .population import Population, Prompted
 from .screens import Screen
 from .settings import Settings
@@ -50,7 +51,9 @@ class Game:
     settings: type[Settings] = Settings
     outcome: type[Outcome] = Outcome
     version: int = 1
-    """Raise it with any change to rules, prompts, readers, partners or story: scores are not comparable across it.
+    """Raise it with any change to what is frozen: rules, dealing, prompts, readers, partners and reference bots.
+
+    Scores are not comparable across it. Summaries, stories, screens, metrics and analyses are free to change.
 
     Stored runs of an older version still open. To let them go on too, return its `Game` as well: users name it as
     `NAME@VERSION`.
@@ -67,6 +70,9 @@ class Game:
     """From an instance and a seat to what the seat's partner knows, in words. The control Told gives it that too."""
     story: Story | None = None
     """Says what came of each move, and marks the bad ones. Without it, a replay has the moves as they were read."""
+    metrics: Sequence[Metric] = ()
+    analyses: Sequence[Analysis] = ()
+    """The figures on its boards, and its part of the report. They also get the records of its older versions."""
     episodes: int = 20
     """The default for `--episodes`, which counts instances."""
     temperature: float | None = None
@@ -76,7 +82,10 @@ class Game:
     max_moves: Callable[[Any], int] | None = None
     """From the settings to the most times that one seat is asked, retries aside. For `--dry-run`."""
     stand_in: Bot | None = None
-    """Plays about as long as a competent model does, so that costs can be estimated. By default, the first anchor."""
+    """Plays about as long as a competent model does, so that costs can be estimated. By default, the first anchor.
+
+    In a game without bots, `check` plays with it too.
+    """
     seatings: Callable[[Any], Sequence[Sequence[int]]] | None = None
     """From the settings to the seats that the scored player holds, in each of its teams with a partner.
 
@@ -86,7 +95,7 @@ class Game:
     """Bots that show what a score with the panel is worth, by name, each with a few words on what it is.
 
     `routine` should be the best that forms no idea of its partner, and `adaptive` one that does better by watching.
-    `random` and `informed` need no entry. All are played as a run begins, and are not among the default players.
+    `random` and `informed` need no entry. They are not among the default players.
     """
     panel_problem: Callable[[Any], str | None] | None = None
     """From the settings to why the panel cannot play them, such as another language; or to None, if it can."""

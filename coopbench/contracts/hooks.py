@@ -27,7 +27,7 @@ class Hooks(Protocol):
 
     @hookspec
     def coopbench_metrics(self) -> Iterable[Metric]:
-        """Return metrics, for your own games or anyone's. They appear on the boards of old runs too."""
+        """Return metrics for other packages' games, or for all. They appear on the boards of old runs too."""
 
     @hookspec
     def coopbench_validators(self) -> Iterable[Validator]:

@@ -18,7 +18,7 @@ Embed = Callable[[Sequence[str]], Mapping[str, "NDArray[np.float32]"]]
 
 @dataclass(frozen=True)
 class Metric:
-    """A figure on the boards. Records store those of their game's own package; others are measured on each reading.
+    """A figure on the boards. It is measured whenever a folder is read, so it can change at any time.
 
     `measure` returns a number, which is averaged; a `(numerator, denominator)` pair, each of which is summed
     before dividing; or None, for an episode that does not count. A mapping of those splits the metric:
@@ -29,7 +29,7 @@ class Metric:
     measure: Callable[[Record], Value | Mapping[str, Value]]
     _: KW_ONLY
     game: str | None = None
-    """`NAME` measures all versions of a game, `NAME@VERSION` one of them, and None every game."""
+    """`NAME` measures all versions of a game, `NAME@VERSION` one of them, and None every game, or its own `Game`."""
     summary: str = ""
 
 
@@ -55,8 +55,8 @@ class Analysis:
     """Tables and plots about the episodes of one protocol."""
 
     name: str
-    game: str
-    """`NAME` for all versions of a game, or `NAME@VERSION` for one."""
+    game: str = ""
+    """`NAME` for all versions of a game, or `NAME@VERSION` for one. One in `Game.analyses` needs none."""
     analyse: Callable[[Iterable[Record], Embed], Iterable[Table | Plot]]
     """The records can be iterated more than once. The vectors come from `--embedder`, with length 1."""
     summary: str = ""

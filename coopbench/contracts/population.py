@@ -14,7 +14,7 @@ class Habits(Frozen):
     """How one partner plays. A record holds them, and no view does."""
 
     def describe(self) -> str:
-        """These habits in plain words, as the player is told them. With this, a game has Told and Learns."""
+        """These habits in plain words, as the player is told them. With this, a game has Told."""
         return ""
 
     def defining(self) -> JsonValue:

@@ -1,4 +1,4 @@
-"""What came of each move, for replays, marks and watched games."""
+"""What came of each move, for replays and marks."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -31,5 +31,5 @@ Story = Callable[[Any, Sequence[Step], Any], Iterable[Line]]
 
 
 def seat_name(seat: int) -> str:
-    """What replays and briefings call a seat."""
+    """What replays call a seat."""
     return f"P{seat + 1}"

@@ -13,7 +13,7 @@ from .stored import Stored
 Kind = Literal["model", "bot", "human"]
 Split = Literal["test", "train"]
 Control = Literal["told", "watched", "decoy"]
-"""What the player's prompts also hold: its partner's habits; a game of that partner's; or a game of another's."""
+"""What the player's prompts also hold: its partner's habits; or, in format 3, a game of that partner or of another."""
 LONGEST_LIST = 20
 SELF = "self"
 """As a partner: each player with a copy of itself."""
@@ -39,7 +39,7 @@ class Protocol(Stored):
     control: Control | None = Field(
         default=None,
         exclude_if=lambda control: control is None,
-        description="The same instances and partners, but the player is briefed. Its scores are Told and Learns.",
+        description="The same instances and partners, but the player is briefed.",
     )
 
     @property

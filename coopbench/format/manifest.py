@@ -9,7 +9,6 @@ from typing import Any, Self
 from pydantic import Field, JsonValue, model_validator
 
 from .identity import SELF, PlayerIdentity, Protocol, episode_id, index_of, system_hash, team_id
-from .record import Mark
 from .stored import Stored, Versioned
 
 
@@ -36,9 +35,6 @@ class StoredPlayer(Stored):
         description="Its options now, if they have changed since its identity was made and no reply depends on that.",
     )
     names_endings: bool = Field(default=False, description="Whether its server has ever said how a reply ended.")
-    files: dict[str, str | None] = Field(
-        default={}, description="For an agent, a hash of each file that it has read; null for one that it writes."
-    )
 
     @model_validator(mode="after")
     def _has_its_prompt(self) -> Self:
@@ -195,8 +191,6 @@ class ReferenceScores(Stored):
     role: str | None = Field(description="As in a contest.")
     seats_in_turn: bool = Field(default=False, description="As in a contest.")
     scores: dict[int, float] = Field(description="By instance.")
-    marks: dict[Mark, int] = Field(default={}, description="Only for bot/routine: its replies with each mark.")
-    replies: int = Field(default=0, description="All its replies, if its marks were counted.")
     failure: str | None = Field(default=None, description="What it raised, if it has no scores for that reason.")
 
     def is_for(self, contest: Contest) -> bool:

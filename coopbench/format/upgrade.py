@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from ..frozen import digest
+
 Json = dict[str, Any]
 Upgrade = Callable[[Json], Json]
 _ANCHORS = {
@@ -29,9 +31,19 @@ def unchanged(old: Json) -> Json:
 
 
 def manifest(old: Json) -> Json:
+    """Format 3 kept hashes of the files that an agent read, which still tell two agents apart; and a bot's marks."""
+    new = old if version_of(old) == 3 else _manifest_3(old)
+    for player in new["players"].values():
+        files = {name: found for name, found in player.pop("files", {}).items() if found}
+        if files:
+            player["origin"]["weights"] = digest([player["origin"]["weights"], files])
+    for reference in (each for about in new.get("about", {}).values() for each in about["references"]):
+        del reference["marks"], reference["replies"]
+    return new
+
+
+def _manifest_3(old: Json) -> Json:
     """Formats 1 and 2 left it to the installed game to say whether a contest's partners were its panel."""
-    if version_of(old) == 3:
-        return old
     contests = [each | {"panel": _is_panel(each, old["protocols"][each["protocol"]])} for each in old["contests"]]
     players = {name: _without(each, "refuses_temperature") for name, each in old["players"].items()}
     editions = [{"title": "standard, edition 1", "instances": _STANDARD}] if _STANDARD.keys() & old["protocols"] else []

@@ -19,7 +19,7 @@ from ..plan.plan import Job, Plan
 from ..records.folder import Folder
 from ..records.progress import Progress
 from ..records.writer import Writer
-from ..running.compatibility import fit
+from ..running.compatibility import fitted
 
 MOST_PLAYERS = 100
 
@@ -124,8 +124,7 @@ class Ranking:
             raise UsageError(f"this server does not admit {name!r}")
         if len(self._queues) >= MOST_PLAYERS:
             raise UsageError(f"a server ranks at most {MOST_PLAYERS} names")
-        plan = self._plan_for(name)
-        fit(plan, self._writer.before)
+        plan = fitted(self._plan_for(name), self._writer.before)
         self._writer.adopt(plan)
         return deque(job for job in plan.jobs() if job.id not in self._writer.before.finished)
 
@@ -142,9 +141,9 @@ class _Unkept(Writer):
 
 
 @contextmanager
-def unkept() -> Iterator[Writer]:
+def unkept(plan: Plan) -> Iterator[tuple[Plan, Writer]]:
     """A writer for training, whose episodes would fill a disk."""
     with TemporaryDirectory(prefix="coopbench-") as path:
         folder = Folder(path)
         with closing(_Unkept(folder, Progress(folder))) as writer:
-            yield writer
+            yield plan, writer

@@ -48,7 +48,7 @@ class Order(Frozen):
     panel_model: str | None = None
     """The model that plays all of those, whatever they say."""
     controls: bool = False
-    """Whether each instance with the panel is also played under the controls, for Told and Learns."""
+    """Whether each instance with the panel is also played with a briefing, for Told."""
     split: ClassVar[Split] = "test"
     folder: Path = Field(default=Path(), exclude=True)
     """Where the files that the settings name are looked for first."""

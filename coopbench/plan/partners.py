@@ -22,12 +22,8 @@ def drawn_habits(dealer: Dealer, index: int, kind: str) -> Habits:
 
     They have a generator of their own, so that the instance gives nothing of them away.
     """
-    return draw(dealer, kind, Random(seed_of(dealer.stream, dealer.game.name, index, kind)))
-
-
-def draw(dealer: Dealer, kind: str, rng: Random) -> Habits:
-    """One partner of a kind, in the dealer's split."""
     game, split = dealer.game, dealer.protocol.split
+    rng = Random(seed_of(dealer.stream, game.name, index, kind))
     assert game.population is not None
     for _ in range(MOST_DRAWS):
         habits = game.population.draw(kind, dealer.settings, rng)

@@ -6,7 +6,7 @@ from ..contracts.game import Game
 from ..errors import UsageError, log, unknown
 from ..format.identity import DRAWN, SELF, differences
 from ..format.manifest import Contest, is_in_turn
-from .briefings import briefing_for, controls_of
+from .briefings import briefing_for, can_be_told
 from .dealer import Dealer
 from .order import Order
 from .partners import INFORMED, is_drawn, is_of_panel
@@ -36,7 +36,7 @@ class Planner:
             else:
                 self._add_episodes(*self.add_contest(dealer, order), instances)
             if order.controls:
-                self._add_controls(dealer, order, instances)
+                self._add_told(dealer, order, instances)
 
     def add_empty_teams(self, order: Order) -> None:
         """Plan an order's teams with no episodes, for the commands that choose those as they go."""
@@ -143,20 +143,18 @@ class Planner:
             game, tuple(self._none_of_the_panel(self.add_players(order.seats, game, order)))
         )
 
-    def _add_controls(self, dealer: Dealer, order: Order, instances: range) -> None:
+    def _add_told(self, dealer: Dealer, order: Order, instances: range) -> None:
         if order.seats or set(order.partners or [PANEL]) - {SELF} != {PANEL}:
-            raise UsageError("Told and Learns are about the panel, so they go without --seat and other partners")
+            raise UsageError("Told is about the panel, so it goes without --seat and other partners")
         if self.plan.people(self.plan.contests[-1].players):
-            raise UsageError("Told and Learns play each instance again, so they are not for people")
-        controls = controls_of(dealer, is_prompted=bool(prompted_panel(dealer.game, order)))
-        if "watched" not in controls:
-            told = "" if controls else ", and no Told, since it has no `secrets` either"
-            log.warning("%s has no Learns, since its partners do not describe themselves%s", dealer.game.name, told)
-        for control in controls:
-            briefed = self.add_dealer(dealer.under(control))
-            contest, teams = self.add_contest(briefed, order.model_copy(update={"partners": (PANEL,)}))
-            self._add_episodes(contest, teams, instances)
-            briefing_for(briefed, 0, self.plan.identities(teams[0][1]))  # so that it fails before anything is paid
+            raise UsageError("Told plays each instance again, so it is not for people")
+        if not can_be_told(dealer, is_prompted=bool(prompted_panel(dealer.game, order))):
+            log.warning("%s has no Told: its partners do not describe themselves", dealer.game.name)
+            return
+        briefed = self.add_dealer(dealer.under("told"))
+        contest, teams = self.add_contest(briefed, order.model_copy(update={"partners": (PANEL,)}))
+        self._add_episodes(contest, teams, instances)
+        briefing_for(briefed, 0, self.plan.identities(teams[0][1]))  # so that it fails before anything is paid
 
     def _add_episodes(self, contest: Contest, teams: Sequence[Paired], instances: range) -> None:
         """A person who has seen an instance knows its secrets, so people's teams share the instances out.
@@ -234,8 +232,8 @@ class Planner:
         if new.kind == "bot" and new.model not in bots_of(game):
             raise unknown(f"{game.name} bot", new.model, bots_of(game))
         old = self.plan.players.setdefault(new.name, player)
-        if (old.identity, old.options) != (new, player.options):
-            how = differences(old.identity.facts, new.facts) or "their options differ"
+        if (old.identity, old.options, old.agent) != (new, player.options, player.agent):
+            how = differences(old.identity.facts, new.facts) or "their options or their code differ"
             raise UsageError(f"two players are named {new.name!r} ({how}); give one another with name=")
         return new.name
 

@@ -50,6 +50,16 @@ class PlannedPlayer:
         return isinstance(self.connection, AgentPlayer)
 
     @property
+    def agent(self) -> Callable[..., Any] | None:
+        """That function or class."""
+        return self.connection.agent if isinstance(self.connection, AgentPlayer) else None
+
+    @property
+    def is_unversioned(self) -> bool:
+        """Whether it is an agent for which the user has not said when it changes."""
+        return isinstance(self.connection, AgentPlayer) and not self.connection.has_version
+
+    @property
     def prices(self) -> Prices | None:
         """What its tokens cost, if that is known."""
         return Prices.of(self.options, self.connection)

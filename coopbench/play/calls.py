@@ -13,6 +13,7 @@ from ..agents.player import AgentPlayer
 from ..contracts.player import Player, Reply, Request
 from ..errors import log
 from ..format.journal import Said
+from ..format.manifest import StoredPlayer
 from ..format.record import Record, Usage, was_billed
 from ..format.waste import CutReply, Wasted
 from ..frozen import digest
@@ -20,11 +21,11 @@ from ..keys import redacted, redactor, safe_message
 from ..plan.players import PlannedPlayer
 from ..providers.completions import NoEnding
 from ..providers.faults import ProviderError
+from ..records.writer import Writer
 from ..text import printable
 from . import cuts, symptoms
 from .budget import Budget
 from .caps import CapTooLow
-from .ledger import Ledger
 from .meter import Meter
 from .retry import Channel
 from .timeouts import Patience
@@ -51,23 +52,23 @@ class PlayerCalls:
         self,
         player: PlannedPlayer,
         connection: Player,
-        ledger: Ledger,
+        writer: Writer,
         concurrency: int,
         in_flight: AbstractAsyncContextManager[object],
         budget: Budget,
         patience: Patience,
     ) -> None:
         self.name, self.connection = player.identity.name, connection
-        self._options, self._ledger, self._budget, self._patience = player.options, ledger, budget, patience
+        self._options, self._writer, self._budget, self._patience = player.options, writer, budget, patience
         self._model = player.connection or connection
         """What is known of the model, which an executor's stand-in does not have."""
         self._with_system = player.as_sent
         self.is_model = player.identity.kind == "model"
         self.channel = Channel(self.name, player.options.attempts, player.options.concurrency or concurrency)
-        self.channel.has_answered = ledger.has_replied(self.name)
+        self.channel.has_answered = self.name in writer.before.heard
         self._in_flight = in_flight if self.is_model else nullcontext()
         self._temperature, self._limit = player.temperature, player.options.chosen_limit()
-        self._meter = Meter(player.options, self._model, ledger.lengths_of(self.name))
+        self._meter = Meter(player.options, self._model, writer.before.costs.lengths[self.name])
         self._prompt_counts = cuts.PromptCounts() if self._model.may_truncate else None
         self._agent = connection if isinstance(connection, AgentPlayer) else None
         self._without_ending: Counter[tuple[str, int, int]] = Counter()
@@ -89,7 +90,7 @@ class PlayerCalls:
     async def reply(self, request: Request) -> Said:
         """The player's reply with its usage, after any retries. Raises `PlayerFault` if there is to be none."""
         request = self._with_system(request)
-        paid_for = self._ledger.reclaim(request, self._limit) if self._limit else None
+        paid_for = self._writer.reclaim(request, self._limit) if self._limit else None
         if paid_for:
             return paid_for
         if not self.is_limited:
@@ -155,6 +156,10 @@ class PlayerCalls:
             self._warned.add(kind)
             log.warning("%s: %s", self.name, warning)
 
+    @property
+    def _stored(self) -> StoredPlayer:
+        return self._writer.manifest.players[self.name]
+
     async def _attempt(self, request: Request, least_cap: float | None) -> Said:
         """`least_cap` is None for a call that counts against no limit."""
         if not self.is_model:
@@ -187,7 +192,7 @@ class PlayerCalls:
         suggested = request.temperature
         if suggested is None:
             return await self._send(request)
-        if not self.is_model or self._ledger.refuses_temperature(self.name, suggested):
+        if not self.is_model or self._stored.refuses(suggested):
             return await self._send(replace(request, temperature=None))
         try:
             return await self._send(request)
@@ -196,7 +201,8 @@ class PlayerCalls:
                 raise
         said = await self._send(replace(request, temperature=None))
         # Only now is it plain that the temperature was the trouble.
-        self._ledger.note_refusal(self.name, suggested)
+        refused = sorted({*self._stored.refused_temperatures, float(suggested)})
+        self._writer.change_player(self.name, refused_temperatures=tuple(refused))
         self.warn_once(
             f"temperature {suggested}", f"it refuses the game's temperature of {suggested:g}, so none is sent"
         )
@@ -204,7 +210,7 @@ class PlayerCalls:
 
     async def _send(self, request: Request) -> Said:
         if self.is_model:
-            self._ledger.note_sent(request.episode, request.seat, self.name, self._meter.most(request))
+            self._writer.note_sent(request.episode, request.seat, self.name, self._meter.most(request))
         start, usage = time.perf_counter(), None
         try:
             reply = await self._call(request)
@@ -223,9 +229,6 @@ class PlayerCalls:
             if request.cap and not has_replied:
                 self._meter.caps.check_fault(request.cap, error)
             raise
-        finally:
-            if self._agent:
-                self._ledger.note_files(self.name, self._agent.files.take_new())
 
     async def _call(self, request: Request) -> Reply:
         try:
@@ -234,14 +237,14 @@ class PlayerCalls:
             move = request.episode, request.seat, request.move
             self._without_ending[move] += 1
             self._never_names_endings |= self._without_ending[move] >= min(TRIES_FOR_AN_ENDING, self._options.attempts)
-            if self._ledger.names_endings(self.name) or not self._never_names_endings:
+            if self._stored.names_endings or not self._never_names_endings:
                 raise
             del self._without_ending[move]
             return fault.reply
         if not isinstance(reply, Reply):
             raise ProviderError(f"its back end returned a {type(reply).__name__}, not a Reply", "stop_player")
-        if self.is_model and not self._ledger.names_endings(self.name):
-            self._ledger.note_ending(self.name)
+        if self.is_model and not self._stored.names_endings:
+            self._writer.change_player(self.name, names_endings=True)
         return reply
 
     def _as_named(self, request: Request) -> Request:
@@ -274,8 +277,8 @@ class PlayerCalls:
         """End a call that gives no move."""
         if usage and (usage.day or was_billed(usage)):
             wasted = Wasted(episode=request.episode, player=self.name, reason=reason, usage=usage, cut=cut)
-            self._ledger.note_waste(wasted)
-        self._ledger.note_ended(request.episode, request.seat)
+            self._writer.note_waste(wasted)
+        self._writer.note_ended(request.episode, request.seat)
 
     def _recorded(self, reply: Reply, usage: Usage) -> Said:
         reasoning = reply.reasoning and self._redact(reply.reasoning)
@@ -297,7 +300,7 @@ class PlayerCalls:
         raise ServersLimit(cuts.why_cut(said, self._options), cut)
 
     def _require_same_model(self, model: str | None) -> None:
-        known = self._ledger.models_of(self.name)
+        known = self._stored.models if model else ()
         if model and model not in known:
             if symptoms.is_another_model(model, known) and not self._options.any_model:
                 raise ProviderError(
@@ -305,4 +308,4 @@ class PlayerCalls:
                     "another name= or --out; or add any_model=true to count both as one player",
                     "stop_player",
                 )
-            self._ledger.note_model(self.name, model)
+            self._writer.change_player(self.name, models=(*known, model))

@@ -14,7 +14,6 @@ from ..plan.plan import Plan
 from ..plan.players import PlannedPlayer
 from ..plan.prices import Prices
 from .bots import bot_reply, play_out
-from .groping import grope
 from .meter import longest_reply
 
 MOST_INSTANCES = 25
@@ -197,10 +196,12 @@ def _trial(dealer: Dealer, bots: tuple[str | None, ...], indices: Sequence[int])
     """Each seat's use in an average episode. None in `bots` is a seat for the stand-in."""
     game = dealer.game
     bot = game.stand_in or next((game.bots[name] for name in game.anchors), None)
+    if bot is None:
+        return None
     calls, given, written = ([0] * len(bots) for _ in range(3))
 
     def counting(request: Request) -> str:
-        move = bot_reply(bot, request) if bot else grope(request)
+        move = bot_reply(bot, request)
         calls[request.seat] += 1
         # The bot's bare moves stay in the conversation, where a model's would have their label.
         labels = len(request.messages) // 2 * _tokens("Answer:")

@@ -2,41 +2,34 @@
 
 from ..contracts.player import Request
 from ..errors import UsageError
-from ..format.journal import REMEDY, Said, Step
+from ..format.journal import REMEDY, Said
 from ..plan.partners import bot_in
 from ..plan.plan import Job
 from ..providers.faults import ProviderError
+from ..records.replay import OutOfStep, replay
+from ..records.writer import Writer
 from .bots import bot_reply
-from .episode import Episode, judge, pending_words
-from .ledger import Ledger
+from .episode import Episode
 
 Resumed = tuple[Episode, list[tuple[Request, Said]]]
 
 
-class OutOfStep(UsageError):
-    """A journal's entry answers a question that the game did not ask."""
+class DamagedJournal(UsageError):
+    """An entry answers a question that the game did not ask."""
 
 
-def resumed(job: Job, ledger: Ledger) -> Resumed:
-    """The job's episode after the steps that the ledger recalls, and those moves.
-
-    Raises `OutOfStep` if one does not fit.
-    """
+def resumed(job: Job, writer: Writer) -> Resumed:
+    """The job's episode after the steps in its journal, and those moves."""
     instance = job.dealer.instance_of(job.recorded) if job.recorded else None
     episode = Episode(job.dealer, job.index, job.team, instance, rollout=job.rollout, learner=job.learner)
-    moves = []
-    for step in ledger.recall(episode.id):
-        if not _fits(episode, step):
-            raise OutOfStep(
-                f"{ledger.locate(step)} is not the next move of episode {episode.id}: a line was added, lost or "
-                f"moved. {REMEDY}"
-            )
-        if step.kind == "reply":
-            moves += [(request, step.reply) for request in episode.pending if request.seat == step.seat]
-            episode.submit(step.seat, step.reply)
-        else:
-            judge(episode, step.rejected)
-    return episode, moves
+    steps = writer.recall(episode.id)
+    try:
+        return episode, replay(episode, steps)
+    except OutOfStep as fault:
+        place = writer.before.journal.place(steps[fault.number])
+        raise DamagedJournal(
+            f"{place} is not the next move of episode {episode.id}: a line was added, lost or moved. {REMEDY}"
+        ) from None
 
 
 def free_reply(job: Job, request: Request) -> str | None:
@@ -50,9 +43,3 @@ def free_reply(job: Job, request: Request) -> str | None:
     if player.kind == "bot":
         return bot_reply(bot_in(job.dealer, job.index, job.team, request.seat), request)
     return None
-
-
-def _fits(episode: Episode, step: Step) -> bool:
-    if step.kind == "lookup":
-        return pending_words(episode) is not None
-    return any((request.seat, request.move) == (step.seat, step.move) for request in episode.pending)

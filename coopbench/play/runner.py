@@ -17,12 +17,12 @@ from ..plan.plan import Job, Plan
 from ..plan.players import PlannedPlayer
 from ..providers.faults import ProviderError
 from ..readers.reasoning import split_reasoning
+from ..records.writer import Writer
 from ..text import encodable
 from .budget import Budget
 from .calls import PlayerCalls, ServersLimit
 from .episode import Episode, judge, pending_words
-from .ledger import Ledger
-from .resume import OutOfStep, Resumed, free_reply, resumed
+from .resume import DamagedJournal, Resumed, free_reply, resumed
 from .retry import Channel, PlayerFault
 from .stepping import step
 from .timeouts import Patience
@@ -58,17 +58,17 @@ class _Playing:
 
 
 class Runner:
-    """Plays a plan's episodes into a ledger. `placed` are an executor's stand-ins for players, by name."""
+    """Plays a plan's episodes into a folder. `placed` are an executor's stand-ins for players, by name."""
 
     def __init__(
-        self, plan: Plan, ledger: Ledger, concurrency: int, budget: Budget, placed: Mapping[str, Player] | None = None
+        self, plan: Plan, writer: Writer, concurrency: int, budget: Budget, placed: Mapping[str, Player] | None = None
     ) -> None:
         self.unfinished: Counter[str] = Counter()
         """How many episodes were left, by reason."""
         self.restored: dict[str, Resumed] = {}
         """By id, any episodes that have been brought to where the journal left them already."""
         self.budget = budget
-        self._plan, self._ledger, self._concurrency = plan, ledger, concurrency
+        self._plan, self._writer, self._concurrency = plan, writer, concurrency
         self._in_flight = asyncio.Semaphore(concurrency)
         self.validators = Validators(plan, concurrency)
         self._calls: dict[str, PlayerCalls] = {}
@@ -86,7 +86,7 @@ class Runner:
         if isinstance(player.options, ServerOptions):
             server = player.options.base_url or player.identity.model.partition("/")[0]
             patience = self._patience.setdefault(server, Patience(ahead=self._concurrency - 1))
-        calls = PlayerCalls(player, connection, self._ledger, self._concurrency, self._in_flight, self.budget, patience)
+        calls = PlayerCalls(player, connection, self._writer, self._concurrency, self._in_flight, self.budget, patience)
         self._calls[calls.name] = calls
 
     async def close(self) -> None:
@@ -166,11 +166,11 @@ class Runner:
                 self._after_fault(job, error)
             cause: Cause = "episode" if error.fault else "budget" if self.budget.is_spent else "outage"
             return self._leave(job, str(error), error.name, cause)
-        except (ProviderError, OutOfStep) as error:
+        except (ProviderError, DamagedJournal) as error:
             return self._leave(job, str(error))
         except Exception as error:
             return self._leave(job, safe_message(f"{job.dealer.game.name} raised {type(error).__name__}: {error}"))
-        self._ledger.finish(record)
+        self._writer.finish(record)
         if on_record:
             on_record(record)
         for name in self._calls.keys() & record.players:
@@ -180,9 +180,9 @@ class Runner:
 
     async def _resumed(self, job: Job) -> _Playing:
         """The episode as it was left, with each agent's memory restored; or a new one, if that cannot be done."""
-        episode, moves = self.restored.pop(job.id) if job.id in self.restored else resumed(job, self._ledger)
+        episode, moves = self.restored.pop(job.id) if job.id in self.restored else resumed(job, self._writer)
         # It keeps its alias, so that a server's memory of it still holds.
-        earlier = (entry.alias for entry in self._ledger.recall(episode.id) if entry.kind == "reply")
+        earlier = (entry.alias for entry in self._writer.recall(episode.id) if entry.kind == "reply")
         playing = _Playing(job, episode, next(earlier, None) or secrets.token_hex(8))
         for request, said in () if episode.done else moves:
             calls = self._calls.get(job.team[request.seat].name)
@@ -190,7 +190,7 @@ class Runner:
                 if any(player.kind == "human" for player in job.team):  # who would know the instance by now
                     raise ProviderError(f"{calls.name} did not repeat its moves, and has no `remember`", "stop_episode")
                 calls.warn_once("memory", "it did not repeat its moves, so its unfinished episodes start again")
-                self._ledger.drop(job.id, [player.name for player in job.team], "the episode was started again")
+                self._writer.drop(job.id, [player.name for player in job.team], "the episode was started again")
                 return await self._resumed(job)
             playing.note(request.seat, said)
         return playing
@@ -206,11 +206,11 @@ class Runner:
         is_prompt = isinstance(error.fault, ServersLimit) and error.fault.cut is None
         if is_prompt and not job.dealer.game.history and all(player.kind != "human" for player in job.team):
             # Its earlier prompts were nearly as long, and may have been shortened unseen.
-            self._ledger.drop(job.id, [player.name for player in job.team], "its prompts may have been shortened")
+            self._writer.drop(job.id, [player.name for player in job.team], "its prompts may have been shortened")
 
     def _leave(self, job: Job, reason: str, player: str | None = None, cause: Cause = "episode") -> str:
-        number = self._ledger.next_step(job.id)
-        self._ledger.note(Stopped(episode=job.id, step=number, reason=reason, cause=cause, player=player))
+        number = self._writer.next_step(job.id)
+        self._writer.note(Stopped(episode=job.id, step=number, reason=reason, cause=cause, player=player))
         self.unfinished[reason] += 1
         return reason
 
@@ -225,8 +225,8 @@ class Runner:
             if words is not None:
                 rejected = await self.validators.rejected(job.dealer.protocol.id, words)
                 if is_journalled:
-                    number = self._ledger.next_step(episode.id)
-                    self._ledger.note(LookedUp(episode=episode.id, step=number, rejected=rejected))
+                    number = self._writer.next_step(episode.id)
+                    self._writer.note(LookedUp(episode=episode.id, step=number, rejected=rejected))
                 judge(episode, rejected)
             elif requests:
                 self._show_the_waiting(job, episode)
@@ -254,8 +254,8 @@ class Runner:
     def _submit(self, playing: _Playing, seat: int, reply: str | Said) -> str:
         episode, said = playing.episode, Said(text=encodable(reply)) if isinstance(reply, str) else reply
         move = next(request.move for request in episode.pending if request.seat == seat)
-        number, alias = self._ledger.next_step(episode.id), playing.alias
-        self._ledger.note(Replied(episode=episode.id, step=number, seat=seat, move=move, reply=said, alias=alias))
+        number, alias = self._writer.next_step(episode.id), playing.alias
+        self._writer.note(Replied(episode=episode.id, step=number, seat=seat, move=move, reply=said, alias=alias))
         playing.note(seat, said)
         return episode.submit(seat, said)
 

@@ -1,26 +1,47 @@
 """A folder's manifest with a plan added to it, or with players taken out."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 
+from ..contracts.game import Game
 from ..format.identity import DRAWN, without_transport
-from ..format.manifest import About, Contest, Manifest, StoredPlayer, Team
+from ..format.manifest import About, Contest, Manifest, Origin, StoredPlayer, Team
 from ..plan.plan import Plan
-from ..play.references import MOST_INSTANCES, with_instances
+from ..play.references import reference_scores
+from ..registry import Registry
 
 
-def extended(manifest: Manifest, plan: Plan) -> Manifest:
+def extended(manifest: Manifest, plan: Plan, origins: Mapping[str, Origin]) -> Manifest:
     """The manifest with a compatible plan added."""
     known = {each.model_copy(update={"panel": None}): each for each in [*manifest.contests, *plan.contests]}
     contests, teams = list(known.values()), joined_teams(manifest, plan)
+    players = {name: _stored_player(manifest, plan, name) for name in plan.players}
+    players |= {name: players[name].changed(origin=origin) for name, origin in origins.items()}
+    about = {}
+    for key, dealer in plan.dealers.items():
+        references = manifest.about[key].references if key in manifest.about else ()
+        about[key] = about_game(dealer.game, plan.registry).model_copy(update={"references": references})
     return Manifest(
         versions=manifest.versions | plan.registry.versions,
-        players=manifest.players | {name: _stored_player(manifest, plan, name) for name in plan.players},
+        players=manifest.players | players,
         contests=tuple(old for old in contests if not any(_outgrown(old, new) for new in contests)),
         teams=teams,
         protocols=manifest.protocols | {key: dealer.protocol for key, dealer in plan.dealers.items()},
-        about=manifest.about | {key: _about(manifest, plan, key, teams) for key in plan.dealers},
+        about=manifest.about | about,
         editions=(*manifest.editions, *(each for each in plan.editions if each not in manifest.editions)),
     )
+
+
+def with_references(manifest: Manifest, plan: Plan) -> Manifest:
+    """With those of the plan's panel boards, so that the folder can be read without its games. It may play them."""
+    about = dict(manifest.about)
+    for contest in plan.contests:
+        key, dealer = contest.protocol, plan.dealers[contest.protocol]
+        if contest.panel and not dealer.protocol.control:
+            planned = {index for team in manifest.teams if team.protocol == key for index in team.indices}
+            others = [each for each in about[key].references if not each.is_for(contest)]
+            references = *others, *reference_scores(dealer, contest, planned, about[key].references)
+            about[key] = about[key].model_copy(update={"references": references})
+    return manifest.model_copy(update={"about": about})
 
 
 def without_players(manifest: Manifest, names: Collection[str]) -> Manifest:
@@ -48,22 +69,13 @@ def joined_teams(manifest: Manifest, plan: Plan) -> tuple[Team, ...]:
     return tuple(teams.values())
 
 
-def _about(manifest: Manifest, plan: Plan, protocol: str, teams: Sequence[Team]) -> About:
-    """Making it plays the references, on those of the planned instances that they have not played yet."""
-    dealer, old = plan.dealers[protocol], manifest.about.get(protocol)
-    references = old.references if old else ()
-    instances = {index for team in teams if team.protocol == protocol for index in team.indices[:MOST_INSTANCES]}
-    for contest in (*manifest.contests, *plan.contests):
-        if contest.protocol == protocol and contest.panel and contest.in_turn and not dealer.protocol.control:
-            others = [each for each in references if not each.is_for(contest)]
-            references = (*others, *with_instances(references, dealer, contest, instances, contest.players))
-    metrics = {metric.name: metric.summary for metric in plan.registry.own_metrics(dealer.game)}
-    population = dealer.game.population
+def about_game(game: Game, registry: Registry) -> About:
+    """In the installed game's words, and without references."""
+    kinds = game.population.kinds if game.population else {}
     return About(
-        summary=dealer.game.summary,
-        metrics=(old.metrics if old else {}) | metrics,
-        kinds={DRAWN + kind: words for kind, words in population.kinds.items()} if population else {},
-        references=references,
+        summary=game.summary,
+        metrics={metric.name: metric.summary for metric in registry.own_metrics(game)},
+        kinds={DRAWN + kind: words for kind, words in kinds.items()},
     )
 
 

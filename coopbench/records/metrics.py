@@ -1,4 +1,4 @@
-"""Metrics: a game's own, which its records store, and any others, which are measured when a folder is read."""
+"""Metrics. They are measured whenever a folder is read; what a record stores is for readers without its game."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,6 +7,7 @@ from ..contracts.measures import Metric, Value
 from ..format.identity import Protocol, names_game
 from ..format.manifest import Manifest
 from ..format.record import Measured, Record
+from ..registry import Registry
 from ..text import encodable
 
 Fractions = dict[str, tuple[float, float]]
@@ -27,25 +28,28 @@ def measured(metrics: Iterable[Metric], record: Record) -> Measured:
 class Measurer:
     """Gives the metrics of some folders' records, and remembers which have failed."""
 
-    def __init__(self, installed: Iterable[Metric], manifests: Iterable[Manifest]) -> None:
+    def __init__(self, registry: Registry, manifests: Iterable[Manifest]) -> None:
         self._failed: dict[tuple[str, str], str] = {}
         """By game and metric, the first failure."""
         self._installed: dict[str, list[Metric]] = {}
         self.summaries: dict[str, dict[str, str]] = {}
         """By protocol and name, what each metric is. The game's own come first."""
-        installed = list(installed)
+        self._from_records: set[str] = set()
+        """The protocols whose game is not installed."""
         for manifest in manifests:
             for key, protocol in manifest.protocols.items():
-                self._installed[key] = [metric for metric in installed if names_game(metric.game, protocol)]
-                own = manifest.about[key].metrics if key in manifest.about else {}
-                others = {metric.name: metric.summary for metric in self._installed[key] if metric.name not in own}
-                self.summaries[key] = self.summaries.get(key, {}) | own | others
+                installed = [metric for metric in registry.metrics if names_game(metric.game, protocol)]
+                self._installed[key] = sorted(installed, key=lambda metric: metric.game is None)
+                if protocol.versioned not in registry.games and key in manifest.about:
+                    self._from_records.add(key)
+                    self.summaries.setdefault(key, {}).update(manifest.about[key].metrics)
+                self.summaries.setdefault(key, {}).update({each.name: each.summary for each in self._installed[key]})
 
     def measure(self, record: Record) -> Fractions:
-        """The numerator and denominator of each metric and each of its parts. What the record stores, stands."""
-        unstored = (each for each in self._installed.get(record.protocol, ()) if each.name not in record.metrics)
+        """The numerator and denominator of each metric and each of its parts."""
+        stored = record.metrics if record.protocol in self._from_records else {}
         fractions: Fractions = {}
-        for name, value in (record.metrics | measured(unstored, record)).items():
+        for name, value in (stored | measured(self._installed.get(record.protocol, ()), record)).items():
             if isinstance(value, str):
                 self._failed.setdefault((record.game, name), f"on episode {record.id} it raised {value}")
             else:

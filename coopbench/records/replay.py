@@ -1,25 +1,67 @@
-"""Playing a record's replies through the rules again."""
+"""Playing stored replies through the rules again: to go on with an episode, to verify it, or to tell its story."""
 
-from collections.abc import Sequence
-from operator import attrgetter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
-from ..format.journal import said_in
+from ..contracts.player import Request
+from ..errors import UsageError
+from ..format.identity import Protocol
+from ..format.journal import Said, Step, said_in
 from ..format.record import GAMES_WORDS, Event, Record
 from ..plan.dealer import Dealer
 from ..plan.partners import bot_in
 from ..play.bots import bot_reply
 from ..play.episode import Episode, judge, pending_words
+from ..registry import Registry
+
+NOT_STORED = "Its moves are shown as they were written, since its format did not store how they were read."
 
 
-def mismatch(dealer: Dealer, record: Record, words: bool = False) -> str | None:
-    """The first way in which a record differs from its replay, if it does; with `words`, in those about it too."""
+class OutOfStep(Exception):
+    """The stored answer with that `number`, from 0, is not to a question that the game asks."""
+
+    def __init__(self, number: int, how: str) -> None:
+        super().__init__(f"event {number + 1} {how}")
+        self.number = number
+
+
+def replay(episode: Episode, answers: Iterable[Event | Step], exact: bool = True) -> list[tuple[Request, Said]]:
+    """Give an episode a record's events or a journal's steps, and return each reply with its request.
+
+    Raises `OutOfStep` for one that does not fit; if `exact`, also for a move that had another prompt.
+    """
+    moves = []
+    for number, answer in enumerate(answers):
+        if answer.kind == "lookup":
+            words = pending_words(episode)
+            if words is None or words != getattr(answer, "words", words):
+                raise OutOfStep(number, "is not the look-up that the rules make")
+            judge(episode, answer.rejected)
+            continue
+        request = next((each for each in episode.pending if each.seat == answer.seat), None)
+        if request is None or (answer.kind == "reply" and answer.move != request.move):
+            raise OutOfStep(number, "is a reply that the rules did not ask for")
+        if exact and answer.kind == "move" and answer.prompt != request.messages[-1]["content"]:
+            raise OutOfStep(number, "has another prompt than the rules give")
+        said = said_in(answer) if answer.kind == "move" else answer.reply
+        moves.append((request, said))
+        episode.submit(answer.seat, said)
+    return moves
+
+
+def mismatch(dealer: Dealer, record: Record, bots: bool = False) -> str | None:
+    """The first way in which a record differs from its replay, if it does; with `bots`, in their moves too.
+
+    Only what is frozen counts. The game's words about the moves and the result may have changed since.
+    """
     instance = dealer.instance_of(record)
     if instance.model_dump(mode="json") != record.instance:
         return "its instance is not the one that the seed deals"
     episode = Episode(dealer, record.index, record.team, instance)
-    fault = replay(episode, record.events)
-    if fault:
-        return fault
+    try:
+        moves = replay(episode, record.events)
+    except OutOfStep as fault:
+        return str(fault)
     if not episode.done:
         return "its replies do not finish the game"
     replayed = episode.record()
@@ -32,65 +74,24 @@ def mismatch(dealer: Dealer, record: Record, words: bool = False) -> str | None:
         return "its replies do not give the recorded outcome"
     if not are_alike(record.events, replayed.events):
         return "its replies do not give the recorded events"
-    if words and _words(record) != _words(replayed):
-        return "its result, or the reading or mark of a move, is not in the game's words"
-    return None
+    return next(_changed_bots(dealer, record, moves), None) if bots else None
 
 
-def changed_bot(dealer: Dealer, record: Record) -> str | None:
-    """The first bot that would not make its recorded move now, in a record that replays."""
-    episode = Episode(dealer, record.index, record.team, dealer.instance_of(record), prompted=False)
-    for event in record.events:
-        if event.kind == "move" and record.team[event.seat].kind == "bot":
-            (request,) = (each for each in episode.pending if each.seat == event.seat)
-            if bot_reply(bot_in(dealer, record.index, record.team, event.seat), request) != event.reply:
-                return record.players[event.seat]
-        replay_event(episode, event)
-    return None
-
-
-def _words(record: Record) -> tuple[str | None, list[object]]:
-    """The letters of a reading are sorted, since a move may hold a set, whose order changes with the process."""
-    told = (move for move in record.moves if move.turn or move.read or move.problem or move.line or move.mark)
-    others = attrgetter(*(name for name in GAMES_WORDS if name != "read"))
-    return record.result, [(sorted(move.read or ""), others(move)) for move in told]
+def _changed_bots(dealer: Dealer, record: Record, moves: Iterable[tuple[Request, Said]]) -> Iterator[str]:
+    for request, said in moves:
+        if record.team[request.seat].kind == "bot":
+            bot = bot_in(dealer, record.index, record.team, request.seat)
+            if said.cut_off or bot_reply(bot, request) != said.text:
+                yield f"{record.players[request.seat]} now makes another move"
 
 
 def are_alike(events: Sequence[Event], others: Sequence[Event]) -> bool:
-    """Whether two series are the same but for the game's words about them, which older formats lack."""
+    """Whether two series are the same but for the game's words about them."""
     return events == others or list(map(_wordless, events)) == list(map(_wordless, others))
 
 
 def _wordless(event: Event) -> Event:
     return event.model_copy(update=dict.fromkeys(GAMES_WORDS)) if event.kind == "move" else event
-
-
-def replay(episode: Episode, events: Sequence[Event]) -> str | None:
-    """Give an episode these answers. Returns how one of them fails to fit, if it does."""
-    for number, event in enumerate(events, 1):
-        fault = _unasked(episode, event)
-        if fault:
-            return f"event {number} {fault}"
-        replay_event(episode, event)
-    return None
-
-
-def replay_event(episode: Episode, event: Event) -> None:
-    """Give an episode the answer that an event recorded."""
-    if event.kind == "lookup":
-        judge(episode, event.rejected)
-    else:
-        episode.submit(event.seat, said_in(event))
-
-
-def _unasked(episode: Episode, event: Event) -> str | None:
-    """How an event fails to answer what the episode is waiting for, if it does."""
-    if event.kind == "lookup":
-        return None if pending_words(episode) == event.words else "is not the look-up that the rules make"
-    for request in episode.pending:
-        if request.seat == event.seat:
-            return None if request.messages[-1]["content"] == event.prompt else "has another prompt than the rules give"
-    return "is a reply that the rules did not ask for"
 
 
 def retold(dealer: Dealer, record: Record) -> Episode | None:
@@ -101,8 +102,7 @@ def retold(dealer: Dealer, record: Record) -> Episode | None:
     rejected = {word for event in record.events if event.kind == "lookup" for word in event.rejected}
     try:
         episode = Episode(dealer, record.index, record.team, dealer.instance_of(record), lambda _: rejected, False)
-        for move in record.moves:
-            episode.submit(move.seat, said_in(move))
+        replay(episode, record.moves, exact=False)
         return episode if episode.outcome.model_dump(mode="json") == record.outcome else None
     except Exception:  # `verify` is the place to learn why
         return None
@@ -114,3 +114,31 @@ def with_words(record: Record, episode: Episode) -> Record:
     words = (move.model_dump(include=set(GAMES_WORDS)) for move in replayed.moves)
     events = tuple(event.model_copy(update=next(words)) if event.kind == "move" else event for event in record.events)
     return record.model_copy(update={"events": events, "result": replayed.result})
+
+
+class Retelling:
+    """Tells the records of some protocols in the words of the installed games, which are free to change them."""
+
+    def __init__(self, protocols: Mapping[str, Protocol], registry: Registry) -> None:
+        self._protocols, self._registry = protocols, registry
+        self._dealers: dict[str, Dealer | None] = {}
+
+    def dealer(self, protocol: str) -> Dealer | None:
+        """None if that version of the game is not installed."""
+        if protocol not in self._dealers:
+            self._dealers[protocol] = None
+            with suppress(UsageError, KeyError):
+                self._dealers[protocol] = Dealer.stored(self._protocols[protocol], self._registry)
+        return self._dealers[protocol]
+
+    def episode(self, record: Record) -> Episode | None:
+        """None without the game too."""
+        dealer = self.dealer(record.protocol)
+        return retold(dealer, record) if dealer else None
+
+    def read(self, record: Record) -> Record:
+        """With today's words about its moves and its result; or else with those that it has stored."""
+        episode = self.episode(record)
+        if episode:
+            return with_words(record, episode)
+        return record if record.result is not None else record.model_copy(update={"result": NOT_STORED})

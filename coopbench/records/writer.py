@@ -12,14 +12,13 @@ from ..errors import log
 from ..files.text import Location, replace_text
 from ..format.abandoned import Abandoned
 from ..format.journal import JournalEntry, Said, Step
-from ..format.manifest import Origin
+from ..format.manifest import Manifest, Origin
 from ..format.record import Record, seal, was_billed
 from ..format.stored import Stored
 from ..format.study import StudyEntry
 from ..format.waste import Sent, Wasted
 from ..frozen import digest
 from ..plan.plan import Plan
-from ..play.caps import Lengths
 from ..providers.completions import ends_at, written_tokens
 from .folder import Folder
 from .lines import Appender, as_line
@@ -41,7 +40,7 @@ def writing(path: Location) -> Iterator["Writer"]:
 
 
 class Writer:
-    """The runner's `Ledger`, on disk. Get one from `writing`."""
+    """Get one from `writing`. Once a write has raised `OSError`, all later ones do."""
 
     def __init__(self, folder: Folder, before: Progress) -> None:
         self.folder, self.before = folder, before
@@ -75,10 +74,7 @@ class Writer:
         self._metrics |= {key: plan.registry.own_metrics(dealer.game) for key, dealer in plan.dealers.items()}
         if not self._files:  # those in sent.jsonl are still an earlier command's
             self._give_up_calls()
-        self.manifest = extended(self.manifest, plan)
-        for name, origin in (origins or {}).items():
-            self._change_player(name, origin=origin)
-        self._save_manifest()
+        self.save_manifest(extended(self.manifest, plan, origins or {}))
         for name in sorted(self.before.forgotten - plan.players.keys()):
             log.warning("%s never replied, so its episodes are no longer planned", name)
         self.before.forgotten.clear()
@@ -99,27 +95,26 @@ class Writer:
         """Add a line to abandoned.jsonl."""
         self._append(self.folder.abandoned_path, abandoned)
 
-    # The `Ledger`, which states these methods' contracts.
-
     def recall(self, episode: str) -> Sequence[Step]:
+        """An unfinished episode's replies and look-ups, in the order of play."""
         return [entry for entry in self._live.get(episode, ()) if entry.kind != "stop"]
 
     def next_step(self, episode: str) -> int:
+        """The `step` of the episode's next entry."""
         if episode not in self._live:
             return 0
         last = self._live[episode][-1]
         return last.step if last.kind == "stop" else last.step + 1
 
-    def locate(self, step: Step) -> str:
-        return self.before.journal.place(step)
-
     def note(self, entry: JournalEntry) -> None:
+        """Write an entry down."""
         self._append(self.folder.journal_path, entry)
         self._live.setdefault(entry.episode, []).append(entry)
         if entry.kind == "reply":
             self.note_ended(entry.episode, entry.seat)
 
     def finish(self, record: Record) -> None:
+        """Write a record down, after which its journal entries may go."""
         whole = record.model_copy(update={"metrics": measured(self._metrics[record.protocol], record)})
         self._append(self.folder.episodes_path, whole.model_copy(update={"seal": seal(whole)}))
         self._dead += len(self._live.pop(record.id, ()))
@@ -127,6 +122,7 @@ class Writer:
             self._compact()
 
     def drop(self, episode: str, players: Sequence[str], reason: str) -> None:
+        """Drop an unfinished episode's entries. What its replies cost is kept, as waste."""
         entries = self._live.pop(episode, ())
         for entry in entries:
             if entry.kind == "reply" and entry.reply.usage and was_billed(entry.reply.usage):
@@ -136,20 +132,24 @@ class Writer:
             self._compact()
 
     def note_waste(self, wasted: Wasted) -> None:
+        """Write down a call that was billed and gave no move."""
         self._append(self.folder.waste_path, wasted)
 
     def note_sent(self, episode: str, seat: int, player: str, most: float) -> None:
+        """A call sets out, and may cost `most`. Its reply's journal entry ends it, and so does `note_ended`."""
         has_a_price = 0 < most < math.inf
         if has_a_price:
             self._append(self.folder.sent_path, Sent(episode=episode, seat=seat, player=player, most=most))
         self._out[episode, seat] = player if has_a_price else None
 
     def note_ended(self, episode: str, seat: int) -> None:
+        """The seat has no call out any more."""
         player = self._out.pop((episode, seat), None)
         if player:
             self._append(self.folder.sent_path, Sent(episode=episode, seat=seat, player=player, most=None))
 
     def reclaim(self, request: Request, limit: int) -> Said | None:
+        """Take back from the waste a reply to this request that a server cut at the limit which is now the user's."""
         for wasted in self.before.cut.pop((request.episode, request.seat), ()):
             if wasted.cut and wasted.cut.messages == digest(request.messages):
                 said = Said(text=wasted.cut.text, reasoning=wasted.cut.reasoning, cut_off=True, usage=wasted.usage)
@@ -160,41 +160,15 @@ class Writer:
                     return said
         return None
 
-    def lengths_of(self, player: str) -> Lengths:
-        return self.before.costs.lengths[player]
+    def change_player(self, name: str, **changes: Any) -> None:
+        """Remember what has been learnt of a player: some fields of its `StoredPlayer`."""
+        players = self.manifest.players | {name: self.manifest.players[name].changed(**changes)}
+        self.save_manifest(self.manifest.model_copy(update={"players": players}))
 
-    def has_replied(self, player: str) -> bool:
-        return player in self.before.heard
-
-    def models_of(self, player: str) -> Sequence[str]:
-        return self.manifest.players[player].models
-
-    def note_model(self, player: str, model: str) -> None:
-        self._change_player(player, models=(*self.models_of(player), model))
-        self._save_manifest()
-
-    def refuses_temperature(self, player: str, temperature: float) -> bool:
-        return self.manifest.players[player].refuses(temperature)
-
-    def note_refusal(self, player: str, temperature: float) -> None:
-        refused = {*self.manifest.players[player].refused_temperatures, float(temperature)}
-        self._change_player(player, refused_temperatures=tuple(sorted(refused)))
-        self._save_manifest()
-
-    def names_endings(self, player: str) -> bool:
-        return self.manifest.players[player].names_endings
-
-    def note_ending(self, player: str) -> None:
-        self._change_player(player, names_endings=True)
-        self._save_manifest()
-
-    def note_files(self, player: str, files: Mapping[str, str | None]) -> None:
-        known = self.manifest.players[player].files
-        # One that it has ever written is its own state, and stays so.
-        new = {name: found for name, found in files.items() if name not in known or found is None}
-        if known | new != known:
-            self._change_player(player, files=known | new)
-            self._save_manifest()
+    def save_manifest(self, manifest: Manifest) -> None:
+        """Replace run.json."""
+        self.manifest = manifest
+        replace_text(self.folder.manifest_path, [as_line(manifest.model_dump_json(indent=1))])
 
     def _give_up_calls(self) -> None:
         """Those that an earlier command left out will never be heard of again."""
@@ -205,13 +179,6 @@ class Writer:
     def _forget_calls(self) -> None:
         self._close_file(self.folder.sent_path)
         self.folder.sent_path.unlink(missing_ok=True)
-
-    def _change_player(self, name: str, **changes: Any) -> None:
-        players = self.manifest.players | {name: self.manifest.players[name].changed(**changes)}
-        self.manifest = self.manifest.model_copy(update={"players": players})
-
-    def _save_manifest(self) -> None:
-        replace_text(self.folder.manifest_path, [as_line(self.manifest.model_dump_json(indent=1))])
 
     def _file(self, path: Path) -> Appender:
         if path not in self._files:

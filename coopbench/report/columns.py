@@ -27,7 +27,6 @@ MEANINGS = {
     "Self": "the score with a copy of itself",
     "Gap": "Self less Score: what it loses by playing with strangers",
     "Told": "the score when its prompts describe its partner's habits. Told less Score is the cost of not knowing them",
-    "Learns": "the score after reading a game of this partner's, less that after reading another partner's",
     "Episodes": "finished, of those planned",
     "Forfeits": "episodes in which it ran out of tries at a legal move",
     "Cost": "US dollars for its replies",

@@ -8,8 +8,9 @@ from jinja2.utils import htmlsafe_json_dumps
 from ..analysis.tally import Tally, TeamTally
 from ..contracts.screens import Screen
 from ..format.record import Move, Record
+from ..play.episode import script_of
+from ..records.replay import with_words
 from ..text import printable
-from .reading import Reader
 from .transcripts import notes_of, what_happened
 
 MOST_EPISODES = 1_000
@@ -31,11 +32,11 @@ class Choice(NamedTuple):
 class Episodes:
     """One game's sample, in about `room` bytes. Prompts and tables repeat themselves, so each part is stored once."""
 
-    def __init__(self, tally: Tally, boards_of: Mapping[TeamTally, list[int]], reader: Reader, room: int) -> None:
+    def __init__(self, tally: Tally, boards_of: Mapping[TeamTally, list[int]], room: int) -> None:
         self.total = sum(len(team.indices) for team in boards_of)
         self.episodes: list[dict[str, Any]] = []
         self.size = 0
-        self._tally, self._reader = tally, reader
+        self._tally = tally
         self._parts: dict[object, int] = {}
         everyones_worst = _everyones_worst(tally, list(boards_of))
         self._longest = self._text_limit(everyones_worst, room)
@@ -56,7 +57,21 @@ class Episodes:
 
     def _record(self, choice: Choice) -> Record:
         (record,) = self._tally.records([choice.team.place(choice.episode)])
-        return self._reader.read(record)
+        return record
+
+    def _retold(self, record: Record) -> tuple[Record, dict[int, Screen]]:
+        """In today's words, and with the table at each turn. No record stores those, so that records stay small."""
+        retelling = self._tally.retelling
+        episode = retelling.episode(record)
+        if episode is None:
+            record, why = retelling.read(record), "its game is not installed, or it does not replay"
+        else:
+            record = with_words(record, episode)
+            try:
+                return record, script_of(episode).tables(episode.outcome)
+            except Exception as error:
+                why = f"the game raised {type(error).__name__}"
+        return record.model_copy(update={"result": f"{record.result} No table is drawn: {why}."}), {}
 
     def _text_limit(self, choices: Sequence[Choice], room: int) -> int:
         """The most with which these episodes' texts take half of the room."""
@@ -70,7 +85,7 @@ class Episodes:
         return limit
 
     def _episode(self, record: Record, boards: list[int]) -> dict[str, Any]:
-        tables = self._reader.tables(record)
+        record, tables = self._retold(record)
         return {
             **record.model_dump(include={"id", "game", "index", "players", "ending", "score", "instance", "partner"}),
             "control": record.terms.control,

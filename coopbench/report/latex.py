@@ -64,7 +64,7 @@ def _ranks(ranked: Board | Overall, table: Table, title: str) -> str:
 
 def _controls(table: Board | Overall, heading: str) -> Iterator[str]:
     if tables.has_controls(table):
-        meanings = " ".join(f"{column} is {MEANINGS[column]}." for column in ("Told", "Learns", "Self"))
+        meanings = " ".join(f"{column} is {MEANINGS[column]}." for column in ("Told", "Self"))
         yield _table(tables.controls(table), f"{heading}. {meanings} Intervals are 95%.")
 
 

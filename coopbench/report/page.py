@@ -21,7 +21,6 @@ from .columns import MARK_MEANINGS, MARK_NAMES, MEANINGS, meanings
 from .episodes import Episodes
 from .grids import Grid, board_grids, overall_grids, plain_grid
 from .profiles import profiles
-from .reading import Reader
 from .tables import has_controls, is_filled
 from .verdict import answers, headline
 from .wording import board_headings, in_words, kinds_in_words, overall_heading, parts_of, protocol_titles
@@ -84,10 +83,10 @@ def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
         script="\n".join(path.read_text("utf-8") for path in SCRIPTS),
     )
     room = max(LEAST_ROOM, SIZE - len(render(samples={}).encode()))
-    return render(samples=_samples(tally, boards_of, Reader(tally.protocols, registry), room))
+    return render(samples=_samples(tally, boards_of, room))
 
 
-def _samples(tally: Tally, boards_of: Mapping[TeamTally, list[int]], reader: Reader, room: int) -> dict[str, Episodes]:
+def _samples(tally: Tally, boards_of: Mapping[TeamTally, list[int]], room: int) -> dict[str, Episodes]:
     """The games share the room. Those with the fewest replies go first, and leave what they do not need."""
     by_game: defaultdict[str, dict[TeamTally, list[int]]] = defaultdict(dict)
     for team, numbers in boards_of.items():
@@ -99,7 +98,7 @@ def _samples(tally: Tally, boards_of: Mapping[TeamTally, list[int]], reader: Rea
     samples: dict[str, Episodes] = {}
     for game in sorted(by_game, key=replies):
         left = room - sum(sample.size for sample in samples.values())
-        samples[game] = Episodes(tally, by_game[game], reader, left // (len(by_game) - len(samples)))
+        samples[game] = Episodes(tally, by_game[game], left // (len(by_game) - len(samples)))
     return samples
 
 

@@ -9,8 +9,6 @@ from .wording import span
 
 SLIGHT = 0.02
 """A player is level with a reference that is no further ahead."""
-LITTLE = 0.15
-"""A mark explains little if the episodes without it make up only this share of what a player loses."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ def _entries(name: str, boards: Sequence[Board]) -> list[_Entry]:
         _Entry(number, board, player)
         for number, board in enumerate(boards)
         for player in board.players
-        if player.name == name and player.score is not None
+        if player.name == name and player.score is not None and not board.terms.control
     ]
     found.sort(key=lambda each: (each.board.panel, each.player.finished))
     last_of_each_game = {each.board.game: each for each in found}
@@ -76,17 +74,10 @@ def _shortfall(board: Board, player: Standing) -> float:
 
 def _summary(board: Board, player: Standing, games: int) -> str:
     if board.best_reference and _shortfall(board, player) <= SLIGHT:
-        where = f"It is at least level with the best reference in {'every game' if games > 1 else board.game}."
-    elif games > 1:
-        where = f"It loses most in {board.game}, where it {_scores(board, player)}."
-    else:
-        where = f"In {board.game}, it {_scores(board, player)}."
-    if player.weakness:
-        name, without = MARK_NAMES[player.weakness.mark], player.weakness.score_without
-        if without is not None and without - (player.score or 0) < _shortfall(board, player) * LITTLE:
-            return f"{where} What stands out is {name}, but its episodes without any are hardly better, if at all."
-        return f"{where} Its main weakness{' there' * (games > 1)} is {name}."
-    return f"{where} No kind of mistake stands out." if player.marks else where
+        return f"It is at least level with the best reference in {'every game' if games > 1 else board.game}."
+    if games > 1:
+        return f"It loses most in {board.game}, where it {_scores(board, player)}."
+    return f"In {board.game}, it {_scores(board, player)}."
 
 
 def _on_the_floor(entries: Sequence[_Entry]) -> Iterator[str]:
@@ -110,9 +101,7 @@ def _on_the_leader(entries: Sequence[_Entry], results: Leaderboard) -> Iterator[
     ]
     gap, furthest = max(behind, key=lambda pair: pair[0], default=(0, entries[0]))
     if gap > SLIGHT:
-        weakness = furthest.player.weakness
-        cause = f", where its main weakness is {MARK_NAMES[weakness.mark]}" if weakness else ""
-        yield f"It trails {leader} most in {furthest.board.game} (by {gap:.2f}){cause}."
+        yield f"It trails {leader} most in {furthest.board.game} (by {gap:.2f})."
 
 
 def _scores(board: Board, player: Standing) -> str:
@@ -121,20 +110,14 @@ def _scores(board: Board, player: Standing) -> str:
 
 
 def _text(board: Board, player: Standing) -> str:
-    remarks = [*_on_marks(player), *_on_partners(player), *_on_controls(board, player)]
+    remarks = [*_on_marks(player), *_on_partners(player), *_on_controls(player)]
     return " ".join([f"It {_scores(board, player)}.", *remarks])
 
 
 def _on_marks(player: Standing) -> Iterator[str]:
-    weakness = player.weakness
-    if weakness:
-        usual = f", against {weakness.routine_rate:.1%} for bot/routine" if weakness.routine_rate else ""
-        name = MARK_NAMES[weakness.mark].capitalize()
-        yield f"{name}: {player.marks[weakness.mark]:.1%} of its replies{usual}."
-        if weakness.score_without is not None:
-            episodes = f"the {weakness.episodes:,} episodes" if weakness.episodes > 1 else "the one episode"
-            rest = f"{weakness.score_without:.2f} in the rest"
-            yield f"It scores {weakness.score_with:.2f} in {episodes} with any, and {rest}."
+    rates = [f"{MARK_NAMES[mark]} {rate:.1%}" for mark, rate in player.marks.items() if rate]
+    if rates:
+        yield f"Of its replies: {', '.join(rates)}."
     if player.forfeit_rate:
         yield f"It forfeits in {player.forfeit_rate:.0%} of its episodes."
 
@@ -148,24 +131,13 @@ def _on_partners(player: Standing) -> Iterator[str]:
             yield f"It does worst with {worst} ({low.score:.2f}), and best with {best} ({high.score:.2f})."
 
 
-def _on_controls(board: Board, player: Standing) -> Iterator[str]:
-    score = player.score or 0
-    if player.told == score and player.learns == 0:
-        yield "Its score is just the same when it is told its partner's habits, or shown a game of its partner's."
-    else:
-        yield from _on_briefings(board, player, score)
+def _on_controls(player: Standing) -> Iterator[str]:
+    if player.told is not None and player.told_gain_interval:
+        gain = player.told - (player.score or 0)
+        yield f"Being told its partner's habits {_effect(gain, player.told_gain_interval)}."
     alone, interval = player.self_play_interval, player.interval
     if alone and interval and alone[0] > interval[1]:
         yield f"With itself it scores {player.self_play:.2f}, so it has conventions that these partners do not share."
-
-
-def _on_briefings(board: Board, player: Standing, score: float) -> Iterator[str]:
-    if player.told is not None and player.told_gain_interval:
-        yield f"Being told its partner's habits {_effect(player.told - score, player.told_gain_interval)}."
-        if board.best_reference and player.told_interval and player.told_interval[1] < board.best_reference:
-            yield f"Even then it is {board.best_reference - player.told:.2f} below the best reference, which is skill."
-    if player.learns is not None and player.learns_interval:
-        yield f"Watching this partner play, and not another, {_effect(player.learns, player.learns_interval)}."
 
 
 def _effect(gain: float, interval: Interval) -> str:

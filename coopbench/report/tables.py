@@ -63,12 +63,11 @@ def _ranks(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell
 
 
 def controls(table: Board | Overall) -> Table:
-    """Told, Learns and Self, each with its interval."""
+    """Told and Self, each with its interval."""
     players: Sequence[Standing | OverallStanding] = table.players
     columns: dict[str, list[Cell]] = {
         "Player": [player.name for player in players],
         "Told": [_with_interval(player.told, player.told_interval) for player in players],
-        "Learns": [_with_interval(player.learns, player.learns_interval) for player in players],
         "Self": [_with_interval(player.self_play, player.self_play_interval) for player in players],
     }
     return _table("Skill or cooperation? With 95% intervals", columns)
@@ -76,7 +75,7 @@ def controls(table: Board | Overall) -> Table:
 
 def has_controls(table: Board | Overall) -> bool:
     """Whether anyone has more than Self, which the standings show."""
-    return any(player.told is not None or player.learns is not None for player in table.players)
+    return any(player.told is not None for player in table.players)
 
 
 def marks(board: Board) -> Table:

@@ -10,24 +10,23 @@ from ..format.identity import PlayerIdentity, differences, without_transport
 from ..format.manifest import Manifest
 from ..keys import safe_message
 from ..plan.plan import Plan
+from ..plan.players import PlannedPlayer
 from ..providers.completions import reaches
 from ..records.manifests import joined_teams
 from ..records.progress import Progress
-from ..records.replay import changed_bot, mismatch
+from ..records.replay import mismatch
 
 LIMIT = "max_tokens"
 
 
-def fit(plan: Plan, before: Progress) -> None:
-    """Make the plan's players the folder's. Raises `UsageError` if it would change a game or a player there."""
+def fitted(plan: Plan, before: Progress) -> Plan:
+    """The plan with the folder's own players. Raises `UsageError` if it would change a game or a player there."""
+    plan = replace(plan, players={name: _as_stored(player, before) for name, player in plan.players.items()})
     _require_same_settings(before.manifest, plan)
-    _keep_identities(plan, before)
     _require_same_turns(plan, before.manifest)
     _require_same_players(before.manifest, plan)
     _require_same_rules(plan, before)
-    entries = (entry for own in before.unfinished.values() for entry in own)
-    if any(entry.kind == "reply" and entry.move is None for entry in entries):
-        raise UsageError("the folder's journal is in format 1; coopbench at commit 66d2c93 can finish its episodes")
+    return plan
 
 
 def _require_same_settings(manifest: Manifest, plan: Plan) -> None:
@@ -50,7 +49,11 @@ def _require_same_players(manifest: Manifest, plan: Plan) -> None:
         held = manifest.players[name].identity if name in manifest.players else player.identity
         if held.id != player.identity.id:
             is_edited = player.is_agent and held.options == player.identity.options
-            how = "its code has changed" if is_edited else f"now {differences(held.facts, player.identity.facts)}"
+            how = (
+                "its source file or its version has changed"
+                if is_edited
+                else f"now {differences(held.facts, player.identity.facts)}"
+            )
             raise UsageError(
                 f"the folder holds another {name}: {how}. "
                 "Go back to that, give this player another name=, or choose another --out"
@@ -66,9 +69,7 @@ def _require_same_rules(plan: Plan, before: Progress) -> None:
     for key, dealer in plan.dealers.items():
         for record in before.samples[key]:
             try:
-                fault = mismatch(dealer, record)
-                bot = None if fault else changed_bot(dealer, record)
-                fault = fault or (bot and f"{bot} now makes another move")
+                fault = mismatch(dealer, record, bots=True)
             except Exception as error:
                 fault = safe_message(f"its replay raised {type(error).__name__}: {error}")
             if fault:
@@ -78,19 +79,17 @@ def _require_same_rules(plan: Plan, before: Progress) -> None:
                 )
 
 
-def _keep_identities(plan: Plan, before: Progress) -> None:
+def _as_stored(player: PlannedPlayer, before: Progress) -> PlannedPlayer:
     """A player whose options have changed in a way that no reply shows keeps its stored identity, and so its episodes.
 
     Raises `UsageError` for a new `max_tokens` under which a stored reply would have been another.
     """
-    for name, player in plan.players.items():
-        stored, new = before.manifest.players.get(name), player.identity
-        if stored is None or player.given_identity or _but_for_the_limit(stored.identity) != _but_for_the_limit(new):
-            continue
-        if stored.current.options.get(LIMIT) != new.options.get(LIMIT):
-            _require_same_replies(name, player.options.chosen_limit(), before)
-        if stored.identity.id != new.id:
-            plan.players[name] = replace(player, identity=stored.identity, given_identity=new)
+    new, stored = player.identity, before.manifest.players.get(player.identity.name)
+    if stored is None or _but_for_the_limit(stored.identity) != _but_for_the_limit(new):
+        return player
+    if stored.current.options.get(LIMIT) != new.options.get(LIMIT):
+        _require_same_replies(new.name, player.options.chosen_limit(), before)
+    return player if stored.identity.id == new.id else replace(player, identity=stored.identity, given_identity=new)
 
 
 def _require_same_turns(plan: Plan, manifest: Manifest) -> None:

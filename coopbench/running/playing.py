@@ -9,8 +9,9 @@ from ..contracts.player import Player
 from ..errors import log
 from ..plan.plan import Job, Plan
 from ..play.limits import Limits
-from ..play.resume import OutOfStep, Resumed, resumed
+from ..play.resume import DamagedJournal, Resumed, resumed
 from ..play.runner import Runner
+from ..records.manifests import with_references
 from ..records.writer import Writer
 from ..threads import run_blocking
 from .served_models import checked_origins
@@ -63,6 +64,7 @@ def play_plan(
     try:
         with _collecting_garbage_seldom():
             run_blocking(main())
+        writer.save_manifest(with_references(writer.manifest, plan))
     except OSError as error:
         runner.unfinished[f"cannot write to {writer.folder.path}: {error.strerror}"] = planned - finished.total()
         unsaved = writer.unsaved
@@ -91,7 +93,7 @@ def _restored(plan: Plan, writer: Writer) -> dict[str, Resumed]:
         if job.id in writer.before.unfinished:
             try:
                 restored[job.id] = resumed(job, writer)
-            except OutOfStep:
+            except DamagedJournal:
                 raise
             except Exception:
                 continue  # a game's own fault costs only its episode, and is reported when that is played

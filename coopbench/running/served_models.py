@@ -1,10 +1,10 @@
 """Asking servers which model they hold, so that a folder's scores are never shown for another."""
 
 import asyncio
+import secrets
 
-from ..agents import opened_files
 from ..errors import UsageError, log
-from ..format.manifest import Manifest, Origin, StoredPlayer
+from ..format.manifest import Manifest, Origin
 from ..frozen import digest
 from ..plan.plan import Plan
 from ..plan.players import PlannedPlayer
@@ -26,8 +26,8 @@ def checked_origins(plan: Plan, manifest: Manifest) -> dict[str, Origin]:
     origins = dict(zip(models, run_blocking(ask_all()), strict=True)) if models else {}
     for name, new in origins.items():
         old = manifest.players[name].origin if name in manifest.players else Origin()
-        if models[name].is_agent and name in manifest.players:
-            _require_same_agent(manifest.players[name], new)
+        if models[name].is_unversioned:  # so that merged folders never take it for one player
+            new = Origin(weights=old.weights or secrets.token_hex(6))
         if old.weights and new.weights and old.weights != new.weights and not models[name].options.any_model:
             raise UsageError(
                 f"{name} is now another model than the one that played in this folder. Give it another name= or "
@@ -45,17 +45,6 @@ def checked_origins(plan: Plan, manifest: Manifest) -> dict[str, Origin]:
             )
         origins[name] = Origin(weights=old.weights or new.weights, address=old.address or new.address)
     return origins
-
-
-def _require_same_agent(stored: StoredPlayer, now: Origin) -> None:
-    changes = [f"{file}, which it reads, has changed" for file in opened_files.changed(stored.files)]
-    if stored.origin.weights not in (None, now.weights):
-        changes.append("the settings of an object that it uses have changed")
-    if changes:
-        raise UsageError(
-            f"the folder holds another {stored.identity.name}: {changes[0]}. "
-            "Go back to that, give this player another name=, or choose another --out"
-        )
 
 
 async def _origin(player: PlannedPlayer) -> Origin:

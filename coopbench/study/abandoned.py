@@ -9,7 +9,7 @@ from ..format.journal import Said, Step
 from ..format.record import Event, Move
 from ..play.episode import Episode
 from ..play.stepping import step
-from ..records.replay import are_alike, replay
+from ..records.replay import OutOfStep, are_alike, replay
 
 _UNPLAYED = Said(text="", cut_off=True, notes="unplayed")
 
@@ -24,9 +24,10 @@ def played_so_far(episode: Episode, steps: int) -> tuple[tuple[Event, ...], dict
 
 def abandoned_mismatch(episode: Episode, abandoned: Abandoned) -> str | None:
     """The first way in which it differs from its replay. `episode` is a new one, of that team and instance."""
-    fault = replay(episode, abandoned.events)
-    if fault:
-        return fault
+    try:
+        replay(episode, abandoned.events)
+    except OutOfStep as fault:
+        return str(fault)
     events, so_far = played_so_far(episode, len(abandoned.events))
     is_same = so_far == abandoned.so_far and are_alike(events, abandoned.events)
     return None if is_same else "its replies do not give what is recorded"

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..contracts.asking import View
 from ..contracts.game import Outcome
 from ..contracts.player import Request
 from ..contracts.screens import Screen
@@ -15,7 +14,7 @@ from ..plan.dealer import Dealer
 from ..play.episode import Episode
 from ..play.validators import Validators
 from ..providers.faults import ProviderError
-from ..records.replay import replay_event
+from ..records.replay import replay
 
 T = TypeVar("T")
 
@@ -55,15 +54,12 @@ def debrief(dealer: Dealer, record: Record, seat: int) -> Screen | None:
 
 def _replayed_debrief(dealer: Dealer, record: Record, seat: int) -> Screen | None:
     episode = Episode(dealer, record.index, record.team, prompted=False)
-    view: View | None = None
-    for event in record.events:
-        view = next((request.view for request in episode.pending if request.seat == seat), view)
-        replay_event(episode, event)
-    if view is None:
+    views = [request.view for request, _ in replay(episode, record.events, exact=False) if request.seat == seat]
+    if not views:
         return None
     if dealer.game.debrief and isinstance(episode.outcome, dealer.game.outcome):
-        return dealer.game.debrief(view, episode.outcome, seat)
-    last = view.screen()
+        return dealer.game.debrief(views[-1], episode.outcome, seat)
+    last = views[-1].screen()
     return last and last.model_copy(update={"title": "The game is over", "text": episode.outcome.describe(), "pick": 0})
 
 

@@ -12,6 +12,7 @@ from ..plan.dealer import Dealer
 from ..plan.plan import Job, Plan
 from ..play.resume import resumed
 from ..play.runner import Runner
+from ..records.manifests import with_references
 from ..records.writer import Writer
 from .abandoned import bare_moves, played_so_far
 from .participant import Participant
@@ -53,6 +54,7 @@ class Tables:
         people = {name: self._participants[name] for name in seated.players if name in self._participants}
         team = (seated.protocol, seated.players), (seated.index,)
         self._writer.adopt(self._plan.only([team], joining=[each.planned for each in people.values()]))
+        self._writer.save_manifest(with_references(self._writer.manifest, self._plan))
         try:
             _, moves = resumed(self._job(seated.players, seated.index), self._writer)
         except Exception:  # `play` reports it

@@ -23,7 +23,6 @@ from ..format.record import Record
 from ..frozen import Frozen
 from ..plan.dealer import Dealer
 from ..plan.partners import drawn_habits
-from ..play.groping import random_policy
 from ..records.metrics import measured
 from ..registry import Registry
 from . import golden, sample
@@ -36,6 +35,7 @@ Check = Callable[[Dealer], str | None]
 def all_faults(dealer: Dealer, registry: Registry, record: bool) -> list[str]:
     """The faults of the first stage that has any, since later stages would only echo them."""
     metrics = [metric for metric in registry.metrics if metric.game and names_game(metric.game, dealer.protocol)]
+    metrics += [metric for metric in dealer.game.metrics if metric.name not in (each.name for each in metrics)]
     if dealer.game.partners and dealer.game.population:
         return ["Partners: a game's panel is its partners or its population, so give it only one of them"]
     if "random" not in dealer.game.bots and (dealer.game.bots or dealer.game.population):
@@ -127,7 +127,7 @@ def _survives(value: Frozen, declared: type[Frozen]) -> str | None:
 def _bots_play(dealer: Dealer) -> str | None:
     for record, outcome in chain(sample.by_bots(dealer, INSTANCES), sample.with_population(dealer, 3)):
         illegal = [move for move in record.moves if move.status != "ok"]
-        if illegal and dealer.game.bots:
+        if illegal and (dealer.game.bots or dealer.game.stand_in):
             return (
                 f"{record.players[illegal[0].seat]} replied {illegal[0].reply!r}, which the game's own parser refuses"
             )
@@ -151,7 +151,7 @@ def _keeps_talk_in_its_place(dealer: Dealer) -> str | None:
     """Every seat thinks aloud before each reply, and writes a message that tries to leave its quotation marks."""
 
     def reply(request: Request) -> str:
-        move = random_policy(dealer.game)(request)
+        move = sample.random_policy(dealer.game)(request)
         for said in f"{MESSAGE} {POSING}", move:
             with suppress(Illegal):
                 request.parse(f"{PRIVATE}\n{said}")

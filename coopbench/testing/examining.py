@@ -22,6 +22,11 @@ def examine(
     problems = all_faults(dealer, registry, record)
     if problems:
         return problems, None
+    if not (found.bots or found.stand_in):
+        return [], (
+            "No legal move was played, since it has no bots. So only its dealing, first prompts and forfeits were "
+            "checked, and its cost cannot be estimated. Give it a stand_in that makes legal moves."
+        )
     if found.partners or not found.bots:
         return [], "No cheat was tried, since that needs a panel of bots. Try some yourself, as players with the panel."
     try:

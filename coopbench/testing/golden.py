@@ -1,32 +1,29 @@
-"""The golden transcript: what a version of a game says and does, kept beside its rules."""
+"""The golden transcript: all that is frozen in a version of a game, kept beside its rules."""
 
 import inspect
 import json
 import sys
-from itertools import product, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from ..format.identity import bot_identity
 from ..format.record import Record
 from ..frozen import digest
-from ..plan.briefings import briefing_for, controls_of
+from ..plan.briefings import briefing_for, can_be_told
 from ..plan.dealer import Dealer
-from ..play.bots import Policy, bot_policy, partner_on, teams_with
-from ..play.groping import random_policy
+from ..play.bots import Policy, bot_policy, partner_on, play_out, teams_with
 from . import sample
 
 SHOWN_MOVES = 12
 """Only so many moves of each episode are written out. A hash stands for all of them."""
 EPISODES = 10
 WORDY_EPISODES = 40
-WORDY = "wordy replies"
-"""A part that transcripts from the first release lack. They pass without it, and `--record` adds it."""
 
 
 def transcript(dealer: Dealer) -> dict[str, Any]:
-    """The play of `bot/random`, the anchors and the partners; and play with illegal and wordy replies."""
-    policies = {"bot/random": random_policy(dealer.game)}
+    """The play of `bot/random`, the anchors, the partners and the references, and of illegal and wordy replies."""
+    policies = {"bot/random": sample.random_policy(dealer.game)}
     policies |= {f"bot/{name}": bot_policy(dealer.game, name) for name in dealer.game.anchors}
     policies["careless"] = sample.with_garbage(dealer, 0.4, [""])
     episodes = {name: _played(dealer, name, policy, EPISODES) for name, policy in policies.items()}
@@ -38,10 +35,14 @@ def transcript(dealer: Dealer) -> dict[str, Any]:
         "temperature": dealer.game.temperature,
         "first episodes": {name: _written(records[0]) for name, records in episodes.items()},
         "hash of all episodes": digest(list(map(_whole, every))),
-        WORDY: {"first episode": _written(wordy[0]), "hash of all episodes": digest(list(map(_whole, wordy)))},
+        "wordy replies": {
+            "first episode": _written(wordy[0]),
+            "hash of all episodes": digest(list(map(_whole, wordy))),
+        },
         **_population(dealer),
         **({"secrets": dealer.game.secrets(dealer.instance(0), 0)} if dealer.game.secrets else {}),
-        **_story(dealer, every),
+        **_references(dealer),
+        **_briefings(dealer),
     }
 
 
@@ -54,12 +55,12 @@ def fault(dealer: Dealer, record: bool) -> str | None:
         return None
     kept = json.loads(path.read_bytes()) if path.exists() else None
     if kept is not None:
-        change = _change({WORDY: now[WORDY]} | kept, now, "")
+        change = _change(now | kept, now, "")  # a part that it lacks is not held
         if change:
             return (
-                f"the prompts, rules, readers, partners or story changed against {path} at {change}. If this version "
-                f"was never released, delete that file and run: coopbench check {game.name} --record. If it was, undo "
-                "the change, or raise Game.version first"
+                f"the prompts, rules, readers, partners or references changed against {path} at {change}. "
+                f"If this version was never released, delete that file and run: coopbench check {game.name} --record. "
+                "If it was, undo the change, or raise Game.version first"
             )
     if record and kept != now:
         path.parent.mkdir(exist_ok=True)
@@ -77,25 +78,29 @@ def _population(dealer: Dealer) -> dict[str, Any]:
     partners = [record.partner.model_dump() for record in records if record.partner]
     first = {partner["kind"]: partner["habits"] for partner in reversed(partners)}
     whole = digest([partners, list(map(_whole, records))])
-    found = {"first of each kind": first, "hash of all episodes": whole, **_briefings(dealer)}
+    found = {"first of each kind": first, "hash of all episodes": whole}
     return {"drawn partners": found} if records else {}
 
 
-def _briefings(dealer: Dealer) -> dict[str, str]:
-    """They are part of the controls' prompts."""
-    if not controls_of(dealer):
-        return {}
+def _references(dealer: Dealer) -> dict[str, str]:
+    """How each plays with every kind of partner."""
+    game, found = dealer.game, {}
+    for name in (f"bot/{name}" for name in game.all_references if not game.partners):
+        instances = range(max(EPISODES, len(game.panel)))
+        teams = ((index, team) for index in instances for team in teams_with(dealer, partner_on(game, index)))
+        episodes = (play_out(dealer, index, [each or name for each in team]) for index, team in teams)
+        found[f"reference {name}"] = digest([_whole(episode.record()) for episode in episodes])
+    return found
+
+
+def _briefings(dealer: Dealer) -> dict[str, Any]:
+    """They are part of Told's prompts."""
     texts = []
-    for index, control in product(range(len(dealer.game.panel)), controls_of(dealer)):
+    for index in range(len(dealer.game.panel) if can_be_told(dealer) else 0):
         for team in teams_with(dealer, partner_on(dealer.game, index)):
-            briefing = briefing_for(dealer.under(control), index, [bot_identity(name or "bot") for name in team])
+            briefing = briefing_for(dealer.under("told"), index, [bot_identity(name or "bot") for name in team])
             texts.append(briefing.text if briefing else "")
-    return {"first briefing": texts[0], "hash of all briefings": digest(texts)}
-
-
-def _story(dealer: Dealer, records: list[Record]) -> dict[str, Any]:
-    told = [[move.turn, move.line, move.mark, move.lost] for record in records for move in record.moves]
-    return {"story": {"first lines": told[:SHOWN_MOVES], "hash of all": digest(told)}} if dealer.game.story else {}
+    return {"briefings": {"first": texts[0], "hash of all": digest(texts)}} if texts else {}
 
 
 def _path(dealer: Dealer, has_defaults: bool) -> Path | None:
@@ -126,7 +131,7 @@ def _change(old: Any, new: Any, where: str) -> str | None:
     if old == new:
         return None
     if isinstance(old, dict) and isinstance(new, dict):
-        parts = [(old.get(key), new.get(key), f"{where}/{key}") for key in new | old]
+        parts = [(old.get(key), new.get(key), f"{where}/{key}") for key in new]
     elif isinstance(old, list) and isinstance(new, list):
         parts = [(*pair, f"{where}/{number}") for number, pair in enumerate(zip_longest(old, new))]
     else:

@@ -1,18 +1,18 @@
 """The episodes that a game is checked on."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count, product
 from random import Random
 
-from ..contracts.game import Outcome
+from ..contracts.game import Bot, Game, Outcome
 from ..contracts.player import Request
 from ..errors import GameError
 from ..format.identity import bot_identity
 from ..format.record import Record
 from ..plan.dealer import Dealer
-from ..play.bots import Policy, bot_policy, partner_on, play_out, teams_with
+from ..play.bots import Policy, bot_policy, bot_reply, partner_on, play_out, teams_with
 from ..play.episode import Episode, script_of
-from ..play.groping import grope, random_policy
 from ..play.stepping import step
 
 MOST_MOVES = 20_000
@@ -35,6 +35,16 @@ WORDY = (
     "\\boxed{{{move}}}",
 )
 """Ways in which models wrap a move, some of them beyond reading. Golden transcripts hold these: never change them."""
+
+
+def legal_bot(game: Game) -> Bot:
+    """`bot/random`, or else the stand-in. A game with neither can be tried only with replies that it refuses."""
+    return game.bots.get("random") or game.stand_in or (lambda view, rng: "")
+
+
+def random_policy(game: Game) -> Policy:
+    """The same, seeded as in a run."""
+    return partial(bot_reply, legal_bot(game))
 
 
 def play(dealer: Dealer, index: int, name: str, reply: Policy) -> tuple[Record, Outcome]:
@@ -78,17 +88,16 @@ def wordy(dealer: Dealer) -> Policy:
 
     def reply(request: Request) -> str:
         rng = Random(request.seed + 2)
-        bot = dealer.game.bots.get("random")
-        move, other = (bot(request.view, rng) if bot else grope(request).removeprefix("Answer: ") for _ in range(2))
+        move, other = (legal_bot(dealer.game)(request.view, rng) for _ in range(2))
         return rng.choice(WORDY).format(move=move, other=other)
 
     return reply
 
 
 def by_bots(dealer: Dealer, each: int) -> Iterator[tuple[Record, Outcome]]:
-    """Each bot with copies of itself, on the first `each` instances. Where there are none, moves are groped for."""
+    """Each bot with copies of itself, on the first `each` instances. Where there are none, the stand-in plays."""
     policies = {f"bot/{name}": bot_policy(dealer.game, name) for name in dealer.game.bots}
-    for name, policy in (policies or {"groping": grope}).items():
+    for name, policy in (policies or {"stand-in": random_policy(dealer.game)}).items():
         for index in range(each):
             yield play(dealer, index, name, policy)
 

@@ -1,7 +1,6 @@
 """Is a run folder consistent with itself, the schemas and the rules?"""
 
 import json
-import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,7 +8,6 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ..contracts.measures import Metric
 from ..errors import UsageError
 from ..format import schemas
 from ..format.abandoned import Abandoned
@@ -24,7 +22,6 @@ from ..plan.dealer import Dealer
 from ..play.episode import Episode
 from ..records.folder import Folder
 from ..records.lines import Line, lines
-from ..records.metrics import measured
 from ..records.replay import mismatch
 from ..registry import Registry
 from ..study.abandoned import abandoned_mismatch
@@ -75,7 +72,6 @@ class _Verifier:
         }
         """For each planned episode, where it has been found."""
         self._given_up: set[str] = set()
-        self._metrics: dict[str, list[Metric]] = {}
         self._retired: dict[str, str] = {}
         self._teams = manifest.teams_by_id()
         self._originals: set[str] = set()
@@ -90,9 +86,11 @@ class _Verifier:
             if release:
                 self._retired[key] = f"{protocol.versioned} is retired, and {release} can replay it"
                 continue
+            if protocol.control in ("watched", "decoy"):
+                self._retired[key] = "the control Learns is retired, and coopbench at commit b64309d can replay it"
+                continue
             try:
                 dealer = Dealer.stored(protocol, registry)
-                self._metrics[key] = registry.own_metrics(dealer.game)
                 self._rules[key] = dealer, Schema(schemas.generate(dealer.game.outcome))
             except UsageError as error:
                 yield f"{self._folder.path}: protocol {key} cannot be replayed: {error}"
@@ -120,7 +118,7 @@ class _Verifier:
                 yield str(error)
                 continue
             fault = self._place_fault(record, line) or self._form_fault(record, line)
-            fault = fault or self._play_fault(record, line) or _summary_fault(record)
+            fault = fault or self._play_fault(record) or _summary_fault(record)
             if fault:
                 yield f"{line}: episode {record.id}: {fault}"
         if path.stat().st_size > end + len("\r\n"):
@@ -200,7 +198,7 @@ class _Verifier:
             return "a reply was changed: the checksum does not match"
         return None
 
-    def _play_fault(self, record: Record, line: Line) -> str | None:
+    def _play_fault(self, record: Record) -> str | None:
         if record.protocol in self._retired:
             self._result.retired[self._retired[record.protocol]] += 1
         if record.protocol not in self._rules:
@@ -218,23 +216,9 @@ class _Verifier:
             return "its instance or its first move is not that of an imported episode"
         self._result.replayed += 1
         try:
-            has_words = version_of(json.loads(line.data)) not in (1, 2)
-            return mismatch(dealer, record, words=has_words) or self._metrics_fault(record)
+            return mismatch(dealer, record)
         except Exception as error:
             return f"its replay raised {type(error).__name__}: {error}"
-
-    def _metrics_fault(self, record: Record) -> str | None:
-        """One that is not stored is measured by whoever reads it, and one that the game has dropped cannot be."""
-        stored = (metric for metric in self._metrics[record.protocol] if metric.name in record.metrics)
-        for name, value in measured(stored, record).items():
-            was = record.metrics.get(name, "")
-            if isinstance(value, str) or isinstance(was, str):
-                is_same = isinstance(value, str) and name in record.metrics and isinstance(was, str)
-            else:
-                is_same = all(map(math.isclose, value, was))
-            if not is_same:
-                return f"its metric {name} is not what the game measures"
-        return None
 
     def _import_fault(self, record: Record, dealer: Dealer) -> str | None:
         """Whether an episode may go without a replay is for run.json to say, and not for its own mark."""

@@ -2,22 +2,19 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from ..errors import UsageError
 from ..format.identity import DRAWN, SELF
 from ..format.manifest import Contest, Manifest, StoredPlayer
 from ..format.record import Record
-from ..plan.dealer import Dealer
 from ..plan.order import Order
 from ..plan.plan import Plan
 from ..plan.planning import bots_of, make_plan
 from ..plan.players import Connector, checked_name
 from ..plan.suites import edition_of, shipped_suites
+from ..play.references import reference_scores
 from ..records.folder import Folder
-from ..records.manifests import extended
-from ..records.metrics import measured
-from ..records.replay import changed_bot
+from ..records.replay import mismatch
 from ..registry import Registry
 
 
@@ -120,19 +117,13 @@ def _boards(contests: Iterable[Contest]) -> set[object]:
 
 
 def _about_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
-    """Boards take the references and the metrics' meanings from their folders, so none may bring its own."""
-    # A bot that is ranked is no reference, but it may have been one before.
-    contests = [contest.model_copy(update={"players": ()}) for contest in plan.contests]
-    fresh = extended(Manifest(), replace(plan, contests=contests)).about
+    """A board takes from its folders the references that no edition has, so none may bring its own."""
     for key, about in manifest.about.items():
-        true = fresh.get(key)
-        if _is_control(manifest, plan, key) and not about.references:
-            continue
-        is_described = true and about.model_dump(exclude={"references"}) == true.model_dump(exclude={"references"})
-        left_out = {each.name for each in true.references if each not in about.references} if true else set()
-        has_its_references = true and all(each in true.references for each in about.references)
-        if not (is_described and has_its_references and left_out <= manifest.players.keys()):
-            yield f"what run.json says of protocol {key}, or of its references, is not so"
+        for stored in about.references:
+            contest = next((each for each in plan.contests if each.protocol == key and stored.is_for(each)), None)
+            true = reference_scores(plan.dealers[key], contest, stored.scores) if contest else []
+            if stored not in (each.model_copy(update={"summary": stored.summary}) for each in true):
+                yield f"what run.json says of protocol {key}, or of its references, is not so"
     for contest in manifest.contests:
         board = manifest.protocols[contest.protocol].under(None).id, {SELF, *contest.partners}
         alike = (each for each in plan.contests if (each.protocol, {SELF, *each.partners}) == board)
@@ -142,21 +133,17 @@ def _about_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
 
 def _partner_problems(folder: Folder, plan: Plan) -> Iterator[str]:
     """Replay alone would accept a partner that was made to play better than it does."""
-    dealers = {key: Dealer.stored(terms, plan.registry) for key, terms in folder.manifest().protocols.items()}
     for record in folder.records():
-        if not _is_as_played(record, dealers[record.protocol], plan):
-            yield f"in episode {record.id}, a bot's move, a word's verdict or a metric is not what it would have been"
+        if record.protocol in plan.dealers and not _is_as_played(record, plan):
+            yield f"in episode {record.id}, a bot's move or a word's verdict is not what it would have been"
 
 
-def _is_as_played(record: Record, dealer: Dealer, plan: Plan) -> bool:
+def _is_as_played(record: Record, plan: Plan) -> bool:
+    validator, reject = plan.validators[record.protocol] or (None, None)
+    lookups = [event for event in record.events if event.kind == "lookup"]
+    offline = reject if validator and not validator.remote else None
+    if offline and any(set(offline(event.words)) != set(event.rejected) for event in lookups):
+        return False
     # The suite's word on who is a bot, and not the record's.
     record = record.model_copy(update={"team": plan.identities(record.players)})
-    validator, reject = plan.validators[dealer.protocol.under(None).id] or (None, None)
-    offline = reject if validator and not validator.remote else None
-    for event in record.events:
-        if event.kind == "move" and record.team[event.seat].kind == "bot" and event.status == "cut_off":
-            return False
-        if event.kind == "lookup" and offline and set(offline(event.words)) != set(event.rejected):
-            return False
-    metrics = measured(plan.registry.own_metrics(dealer.game), record)
-    return record.metrics.keys() <= metrics.keys() and not changed_bot(dealer, record)
+    return mismatch(plan.dealers[record.protocol], record, bots=True) is None

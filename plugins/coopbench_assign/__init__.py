@@ -1,6 +1,6 @@
 """Assign, after a task in Lin et al., "Decision-Oriented Dialogue for Human-AI Collaboration"."""
 
-from coopbench import Game, Importer, Metric, hookimpl
+from coopbench import Game, Importer, hookimpl
 
 from . import bots, guide, importer, metrics, population, prompts, rules, story
 
@@ -15,6 +15,7 @@ GAME = Game(
     deal=rules.deal,
     play=rules.play,
     story=story.story,
+    metrics=metrics.METRICS,
     secrets=lambda deal, seat: prompts.both_sides(deal.known(1 - seat, scale=deal.scales[seat])),
     instructions=guide.instructions,
     debrief=guide.debrief,
@@ -32,12 +33,6 @@ GAME = Game(
 def coopbench_games() -> list[Game]:
     """The game."""
     return [GAME]
-
-
-@hookimpl
-def coopbench_metrics() -> list[Metric]:
-    """The figures on its boards."""
-    return metrics.METRICS
 
 
 @hookimpl

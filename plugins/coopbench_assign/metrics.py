@@ -27,8 +27,8 @@ def proposals(record: Record) -> int:
 
 
 METRICS = [
-    Metric("of_best", of_best, game="assign", summary="the assignment's worth over the best one's, as in the paper"),
-    Metric("agreed_rate", agreed_rate, game="assign", summary="games in which a proposal was accepted"),
-    Metric("words", words, game="assign", summary="words written in a game"),
-    Metric("proposals", proposals, game="assign", summary="proposals made in a game"),
+    Metric("of_best", of_best, summary="the assignment's worth over the best one's, as in the paper"),
+    Metric("agreed_rate", agreed_rate, summary="games in which a proposal was accepted"),
+    Metric("words", words, summary="words written in a game"),
+    Metric("proposals", proposals, summary="proposals made in a game"),
 ]

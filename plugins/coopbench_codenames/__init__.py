@@ -1,6 +1,6 @@
 """Codenames, one turn of it, after Knoche's "Evaluation of Large Language Models in Cooperative Language Games"."""
 
-from coopbench import Analysis, Game, Importer, Metric, hookimpl
+from coopbench import Game, Importer, hookimpl
 
 from . import analyses, bots, guide, importer, metrics, population, rules, story
 
@@ -17,6 +17,8 @@ GAME = Game(
     deal=rules.deal,
     play=rules.play,
     story=story.story,
+    metrics=metrics.METRICS,
+    analyses=analyses.ANALYSES,
     instructions=guide.instructions,
     doubt=guide.doubt,
     debrief=guide.debrief,
@@ -34,18 +36,6 @@ GAME = Game(
 def coopbench_games() -> list[Game]:
     """The game."""
     return [GAME]
-
-
-@hookimpl
-def coopbench_metrics() -> list[Metric]:
-    """The figures on its boards."""
-    return metrics.METRICS
-
-
-@hookimpl
-def coopbench_analyses() -> list[Analysis]:
-    """Its part of the report."""
-    return analyses.ANALYSES
 
 
 @hookimpl

@@ -66,4 +66,4 @@ def _heat_map(hits: Pairs, per: Pairs, unit: str) -> dict[str, Any]:
     return {"data": [trace], "layout": axes}
 
 
-ANALYSES = [Analysis(name="pairings", game="codenames", analyse=heat_maps, summary="spymaster by guesser heat maps")]
+ANALYSES = [Analysis(name="pairings", analyse=heat_maps, summary="spymaster by guesser heat maps")]

@@ -39,13 +39,8 @@ def anchor_unknown_rate(record: Record) -> tuple[int, int] | None:
 
 
 METRICS = [
-    Metric("accuracy", accuracy, game="codenames", summary="targets hit over guesses made"),
-    Metric("correct_per_turn", correct_per_turn, game="codenames", summary="targets hit in a turn"),
-    Metric("clamped_rate", clamped_rate, game="codenames", summary="clues whose number was lowered to max_clue"),
-    Metric(
-        "anchor_unknown_rate",
-        anchor_unknown_rate,
-        game="codenames",
-        summary="clues to a bot that it did not know",
-    ),
+    Metric("accuracy", accuracy, summary="targets hit over guesses made"),
+    Metric("correct_per_turn", correct_per_turn, summary="targets hit in a turn"),
+    Metric("clamped_rate", clamped_rate, summary="clues whose number was lowered to max_clue"),
+    Metric("anchor_unknown_rate", anchor_unknown_rate, summary="clues to a bot that it did not know"),
 ]

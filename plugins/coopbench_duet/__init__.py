@@ -1,6 +1,6 @@
 """Duet: Codenames for two over many turns, by the rules of Vlaada Chvátil and Scot Eaton's Codenames Duet."""
 
-from coopbench import Analysis, Game, Metric, hookimpl
+from coopbench import Game, hookimpl
 from coopbench_codenames.bots import panel_problem
 
 from . import analyses, bots, guide, metrics, population, rules, story
@@ -18,6 +18,8 @@ GAME = Game(
     deal=rules.deal,
     play=rules.play,
     story=story.story,
+    metrics=metrics.METRICS,
+    analyses=analyses.ANALYSES,
     instructions=guide.instructions,
     doubt=guide.doubt,
     debrief=guide.debrief,
@@ -37,15 +39,3 @@ GAME = Game(
 def coopbench_games() -> list[Game]:
     """The game."""
     return [GAME]
-
-
-@hookimpl
-def coopbench_metrics() -> list[Metric]:
-    """The figures on its boards."""
-    return metrics.METRICS
-
-
-@hookimpl
-def coopbench_analyses() -> list[Analysis]:
-    """Its part of the report."""
-    return analyses.ANALYSES

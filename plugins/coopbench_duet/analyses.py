@@ -51,6 +51,4 @@ def _growth(players: dict[str, list[list[Turn]]]) -> dict[str, Any]:
     return {"data": lines, "layout": {"xaxis": {"title": {"text": "Turn"}}, "yaxis": {"title": {"text": "Agents"}}}}
 
 
-ANALYSES = [
-    Analysis(name="clues", game="duet", analyse=analyse, summary="each player as giver of clues and as guesser")
-]
+ANALYSES = [Analysis(name="clues", analyse=analyse, summary="each player as giver of clues and as guesser")]

@@ -39,9 +39,9 @@ def clued_turns(record: Record) -> list[Turn]:
 
 
 METRICS = [
-    Metric("agents_found", agents_found, game="duet", summary="agents found, of 15"),
-    Metric("win_rate", win_rate, game="duet", summary="games in which every agent was found"),
-    Metric("loss_rate", loss_rate, game="duet", summary="games lost to an assassin, or to a miss without a clue"),
-    Metric("agents_per_clue", agents_per_clue, game="duet", summary="agents found for each clue"),
-    Metric("miss_rate", miss_rate, game="duet", summary="clues whose turn ended in a miss"),
+    Metric("agents_found", agents_found, summary="agents found, of 15"),
+    Metric("win_rate", win_rate, summary="games in which every agent was found"),
+    Metric("loss_rate", loss_rate, summary="games lost to an assassin, or to a miss without a clue"),
+    Metric("agents_per_clue", agents_per_clue, summary="agents found for each clue"),
+    Metric("miss_rate", miss_rate, summary="clues whose turn ended in a miss"),
 ]

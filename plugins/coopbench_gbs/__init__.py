@@ -1,6 +1,6 @@
 """Group Binary Search, after Maini, Goldstone and Tiganj (arXiv 2604.02578)."""
 
-from coopbench import Analysis, Game, Metric, hookimpl
+from coopbench import Game, hookimpl
 
 from . import analyses, bots, guide, metrics, population, rules, story
 
@@ -17,6 +17,8 @@ GAME = Game(
     deal=rules.deal,
     play=rules.play,
     story=story.story,
+    metrics=metrics.METRICS,
+    analyses=analyses.ANALYSES,
     instructions=guide.instructions,
     debrief=guide.debrief,
     bots=bots.BOTS,
@@ -33,15 +35,3 @@ GAME = Game(
 def coopbench_games() -> list[Game]:
     """The game."""
     return [GAME]
-
-
-@hookimpl
-def coopbench_metrics() -> list[Metric]:
-    """The figures on its boards."""
-    return metrics.METRICS
-
-
-@hookimpl
-def coopbench_analyses() -> list[Analysis]:
-    """Its part of the report."""
-    return analyses.ANALYSES

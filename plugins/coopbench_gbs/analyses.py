@@ -246,7 +246,5 @@ def _trace(series: Series) -> dict[str, Any]:
 
 
 ANALYSES = [
-    Analysis(
-        name="groups", game="gbs", analyse=analyse, across=("group_size",), summary="learning, reaction and switching"
-    )
+    Analysis(name="groups", analyse=analyse, across=("group_size",), summary="learning, reaction and switching")
 ]

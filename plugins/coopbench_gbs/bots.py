@@ -68,19 +68,12 @@ def adaptive(view: PlayerView, rng: Random) -> str:
     """Estimate when the others move, and by what part of the change; and make the rest."""
     if view.briefing and view.briefing.habits:
         return informed(view.briefing.habits, view, rng)
-    earlier = [*_watched(view), view.last_game]
     if not view.rounds:
-        return str(_opening(view, earlier[-1] or earlier[0]))
-    steps = [step for rounds in (*earlier, view.rounds) for step in _steps(rounds)]
+        return str(_opening(view, view.last_game))
+    steps = [step for rounds in (view.last_game, view.rounds) for step in _steps(rounds)]
     fits = [(*_fitted(rhythm, steps), rhythm) for rhythm in RHYTHMS]
     _, share, rhythm = min(fits, key=lambda fit: fit[0])
     return the_rest(share * rhythm.share_after(len(view.rounds)), view.rounds, rng)
-
-
-def _watched(view: PlayerView) -> list[Sequence[Round]]:
-    """Each game of a watched series but for its last round, as the first seat heard it."""
-    views = [step.view for step in view.briefing.watched if step.seat == 0] if view.briefing else []
-    return list({each.game: each.rounds for each in views}.values())
 
 
 def _steps(rounds: Sequence[Round]) -> Iterator[Step]:

@@ -110,6 +110,5 @@ FORMULAS: dict[Formula, str] = {
     team_forfeit_rate: "games lost to a forfeit by any player",
 }
 METRICS = [
-    Metric(formula.__name__, partial(_measure, formula), game="gbs", summary=summary)
-    for formula, summary in FORMULAS.items()
+    Metric(formula.__name__, partial(_measure, formula), summary=summary) for formula, summary in FORMULAS.items()
 ]

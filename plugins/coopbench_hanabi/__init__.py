@@ -1,6 +1,6 @@
 """Hanabi, Antoine Bauza's card game, in which everyone sees every hand but their own."""
 
-from coopbench import Analysis, Game, Importer, Metric, hookimpl
+from coopbench import Game, Importer, hookimpl
 
 from . import analyses, bots, guide, metrics, population, rules, story
 from .people.importer import IMPORTER
@@ -18,6 +18,8 @@ GAME = Game(
     deal=rules.deal,
     play=rules.play,
     story=story.story,
+    metrics=metrics.METRICS,
+    analyses=analyses.ANALYSES,
     instructions=guide.instructions,
     debrief=guide.debrief,
     bots=bots.BOTS,
@@ -35,18 +37,6 @@ GAME = Game(
 def coopbench_games() -> list[Game]:
     """The game."""
     return [GAME]
-
-
-@hookimpl
-def coopbench_metrics() -> list[Metric]:
-    """The figures on its boards."""
-    return metrics.METRICS
-
-
-@hookimpl
-def coopbench_analyses() -> list[Analysis]:
-    """Its part of the report."""
-    return analyses.ANALYSES
 
 
 @hookimpl

@@ -82,6 +82,4 @@ def _growth(players: dict[str, list[tuple[int, ...]]]) -> dict[str, Any]:
     return {"data": lines, "layout": {"xaxis": {"title": {"text": "Turn"}}, "yaxis": {"title": {"text": "Cards"}}}}
 
 
-ANALYSES = [
-    Analysis(name="turns", game="hanabi", analyse=analyse, summary="each player's moves, and fireworks by turn")
-]
+ANALYSES = [Analysis(name="turns", analyse=analyse, summary="each player's moves, and fireworks by turn")]

@@ -63,12 +63,11 @@ def routine(stakes: Stakes, view: SeatView, rng: Random) -> str:
 
 
 def adaptive(stakes: Stakes, view: SeatView, rng: Random) -> str:
-    """The same, but weigh every signal by how well it explains the moves in the prompt, a watched game's too."""
+    """The same, but weigh every signal by how well it explains the moves in the prompt."""
     briefing = view.briefing
     if briefing and briefing.habits:
         return informed(briefing.habits, view, rng)
-    watched = [step.view.turns[-1] for step in briefing.watched[1:]] if briefing else []
-    return _staking(stakes, [*watched, *view.turns], view)
+    return _staking(stakes, view.turns, view)
 
 
 def _staking(stakes: Stakes, evidence: Sequence[Turn], view: SeatView) -> str:

@@ -38,12 +38,10 @@ def plays_per_hint(record: Record) -> tuple[int, int]:
 
 
 METRICS = [
-    Metric("fireworks", fireworks, game="hanabi", summary="cards played, of 25"),
-    Metric("strict_score", strict_score, game="hanabi", summary="the score if the last life loses everything"),
-    Metric("out_of_lives_rate", out_of_lives_rate, game="hanabi", summary="games that ended with the last life"),
-    Metric("misplays", misplays, game="hanabi", summary="lives lost in a game"),
-    Metric(
-        "needed_discards", needed_discards, game="hanabi", summary="last copies of needed cards discarded in a game"
-    ),
-    Metric("plays_per_hint", plays_per_hint, game="hanabi", summary="cards played for each hint"),
+    Metric("fireworks", fireworks, summary="cards played, of 25"),
+    Metric("strict_score", strict_score, summary="the score if the last life loses everything"),
+    Metric("out_of_lives_rate", out_of_lives_rate, summary="games that ended with the last life"),
+    Metric("misplays", misplays, summary="lives lost in a game"),
+    Metric("needed_discards", needed_discards, summary="last copies of needed cards discarded in a game"),
+    Metric("plays_per_hint", plays_per_hint, summary="cards played for each hint"),
 ]

@@ -12,4 +12,4 @@ def words(records: Iterable[Record], embed: Embed) -> Iterable[Table | Plot]:
     return analyse(records, embed)
 
 
-ANALYSES = [Analysis(name="words", game="wordsync", analyse=words, summary="convergence, strategies and trajectories")]
+ANALYSES = [Analysis(name="words", analyse=words, summary="convergence, strategies and trajectories")]

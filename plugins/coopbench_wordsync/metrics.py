@@ -31,28 +31,11 @@ def anchor_unknown_rate(record: Record) -> tuple[int, int]:
 
 
 METRICS = [
-    Metric("success_rate", partial(ended, "matched"), game="wordsync", summary="games won"),
-    Metric("rounds_to_win", rounds_to_win, game="wordsync", summary="rounds, over won games only"),
-    Metric("repeated_rate", partial(ended, "repeated"), game="wordsync", summary="games lost to a repeated word"),
-    Metric(
-        "not_a_word_rate",
-        partial(ended, "not_a_word"),
-        game="wordsync",
-        summary="games lost to a word that does not exist",
-    ),
-    Metric(
-        "out_of_rounds_rate", partial(ended, "out_of_rounds"), game="wordsync", summary="games that ran out of rounds"
-    ),
-    Metric(
-        "team_forfeit_rate",
-        partial(ended, "forfeit"),
-        game="wordsync",
-        summary="games lost to a forfeit by either player",
-    ),
-    Metric(
-        "anchor_unknown_rate",
-        anchor_unknown_rate,
-        game="wordsync",
-        summary="words said to a bot that it did not know",
-    ),
+    Metric("success_rate", partial(ended, "matched"), summary="games won"),
+    Metric("rounds_to_win", rounds_to_win, summary="rounds, over won games only"),
+    Metric("repeated_rate", partial(ended, "repeated"), summary="games lost to a repeated word"),
+    Metric("not_a_word_rate", partial(ended, "not_a_word"), summary="games lost to a word that does not exist"),
+    Metric("out_of_rounds_rate", partial(ended, "out_of_rounds"), summary="games that ran out of rounds"),
+    Metric("team_forfeit_rate", partial(ended, "forfeit"), summary="games lost to a forfeit by either player"),
+    Metric("anchor_unknown_rate", anchor_unknown_rate, summary="words said to a bot that it did not know"),
 ]

@@ -1,16 +1,17 @@
 import asyncio
 import json
 import os
-import subprocess
 import sys
 import time
 from functools import partial
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
 import coopbench
 from coopbench import Agent, Reply, Usage, UsageError
+from servers import completion
 from stock import SHORT, results, standing
 
 GBS = {"games": "gbs", "partners": "bot/anchor-a", "episodes": 3, "settings": SHORT}
@@ -172,61 +173,6 @@ def test_notes_are_recorded_and_shown_but_reach_no_seat_and_hold_no_key(monkeypa
     assert "checksum" in coopbench.verify(run).problems[0]
 
 
-SOURCE = """
-import argparse, functools
-import numpy, pydantic
-import lib.near, tools
-from tools import Table
-
-PROMPTS = {"a": ["be kind"], "b": {"x", "y", "z"}}
-WEIGHTS = numpy.zeros((50_000, 4))
-WEIGHTS[:, 1:] = 1
-TABLE = Table(5)
-ARGS = argparse.Namespace(model="small")
-seed = 1
-
-class Config(pydantic.BaseModel):
-    guess: int = 10
-
-    @functools.cached_property
-    def twice(self):
-        return 2 * self.guess
-
-@functools.cache
-def helper():
-    return 20
-
-def make(step):
-    def agent(request, bias=0):
-        from lib.late import N
-        return helper() + step + bias, PROMPTS, tools.offset(), WEIGHTS, TABLE, ARGS, Config(), lib.near.N, request.seed
-    return agent
-
-agent = make(1)
-"""
-TOOLS = "def offset():\n    return 2\n\nclass Table:\n    def __init__(self, size):\n        self.size = size\n"
-
-
-def revision(agents=SOURCE, tools=TOOLS, near="N = 0", late="N = 0"):
-    Path("lib").mkdir(exist_ok=True)
-    for name, source in {"agents": agents, "tools": tools, "lib/near": near, "lib/late": late}.items():
-        Path(f"{name}.py").write_text(source)
-    program = "import agents; from coopbench.agents.fingerprint import fingerprints; print(fingerprints(agents.agent))"
-    return subprocess.run([sys.executable, "-Bc", program], check=True, capture_output=True, text=True).stdout
-
-
-def test_any_change_to_what_an_agent_does_makes_it_another_and_no_other_change_does():
-    edits = [("be kind", "be cruel"), ("return 20", "return 21"), ("make(1)", "make(2)"), ("bias=0", "bias=1")]
-    edits += [("1:] = 1", "1:] = 2"), ("Table(5)", "Table(6)"), ("+ step", "- step"), ("small", "large")]
-    edits += [("int = 10", "int = 11"), ("2 * self", "3 * self")]
-    changed = [revision(SOURCE.replace(*edit)) for edit in edits]
-    changed += [revision(tools=TOOLS.replace("2", "3")), revision(late="N = 1")]
-    assert len({revision(), *changed}) == 1 + len(changed)
-    assert revision("# a comment\n\n" + SOURCE.replace("seed = 1", "seed = 2")) == revision()
-    early = SOURCE.replace("from lib.late import N", "pass")
-    assert revision(early) != revision(early, near="N = 1")
-
-
 def test_agents_whose_neighbours_share_a_name_are_refused(cli):
     for folder, guess in ("v1", 10), ("v2", 40):
         Path(folder).mkdir()
@@ -255,23 +201,6 @@ def test_a_changed_agent_is_refused_in_its_folder_and_kept_apart_from_others(cli
         cli("run", *FLAGS, "-p", "python/a.py:f", "--out", out)
     assert "holds another python/a.py:f" in cli("run", *FLAGS, "-p", "python/a.py:f", "--out", "old", status=2).stderr
     assert len(coopbench.leaderboard("old", "new").boards[0].players) == 2
-
-
-def test_what_an_agent_changes_by_playing_does_not_make_it_another_but_new_weights_do():
-    import torch
-
-    calls, model = [], torch.nn.Linear(2, 2)
-
-    def counting(request):
-        calls.append(model.in_features)
-        return "25"
-
-    coopbench.run(**GBS, players=counting, out="out")
-    made = len(calls)
-    assert coopbench.run(**GBS, players=counting, out="out").complete and len(calls) == made
-    torch.nn.init.zeros_(model.weight)
-    with pytest.raises(UsageError, match="holds another"):
-        coopbench.run(**GBS, players=counting, out="out")
 
 
 def test_a_version_stands_for_the_code():
@@ -331,41 +260,37 @@ def test_a_function_can_be_a_partner_or_take_a_seat():
     assert json.loads(Path("a/run.json").read_text())["teams"][0]["command"] is None
 
 
-READER = """
-import pathlib, requests
+@pytest.mark.parametrize("source", ["variable", "file", "server"])
+def test_an_agent_that_reads_something_else_never_gets_an_old_score_as_its_own(source, server, monkeypatch):
+    def reading(request):
+        if source == "server":
+            body = json.dumps({"model": "m", "messages": request.messages}).encode()
+            with urlopen(f"{server.url}/v1/chat/completions", body) as response:
+                return json.load(response)["choices"][0]["message"]["content"]
+        return os.environ["GUESS"] if source == "variable" else Path("guess").read_text()
 
-client = requests.Session()
-client.max_redirects = 3
+    def run_with(guess, **arguments):
+        monkeypatch.setenv("GUESS", guess)
+        Path("guess").write_text(guess)
+        server.respond = lambda request: completion(guess)
+        return coopbench.run(**GBS, players=reading, **arguments)
 
-async def later(request):
-    return now(request)
-
-def now(request):
-    with open("calls.log", "a") as log:
-        log.write("called\\n")
-    pathlib.Path("calls.log").read_text()
-    assert client
-    return pathlib.Path("number.txt").read_text()
-"""
+    runs = {guess: run_with(guess) for guess in ("10", "40")}
+    for guess, run in runs.items():
+        assert {record.moves[0].reply for record in coopbench.load(run)} == {guess}
+    assert len(coopbench.leaderboard(*runs.values()).boards[0].players) == 2
+    with pytest.raises(UsageError, match="give it a version="):
+        run_with("25", out=runs["10"].folder)
 
 
-@pytest.mark.parametrize("function", ["now", "later"])
-def test_an_agent_whose_file_or_client_has_changed_is_another(cli, function):
-    def run(options="", out="out", status=0):
-        flags = ["--episodes", 1, "--set", "games=1", "--out", out]
-        return cli("run", "gbs", "-p", f"python/reader.py:{function},{options}", *flags, status=status).stderr
-
-    Path("reader.py").write_text(READER)
-    Path("number.txt").write_text("25")
-    run()
-    run("version=1", "versioned")
-    Path("calls.log").write_text("")
-    run()
-    Path("reader.py").write_text(READER.replace("= 3", "= 4"))
-    assert "the settings of an object that it uses have changed" in run(status=2)
-    Path("reader.py").write_text(READER)
-    Path("number.txt").write_text("30")
-    assert "number.txt, which it reads, has changed" in run(status=2)
-    run("version=1", "versioned")
-    run(out="other")
-    assert len(coopbench.leaderboard("out", "other").boards[0].players) == 2
+def test_a_stopped_agent_goes_on_and_says_so_but_only_while_its_file_is_unchanged(cli):
+    source = "import os\ndef f(request):\n    assert not (request.episode.endswith('2') and os.path.exists('fail'))\n"
+    command = "run", *FLAGS, "-p", "python/a.py:f", "--out", "out"
+    Path("a.py").write_text(source + "    return '20'")
+    Path("fail").touch()
+    cli(*command, status=1)
+    Path("fail").unlink()
+    Path("a.py").write_text(source + "    return '30'")
+    assert "holds another python/a.py:f" in cli(*command, status=2).stderr
+    Path("a.py").write_text(source + "    return '20'")
+    assert "goes on where it stopped, since its source file is unchanged" in cli(*command).stderr

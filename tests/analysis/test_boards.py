@@ -131,7 +131,7 @@ def test_a_new_metric_shows_on_old_runs_and_a_broken_one_is_reported(bots_run):
     assert (metrics["moves"], "accuracy" in metrics, "broken" in metrics) == (2, True, False)
     assert "ZeroDivisionError" in results.notes[0]
     assert "not a finite number" in results.notes[1]
-    assert "ZeroDivisionError" in results.analyses[-1].notes[0]
+    assert "ZeroDivisionError" in next(each for each in results.analyses if each.name == "broken").notes[0]
 
 
 def test_hosted_embeddings_are_named_and_cached(bots_run, server, monkeypatch, quick_retries):

@@ -1,4 +1,4 @@
-"""Self, Told and Learns; and the profile that names a player's weakness."""
+"""Told and Self, and the marks that tell players' mistakes apart."""
 
 from dataclasses import replace
 from random import Random
@@ -7,9 +7,6 @@ import pytest
 
 import coopbench
 from coopbench import Agent, Registry, UsageError
-from coopbench.format.identity import bot_identity
-from coopbench.plan.briefings import briefing_for
-from coopbench.plan.dealer import Dealer
 from coopbench_hanabi import GAME as HANABI
 from coopbench_hanabi.conventions import Convention
 from coopbench_hanabi.population import draw
@@ -24,10 +21,7 @@ class Described(Favourite):
 
 
 def reader(view, rng):
-    briefing = view.briefing
-    if briefing is None:
-        return "50"
-    return str(briefing.habits.number if briefing.habits else briefing.watched[1].move)
+    return str(view.briefing.habits.number) if view.briefing else "50"
 
 
 DESCRIBING = replace(
@@ -39,26 +33,26 @@ DESCRIBING = replace(
 )
 
 
-def test_every_routine_learns_exactly_nothing_and_its_told_is_its_score_even_on_more_instances():
+def test_a_routines_told_is_its_score_even_on_more_instances_and_self_is_played_on_request():
     players = ["bot/routine", "bot/anchor-c", "bot/random"]
     coopbench.run(GAMES + LONG_GAMES, players=players, episodes=4, out="out")
     coopbench.run(suite="explain", players=players, episodes=2, out="out")
+    assert coopbench.leaderboard("out").overall[0].players[0].self_play is None
+    coopbench.run(suite="explain", players=players, partners=["panel", "self"], episodes=2, out="out")
     results = coopbench.leaderboard("out")
     assert len(results.boards) == 5
     for table in *results.boards, *results.overall:
         for player in table.players:
-            assert (player.learns, player.told) == (0, player.score)
-            assert player.learns_interval[0] < 0 < player.learns_interval[1]
+            assert player.told == player.score
             assert player.told_interval[0] <= player.told <= player.told_interval[1]
             assert player.self_play_interval[0] <= player.self_play <= player.self_play_interval[1]
     assert coopbench.verify("out").ok
 
 
 @pytest.mark.parametrize("game", ["hanabi", "gbs"])
-def test_a_bot_that_reads_its_briefings_learns_and_when_told_is_level_with_the_informed_one(game):
+def test_a_bot_that_reads_its_briefing_is_level_with_the_informed_one(game):
     (board,) = coopbench.leaderboard(coopbench.run(game, suite="explain", players="bot/adaptive")).boards
     (player,) = board.players
-    assert player.learns >= 0.05
     assert player.told == pytest.approx(board.best_reference, abs=0.02)
 
 
@@ -75,7 +69,7 @@ def test_it_goes_into_the_folder_of_standard_pays_for_nothing_twice_and_has_at_m
     begun = coopbench.run("codenames", suite="standard", players=player, episodes=6)
     calls = len(server.requests)
     run = coopbench.run("codenames", suite="explain", players=player, episodes=4)
-    assert (run.folder, len(server.requests) - calls) == (begun.folder, 4 * 2 * (1 + 3))
+    assert (run.folder, len(server.requests) - calls) == (begun.folder, 4 * 2)
     assert coopbench.leaderboard(run).boards[0].players[0].replies == len(server.requests)
     standard, explain = (coopbench.run(suite=each, players=player, dry_run=True) for each in ("standard", "explain"))
     assert standard.folder == explain.folder
@@ -89,7 +83,7 @@ def test_a_briefing_is_all_that_the_controls_add_and_only_the_player_gets_it(gam
     records = list(coopbench.load(coopbench.run(game, suite="explain", players="bot/random", episodes=1)))
     by_control = {each.terms.control: each for each in records if each.partner and each.players[0] == "bot/random"}
     plain = by_control.pop(None)
-    assert len({each.moves[0].prompt for each in by_control.values()}) > 1 or plain.moves[0].seat == 1
+    assert list(by_control) == ["told"]
     has_history = Registry().games[game].history
     for record in by_control.values():
         assert (record.instance, record.partner, record.score) == (plain.instance, plain.partner, plain.score)
@@ -101,38 +95,25 @@ def test_a_briefing_is_all_that_the_controls_add_and_only_the_player_gets_it(gam
         assert not any(text for seat, text in added if seat != 0)
 
 
-def test_the_two_arms_of_learns_are_alike_in_form_on_one_other_deal_and_show_every_kind_as_often():
-    dealer, shown = Dealer.typed(DESCRIBING, {}, 0), {"watched": [], "decoy": []}
-    for index in range(20):
-        team = [bot_identity("bot/reader"), bot_identity(DESCRIBING.panel[index % 2])]
-        own, decoy = (briefing_for(dealer.under(arm), index, team) for arm in shown)
-        assert own.watched[0].view == decoy.watched[0].view != dealer.instance(index)
-        assert own.text.splitlines()[0] == decoy.text.splitlines()[0] and own.habits is decoy.habits is None
-        for arm, briefing in zip(shown, (own, decoy), strict=True):
-            shown[arm].append(briefing.watched[1].move > 50)
-    assert sum(shown["watched"]) == sum(shown["decoy"]) == 10 and shown["watched"] != shown["decoy"]
-
-
-def test_a_strangers_game_has_the_controls_if_its_partners_describe_themselves_and_else_only_self(caplog):
+def test_a_strangers_game_has_told_if_its_partners_describe_themselves(caplog):
     def player(game, out):
         registry = Registry(game)
         run = coopbench.run("toy", suite="explain", players=["bot/reader", "bot/informed"], registry=registry, out=out)
         return standing(coopbench.leaderboard(run, registry=registry).boards[0], "bot/reader")
 
     reads = player(DESCRIBING, "described")
-    assert (reads.told, reads.self_play) == (pytest.approx(1), 1) and reads.learns_interval[0] > 0.3
+    assert reads.told == pytest.approx(1)
     assert "Being told its partner's habits gains it 0.2" in " ".join(coopbench.render("described").split())
     bare = player(replace(DESCRIBING, population=DRAWING.population), "bare")
-    assert (bare.told, bare.learns, bare.self_play) == (None, None, 1)
+    assert bare.told is None
     assert "do not describe themselves" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"partners": "bot/anchor-a"}, "are about the panel"),
+        ({"partners": "bot/anchor-a"}, "is about the panel"),
         ({"players": "human"}, "not for people"),
-        ({"settings": {"targets": [60, 70]}}, "would give it away"),
     ],
 )
 def test_controls_that_would_mean_nothing_are_refused(arguments, cause):
@@ -144,10 +125,11 @@ def test_unfinished_controls_are_named_and_exports_keep_controls_apart(server):
     server.respond = lambda each: error(400, "No.") if "how your partner" in str(each) else server.answer(each)
     run = coopbench.run("codenames", suite="explain", players=server.player(), episodes=2)
     (board,) = coopbench.leaderboard(run).boards
-    assert (board.players[0].told, board.players[0].learns is None, board.partial) == (None, False, False)
-    assert "4 episodes of its controls are unfinished" in board.notes[0] and board.notes[-1].startswith("To finish")
+    assert (board.players[0].told, board.partial) == (None, False)
+    assert "4 episodes with a briefing are unfinished" in board.notes[0] and board.notes[-1].startswith("To finish")
+    coopbench.run("codenames", suite="explain", players="bot/random", episodes=2)
     for format in "csv", "moves", "chat":
-        assert "decoy" in "".join(coopbench.export(run, format=format))
+        assert "told" in "".join(coopbench.export(run, format=format))
 
 
 def test_without_the_controls_no_view_has_a_briefing():
@@ -196,24 +178,20 @@ def unclear_hints(request):
 
 
 PLANTED = {
-    bad_form: ("format", "bad form"),
-    broken_rules: ("rule", "broken rules"),
-    blunders: ("blunder", "blunders"),
-    misreading: ("misread", "misreading its partner"),
-    unclear_hints: ("unclear", "unclear hints"),
+    bad_form: "format",
+    broken_rules: "rule",
+    blunders: "blunder",
+    misreading: "misread",
+    unclear_hints: "unclear",
 }
 
 
-def test_the_report_names_each_planted_weakness_and_none_where_there_is_none():
-    players = [Agent(each, name=each.__name__, version=1) for each in (*PLANTED, good)]
-    run = coopbench.run("hanabi", players=players, episodes=18)
-    (board,) = coopbench.leaderboard(run).boards
-    said = {line.partition(":")[0][2:]: line for line in coopbench.render(run, format="md", brief=True).splitlines()}
-    for stand_in, (mark, words) in PLANTED.items():
-        player = standing(board, stand_in.__name__)
-        assert (player.weakness.mark, max(player.marks, key=player.marks.get)) == (mark, mark)
-        assert said[stand_in.__name__].endswith(f"Its main weakness is {words}.")
-    assert said["good"].endswith("No kind of mistake stands out.")
+def test_each_planted_mistake_is_that_players_commonest_mark():
+    players = [Agent(each, name=each.__name__, version=1) for each in PLANTED]
+    (board,) = coopbench.leaderboard(coopbench.run("hanabi", players=players, episodes=18)).boards
+    for stand_in, mark in PLANTED.items():
+        marks = standing(board, stand_in.__name__).marks
+        assert max(marks, key=marks.get) == mark
 
 
 def test_a_profile_leads_with_the_game_in_which_a_player_is_furthest_below_the_best_reference():
@@ -222,5 +200,4 @@ def test_a_profile_leads_with_the_game_in_which_a_player_is_furthest_below_the_b
     unlucky = {episode.pending[0].view.luck for episode in coopbench.deal("other", 3, registry=registry, split="test")}
     run = coopbench.run(["toy", "other"], players=lazy, episodes=8, registry=registry)
     said = " ".join(coopbench.render(run).split())
-    assert "It loses most in other" in said and "Its main weakness there is bad form." in said
-    assert "It scores 0.00 in the 3 episodes with any" in said and "It forfeits in 38% of its episodes" in said
+    assert "It loses most in other" in said and "It forfeits in 38% of its episodes" in said

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -45,6 +46,7 @@ def stored_figures(results):
             {each["name"]: each["metrics"] for each in board["players"]},
         )
         for board in results["boards"]
+        if not board["terms"].get("control")
     ]
     overall = [
         (table["panel"], player["name"], player["score"], player["games"])
@@ -78,7 +80,7 @@ def test_a_folder_verifies_as_it_did_and_a_retired_version_is_checked_without_a_
     checked = verified.replayed + verified.imported + verified.retired.total()
     assert checked == expected["replayed"] + expected["imported"]
     assert ["is planned, but missing" in problem for problem in verified.problems] == [True] * expected["missing"]
-    assert all("coopbench at commit 66d2c93 can replay it" in why for why in verified.retired)
+    assert all(re.search("coopbench at commit (66d2c93|b64309d) can replay it", why) for why in verified.retired)
 
 
 def test_a_retired_version_says_what_it_never_stored_and_an_edit_to_it_is_seen(cli):
@@ -97,13 +99,11 @@ def test_an_old_folder_whose_game_is_installed_keeps_its_references():
     assert [each.name for each in board.references] == [each["name"] for each in before["references"]] != []
 
 
-@pytest.mark.parametrize("out", [[], ["--out", "old"]], ids=["without --out", "with --out"])
 @pytest.mark.parametrize("folder", ["release-1/killed", "release-1/stopped", "release-2/stopped"])
-def test_a_stopped_run_of_a_retired_version_is_left_alone_for_the_release_that_can_finish_it(folder, out, server, cli):
-    copy = shutil.copytree(DATA / folder, Path(out[1] if out else EXPECTED[folder]["folder"]))
-    assert "commit 66d2c93 can go on with it" in cli(*command(folder, server), *out, status=2).stderr
+def test_a_stopped_run_of_a_retired_version_is_left_alone_for_the_release_that_can_finish_it(folder, server, cli):
+    copy = shutil.copytree(DATA / folder, Path("old"))
+    assert "commit 66d2c93 can go on with it" in cli(*command(folder, server), "--out", "old", status=2).stderr
     assert (server.requests, contents(copy)) == ([], contents(DATA / folder))
-    assert list(Path().glob("runs/*")) == ([] if out else [copy])
 
 
 @pytest.mark.parametrize(

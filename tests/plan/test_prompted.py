@@ -30,6 +30,7 @@ def chatting(read, draw):
 
 GAME = toy(
     bots={},
+    stand_in=lambda view, rng: "left" if view.heard else "Message: Hello.",
     play=partial(chatting, answer_message),
     secrets=lambda draw, seat: f"The luck is {draw.luck}.",
     partners={"kind": Prompted(system="Be kind."), "curt": Prompted(system="Be curt.")},
@@ -86,7 +87,7 @@ def test_a_suite_names_a_panel_for_any_game_and_its_options_do_not_reach_it(serv
 
 def test_with_secrets_it_has_told_and_only_the_player_is_told(server):
     (board,) = coopbench.leaderboard(run(server, "out", suite="explain")).boards
-    assert (board.players[0].told, board.players[0].learns) == (0.5, None)
+    assert board.players[0].told == 0.5
     assert {each["model"] for each in server.requests if "The luck is" in str(each)} == {"m"}
 
 
@@ -124,6 +125,17 @@ def test_check_needs_no_bots_and_sees_talk_that_leaks_or_is_not_quoted(read, fau
     cloudpickle.register_pickle_by_value(sys.modules[__name__])  # pytest's name for this module cannot be imported
     (found,) = faults(replace(GAME, play=partial(chatting, read)))
     assert fault in found
+
+
+def test_without_bots_or_a_stand_in_check_and_the_estimate_say_what_they_cannot_do(server, caplog, monkeypatch):
+    registry, players = Registry(replace(GAME, stand_in=None)), {"players": server.player()}
+    planned = coopbench.run("toy", **players, panel_model=server.player("p"), registry=registry, dry_run=True)
+    assert {team.estimate for team in planned.teams} == {None}
+    cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    monkeypatch.setattr("coopbench.testing.golden.fault", lambda *_: None)  # a toy has no golden transcript
+    with caplog.at_level("INFO", "coopbench"):
+        assert faults(replace(GAME, stand_in=None)) == []
+    assert "No legal move was played" in caplog.text
 
 
 def test_a_suite_that_changes_one_partner_keeps_the_others_and_a_mistyped_name_is_refused(server):

@@ -35,26 +35,18 @@ def test_two_versions_never_share_a_board():
     assert "version is 2, not 1" in new.notes[0]
 
 
-@pytest.mark.parametrize("out", [None, "out"])
-def test_a_stopped_run_is_not_begun_again_in_a_newer_version_and_goes_on_when_its_own_is_named(server, out):
+def test_a_stopped_run_is_not_begun_again_in_a_newer_version_and_goes_on_when_its_own_is_named(server):
     server.respond = lambda request: completion("50") if len(server.requests) < 3 else error(401, "no")
-    begun = coopbench.run("toy", players=server.player(), concurrency=1, registry=BEFORE, out=out)
+    begun = coopbench.run("toy", players=server.player(), concurrency=1, registry=BEFORE, out="out")
     server.requests.clear()
     server.respond = lambda request: completion("50")
     with pytest.raises(UsageError, match="ame the game as toy@1"):
-        coopbench.run("toy", players=server.player(), registry=AFTER, out=out)
+        coopbench.run("toy", players=server.player(), registry=AFTER, out="out")
     with pytest.raises(UsageError, match="toy@1, which is retired; an earlier release of this program"):
-        coopbench.run("toy", players=server.player(), registry=Registry(TWO), out=out)
-    run = coopbench.run("toy@1", players=server.player(), registry=AFTER, out=out)
+        coopbench.run("toy", players=server.player(), registry=Registry(TWO), out="out")
+    run = coopbench.run("toy@1", players=server.player(), registry=AFTER, out="out")
     assert (run.folder, run.complete, versions(run), len(server.requests)) == (begun.folder, True, [1] * 6, 1)
     assert set(versions(coopbench.run("toy", players=server.player(), registry=AFTER))) == {2}
-
-
-def test_a_stopped_run_of_every_game_is_not_begun_again_once_another_is_installed(server):
-    server.respond = lambda request: error(401, "no") if server.requests[1:] else server.answer(request)
-    begun = coopbench.run(players=server.player(), episodes=1, concurrency=1)
-    with pytest.raises(UsageError, match=f"can be finished: add --out {begun.folder}"):
-        coopbench.run(players=server.player(), episodes=1, registry=BEFORE)
 
 
 def test_a_version_that_never_was_is_refused_and_does_not_verify():

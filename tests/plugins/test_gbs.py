@@ -74,10 +74,7 @@ def test_the_reaction_slope_is_minus_one_for_sharing_and_minus_n_for_correcting_
         last = view.rounds[-1]
         return str(last.number - last.sign * last.size // (size if sharing else 1))
 
-    registry = coopbench.Registry(
-        replace(GAME, name="scripted", bots={"it": scripted}, references={}),
-        *(replace(each, game="scripted") for each in metrics.METRICS),
-    )
+    registry = coopbench.Registry(replace(GAME, name="scripted", bots={"it": scripted}, references={}))
     settings = {"group_size": size, "targets": [72], "feedback": "numerical", "max_rounds": 3}
     run = coopbench.run("scripted", partners="self", episodes=1, settings=settings, registry=registry)
     found = coopbench.leaderboard(run, registry=registry).boards[0].players[0].metrics

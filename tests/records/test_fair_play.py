@@ -92,18 +92,15 @@ def test_a_stopped_folder_takes_no_instances_from_a_finished_one():
         assert beside.references == alone.references
 
 
-@pytest.mark.parametrize("version", [4, 2])
-def test_a_record_whose_words_are_taken_out_is_refused(version):
-    record, *others = coopbench.load(submit("out", "me", "hanabi"))
+def test_a_record_whose_words_are_taken_out_gets_them_back():
+    before = coopbench.leaderboard(submit("out", "me", "hanabi"))
+    record, *others = coopbench.load("out")
     wordless = dict.fromkeys(["read", "problem", "turn", "line", "mark"]) | {"lost": False}
     events = tuple(move.model_copy(update=wordless) for move in record.events)
     forged = record.model_copy(update={"events": events, "result": None})
-    line = forged.model_copy(update={"seal": seal(forged)}).model_dump(mode="json") | {"schema_version": version}
-    Path("out/episodes.jsonl").write_text(
-        "\n".join([json.dumps(line), *(each.model_dump_json() for each in others), ""])
-    )
-    (problem,) = coopbench.verify("out").problems
-    assert record.id in problem
+    forged = forged.model_copy(update={"seal": seal(forged)})
+    Path("out/episodes.jsonl").write_text("".join(f"{each.model_dump_json()}\n" for each in (forged, *others)))
+    assert coopbench.leaderboard("out") == before and sum(before.boards[0].players[0].marks.values())
 
 
 def test_a_run_that_has_been_explained_can_still_be_submitted_and_scores_as_it_did():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import coopbench
-from coopbench import Metric, Registry
+from coopbench import Registry
 from coopbench.format.record import seal
 from servers import ChatServer, completion
 from stock import edit_record, toy
@@ -41,23 +41,39 @@ def test_without_its_plugins_a_folder_reads_the_same(folder, monkeypatch):
     assert "targets hit over guesses made" in coopbench.render(folder, format="html")
 
 
-def test_reading_plays_no_game_and_measures_only_new_metrics():
-    def broken(*_):
-        raise AssertionError("it was called")
+def reworded(game):
+    """With every free part changed, and none of the frozen ones."""
 
-    game = toy(
-        bots={"random": lambda view, rng: "10", "anchor-a": lambda view, rng: "20", "best": lambda view, rng: "90"}
-    )
-    game = replace(game, references={"best": "the best"})
-    own = Metric("own", lambda record: {"half": record.score / 2}, game="toy")
-    run = coopbench.run("toy", players="bot/anchor-a", role="namer", partners=["panel"], registry=Registry(game, own))
-    changed = Registry(
-        replace(game, play=broken, deal=broken), replace(own, measure=broken), Metric("new", lambda _: 7)
-    )
-    (board,) = coopbench.leaderboard(run, registry=changed).boards
-    assert board.players[0].metrics == pytest.approx({"own": 0.1, "own.half": 0.1, "new": 7})
-    assert {each.name: each.score for each in board.references} == pytest.approx({"bot/random": 0.1, "bot/best": 0.9})
-    assert "read as: 20" in "".join(coopbench.show(run, "1", registry=changed))
+    def story(*played):
+        return [replace(line, text=f"{line.text}!", mark="unclear") for line in game.story(*played)]
+
+    metrics = [replace(each, measure=lambda record: 7) for each in game.metrics]
+    references = dict.fromkeys(game.references, "is a bot")
+    return replace(game, summary=f" {game.summary}", story=story, metrics=metrics, references=references)
+
+
+def test_new_words_marks_and_metrics_fail_no_submission_and_old_folders_are_read_by_them(folder, monkeypatch):
+    installed = Registry()
+    for game in installed.games:
+        monkeypatch.setattr(game.outcome, "describe", lambda outcome: "It is over.")
+    monkeypatch.setattr("coopbench.registry.entry_points", lambda group: [])
+    changed = Registry(*map(reworded, installed.games), *installed.validators)
+    assert coopbench.verify(folder, suite="quick", registry=changed).problems == []
+    for board in coopbench.leaderboard(folder, registry=changed).boards:
+        (player,) = board.players
+        assert set(player.metrics.values()) == {7} and player.marks["unclear"] > 0.5 and player.marks["blunder"] == 0
+    assert "It is over." in "".join(coopbench.show(folder, "1", registry=changed))
+
+
+def test_folders_that_disagree_on_a_reference_show_none_whatever_their_order():
+    for out in "20", "90":
+        bots = toy().bots | {"anchor-a": lambda *_: "50", "best": lambda *_, said=out: said}
+        registry = Registry(toy(bots=bots, references={"best": "the best"}))
+        coopbench.run("toy", players=f"bot/anchor-a,name={out}", role="namer", registry=registry, out=out)
+    for folders in ("20", "90"), ("90", "20"):
+        (board,) = coopbench.leaderboard(*folders, registry=registry).boards
+        assert [each.name for each in board.references] == ["bot/random"]
+        assert "the folders disagree on its scores" in board.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -65,23 +81,23 @@ def test_reading_plays_no_game_and_measures_only_new_metrics():
     [
         lambda record: record["metrics"].update(accuracy=[9.0, 9.0]),
         lambda record: record.update(result="A triumph."),
-        lambda record: record.update(result=None, metrics={}, seal=None),
         lambda record: record["events"][0].update(read="genius, 2"),
     ],
 )
-def test_an_edit_to_what_readers_trust_is_seen_even_under_a_new_seal(folder, edit):
+def test_an_edit_to_a_records_words_is_seen_and_under_a_new_seal_it_changes_nothing_shown(folder, edit):
     shutil.copytree(folder, "copy")
     edit_record("copy", 0, edit)
     assert len(coopbench.verify("copy").problems) == 1
     edit_record("copy", 0, lambda record: record.update(seal=seal(next(coopbench.load("copy")))))
-    assert len(coopbench.verify("copy").problems) == 1
+    assert coopbench.leaderboard("copy") == coopbench.leaderboard(folder)
+    assert list(coopbench.show("copy", "1")) == list(coopbench.show(folder, "1"))
 
 
-@pytest.mark.parametrize("edit", [lambda references: references[-1]["scores"].update({"0": 0.0}), list.clear])
-def test_a_submission_cannot_bring_its_own_references(folder, edit):
+def test_a_submission_cannot_bring_its_own_references(folder):
     path = Path(shutil.copytree(folder, "copy"), "run.json")
     assert coopbench.verify("copy", suite="quick").ok
     manifest = json.loads(path.read_text())
-    edit(next(iter(manifest["about"].values()))["references"])
+    next(iter(manifest["about"].values()))["references"][-1]["scores"]["0"] = 0.123
     path.write_text(json.dumps(manifest))
     assert "of its references, is not so" in coopbench.verify("copy", suite="quick").problems[0]
+    assert coopbench.leaderboard("copy") == coopbench.leaderboard(folder)

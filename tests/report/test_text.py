@@ -138,8 +138,9 @@ def test_a_profile_says_where_a_player_trails_the_leader_and_where_it_is_no_bett
 
     def player(name, gbs):
         def reply(request):
-            bots = games["gbs" if hasattr(request.view, "setup") else "codenames"].bots
-            return gbs or bots["routine"](request.view, Random(0)) if "adaptive" in bots else "nothing fits"
+            if hasattr(request.view, "setup"):
+                return gbs or games["gbs"].bots["routine"](request.view, Random(0))
+            return request.view.board[0] if request.role == "guesser" else "zzzq 1"
 
         return coopbench.Agent(reply, name=name, version="1")
 

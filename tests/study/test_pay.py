@@ -92,7 +92,7 @@ class Days(RuleBasedStateMachine):
         seatings = [tuple(None if name == "human" else name for name in team) for _, team in whole.teams]
         design = Design(dealer, seatings, whole.deals, 2, 6, 4, PATIENCE, None, "C0DE", None, False, self.practice)
         self.files, self.tasks = ExitStack(), []
-        writer = self.files.enter_context(opened(plan, self.folder))
+        plan, writer = self.files.enter_context(opened(plan, self.folder))
         writer.adopt(plan)
         runner = Runner(plan, writer, 4, Budget(None, 0, 0))
         self.study = Study(design, plan, runner, writer, Private(self.folder), self, Clock(lambda: self.now))

@@ -132,11 +132,13 @@ def test_a_new_game_passes_until_it_changes_without_a_new_version(cli, install, 
 
     source = Path("coopbench-my-demo/coopbench_my_demo/__init__.py")
     original = source.read_text()
+    assert "guessed {step" in original
+    source.write_text(original.replace("guessed {step", "chose {step"))
+    cli("check", "my-demo")
     for old, new in (
         ("score=guess ==", "score=guess !="),
         ("Name one thing", "Name a thing"),
         ("answer_word(reply)", "answer_word(reply.rpartition(' ')[2])"),
-        ("guessed {step", "chose {step"),
         ("It knows only these", "It knows these"),
     ):
         source.write_text(original.replace(old, new))
@@ -153,7 +155,7 @@ def test_the_example_package_passes_its_own_tests_and_ranks(monkeypatch):
     monkeypatch.syspath_prepend(package)
     import coopbench_oneclue as example
 
-    registry = coopbench.Registry(example.GAME, *example.coopbench_metrics())
+    registry = coopbench.Registry(example.GAME)
     run = coopbench.run("oneclue", settings={"writers": 4}, registry=registry)
     (board,) = coopbench.leaderboard(run, registry=registry).boards
     assert board.floor < board.players[-1].interval[0]

@@ -114,6 +114,7 @@ GAME = Game(
     deal=deal,
     play=play,
     bots={"random": random_bot, "anchor-a": partial(anchor, slice(None)), "anchor-b": partial(anchor, slice(2, None))},
+    metrics=[Metric("cancelled_rate", cancelled_rate, summary="clues that cancelled")],
     max_moves=lambda settings: 1,
 )
 
@@ -121,8 +122,3 @@ GAME = Game(
 @hookimpl
 def coopbench_games() -> list[Game]:
     return [GAME]
-
-
-@hookimpl
-def coopbench_metrics() -> list[Metric]:
-    return [Metric("cancelled_rate", cancelled_rate, game="oneclue", summary="clues that cancelled")]
