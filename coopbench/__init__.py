@@ -1,63 +1,50 @@
 """Measure how well language models cooperate. The names below, and `coopbench.testing`, are the public API."""
 
-from .agents.agent import Agent
-from .analysis.boards import Board, Leaderboard, Standing
-from .commands.deal import deal
-from .commands.export import export
+from .checks.folder import Verification
+from .commands.deal import deal, save, trajectories
+from .commands.export import export, load
 from .commands.import_episodes import import_episodes
 from .commands.leaderboard import leaderboard, render, save_figures
-from .commands.load import load
 from .commands.new_game import new_game
 from .commands.pack import pack
-from .commands.play import play_game
-from .commands.run import run
-from .commands.save import save
-from .commands.serve import serve
-from .commands.serve_openenv import serve_openenv
+from .commands.run import play_game, run
+from .commands.serve import serve, serve_openenv
 from .commands.show import show
-from .commands.trajectories import trajectories
 from .commands.verify import verify
+from .contracts.answer_line import read_answer
 from .contracts.asking import Ask, Briefing, Forfeit, Illegal, Play, Step, Unreadable, View, ask, ask_all, non_words
-from .contracts.game import Bot, Game, Instance, Outcome
-from .contracts.hooks import hookimpl
-from .contracts.lines import mean_line
-from .contracts.measures import Analysis, Embed, Embedder, Metric, Plot, Table
-from .contracts.player import Backend, Executor, Options, Player, Reply, Request, ServerOptions
-from .contracts.population import Habits, Population, Prompted
-from .contracts.screens import Action, Bubble, Card, Group, Screen
-from .contracts.settings import Settings, WordSettings
-from .contracts.sources import Imported, Importer, Validator
-from .contracts.story import Line
-from .contracts.talk import Talk
-from .contracts.word_lists import Vocabulary
-from .errors import UsageError, require_extra
-from .files.cache import WordCache
-from .files.spreadsheets import read_csv
-from .files.text import read_text
-from .format.record import Mark, Move, Record, Usage
-from .frozen import Frozen
-from .play.attempt import Call
-from .play.episode import Episode
-from .providers.completions import read_completion
-from .providers.faults import ProviderError
-from .providers.streams import read_response
-from .providers.transport import Transport
-from .readers.answer import read_answer
-from .readers.forms import (
+from .contracts.game import Bot, Game, Habits, Instance, Line, Outcome, Population, Prompted
+from .contracts.hooks import Imported, Importer, Validator, hookimpl
+from .contracts.messages import Talk, answer_message, message_or
+from .contracts.metrics import Analysis, Embed, Embedder, Metric, Plot, Table, mean_line
+from .contracts.parsers import (
     answer_choices,
     answer_list,
     answer_number,
     answer_option,
     answer_word,
     answer_word_and_number,
+    lenient,
 )
-from .readers.lenient import lenient
-from .readers.messages import answer_message, message_or
+from .contracts.player import Backend, Executor, Options, Player, Reply, Request, ServerOptions
+from .contracts.screens import Action, Bubble, Card, Group, Screen
+from .contracts.settings import Settings, Vocabulary, WordSettings
+from .engine.episode import Episode
+from .engine.story import Call
+from .errors import UsageError, require_extra
+from .files import WordCache, read_csv, read_text
+from .format.record import Mark, Move, Record, Usage
+from .frozen import Frozen
+from .models.agents import Agent
+from .models.completions import read_completion
+from .models.faults import ProviderError
+from .models.streams import read_response
+from .models.transport import Transport
 from .registry import Registry
-from .running.summary import Run
+from .running.playing import Run
+from .scoring.boards import Board, Leaderboard, Standing
 from .text import caseless, printable
 from .threads import in_thread
-from .verification.folder import Verification
 
 __all__ = [  # noqa: RUF022
     # Commands, and what they return

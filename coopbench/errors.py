@@ -22,27 +22,27 @@ class UsageError(Exception):
     """Bad input. The message says what is wrong, where, and what to do."""
 
 
-def unknown(kind: str, name: str, valid: Iterable[str]) -> UsageError:
+def unknown(noun: str, name: str, valid: Iterable[str]) -> UsageError:
     """The error for a name that does not exist, with the nearest one that does."""
     names = sorted(valid)
     nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5)
     if nearest:
-        return UsageError(f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?")
+        return UsageError(f"unknown {noun} {name!r}; did you mean {nearest[0]!r}?")
     if len(names) > MOST_CHOICES:
         names = [*names[:MOST_CHOICES], "..."]
-    return UsageError(f"unknown {kind} {name!r}; choose from: {', '.join(names) or '(none)'}")
+    return UsageError(f"unknown {noun} {name!r}; choose from: {', '.join(names) or '(none)'}")
 
 
-def validated(model: type[Model], values: Mapping[str, Any], kind: str) -> Model:
+def validated(model: type[Model], values: Mapping[str, Any], noun: str) -> Model:
     """Build `model` from what a user typed. Errors name the field and never repeat its value, which may be a key."""
     names = [field.alias or name for name, field in model.model_fields.items()]
     for key in values:
         if key not in names:
-            raise unknown(kind, key, names)
+            raise unknown(noun, key, names)
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        raise UsageError(f"bad {kind}: {first_fault(error)}") from None
+        raise UsageError(f"bad {noun}: {first_fault(error)}") from None
 
 
 def first_fault(error: ValidationError) -> str:

@@ -26,15 +26,14 @@ from inspect_ai.model._generate_config import active_generate_config  # nothing 
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from .commands.deal import deal
-from .commands.save import save
+from .commands.deal import deal, save
 from .contracts.player import Message, Reply, Request
-from .play.dealt import Dealt
-from .play.episode import Episode
-from .providers.completions import read_completion
-from .providers.faults import ProviderError
-from .records.folder import Folder
+from .engine.episode import Episode
+from .models.completions import read_completion
+from .models.faults import ProviderError
+from .plan.training import Dealt
 from .registry import Registry
+from .store.folder import Folder
 
 SAVE_SECONDS = 10
 MOST_CALLS = 3

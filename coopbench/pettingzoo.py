@@ -4,8 +4,7 @@ from typing import Any
 
 from .contracts.game import Game
 from .errors import UsageError, require_extra
-from .plan.deck import Deck
-from .play.dealt import Dealt
+from .plan.training import Dealt, Deck
 from .text import printable
 
 require_extra("pettingzoo", "pettingzoo")

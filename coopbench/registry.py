@@ -8,10 +8,9 @@ from typing import Any, Generic, TypeVar
 import pluggy
 
 from .contracts.game import Game
-from .contracts.hooks import Hooks
-from .contracts.measures import Analysis, Embedder, Metric
+from .contracts.hooks import Hooks, Importer, Validator
+from .contracts.metrics import Analysis, Embedder, Metric
 from .contracts.player import Backend, Executor
-from .contracts.sources import Importer, Validator
 from .errors import UsageError, log, unknown
 
 Part = Game | Backend | Metric | Validator | Analysis | Embedder | Importer | Executor
@@ -46,8 +45,8 @@ class Catalog(Generic[P]):
     A name that two packages claim belongs to neither, since results would depend on the order of loading.
     """
 
-    def __init__(self, kind: str, part_type: type[P], supplied: Iterable[Supplied]) -> None:
-        self.kind = kind
+    def __init__(self, noun: str, part_type: type[P], supplied: Iterable[Supplied]) -> None:
+        self.noun = noun
         self._claims: dict[str, list[tuple[str, P]]] = {}
         for package, part in supplied:
             if isinstance(part, part_type):
@@ -74,7 +73,7 @@ class Catalog(Generic[P]):
 
     def _claimed(self, name: str) -> list[P]:
         if name not in self._claims:
-            raise unknown(self.kind, name, self._claims)
+            raise unknown(self.noun, name, self._claims)
         if self._is_disputed(name):
             raise UsageError(self._dispute(name))
         return [part for _, part in self._claims[name]]
@@ -84,7 +83,7 @@ class Catalog(Generic[P]):
 
     def _dispute(self, name: str) -> str:
         packages = " and ".join(package for package, _ in self._claims[name])
-        return f"the {self.kind} {name!r} is claimed by {packages}; uninstall or rename one"
+        return f"the {self.noun} {name!r} is claimed by {packages}; uninstall or rename one"
 
 
 class Games(Catalog[Game]):
@@ -204,7 +203,7 @@ def serving(catalog: Catalog[Server], spec: str, also: Sequence[str] = ()) -> tu
         names += [server.name, *(server.prefixes() if server.prefixes else ())]
         if prefix in names:
             return server, spec
-    raise UsageError(f"{unknown(catalog.kind, prefix, names)} (Write it as NAME/MODEL.)")
+    raise UsageError(f"{unknown(catalog.noun, prefix, names)} (Write it as NAME/MODEL.)")
 
 
 def _listed_name(part: Part) -> str:

@@ -16,11 +16,11 @@ from typing import Any
 
 import coopbench
 from coopbench import Bot, Request
-from coopbench.plan.dealer import Dealer
-from coopbench.play.bots import bot_reply, scores_with_panel
+from coopbench.engine.bots import bot_reply, scores_with_panel
+from coopbench.engine.dealer import Dealer
 from coopbench_codenames import bots as codenames
+from coopbench_codenames.bots import for_listeners
 from coopbench_codenames.habits import PURE, Mind
-from coopbench_codenames.population import for_listeners
 from coopbench_duet import bots as duet
 from coopbench_gbs import bots as gbs
 from coopbench_hanabi import bots as hanabi

@@ -17,10 +17,19 @@ from scipy.special import softmax
 
 from coopbench import UsageError
 from coopbench_hanabi.cards import Move
-from coopbench_hanabi.people import cues
-from coopbench_hanabi.people.logs import PERSON, Log, read_logs
-from coopbench_hanabi.people.model import CUE_STEPS, WEIGHTS, Weights, fitted, legal_moves, likeliest_move, steps
-from coopbench_hanabi.people.sight import Sight
+from coopbench_hanabi.importer import PERSON, Log, read_logs
+from coopbench_hanabi.people import (
+    CUE_STEPS,
+    WEIGHTS,
+    Sight,
+    Weights,
+    fitted,
+    legal_moves,
+    likeliest_move,
+    of_move,
+    of_position,
+    steps,
+)
 from coopbench_hanabi.rules import Settings, view_of
 from coopbench_hanabi.view import Knowledge
 
@@ -68,9 +77,9 @@ def choices_in(logs: Sequence[Log]) -> Choices:
             places: list[Move | None] = []
             for kind, most in MOST_MOVES.items():
                 own = [move for move in legal if move.kind == kind]
-                moves[kind].append([steps(cues.of_move(sight, move)).astype(np.int8) for move in own])
+                moves[kind].append([steps(of_move(sight, move)).astype(np.int8) for move in own])
                 places += [*own, *[None] * (most - len(own))]
-            positions.append(steps(cues.of_position(sight)))
+            positions.append(steps(of_position(sight)))
             is_legal.append([move is not None for move in places])
             chosen.append(places.index(made))
             people.append(log.person)

@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import coopbench
-from coopbench.analysis.comparisons import MAIN_SHARE, Contrast, paired
-from coopbench.analysis.statistics import ALPHA, Scores, overall_interval
-from coopbench.plan.dealer import Dealer
+from coopbench.engine.bots import scores_with_panel
+from coopbench.engine.dealer import Dealer
 from coopbench.plan.suites import suite_orders
-from coopbench.play.bots import scores_with_panel
+from coopbench.scoring.comparisons import MAIN_SHARE, Contrast, paired
+from coopbench.scoring.intervals import ALPHA, Scores, overall_interval
 
 GAP, POWER, REACH = 0.05, 0.93, 0.032
 """Both goals have some room to spare, since real models are less steady: they are 0.9 and 0.035."""

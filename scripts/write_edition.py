@@ -7,11 +7,11 @@ import json
 from typing import Any
 
 from coopbench import Registry
-from coopbench.files.text import shipped
-from coopbench.plan.planning import Planner
+from coopbench.engine.references import EDITION, instance_hash, play_reference
+from coopbench.files import shipped
+from coopbench.plan.planner import Planner
 from coopbench.plan.players import Connector
 from coopbench.plan.suites import edition_of, suite_orders
-from coopbench.play.references import EDITION, instance_hash, play_reference
 
 SPARE = 200
 """Every game has at least so many instances here, for runs that are longer than the suite."""

@@ -4,14 +4,11 @@ import json
 from pathlib import Path
 
 from coopbench import Leaderboard, Record
-from coopbench.format.abandoned import Abandoned
-from coopbench.format.journal import JournalLine
+from coopbench.format import FORMAT
+from coopbench.format.journal import JournalLine, Sent, Wasted
 from coopbench.format.manifest import Manifest
-from coopbench.format.private import PrivateLine
 from coopbench.format.schemas import generate
-from coopbench.format.stored import FORMAT
-from coopbench.format.study import StudyLine
-from coopbench.format.waste import Sent, Wasted
+from coopbench.format.study import Abandoned, PrivateLine, StudyLine
 
 MODELS = {
     "episode": Record,

@@ -18,7 +18,7 @@ from random import Random
 import aiohttp
 
 import coopbench
-from coopbench.records.folder import Folder
+from coopbench.store.folder import Folder
 from servers import ChatServer, error
 from studies import Served, nginx
 

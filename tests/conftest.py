@@ -22,6 +22,39 @@ os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")  # or importing li
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+NOT_QUICK = (
+    "serving/test_openenv.py",
+    "serving/study/test_bad_day.py",
+    "serving/study/test_browser.py",
+    "serving/study/test_fairness.py",
+    "serving/study/test_faults.py",
+    "report/test_page.py",
+    "report/test_publishing.py",
+    "report/test_replay.py",
+    "plugins/test_hf.py",
+    "plugins/test_ray.py",
+    "test_adapters.py",
+    "test_training_example.py",
+)
+"""The files that need an extra or a browser."""
+SLOW_FIXTURES = {"cli", "serve", "browser", "shared"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the tests that need no extra, and take a moment")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("quick") and collection_path.as_posix().endswith(NOT_QUICK)) or None
+
+
+def pytest_collection_modifyitems(items, config):
+    if config.getoption("quick"):
+        slow = [each for each in items if each.get_closest_marker("slow") or SLOW_FIXTURES & set(each.fixturenames)]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [each for each in items if each not in slow]
+
+
 def pytest_collection_finish():
     """Collecting imports torch and its like, whose million objects every garbage collection would then walk."""
     gc.freeze()
@@ -39,7 +72,7 @@ def workplace(tmp_path, monkeypatch):
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("coopbench.play.retry.FIRST_WAIT", 0.002)
+    monkeypatch.setattr("coopbench.models.retries.FIRST_WAIT", 0.002)
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from statistics import fmean
 
 import coopbench
 from coopbench import Ask, Game, Habits, Instance, Outcome, Population, View, answer_number, ask, ask_all
-from coopbench.plan.dealer import Dealer
-from coopbench.play.bots import bot_reply, scores_with_panel
+from coopbench.engine.bots import bot_reply, scores_with_panel
+from coopbench.engine.dealer import Dealer
 
 ROOT = Path(__file__).parents[1]
 GAMES = ["codenames", "gbs", "wordsync"]
@@ -156,4 +156,4 @@ def wait_until(is_so, seconds=60):
     deadline = time.monotonic() + seconds
     while not is_so():
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.01)
+        time.sleep(0.002)

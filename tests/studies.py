@@ -11,14 +11,21 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from coopbench.files import replace_text
+from stock import wait_until
+
 DOCS = Path(__file__).parents[1] / "docs" / "studies.md"
+TIME, TICKED = Path("time"), Path("ticked")
 
 
 class Served:
-    """`coopbench serve`, into the folder `out`."""
+    """`coopbench serve`, into the folder `out`. With `held`, its clock moves only by `advance`."""
 
-    def __init__(self, arguments):
-        self.command = [sys.executable, "-m", "coopbench", "serve", *map(str, arguments), "--out", "out", "--port", "0"]
+    def __init__(self, arguments, held=False):
+        program = [__file__] if held else ["-m", "coopbench"]
+        self.command = [sys.executable, *program, "serve", *map(str, arguments), "--out", "out", "--port", "0"]
+        self.now = 1e9
+        replace_text(TIME, [str(self.now)])
         self.log = Path("serve.log")
         self.start()
 
@@ -28,6 +35,15 @@ class Served:
         self.url = self.process.stdout.readline().strip()
         assert self.url.startswith("http://127.0.0.1:"), self.log.read_text()
         self.overview = re.search(r"http\S+#\S+", self.log.read_text())[0]
+
+    def advance(self, seconds, *awake):
+        """Let time pass, a second at each tick. The `awake` visitors' pages keep asking for news."""
+        for _ in range(seconds):
+            for visitor in awake:
+                visitor.call("state")
+            self.now += 1
+            replace_text(TIME, [str(self.now)])
+            wait_until(lambda: TICKED.exists() and TICKED.read_text() == str(self.now))
 
     def kill(self):
         self.process.kill()
@@ -62,9 +78,31 @@ def nginx(url):
         program = shutil.which("nginx") or "/usr/sbin/nginx"
         with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "errors"]) as process:
             try:
-                while not Path(folder, "pid").exists():
-                    assert process.poll() is None, Path(folder, "errors").read_text()
-                    time.sleep(0.05)
+                wait_until(lambda: Path(folder, "pid").exists() or process.poll() is not None)
+                assert process.poll() is None, Path(folder, "errors").read_text()
                 yield f"http://127.0.0.1:{port}/"
             finally:
                 process.terminate()
+
+
+def serve_with_a_held_clock():
+    """The command line, with a study that reads the time from a file, and says when it has acted on it."""
+    from coopbench.cli import main
+    from coopbench.serving import server
+    from coopbench.serving.study import attendance, study
+
+    wall = [float(TIME.read_text())]
+    tick = study.Study.tick
+
+    def held_tick(self):
+        wall[0] = float(TIME.read_text())
+        tick(self)
+        TICKED.write_text(str(wall[0]))
+
+    attendance.Clock.__init__.__defaults__ = (lambda: wall[0],)
+    study.Study.tick, study.TICK_SECONDS, server.REST_SECONDS = held_tick, 0.005, 0
+    main()
+
+
+if __name__ == "__main__":
+    serve_with_a_held_clock()

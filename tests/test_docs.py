@@ -23,6 +23,7 @@ def commands(text):
     return [shlex.split(line, comments=True)[1:] for line in text.splitlines() if line.startswith("coopbench ")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["README.md", "docs/plugins.md", "docs/training.md"])
 def test_the_python_examples_run(page):
     code = "\n".join(text for language, text in blocks(page) if language == "python")

@@ -3,17 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..contracts.measures import Table
-from ..play.estimate import REASONING, Estimate, in_dollars, total
-from ..report.sections import Section
+from ..contracts.metrics import Table
+from ..plan.estimate import REASONING, Estimate, in_dollars, total
+from ..report.text import Section, plain
 from ..report.wording import Cell
-from ..running.summary import Run, TeamProgress
+from ..running.playing import Run, TeamProgress
 
 
 def dry_run(run: Run, max_cost: float | None) -> str:
     """What a run that was only planned is likely to use, by game and by player."""
-    from ..report.text import plain  # rich would slow the start of every other command
-
     by_game: defaultdict[str, list[TeamProgress]] = defaultdict(list)
     parts: defaultdict[str, list[Estimate | None]] = defaultdict(list)
     for team in run.teams:

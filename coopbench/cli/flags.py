@@ -10,15 +10,13 @@ import coopbench
 
 from ..commands.export import ExportFormat
 from ..commands.leaderboard import Format
-from ..commands.serve_openenv import PATIENCE
+from ..commands.serve import PATIENCE
 from ..format.identity import Split
-from ..play.limits import CONCURRENCY
-from ..report.figure_files import FigureFormat
-from ..study.private import SUFFIX
-from .console import Commands, deliver, progress_bar, tell
-from .dry_run import dry_run
-from .endings import conclude, findings, resumable
-from .listing import listing
+from ..report.plots import FigureFormat
+from ..running.spending import CONCURRENCY
+from ..serving.study.private import SUFFIX
+from .console import Commands, conclude, deliver, findings, progress_bar, resumable, tell
+from .listing import installed_parts
 
 
 def _pairs(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -114,6 +112,8 @@ def run(ray: str | None, **arguments: Any) -> None:
 
     result = resumable(start)
     if arguments["dry_run"]:
+        from .dry_run import dry_run  # it needs rich, which would slow the start of every other command
+
         deliver([dry_run(result, arguments["max_cost"])])
     else:
         deliver([coopbench.render(result, brief=True)])
@@ -182,7 +182,7 @@ def show(folder: Path, episode: str | None, **filters: Any) -> None:
 @main.command("list")
 def list_parts() -> None:
     """Show the games, back ends and other plugins."""
-    deliver(listing(coopbench.Registry()))
+    deliver(installed_parts(coopbench.Registry()))
 
 
 @main.command("import")
@@ -325,7 +325,7 @@ def new_game(name: str) -> None:
 @click.option("--record", is_flag=True, help="Write the golden transcript, if this version of the game has none.")
 def check(game: str, settings: dict[str, str], record: bool) -> None:
     """Test that a game keeps its contract, and say what adapting is worth in it."""
-    from ..testing.examining import examine
+    from ..checks.game import examine
 
     found, remark = examine(game, settings, record)
     lines = found or filter(None, [f"{game} passes every check.", remark])

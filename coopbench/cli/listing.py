@@ -3,19 +3,18 @@
 import textwrap
 from collections.abc import Iterator
 
-from ..agents.agent import PYTHON
-from ..agents.player import AgentOptions
 from ..contracts.game import Game
 from ..contracts.player import Options
 from ..format.identity import LONGEST_LIST
-from ..plan.planning import bots_of
+from ..models.agents import PYTHON, AgentOptions
+from ..plan.planner import bots_of
 from ..plan.suites import shipped_suites
-from ..plan.system import SYSTEM
+from ..plan.sweeps import SYSTEM
 from ..registry import Registry
 from ..text import printable
 
 
-def listing(registry: Registry) -> Iterator[str]:
+def installed_parts(registry: Registry) -> Iterator[str]:
     """Every installed part, by kind, and the plugins that failed."""
     yield "Games\n"
     for game in registry.games:

@@ -1,25 +1,31 @@
-"""`export`: episodes for statistics packages and fine-tuning tools."""
+"""`load` and `export`: episodes for Python, for statistics packages and for fine-tuning tools."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, Literal, get_args
 
+from ..engine.replay import Retelling
 from ..errors import UsageError, log, unknown
-from ..files.spreadsheets import csv_line
-from ..files.text import Location
+from ..files import Location, csv_line
 from ..format.record import Record, is_spoilt_for_people
-from ..records.folder import Folder
-from ..records.locking import is_locked
-from ..records.metrics import Measurer
-from ..records.replay import Retelling
 from ..registry import Registry
 from ..report.exports import chats, episodes_csv, moves_csv
-from ..study.participants import COLUMNS, participant_rows
-from ..study.private import Private
-from ..study.roll import Roll
-from .load import load
+from ..scoring.metrics import Measurer
+from ..serving.study.pages import COLUMNS, participant_rows
+from ..serving.study.private import Private
+from ..serving.study.roll import Roll
+from ..store.folder import Folder
+from ..store.writer import is_locked
 
 ExportFormat = Literal["csv", "moves", "chat", "participants"]
+
+
+def load(*folders: Location) -> Iterator[Record]:
+    """The finished episodes of run folders, read one at a time. Those of an older format come upgraded."""
+    opened = [Folder(path) for path in folders]
+    for folder in opened:
+        folder.manifest()  # so that a wrong path is refused now, and not when iteration reaches it
+    return (record for folder in opened for record in folder.records())
 
 
 def export(

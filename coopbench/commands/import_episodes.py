@@ -3,19 +3,19 @@
 from collections import defaultdict
 from pathlib import Path
 
-from ..contracts.sources import Imported
+from ..contracts.hooks import Imported
+from ..engine.dealer import Dealer
+from ..engine.episode import make_record
+from ..engine.replay import retold, with_words
 from ..errors import UsageError
-from ..files.text import Location
-from ..format.identity import SELF, Kind, PlayerIdentity
+from ..files import Location
+from ..format.identity import SELF, PlayerIdentity, PlayerKind
 from ..format.manifest import Contest
 from ..format.record import Move
 from ..frozen import digest
-from ..plan.dealer import Dealer
 from ..plan.order import Order
-from ..plan.planning import Planner, make_plan
+from ..plan.planner import Planner, make_plan
 from ..plan.players import PERSON, Connector, PlannedPlayer, checked_name
-from ..play.episode import make_record
-from ..records.replay import retold, with_words
 from ..registry import Registry
 from ..running.destination import destination, opened
 
@@ -62,7 +62,7 @@ def import_episodes(format: str, path: Location, out: Location, *, registry: Reg
 
 
 def _player(name: str) -> PlannedPlayer:
-    kind: Kind = "human" if name.partition("/")[0] == PERSON else "model"
+    kind: PlayerKind = "human" if name.partition("/")[0] == PERSON else "model"
     return PlannedPlayer(PlayerIdentity(name=checked_name(name), kind=kind, model=name))
 
 

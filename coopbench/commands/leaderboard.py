@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, get_args
 
-from ..analysis.boards import Findings, Leaderboard
-from ..analysis.pairings import layouts
-from ..analysis.publishing import public_results
-from ..analysis.tally import Tally
 from ..errors import unknown
-from ..files.text import Location
+from ..files import Location
 from ..registry import Registry
 from ..report.exports import standings_csv
-from ..report.figure_files import FigureFormat, write_figures
 from ..report.latex import latex
-from ..report.sections import sections
+from ..report.plots import FigureFormat, write_figures
+from ..scoring.boards import Findings, Leaderboard
+from ..scoring.layouts import layouts
+from ..scoring.publishing import public_results
+from ..scoring.tally import Tally
 from ..threads import in_thread, run_blocking
 
 Format = Literal["table", "json", "csv", "md", "latex", "html"]
@@ -63,7 +62,7 @@ def render(
         return standings_csv(results)
     if format == "latex":
         return latex(results)
-    from ..report.text import markdown, plain
+    from ..report.text import markdown, plain, sections  # rich would slow the start of every other command
 
     return (markdown if format == "md" else plain)(sections(results, brief))
 
@@ -87,8 +86,8 @@ def save_figures(
     registry = registry or Registry()
     tally = Tally(folders, registry, public=True, marks=False)
     for name in players:
-        if name not in tally.kinds:
-            raise unknown("player", name, tally.kinds)
+        if name not in tally.player_kinds:
+            raise unknown("player", name, tally.player_kinds)
     page = _page(tally, embedder, registry)
     # The browser's driver refuses a thread that has a running event loop, as a notebook's does.
     return run_blocking(in_thread(lambda: list(write_figures(page, Path(out), format, players, only))))
@@ -102,12 +101,10 @@ def _page(tally: Tally, embedder: str | None, registry: Registry) -> str:
 
 def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Registry) -> Leaderboard:
     # These need numpy and scipy, which would slow the start of every other command.
-    from ..analysis.analyses import findings
-    from ..analysis.notes import board_notes
-    from ..analysis.overall import overall
-    from ..analysis.ranking import Ranking
-    from ..analysis.references import references
-    from ..analysis.vectors import Vectors
+    from ..scoring.analyses import Vectors, findings
+    from ..scoring.notes import board_notes, references
+    from ..scoring.overall import overall
+    from ..scoring.ranking import Ranking
 
     found: list[Findings] = []
     if embedder or (analyses and any(registry.analyses)):

@@ -2,14 +2,23 @@
 
 import importlib.util
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 from ..errors import UsageError
-from ..files.text import Location
+from ..files import Location
 from ..registry import Registry
-from ..scaffold import write_package
 
 LONGEST_NAME = 40
+
+TEMPLATE = Path(__file__).parent / "game_template"
+FILES = {
+    "pyproject.toml.txt": "pyproject.toml",
+    "README.md.txt": "README.md",
+    "game.py.txt": "{module}/__init__.py",
+    "test_game.py.txt": "tests/test_game.py",
+}
 
 
 def new_game(name: str, parent: Location = ".") -> Path:
@@ -23,3 +32,16 @@ def new_game(name: str, parent: Location = ".") -> Path:
         raise UsageError(f"a game or plugin named {name} is installed already; choose another name")
     write_package(folder, name, module)
     return folder
+
+
+def write_package(folder: Path, name: str, module: str) -> None:
+    """Fill in the template for a game's name, and record its golden playthroughs."""
+    for source, target in FILES.items():
+        path = folder / target.format(module=module)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = (TEMPLATE / source).read_text("utf-8")
+        path.write_text(text.replace("__NAME__", name).replace("__MODULE__", module), "utf-8")
+    (folder / module / "py.typed").touch()
+    # In a process of its own, so that this one is not left with a module that is about to be edited.
+    record = f"import {module}, coopbench.testing; coopbench.testing.faults({module}.GAME, record=True)"
+    subprocess.run([sys.executable, "-B", "-c", record], cwd=folder, check=True)

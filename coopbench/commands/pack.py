@@ -7,12 +7,12 @@ from operator import itemgetter
 from pathlib import Path
 
 from ..errors import UsageError
-from ..files.text import Location
+from ..files import Location
+from ..format import Stored
 from ..format.manifest import Manifest
-from ..format.stored import Stored
-from ..records.folder import PART, Folder
-from ..records.lines import Line, as_line
-from ..records.locking import is_locked
+from ..store.folder import PART, Folder
+from ..store.jsonl import FileLine, as_line
+from ..store.writer import is_locked
 
 PART_BYTES = 40 * 2**20
 """GitHub warns of a file over 50 MB, and refuses one over 100 MB."""
@@ -69,7 +69,7 @@ def _without_commands(manifest: Manifest) -> Manifest:
     )
 
 
-def _in_parts(lines: Iterable[Line]) -> Iterator[tuple[int, bytes]]:
+def _in_parts(lines: Iterable[FileLine]) -> Iterator[tuple[int, bytes]]:
     """Each line, with the number of its part."""
     number, size = 1, 0
     for line in lines:

@@ -1,25 +1,28 @@
-"""`run`: from games, players and settings to a run folder."""
+"""`run`: from games, players and settings to a run folder. `play_game` is one episode of that, at this terminal."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import count
 from typing import Any
 
 from ..contracts.player import Player
-from ..files.text import Location
+from ..files import Location
+from ..format.manifest import TeamKey
 from ..plan.order import Order, command, order_of
 from ..plan.plan import Plan
-from ..plan.planning import Planner, make_plan
-from ..plan.players import Connector, Who
+from ..plan.planner import Planner, make_plan
+from ..plan.players import PERSON, Connector, Who
 from ..plan.recorded import add_recorded
 from ..plan.suites import edition_of, suite_orders
-from ..play.limits import CONCURRENCY, Limits
-from ..records.folder import Folder
-from ..records.progress import Progress
 from ..registry import Registry, registry_for_play
 from ..running.compatibility import fitted
-from ..running.destination import destination_of_run, opened
-from ..running.playing import play_plan
-from ..running.summary import Run, dry_summary
+from ..running.destination import destination, destination_of_run, opened
+from ..running.playing import Run, dry_summary, play_plan
+from ..running.spending import CONCURRENCY, Limits
+from ..store.folder import Folder
+from ..store.progress import Progress
+from ..store.writer import Writer
 
 
 def run(
@@ -103,3 +106,46 @@ def _placed(plan: Plan, executor: str | None) -> dict[str, Player]:
         if player.backend and player.connect and player.identity.kind == "model" and not player.is_agent
     }
     return dict(zip(models, plan.registry.executors[kind].place(address, list(models.values())), strict=True))
+
+
+def play_game(
+    game: str,
+    partner: str,
+    *,
+    role: str | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    out: Location | None = None,
+    registry: Registry | None = None,
+) -> Run:
+    """Play one episode in the terminal: your unfinished one, or else the next instance that you have not seen.
+
+    `partner` is a player or `panel`. The other arguments are as for `run`.
+    """
+    connector = Connector(registry_for_play(registry))
+    order = order_of({"games": game, "players": PERSON, "with": partner, "role": role, "seed": seed, "set": settings})
+    whole = make_plan([order], connector, add=Planner.add_empty_teams)
+    plan = whole.only([])
+    path = destination(plan, out)
+    plan.require_keys()
+    with opened(plan, path) as (plan, writer):
+        team, index = _next_episode(whole, writer)
+        return play_plan(plan.only([(team, (index,))]), writer, Limits())
+
+
+def _next_episode(plan: Plan, writer: Writer) -> tuple[TeamKey, int]:
+    """The first instance that is unseen, or unfinished with one of the plan's teams; and the team to play it."""
+    (protocol,) = plan.dealers
+    seen = {
+        index: team
+        for team in writer.manifest.teams
+        if team.protocol == protocol and PERSON in team.players
+        for index in team.indices
+    }
+    for index in sorted(seen):
+        team = seen[index]
+        if team.key in plan.teams and writer.manifest.episode_id(team, index) not in writer.before.finished:
+            return team.key, index
+    unseen = next(index for index in count() if index not in seen)
+    played = Counter(team.key for team in seen.values())
+    return min((key for key in plan.teams if plan.deals(unseen, key[1])), key=played.__getitem__), unseen

@@ -1,37 +1,45 @@
-"""`serve`: from a researcher's choices to a running study."""
+"""`serve` runs a study for people, and `serve_openenv` runs games for agents and trainers in other programs."""
 
 import asyncio
+import ipaddress
 import re
-import socket
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from ..errors import UsageError, require_extra
-from ..files.text import Location, read_text
-from ..format.private import Served
-from ..plan.order import order_of
-from ..plan.planning import make_plan
-from ..plan.players import PERSON, Connector
-from ..plan.study_plan import add_study
-from ..play.limits import CONCURRENCY, Limits
-from ..play.runner import Runner
+from ..errors import UsageError, log, require_extra, unknown
+from ..files import Location, read_text
+from ..format.identity import CLIENT, DRAWN, PlayerIdentity, Split
+from ..format.study import Served
+from ..plan.order import Order, as_names, command, order_of
+from ..plan.plan import Plan
+from ..plan.planner import Planner, make_plan
+from ..plan.players import PERSON, Connector, Who, checked_name
+from ..plan.suites import edition_of, suite_orders
 from ..registry import Registry, registry_for_play
+from ..running.compatibility import checked_origins
 from ..running.destination import destination, opened
-from ..running.listening import link_to, listener, serve_until_cancelled
-from ..running.served_models import checked_origins
-from ..running.spending import budget_for
-from ..study.clock import Clock
-from ..study.design import Design
-from ..study.private import Private
-from ..study.roll import Roll
-from ..study.study import Study
-from ..threads import run_blocking
+from ..running.runner import Runner
+from ..running.spending import CONCURRENCY, Limits, budget_for
+from ..serving.openenv_episodes import Host
+from ..serving.openenv_queues import RankedRuns, TrainingEpisodes, unkept
+from ..serving.server import link_to, listener, serve_until_stopped
+from ..serving.study.attendance import Clock
+from ..serving.study.design import Design, add_study
+from ..serving.study.private import Private
+from ..serving.study.roll import Roll
+from ..serving.study.study import Study
+from ..store.manifests import extended, with_references, without_players
+from ..store.writer import Writer
 
 MOST_PARTICIPANTS = MOST_INSTANCES = 10_000
 LONGEST_PATIENCE = 1_000_000_000
+
+ANYONE = "any client"
+PATIENCE = 900.0
+HOST, PORT = "127.0.0.1", 8000
 
 
 def serve(
@@ -131,12 +139,18 @@ def serve(
         secrets.note(Served(secret=secrets.secret, port=port))
         runner = Runner(plan, writer, limits.concurrency, budget_for(plan, writer, limits))
 
-        def announce(overview: str) -> None:
-            print(f"The overview, for you alone: {link}{overview}", file=sys.stderr)
+        def begin(tasks: asyncio.TaskGroup) -> tuple[Any, Callable[[], None]]:
+            from ..serving.study.routes import Site
+
+            study = Study(design, plan, runner, writer, secrets, tasks, Clock())
+            tasks.create_task(study.keep_time())
+            site = Site(study)
+            print(f"The overview, for you alone: {link}{site.overview_path}", file=sys.stderr)
             print(f"Workers' ids are kept in {secrets.path}. Never publish that file.", file=sys.stderr, flush=True)
             ready(link)
+            return site.app, site.close
 
-        run_blocking(_serve(partial(Study, design, plan, runner, writer, secrets), runner, listening, announce))
+        serve_until_stopped(begin, listening, runner, ws="none", limit_concurrency=4000)
 
 
 def _consent_text(path: Path) -> str:
@@ -146,23 +160,104 @@ def _consent_text(path: Path) -> str:
     return text
 
 
-async def _serve(
-    study: Callable[[asyncio.TaskGroup, Clock], Study],
-    runner: Runner,
-    listening: socket.socket,
-    ready: Callable[[str], None],
+def serve_openenv(
+    games: str | Sequence[str] = (),
+    *,
+    split: Split | None = None,
+    players: str | Sequence[str] = (),
+    partners: Who | Sequence[Who] = (),
+    panel_model: Who | None = None,
+    role: str | None = None,
+    episodes: int | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    suite: Location | None = None,
+    patience: float = PATIENCE,
+    max_cost: float | None = None,
+    concurrency: int = CONCURRENCY,
+    host: str = HOST,
+    port: int = PORT,
+    out: Location | None = None,
+    registry: Registry | None = None,
+    ready: Callable[[str], None] = print,
 ) -> None:
-    from ..study.web import Site
+    """Serve games by OpenEnv's protocol until Ctrl-C.
 
-    try:
-        async with asyncio.TaskGroup() as tasks:
-            running = study(tasks, Clock())
-            tasks.create_task(running.keep_time())
-            site = Site(running)
-            on_start = partial(ready, site.overview_path)
-            options: dict[str, Any] = {"ws": "none", "limit_concurrency": 4000}
-            await serve_until_cancelled(site.app, listening, runner, on_start, site.close, **options)
-    except* (OSError, UsageError) as errors:
-        raise errors.exceptions[0] from None
-    finally:
-        await runner.close()
+    Args:
+        split: `train` gives endless episodes, and keeps none. `test` plays each client's name through a run, into a
+            folder. By default it is `train`, unless there is a `suite`.
+        players: The only names that clients may be ranked under. By default, any.
+        patience: Seconds after which a silent client's episode can go to another of its name.
+        host: The address to listen on.
+        port: 0 takes a free one.
+        ready: Called with the address, once the server listens.
+
+    The other arguments are as for `run`.
+    """
+    require_extra("openenv", "openenv")
+    from ..serving.openenv_routes import LARGEST_BODY, application
+
+    split, names = split or ("train" if suite is None else "test"), as_names(players)
+    if split not in get_args(Split):
+        raise unknown("split", split, get_args(Split))
+    if split == "train" and (names or (episodes, suite, out) != (None, None, None)):
+        raise UsageError("-p, --episodes, --suite and --out are for ranking clients, so they go with --split test")
+    if not patience > 0:
+        raise UsageError("--patience must be above 0")
+    connector = Connector(registry_for_play(registry))
+    given: dict[str, Any] = {"games": games, "with": connector.specs(partners), "role": role, "episodes": episodes}
+    given |= {"panel_model": connector.specs(panel_model or ()), "seed": seed, "set": settings}
+    flags = given | {"players": names, "split": split, "suite": suite}
+    chosen = {"patience": (patience, PATIENCE), "host": (host, HOST), "port": (port, PORT)}
+    flags |= {flag: value for flag, (value, default) in chosen.items() if value != default} | {"max-cost": max_cost}
+    typed = None if connector.has_given_agents else command(flags, "openenv")
+    orders = [order_of(given, split)] if suite is None else suite_orders(suite, given)
+    edition = None if suite is None else edition_of(suite, seed, connector)
+
+    def plan_for(name: str) -> Plan:
+        add = Planner.add if split == "test" else Planner.add_empty_teams
+        plan = make_plan(_with_client(orders, name, connector), connector, command=typed, add=add)
+        plan.editions += filter(None, [edition])
+        return plan
+
+    for name in names:
+        plan_for(name)
+    plan = plan_for(ANYONE)
+    plan.require_keys()
+    limits = Limits.for_plan(plan, concurrency, max_cost)
+    with listener(host, port) as listening, _prepared(plan, split, out) as (plan, writer):
+        is_public = not ipaddress.ip_address(listening.getsockname()[0]).is_loopback
+        queue = RankedRuns(plan_for, writer, names, is_public) if split == "test" else TrainingEpisodes(plan, ANYONE)
+        runner = Runner(plan, writer, limits.concurrency, budget_for(plan, writer, limits))
+
+        def begin(tasks: asyncio.TaskGroup) -> tuple[Any, Callable[[], None]]:
+            hosting = Host(queue, [each.protocol for each in plan.dealers.values()], runner, tasks, patience)
+            app = application(hosting)
+            ready(link_to(host, listening))
+            return app, hosting.close
+
+        # A client that writes a reply on its only thread cannot answer a ping.
+        serve_until_stopped(begin, listening, runner, interface="asgi3", ws_max_size=LARGEST_BODY, ws_ping_timeout=None)
+
+
+def _with_client(orders: Sequence[Order], name: str, connector: Connector) -> list[Order]:
+    if checked_name(name).strip().lower().startswith(("bot/", DRAWN)):
+        raise UsageError(f"{name} could be taken for one of the game's own players; choose another name")
+    if any(order.seats for order in orders):
+        raise UsageError("a suite that seats whole teams has no seat for a client")
+    spec = connector.spec_for(PlayerIdentity(name=name, kind="model", model=CLIENT + name))
+    return [order.model_copy(update={"players": (spec,)}) for order in orders]
+
+
+@contextmanager
+def _prepared(plan: Plan, split: Split, out: Location | None) -> Iterator[tuple[Plan, Writer]]:
+    """The references play now, so that no client waits for them."""
+    with opened(plan, destination(plan, out)) if split == "test" else unkept(plan) as (plan, writer):
+        # The stand-in for a client is planned only for as long as the references need its instances.
+        writer.manifest = extended(writer.manifest, plan, checked_origins(plan, writer.manifest))
+        if split == "test":
+            writer.manifest = with_references(writer.manifest, plan)
+            log.info("Episodes are saved in %s.", writer.folder.path)
+        writer.manifest = without_players(writer.manifest, {ANYONE})
+        writer.adopt(Plan(plan.registry))
+        yield plan, writer

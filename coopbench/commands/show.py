@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
+from ..engine.replay import Retelling
 from ..errors import UsageError
-from ..files.text import Location
+from ..files import Location
 from ..format.manifest import Manifest
-from ..records.folder import Folder
-from ..records.replay import Retelling
 from ..registry import Registry
-from ..report.listing import Filters, listing
-from ..report.transcripts import abandoned_transcript, moves_only, transcript, unfinished_transcript
+from ..report.transcripts import Filters, abandoned_transcript, listing, moves_only, transcript, unfinished_transcript
+from ..store.folder import Folder
 from ..text import printable
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..analysis.publishing import public_text
+from ..checks.folder import Verification, verify_folder
+from ..checks.submission import look_of, ranked_names, suite_problems
 from ..errors import UsageError
-from ..files.text import Location
+from ..files import Location
 from ..plan.suites import suite_orders
-from ..records.folder import Folder
 from ..registry import Registry
-from ..verification.folder import Verification, verify_folder
-from ..verification.suite import look_of, ranked_names, suite_problems
+from ..scoring.publishing import public_text
+from ..store.folder import Folder
 
 
 def verify(

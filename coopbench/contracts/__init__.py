@@ -1,1 +1,1 @@
-"""What plugin authors implement: games, players, measures, sources of outside data, and the hooks."""
+"""What plugin authors implement and call: games, players, metrics, the hooks, and the parsers of replies."""

@@ -1,21 +1,86 @@
-"""What a game is."""
+"""What a game is: its instances and outcomes, the lines of its story, its partners, and `Game` itself."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from random import Random
 from typing import Any
 
+from pydantic import JsonValue
+
 from ..format.identity import DRAWN
+from ..format.record import Mark
 from ..frozen import Frozen
-from .asking import Play
-from .measures import Analysis, Metric
-from .population import Population, Prompted
+from .asking import Play, Step
+from .metrics import Analysis, Metric
 from .screens import Screen
 from .settings import Settings
-from .story import Story
 
 Bot = Callable[[Any, Random], str]
 """From a view and a seeded generator to a reply. It keeps no state: one function plays all seats and episodes."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """What came of one move. Nobody sees it while the game lasts, so it may tell secrets of the deal."""
+
+    text: str
+    """It follows the seat's name, which is P1 for seat 0: "misplayed the red 4"."""
+    turn: int
+    """From 1 on. A replay shows the moves of one turn together."""
+    _: KW_ONLY
+    mark: Mark | None = None
+    """By a rule, and only where the game can ground it."""
+    lost: bool = False
+    """Whether this move lost the game. A replay opens there."""
+    table: Callable[[], Screen] | None = None
+    """Draws the whole table, when a replay is made. By default it shows the seat's own screen."""
+
+
+Story = Callable[[Any, Sequence[Step], Any], Iterable[Line]]
+"""From an instance, the moves that were played and the outcome to a line for each of those moves."""
+
+
+def seat_name(seat: int) -> str:
+    """What replays call a seat."""
+    return f"P{seat + 1}"
+
+
+class Habits(Frozen):
+    """How one partner plays. A record holds them, and no view does."""
+
+    def describe(self) -> str:
+        """These habits in plain words, as the player is told them. With this, a game has Told."""
+        return ""
+
+    def defining(self) -> JsonValue:
+        """What makes it the partner that it is. No two partners that share this are in different splits.
+
+        By default that is every field. Leave out the small ones, or the train split has near copies of the test's.
+        """
+        return self.model_dump(mode="json")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Population:
+    """The partners that are a game's panel. None of its functions may keep state, or use randomness of its own."""
+
+    kinds: Mapping[str, str]
+    """Each kind's name, with a few words on how it plays. They take the instances in turn."""
+    draw: Callable[[str, Any, Random], Habits]
+    """From a kind, the settings and a seeded generator to one partner's habits."""
+    partner: Callable[[Any, Any, Random], str]
+    """From its habits, a view and a seeded generator to a partner's reply."""
+    informed: Callable[[Any, Any, Random], str] | None = None
+    """The same for `bot/informed`, which is given its partner's habits and makes the most of them."""
+
+
+class Prompted(Frozen):
+    """A model as one kind of partner."""
+
+    model: str | None = None
+    """As after `-p`. Users can name another, with `--panel-model`."""
+    system: str | None = None
+    """Its system prompt."""
 
 
 class Instance(Frozen):

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, JsonValue, field_validator
 
 from ..errors import UsageError
-from ..format.identity import Kind
+from ..format.identity import PlayerKind
 from ..format.record import Record, Usage
 from ..frozen import Frozen
 from ..text import Text, encodable
@@ -233,7 +233,7 @@ class Backend:
     connect: Callable[[str, Any], Player]
     """From MODEL and the options to a player. It makes no paid call, and may raise `UsageError`."""
     options: type[Options] = Options
-    kind: Kind = "model"
+    kind: PlayerKind = "model"
     prefixes: Callable[[], Collection[str]] | None = None
     """Further names that it serves, asked only when no back end has the name. MODEL then starts with it."""
     in_process: bool = False

@@ -8,9 +8,9 @@ from pydantic import Field, JsonValue
 
 from ..errors import unknown
 from ..frozen import digest
-from .stored import Stored
+from . import Stored
 
-Kind = Literal["model", "bot", "human"]
+PlayerKind = Literal["model", "bot", "human"]
 Split = Literal["test", "train"]
 Control = Literal["told", "watched", "decoy"]
 """What the player's prompts also hold: its partner's habits; or, in format 3, a game of that partner or of another."""
@@ -84,7 +84,7 @@ class PlayerIdentity(Stored):
     """Who a player is: all that can change its replies."""
 
     name: str
-    kind: Kind
+    kind: PlayerKind
     model: str
     revision: str | None = None
     options: dict[str, JsonValue] = {}

@@ -1,11 +1,14 @@
-"""journal.jsonl: what has happened in the episodes that are not finished."""
+"""What a folder holds of calls that are in no record: journal.jsonl, waste.jsonl and sent.jsonl.
+
+The journal has the episodes that are not finished. The others have the calls that gave no move, and those in flight.
+"""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue
 
+from . import Stored, Versioned
 from .record import Move, Usage
-from .stored import Stored, Versioned
 
 REMEDY = "Restore the file, or delete that episode's lines to play it again"
 """For a journal that is damaged."""
@@ -61,6 +64,34 @@ class Stopped(_Entry):
     player: str | None = Field(default=None, description="The player whose call failed, if that is why.")
 
 
-Step = Replied | LookedUp
-JournalEntry = Step | Stopped
+JournalStep = Replied | LookedUp
+JournalEntry = JournalStep | Stopped
 JournalLine: Any = Annotated[JournalEntry, Field(discriminator="kind")]
+
+
+class CutReply(Stored):
+    """What a call had written when a server's limit ended it. It is played if the user then chooses that limit."""
+
+    seat: int = Field(ge=0)
+    messages: str = Field(description="A hash of what it was sent.")
+    text: str
+    reasoning: str
+
+
+class Wasted(Versioned):
+    """One such call. It is kept apart from the episode, whose record is as it would have been without the fault."""
+
+    episode: str
+    player: str
+    reason: str
+    usage: Usage
+    cut: CutReply | None = None
+
+
+class Sent(Versioned):
+    """A seat's paid call has set out, or has ended. Any that is still out when its command ends becomes waste."""
+
+    episode: str
+    seat: int = Field(ge=0)
+    player: str
+    most: float | None = Field(ge=0, description="The most that it can cost, in US dollars. Null once it has ended.")

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue, model_validator
 
+from . import Stored, Versioned
 from .identity import SELF, PlayerIdentity, Protocol, episode_id, index_of, system_hash, team_id
-from .stored import Stored, Versioned
 
 
 class Origin(Stored):

@@ -7,8 +7,8 @@ from pydantic import Field, JsonValue, model_validator
 
 from ..frozen import digest
 from ..text import Text
+from . import Stored, Versioned
 from .identity import PlayerIdentity, Protocol
-from .stored import Stored, Versioned
 
 Status = Literal["ok", "unreadable", "cut_off"]
 Mark = Literal["format", "rule", "blunder", "misread", "unclear"]

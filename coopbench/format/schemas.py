@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from ..files.text import shipped
+from ..files import shipped
 
 Json = dict[str, Any]
 UNAIDED = 25

@@ -1,11 +1,15 @@
-"""study.jsonl: all that has happened to a study's people, so that it outlives its server. It names no worker."""
+"""A study's files: study.jsonl, abandoned.jsonl, and the private file outside its folder.
+
+The first has all that has happened to its people, so that it outlives its server. Only the last names a worker.
+"""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
-from .stored import Versioned
+from . import Versioned
+from .record import Event
 
 Phase = Literal["practice", "lobby", "playing", "result", "done", "left", "dismissed"]
 Fact = Literal["moved", "waited", "warned", "away", "back", "owed"]
@@ -85,3 +89,47 @@ class Noted(_Entry):
 
 StudyEntry = Opened | Alive | Joined | Seated | Closed | Entered | Noted
 StudyLine: Any = Annotated[StudyEntry, Field(discriminator="kind")]
+
+
+class Abandoned(Versioned):
+    """An episode that was given up, with all that had been played."""
+
+    id: str
+    protocol: str
+    index: int = Field(ge=0)
+    players: tuple[str, ...] = Field(description="Names, in seat order.")
+    reason: str
+    events: tuple[Event, ...]
+    so_far: dict[str, JsonValue] | None = Field(
+        description="The outcome if all further moves were forfeited, which has the games of a series that had ended. "
+        "Null if the episode could not be replayed."
+    )
+
+
+class Served(Versioned):
+    """A server has started. Tokens and the researcher's link are made from the secret."""
+
+    kind: Literal["served"] = "served"
+    secret: str
+    port: int
+
+
+class Worker(Versioned):
+    """Who a participant is at Prolific or MTurk."""
+
+    kind: Literal["worker"] = "worker"
+    person: str
+    worker: str
+    submission: str | None = Field(description="Prolific's SESSION_ID, or MTurk's assignmentId.")
+
+
+class Practised(Versioned):
+    """A move in a person's practice game, which is kept only so that a restart does not lose it."""
+
+    kind: Literal["practised"] = "practised"
+    person: str
+    move: str
+
+
+PrivateEntry = Served | Worker | Practised
+PrivateLine: Any = Annotated[PrivateEntry, Field(discriminator="kind")]

@@ -1,13 +1,19 @@
-"""Upgrades from older formats. They change JSON in memory, before it is validated, and never a file.
+"""From stored bytes of any format to today's models. Upgrades change JSON in memory, and never a file.
 
 An upgrade may assume that its input is sound: whatever it raises is reported as damage.
 """
 
+import json
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
+from pydantic import TypeAdapter, ValidationError
+
+from ..errors import UsageError, first_fault
 from ..frozen import digest
+from . import FORMAT
 
 Json = dict[str, Any]
 Upgrade = Callable[[Json], Json]
@@ -18,6 +24,9 @@ _ANCHORS = {
 """The panels of the games that were released in formats 1 and 2."""
 _STANDARD = {"6c4a96cc08a8": 232, "08bf19f17766": 12, "e3db900132e2": 44, "135ec9ab9880": 6, "719f7406d3c4": 13}
 """The instances of the first edition of `standard`, by protocol. Format 2 did not say what suite a run was."""
+
+T = TypeVar("T")
+_CURRENT = b'{"schema_version":%d,' % FORMAT
 
 
 def version_of(value: Json) -> object:
@@ -76,7 +85,7 @@ def waste(old: Json) -> Json:
     return _without(old, "presumed") | {"usage": old["usage"] | {"presumed": old.get("presumed") or None}}
 
 
-class Journal:
+class JournalUpgrade:
     """Upgrades the entries of one journal, which in format 1 had only their order. Give it each line in turn."""
 
     def __init__(self) -> None:
@@ -103,3 +112,33 @@ def _cause(reason: str) -> str:
     if "--max-cost is" in reason:
         return "budget"
     return "outage" if " stopped: " in reason else "episode"
+
+
+def parse(model: type[T], data: bytes, where: object, upgrade: Upgrade = unchanged) -> T:
+    """Upgrade `data` if it is old, and validate it. Raises `UsageError`, naming `where`, if it is damaged or new."""
+    try:
+        # Lines as we write them say their version first, which saves reading large folders twice.
+        if not data.startswith(_CURRENT):
+            data = _upgraded(data, where, upgrade)
+        parsed: T = _adapter(model).validate_json(data)  # type: ignore[arg-type]
+    except ValidationError as error:
+        raise UsageError(f"{where} is damaged ({first_fault(error)})") from None
+    return parsed
+
+
+def _upgraded(data: bytes, where: object, upgrade: Upgrade) -> bytes:
+    try:
+        value = json.loads(data)
+        version = version_of(value)
+        if isinstance(version, int) and version > FORMAT:
+            raise UsageError(f"{where} is in format {version}, from a newer coopbench; upgrade to read it")
+        if version not in range(1, FORMAT):
+            return data
+        return json.dumps(upgrade(value) | {"schema_version": FORMAT}).encode()
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise UsageError(f"{where} is damaged ({type(error).__name__}: {error})") from None
+
+
+@cache
+def _adapter(model: type[T]) -> TypeAdapter[T]:
+    return TypeAdapter(model)

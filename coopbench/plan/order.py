@@ -1,15 +1,15 @@
-"""What a user asks for, on the command line, in a call or in a suite file."""
+"""What a user asks for, on the command line, in a call or in a suite file; and each game's share of `--set`."""
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field
 
-from ..contracts.population import Prompted
-from ..errors import validated
+from ..contracts.game import Game, Prompted
+from ..errors import unknown, validated
 from ..format.identity import Split
 from ..frozen import Frozen
 from ..keys import HIDDEN, without_private_paths
@@ -18,6 +18,8 @@ MOST_EPISODES = 1_000_000
 _HEADER = re.compile(r"(\bextra\.(?:extra_)?headers[^=,]*=)[^,]*")
 _FLAGS = {"games": [], "players": ["-p"], "seats": ["--seat"], "panel_model": ["--panel-model"]}
 """The keys whose flag is not `--KEY`."""
+
+LONGEST_FILE_NAME = 255
 
 
 def as_names(value: Any) -> Any:
@@ -88,3 +90,38 @@ def _arguments(value: object) -> list[str]:
 def without_unset(given: Mapping[str, Any]) -> dict[str, Any]:
     """Only what the user gave."""
     return {key: value for key, value in given.items() if value or value == 0}
+
+
+def settings_by_game(games: Sequence[Game], order: Order) -> list[dict[str, Any]]:
+    """Each game's share of an order's settings. Raises `UsageError` for a key that none of them has."""
+    given = _flattened(order.settings, games)
+    fields = [_fields_by_key(game) for game in games]
+    known = {key for own in fields for key in own}
+    for key in given:
+        if key not in known:
+            raise unknown("setting", key, [each for each in known if ("." in each) == ("." in key)])
+    return [{field: _located(given[key], order.folder) for key, field in own.items() if key in given} for own in fields]
+
+
+def _flattened(settings: dict[str, Any], games: Sequence[Game]) -> dict[str, Any]:
+    """A suite's `[set.GAME]` tables, as GAME.KEY."""
+    names = {game.name for game in games}
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        if key in names and isinstance(value, dict):
+            flat |= {f"{key}.{field}": each for field, each in value.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def _fields_by_key(game: Game) -> dict[str, str]:
+    """GAME.KEY comes after KEY, and so wins."""
+    fields = game.settings.model_fields
+    return {field: field for field in fields} | {f"{game.name}.{field}": field for field in fields}
+
+
+def _located(value: Any, folder: Path) -> Any:
+    """A value that names a file beside the suite becomes that file's path."""
+    could_be_file = isinstance(value, str) and "." in value and len(value) < LONGEST_FILE_NAME
+    return str(folder / value) if could_be_file and (folder / value).is_file() else value

@@ -1,4 +1,4 @@
-"""The plan: every episode of a run, checked before the first paid call. `planning.py` makes it."""
+"""The plan: every episode of a run, checked before the first paid call. `planner.py` makes it."""
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from random import Random
 
-from ..contracts.sources import Reject, Validator
+from ..contracts.hooks import Reject, Validator
+from ..engine.dealer import Dealer
 from ..format.identity import PlayerIdentity, episode_id
 from ..format.manifest import Contest, Edition, Team, TeamKey
 from ..format.record import Record
 from ..frozen import seed_of
 from ..registry import Registry
-from .dealer import Dealer
 from .players import PlannedPlayer
 
 Instances = int | tuple[int, ...]

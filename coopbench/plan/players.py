@@ -8,17 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..agents.agent import PYTHON, Agent, AgentFiles, own_name
-from ..agents.player import AgentOptions, AgentPlayer
+from ..contracts.game import Prompted
 from ..contracts.player import Backend, Options, Player, Request, ServerOptions
-from ..contracts.population import Prompted
 from ..errors import UsageError, validated
 from ..format.identity import PEOPLE, SELF, PlayerIdentity, bot_identity, system_hash, without_transport
 from ..keys import guard_address, holds_secret
+from ..models.agents import PYTHON, Agent, AgentFiles, AgentOptions, AgentPlayer, own_name
+from ..models.prices import Prices
 from ..registry import Registry, serving
-from .prices import Prices
-from .sweeps import Variant, unswept, variants
-from .system import SYSTEM, system_prompt
+from .sweeps import SYSTEM, Variant, system_prompt, unswept, variants
 
 PERSON = "human"
 PANEL = "panel"

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ..engine.dealer import Dealer
 from ..errors import UsageError, unknown
 from ..format.identity import SELF, names_game
 from ..format.manifest import Contest, Manifest
 from ..format.record import Record
-from .dealer import Dealer
 from .order import Order
-from .planning import Planner
+from .planner import Planner
 from .players import PlannedPlayer
 
 

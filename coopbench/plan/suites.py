@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..agents.agent import PYTHON
 from ..errors import UsageError, unknown, validated
-from ..files.text import Location, read_text, shipped
+from ..files import Location, read_text, shipped
 from ..format.manifest import Edition
+from ..models.agents import PYTHON
 from .order import Order, as_names, without_unset
-from .planning import Planner
+from .planner import Planner
 from .players import Connector
 
 DEEPEST = 20
-Table = dict[str, Any]
+Toml = dict[str, Any]
 
 
 def shipped_suites() -> dict[str, Path]:
@@ -63,7 +63,7 @@ def _is_name(suite: Location) -> bool:
     return not Path(suite).is_file() and Path(suite).stem == str(suite)
 
 
-def _runs_of(games: list[str], shared: Mapping[str, Any], runs: list[Table], suite: str) -> list[Table]:
+def _runs_of(games: list[str], shared: Mapping[str, Any], runs: list[Toml], suite: str) -> list[Toml]:
     """Each run of a shipped suite has one game. But the controls are for any game, at its own number of instances."""
     names = [as_names(_merged(shared, run)["games"])[0].partition("@")[0] for run in runs]
     wanted = dict.fromkeys(game.lower() for game in games)
@@ -73,7 +73,7 @@ def _runs_of(games: list[str], shared: Mapping[str, Any], runs: list[Table], sui
     return [run for name, run in zip(names, runs, strict=True) if name in wanted] + [{"games": each} for each in others]
 
 
-def _read(suite: Path) -> tuple[Table, list[Table]]:
+def _read(suite: Path) -> tuple[Toml, list[Toml]]:
     """The top level, and the [[run]] tables."""
     try:
         shared = _lower(tomllib.loads(read_text(suite)))

@@ -1,7 +1,8 @@
-"""Sweeps: a suite that lists several values for an option ranks each model once with each."""
+"""System prompts, and sweeps: a suite that lists several values for an option ranks each model once with each."""
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -12,13 +13,48 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..contracts.player import Options
 from ..errors import UsageError
+from ..files import read_text
 from ..frozen import digest
-from .system import SYSTEM, system_prompt
+from ..keys import holds_secret
+from ..text import encodable
+
+SYSTEM = "system"
+LONGEST_PROMPT = 1_000_000
+WORDS_IN_A_LABEL = 3
+LONGEST_START = 24
 
 MOST_VARIANTS = 1000
 LONGEST_LABEL = 40
 Key = tuple[str, ...]
 """An option's name, and then the path to a field within it."""
+
+
+@dataclass(frozen=True)
+class SystemPrompt:
+    """A prompt, and what is added to the name of a player that has it. Both are empty for no prompt."""
+
+    text: str
+    label: str
+
+
+def system_prompt(given: object, folder: Path) -> SystemPrompt:
+    """The prompt that an option gives. A file is looked for in `folder` first."""
+    if not isinstance(given, str):
+        raise UsageError(f"{SYSTEM} is a text or @FILE; only a suite's [options] can list several")
+    if given.startswith("@"):
+        path = Path(given[1:]).expanduser()
+        text, label = read_text(folder / path if (folder / path).is_file() else path).strip(), path.stem
+        if not text:
+            raise UsageError(f"{path} is empty; for no system prompt, give an empty text")
+    else:
+        text = encodable(given.replace("\r\n", "\n").strip())
+        start = "-".join(re.findall(r"\w+", text.lower())[:WORDS_IN_A_LABEL])[:LONGEST_START]
+        label = text and f"{start}-{digest(text)[:4]}"
+    if len(text) > LONGEST_PROMPT:
+        raise UsageError(f"a system prompt can have at most {LONGEST_PROMPT:,} characters")
+    if holds_secret(f"{text} "):  # as prose, in which an address is no server's
+        raise UsageError("the system prompt holds a key, and would be stored; take the key out")
+    return SystemPrompt(text, label)
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ..analysis.boards import Leaderboard
 from ..contracts.player import Message
+from ..engine.episode import assistant
 from ..errors import log
-from ..files.spreadsheets import csv_line
+from ..files import csv_line
 from ..format.identity import Protocol
 from ..format.record import Move, Record
-from ..play.episode import assistant
-from ..play.estimate import total_if_all_known
-from ..records.metrics import Measurer
+from ..plan.estimate import total_if_all_known
+from ..scoring.boards import Leaderboard
+from ..scoring.metrics import Measurer
 
 _FIELDS = ("id", "game", "protocol", "index", "ending", "score", "imported")
 _COUNTS = ("replies", "unreadable", "cut_off", "forfeits")

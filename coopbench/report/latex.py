@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
-from ..analysis.boards import Board, Leaderboard, Overall
-from ..contracts.measures import Table
+from ..contracts.metrics import Table
+from ..scoring.boards import Board, Leaderboard, Overall
 from ..text import printable
 from . import tables
-from .columns import MEANINGS
+from .tables import MEANINGS
 from .wording import board_headings, neighbours, overall_heading, parts_of, real_model, shown
 
 LONGEST_ON_A_LINE = 24

@@ -9,27 +9,24 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from ..analysis.boards import Board, Findings, Leaderboard, Overall
-from ..analysis.pairings import layouts
-from ..analysis.tally import Tally, TeamTally
-from ..contracts.measures import Plot
+from ..contracts.metrics import Plot
 from ..registry import Registry
-from ..screens import FOLDER, SCRIPT, STYLE
+from ..scoring.boards import Board, Findings, Leaderboard, Overall
+from ..scoring.layouts import layouts
+from ..scoring.tally import Tally, TeamTally
 from ..text import printable
 from . import plots
-from .columns import MARK_MEANINGS, MARK_NAMES, MEANINGS, meanings
-from .episodes import Episodes
-from .grids import Grid, board_grids, overall_grids, plain_grid
-from .profiles import profiles
-from .tables import has_controls, is_filled
-from .verdict import answers, headline
-from .wording import board_headings, in_words, kinds_in_words, overall_heading, parts_of, protocol_titles
+from .page_replays import Episodes
+from .page_tables import Grid, board_grids, overall_grids, plain_grid
+from .summaries import answers, headline, profiles
+from .tables import MARK_MEANINGS, MARK_NAMES, MEANINGS, has_controls, is_filled, meanings
+from .wording import board_headings, kinds_in_words, overall_heading, parts_of, protocol_in_words, protocol_titles
 
 SIZE, LEAST_ROOM = 13_000_000, 2_000_000
 """Bytes. The episodes get what the rest of the page leaves of the first, but at least the second."""
 ASSETS = Path(__file__).parent / "assets"
-STYLES = (FOLDER / STYLE, ASSETS / "page.css", ASSETS / "replay.css")
-SCRIPTS = (FOLDER / SCRIPT, *(ASSETS / f"{name}.js" for name in ("tables", "drawing", "figures", "replay", "episodes")))
+STYLES = ("cards", "page", "replay")
+SCRIPTS = ("cards", "tables", "drawing", "figures", "replay", "episodes")
 
 
 @dataclass(frozen=True)
@@ -73,14 +70,14 @@ def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
         games=games,
         has_panel=any(board.panel for board in results.boards),
         about={
-            "players": list(dict.fromkeys([*best_first, *tally.kinds])),
+            "players": list(dict.fromkeys([*best_first, *tally.player_kinds])),
             "ranked": list(dict.fromkeys(best_first)),
             "boards": headings,
             "marks": {mark: [MARK_NAMES[mark], meaning] for mark, meaning in MARK_MEANINGS.items()},
         },
         plotly=_plotly(),
-        style="\n".join(path.read_text("utf-8") for path in STYLES),
-        script="\n".join(path.read_text("utf-8") for path in SCRIPTS),
+        style="\n".join((ASSETS / f"{name}.css").read_text("utf-8") for name in STYLES),
+        script="\n".join((ASSETS / f"{name}.js").read_text("utf-8") for name in SCRIPTS),
     )
     room = max(LEAST_ROOM, SIZE - len(render(samples={}).encode()))
     return render(samples=_samples(tally, boards_of, room))
@@ -130,7 +127,7 @@ def _board_article(board: Board, number: int, heading: str, explained: Mapping[s
     return Article(
         heading=heading,
         subject=heading,
-        text=partners + in_words(board.protocol, board.terms),
+        text=partners + protocol_in_words(board.protocol, board.terms),
         notes=board.notes,
         grids=shown,
         plots=[plots.profiles(board)],

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from ..analysis.boards import FEWEST_INSTANCES, Board, Difference, Interval, Overall, OverallStanding, Standing
 from ..format.identity import SELF, Protocol
+from ..scoring.boards import FEWEST_INSTANCES, Board, Difference, Interval, Overall, OverallStanding, Standing
 
 Cell = str | int | float | None
 MOST_PAIRS = 2
@@ -88,7 +88,7 @@ def _partners(partners: Sequence[str]) -> str:
     return named if len(partners) == 1 or len(named) <= LONGEST_PARTNERS else f"{len(partners)} players"
 
 
-def in_words(protocol: str, terms: Protocol) -> str:
+def protocol_in_words(protocol: str, terms: Protocol) -> str:
     """A protocol's id and facts, as a sentence."""
     facts = ", ".join(f"{key} {value}" for key, value in terms.facts.items() if value is not None)
     return f"Protocol {protocol}: {facts}."

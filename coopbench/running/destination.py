@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import UsageError, log
-from ..files.text import Location
+from ..files import Location
 from ..format.manifest import Manifest
 from ..frozen import digest
 from ..plan.plan import Plan
-from ..records.folder import Folder
-from ..records.writer import Writer, writing
+from ..store.folder import Folder
+from ..store.writer import Writer, writing
 from .compatibility import fitted
 
 RUNS = Path("runs")

@@ -2,7 +2,7 @@
 
 from coopbench import Game, Importer, hookimpl
 
-from . import bots, guide, importer, metrics, population, prompts, rules, story
+from . import bots, guide, importer, metrics, prompts, rules, story
 
 GAME = Game(
     name="assign",
@@ -20,7 +20,7 @@ GAME = Game(
     instructions=guide.instructions,
     debrief=guide.debrief,
     bots=bots.BOTS,
-    population=population.POPULATION,
+    population=bots.POPULATION,
     references=bots.REFERENCES,
     stand_in=bots.adaptive,
     seatings=lambda settings: [[0]],

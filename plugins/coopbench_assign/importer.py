@@ -9,9 +9,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from coopbench import Imported, Importer, Talk, UsageError, read_text
 
-from .grid import SIZE, pair
+from .grid import ACCEPT, PASS, REJECT, SIZE, Act, Limits, Proposal, pair
 from .rules import Deal, Outcome, Settings, outcome_of
-from .view import ACCEPT, PASS, REJECT, Act, Limits, Proposal
 
 LIMITS = Limits(turns=120, words=600, proposals=8)
 """The people had none, and their dialogues fit these."""

@@ -10,10 +10,8 @@ from pydantic import Field
 import coopbench
 from coopbench import Forfeit, Instance, Play, Talk, answer_option, ask, lenient, message_or
 
-from .grid import Assignment, Known, best, by_chance, worth
-from .prompts import ChairView
-from .reading import read_move
-from .view import ACCEPT, REJECT, Act, Limits, Proposal
+from .grid import ACCEPT, REJECT, Act, Assignment, Known, Limits, Proposal, best, by_chance, worth
+from .prompts import ChairView, read_move
 
 Mask = tuple[tuple[bool, ...], ...]
 read_verdict = lenient(partial(answer_option, options=(ACCEPT, REJECT)))

@@ -5,8 +5,7 @@ from itertools import product
 
 from coopbench import Bubble, Card, Group, Screen
 
-from .grid import PAPERS, REVIEWERS, SIZE, Assignment, Cell, cells, in_words, pair
-from .view import ACCEPT, PASS, REJECT, Act, Knowledge
+from .grid import ACCEPT, PAPERS, PASS, REJECT, REVIEWERS, SIZE, Act, Assignment, Cell, Knowledge, cells, in_words, pair
 
 
 def screen(view: Knowledge) -> Screen:

@@ -6,10 +6,9 @@ from itertools import combinations
 
 from coopbench import Line, Screen, Step, Talk
 
-from .grid import Assignment, Known, cells, in_words, worth
+from .grid import ACCEPT, Act, Assignment, Known, Proposal, cells, in_words, worth
 from .rules import Deal, Outcome
 from .screens import chat, grid, outlined
-from .view import ACCEPT, Act, Proposal
 
 
 def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]:

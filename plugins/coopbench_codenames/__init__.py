@@ -2,7 +2,7 @@
 
 from coopbench import Game, Importer, hookimpl
 
-from . import analyses, bots, guide, importer, metrics, population, rules, story
+from . import bots, guide, importer, metrics, rules, story
 
 GAME = Game(
     name="codenames",
@@ -18,12 +18,12 @@ GAME = Game(
     play=rules.play,
     story=story.story,
     metrics=metrics.METRICS,
-    analyses=analyses.ANALYSES,
+    analyses=metrics.ANALYSES,
     instructions=guide.instructions,
     doubt=guide.doubt,
     debrief=guide.debrief,
     bots=bots.BOTS,
-    population=population.POPULATION,
+    population=bots.POPULATION,
     references=bots.REFERENCES,
     panel_problem=lambda settings: bots.panel_problem(settings.words),
     episodes=200,

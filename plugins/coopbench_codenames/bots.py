@@ -1,21 +1,67 @@
-"""The bots that a user can name. The panel's partners are in `population.py`."""
+"""The drawn partners, each with its own blend of the anchors' minds; and the bots that a user can name."""
 
 from collections.abc import Sequence
 from functools import partial
 from random import Random
+from typing import Any
 
-from coopbench import Bot
+from coopbench import Bot, Population
 from coopbench_vectors import listed, spoken
 
-from .clues import objection
-from .habits import PURE, Mind
-from .population import for_listeners, partner
+from .clues import objection, plain
+from .habits import ANCHORS, PURE, Mind
 from .prompts import GuesserView, SpymasterView
-from .spelling import plain
+
+KINDS = {
+    "minilm": "relates words mostly as all-MiniLM-L6-v2 does",
+    "mpnet": "relates words mostly as all-mpnet-base-v2 does",
+    "associative": "goes mostly by lists of each card's associations",
+    "few-words": "has any blend of those minds, and knows only the commoner words",
+}
+_STRONGEST = dict(zip(KINDS, range(len(ANCHORS)), strict=False))
 
 EVEN = Mind(blend=(1, 1, 1))
 ROUTINE = (*PURE.values(), Mind(blend=(1, 1, 1), words=10_000)), Mind(blend=(1, 1, 1))
 """The minds for which it gives clues, and its own for guessing. `scripts/find_routines.py` searched for these."""
+
+
+def draw_mind(kind: str, rng: Random) -> dict[str, Any]:
+    """The blend and the vocabulary of one partner of a kind. Every blend adds up to 100."""
+    blend = [max(0, rng.randint(-25, 25)) for _ in range(len(ANCHORS) - 1)]
+    blend.insert(_STRONGEST.get(kind, rng.randrange(len(ANCHORS))), 100 - sum(blend))
+    return {"blend": blend, "words": 1000 * rng.randint(8, 15) if kind == "few-words" else None}
+
+
+def draw(kind: str, settings: object, rng: Random) -> Mind:
+    """One partner of a kind."""
+    return Mind(**draw_mind(kind, rng), wary=rng.randint(2, 6))
+
+
+def partner(mind: Mind, view: SpymasterView | GuesserView, rng: Random) -> str:
+    """Its clue or its guesses. The number is always the highest, since a miss costs nothing."""
+    from . import strategy  # it needs numpy, which listing the games should not load
+
+    if isinstance(view, GuesserView):
+        shuffled = rng.sample(view.board, len(view.board))  # so that an unknown clue gets a random guess
+        return ", ".join(strategy.best_guesses(mind, view.clue, shuffled)[: view.number])
+    return f"{strategy.own_clue(mind, view)} {view.max_clue}"
+
+
+def for_listeners(listeners: tuple[Mind, ...], mind: Mind, view: SpymasterView | GuesserView, rng: Random) -> str:
+    """Give the clue that some minds would follow best, and guess with one."""
+    from . import strategy
+
+    if isinstance(view, GuesserView):
+        return partner(mind, view, rng)
+    return f"{strategy.clue_for(listeners, view)} {view.max_clue}"
+
+
+def informed(mind: Mind, view: SpymasterView | GuesserView, rng: Random) -> str:
+    """Think with the partner's own mind."""
+    return for_listeners((mind,), mind, view, rng)
+
+
+POPULATION = Population(kinds=KINDS, draw=draw, partner=partner, informed=informed)
 
 
 def random(view: SpymasterView | GuesserView, rng: Random) -> str:
@@ -35,11 +81,11 @@ def random_clue(board: Sequence[str], rng: Random) -> str:
 
 def by_vectors(anchor: str, view: SpymasterView | GuesserView, rng: Random) -> str:
     """An anchor that has no associations, and looks for its clue among all the common words."""
-    from . import anchors  # it needs numpy, which listing the games should not load
+    from . import strategy  # it needs numpy, which listing the games should not load
 
     if isinstance(view, GuesserView):
         return partner(PURE[anchor], view, rng)
-    return f"{anchors.nearest_clue(anchor, view)} {view.max_clue}"
+    return f"{strategy.nearest_clue(anchor, view)} {view.max_clue}"
 
 
 def panel_problem(words: Sequence[str]) -> str | None:

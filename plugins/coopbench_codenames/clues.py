@@ -5,13 +5,12 @@ it is related in meaning too. A word that nobody knows has no meaning but its le
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
+from coopbench import caseless
 from coopbench_vectors import ONE, listed, space, spoken
-
-from .inflection import gives_away
-from .spelling import is_latin, is_near, pieces, plain, shared_start
 
 TABLE = "joined"
 RELATED = ONE * 3 // 10
@@ -23,6 +22,9 @@ _SUFFIX = re.compile(
     "(?:able|age|al|ary|dom|ed|e?er|en|ery|ess|ette?|ful|hood|i?an|ic|ie|ier|iest|ify|ine|ing|ion|is[ehmt]|ity|ive|ize"
     "|less|let|like|ling|ly|ment|ness|or|ous|ry|ship|y){1,2}s?"
 )
+
+_ACCENT = re.compile("[\u0300-\u036f]")
+_LATIN_NAME = re.compile(r"LATIN .*?\b([A-Z])\b")
 
 
 def objection(clue: str, board: Sequence[str]) -> str | None:
@@ -137,3 +139,86 @@ def _consonants(word: str) -> str:
     """Roughly how a word sounds, so that "kastl" is "castle"."""
     sounds = word.replace("ph", "f").translate(str.maketrans("cqz", "kks"))
     return re.sub(r"(.)\1+", r"\1", re.sub("[aeiouy]", "", sounds))
+
+
+def gives_away(clue: str, card: str) -> bool:
+    """Whether the clue is the card, inflects it, or shares a word with it."""
+    return any(_is_form_of(said, word) for word in _words(card) for said in _words(clue))
+
+
+def _is_form_of(said: str, word: str) -> bool:
+    return said in _forms(word) or word in _forms(said) or _lemma(said) == word
+
+
+def _words(text: str) -> list[str]:
+    parts = re.split("[ -]", text.lower().removesuffix("'s"))
+    return [*parts, "".join(parts)] if len(parts) > 1 else parts
+
+
+@lru_cache(maxsize=20_000)
+def _lemma(word: str) -> str:
+    """Knows the irregular forms (mice, ran, colder), but gives one reading only: "leaves" is "leave"."""
+    import simplemma
+
+    return simplemma.lemmatize(word, "en").lower() if word else word
+
+
+@lru_cache(maxsize=20_000)
+def _forms(word: str) -> frozenset[str]:
+    """A word and its regular English inflections."""
+    plurals = [word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")]
+    plurals += [re.sub("o$", "oes", word), re.sub("fe?$", "ves", word), re.sub("(?<=[^aeiou])y$", "ies", word)]
+    # A short syllable doubles its consonant: CAR gives "carred", so "cared" is another word.
+    short = re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", word)
+    stem = word + word[-1] if short else re.sub("(?<=..[^e])e$", "", word)
+    return frozenset([word, *plurals, stem + "ing", re.sub("(?<=[^aeiou])y$", "i", stem).removesuffix("e") + "ed"])
+
+
+@lru_cache(maxsize=20_000)
+def plain(text: str) -> str:
+    """Without letter case, accents, or fancy forms of Latin letters: Ørbït and ᴏʀʙɪᴛ are both orbit."""
+    letters = []
+    for char in _ACCENT.sub("", unicodedata.normalize("NFD", caseless(text))):
+        latin = None if char.isascii() else _LATIN_NAME.match(unicodedata.name(char, ""))
+        letters.append(latin[1].lower() if latin else char)
+    return unicodedata.normalize("NFC", "".join(letters))
+
+
+@lru_cache(maxsize=20_000)
+def pieces(text: str) -> tuple[str, ...]:
+    """The plain words of a phrase or a hyphenated word, and all of them run together."""
+    words = re.findall(r"[^ '._&\u200c\u200d-]+", plain(text).removesuffix("'s"))
+    return tuple(dict.fromkeys([*words, "".join(words)]))
+
+
+@lru_cache(maxsize=20_000)
+def is_latin(text: str) -> bool:
+    """Whether all its letters are those of the Latin alphabet, accented or not."""
+    return all(unicodedata.name(char, "").startswith("LATIN") for char in text if char.isalpha())
+
+
+def is_near(one: str, other: str) -> bool:
+    """Whether one could be a misspelling of the other: a slip apart, or two slips in a long word."""
+    from rapidfuzz.distance import OSA
+
+    longest = max(len(one), len(other))
+    return longest >= 4 and OSA.distance(one, other) <= (2 if longest >= 7 else 1)
+
+
+def shared_start(one: str, other: str) -> int:
+    """How many letters the two begin with alike."""
+    from rapidfuzz.distance import Prefix
+
+    return Prefix.similarity(one, other)
+
+
+@lru_cache(maxsize=200_000)
+def look_alike(clue: str, card: str) -> bool:
+    """Whether a clue may have been picked for its letters. This is generous, and refuses nothing."""
+    for said in pieces(clue):
+        for word in pieces(card):
+            runs = [word[start : start + 4] for start in range(max(1, len(word) - 3))]
+            is_part = len(said) >= 3 and said in word
+            if is_part or any(run in said for run in runs) or shared_start(said, word) >= 3 or is_near(said, word):
+                return True
+    return False

@@ -1,10 +1,17 @@
-"""The figures on the board."""
+"""The figures on the board, and the report's heat maps."""
 
-from coopbench import Metric, Record
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from coopbench import Analysis, Embed, Metric, Plot, Record
 from coopbench_vectors import count_unknown
 
 from .habits import PURE, Mind
 from .rules import GUESSER, Outcome
+
+Pairs = Counter[tuple[str, ...]]
+"""A count for each spymaster and guesser."""
 
 
 def accuracy(record: Record) -> tuple[int, int]:
@@ -32,7 +39,7 @@ def anchor_unknown_rate(record: Record) -> tuple[int, int] | None:
         return None
     if record.terms.version == 1:  # its records hold no metrics, and its anchors took unknown words apart
         return count_unknown([clue], "minilm")
-    from .anchors import readings
+    from .strategy import readings
 
     mind = PURE.get(guesser.removeprefix("bot/")) or Mind.model_validate(record.partner and record.partner.habits)
     return int(not readings(mind, clue)), 1
@@ -44,3 +51,60 @@ METRICS = [
     Metric("clamped_rate", clamped_rate, summary="clues whose number was lowered to max_clue"),
     Metric("anchor_unknown_rate", anchor_unknown_rate, summary="clues to a bot that it did not know"),
 ]
+
+
+def heat_maps(records: Iterable[Record], embed: Embed) -> Iterator[Plot]:
+    """Accuracy, and correct guesses a turn, for each spymaster with each guesser."""
+    hits, guesses, turns = Pairs(), Pairs(), Pairs()
+    for record in records:
+        hit, guessed = accuracy(record)
+        hits[record.players] += hit
+        guesses[record.players] += guessed
+        turns[record.players] += 1
+    yield Plot(
+        title="Accuracy", caption="Targets hit over guesses made.", figures={"": _heat_map(hits, guesses, "Accuracy")}
+    )
+    yield Plot(
+        title="Correct guesses a turn",
+        caption="A forfeit counts as none.",
+        figures={"": _heat_map(hits, turns, "Correct")},
+    )
+
+
+def _heat_map(hits: Pairs, per: Pairs, unit: str) -> dict[str, Any]:
+    """A cell is empty where there is nothing to divide by. The colours run from 0 to at least 1."""
+    in_first_seat, in_second_seat = zip(*per, strict=True)
+    spymasters = sorted(set(in_first_seat))
+    guessers = sorted(set(in_second_seat))
+    cells = []
+    highest: float = 1
+    for spymaster in spymasters:
+        row: list[float | None] = []
+        for guesser in guessers:
+            pair = (spymaster, guesser)
+            if per[pair]:
+                rate = hits[pair] / per[pair]
+                highest = max(highest, rate)
+                row.append(rate)
+            else:
+                row.append(None)
+        cells.append(row)
+    trace = {
+        "type": "heatmap",
+        "x": guessers,
+        "y": spymasters,
+        "z": cells,
+        "zmin": 0,
+        "zauto": False,
+        "zmax": highest,
+        "colorbar": {"title": {"text": unit}},
+        "texttemplate": "%{z:.2f}",
+    }
+    axes = {
+        "xaxis": {"title": {"text": "Guesser"}, "type": "category", "showgrid": False},
+        "yaxis": {"title": {"text": "Spymaster"}, "type": "category", "showgrid": False, "autorange": "reversed"},
+    }
+    return {"data": [trace], "layout": axes}
+
+
+ANALYSES = [Analysis(name="pairings", analyse=heat_maps, summary="spymaster by guesser heat maps")]

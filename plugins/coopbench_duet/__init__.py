@@ -3,7 +3,7 @@
 from coopbench import Game, hookimpl
 from coopbench_codenames.bots import panel_problem
 
-from . import analyses, bots, guide, metrics, population, rules, story
+from . import bots, guide, metrics, rules, story
 
 GAME = Game(
     name="duet",
@@ -19,12 +19,12 @@ GAME = Game(
     play=rules.play,
     story=story.story,
     metrics=metrics.METRICS,
-    analyses=analyses.ANALYSES,
+    analyses=metrics.ANALYSES,
     instructions=guide.instructions,
     doubt=guide.doubt,
     debrief=guide.debrief,
     bots=bots.BOTS,
-    population=population.POPULATION,
+    population=bots.POPULATION,
     references=bots.REFERENCES,
     panel_problem=lambda settings: panel_problem(settings.words),
     seatings=lambda settings: [[0]],

@@ -4,9 +4,8 @@ from functools import cache
 
 from coopbench import Screen
 
-from .key import AGENTS, AGENTS_A_SIDE, BEST, MOST_BONUS, NO_GUESS, Turn, found_in
+from .key import AGENTS, AGENTS_A_SIDE, BEST, MOST_BONUS, NO_GUESS, Knowledge, Turn, found_in
 from .screens import screen
-from .view import Knowledge
 
 END = 'You may think first. End your reply with a line that has "Answer:" and'
 

@@ -11,9 +11,8 @@ import coopbench
 from coopbench import Forfeit, Illegal, Instance, Play, Vocabulary, answer_list, ask, lenient
 from coopbench_codenames.rules import WORDS, read_clue
 
-from .key import AGENTS, AGENTS_A_SIDE, BEST, CARDS, MOST_BONUS, NO_GUESS, PAIRS, Role, Turn, found_in
+from .key import AGENTS, AGENTS_A_SIDE, BEST, CARDS, MOST_BONUS, NO_GUESS, PAIRS, Role, Task, Turn, found_in
 from .prompts import SeatView
-from .view import Task
 
 Ending = Literal["won", "out_of_turns", "assassin", "last_guess_missed", "forfeit"]
 LOST_BY_A_GUESS = ("assassin", "last_guess_missed")

@@ -5,8 +5,7 @@ from typing import Literal
 
 from coopbench import Card, Group, Screen
 
-from .key import AGENTS, NO_GUESS, Role, Turn, found_in, missed_by
-from .view import Knowledge
+from .key import AGENTS, NO_GUESS, Knowledge, Role, Turn, found_in, missed_by
 
 TONES: dict[Role, Literal["good", "bad", "plain"]] = {"agent": "good", "assassin": "bad", "bystander": "plain"}
 HISTORY = ("Clue from", "Clue", "Found", "Missed")

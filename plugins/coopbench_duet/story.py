@@ -5,10 +5,9 @@ from functools import partial
 
 from coopbench import Card, Group, Line, Mark, Screen, Step
 
-from .key import AGENTS, PAIRS, Turn, found_in
+from .key import AGENTS, PAIRS, Knowledge, Turn, found_in
 from .rules import LOST_BY_A_GUESS, Deal, Outcome
 from .screens import TONES
-from .view import Knowledge
 
 BLUNDER: Mark = "blunder"
 

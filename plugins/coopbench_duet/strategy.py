@@ -6,8 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from coopbench_codenames.anchors import blended, card_merits, clue_ideas, first_fair, is_known
-from coopbench_codenames.minds import Merits, merits
+from coopbench_codenames.strategy import Merits, blended, card_merits, clue_ideas, first_fair, is_known, merits
 from coopbench_vectors import ONE
 
 from .habits import Style

@@ -2,7 +2,7 @@
 
 from coopbench import Game, hookimpl
 
-from . import analyses, bots, guide, metrics, population, rules, story
+from . import bots, guide, metrics, rules, story
 
 GAME = Game(
     name="gbs",
@@ -18,11 +18,11 @@ GAME = Game(
     play=rules.play,
     story=story.story,
     metrics=metrics.METRICS,
-    analyses=analyses.ANALYSES,
+    analyses=metrics.ANALYSES,
     instructions=guide.instructions,
     debrief=guide.debrief,
     bots=bots.BOTS,
-    population=population.POPULATION,
+    population=bots.POPULATION,
     stand_in=bots.adaptive,
     references=bots.REFERENCES,
     seatings=lambda settings: [[0]],  # two copies of a player could do the work between them

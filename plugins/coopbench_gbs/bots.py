@@ -1,4 +1,7 @@
-"""The bots that a user can name. The panel's partners are in `population.py`."""
+"""The drawn partners, and the bots that a user can name.
+
+Partners differ in how much of the work they do, and when, so a player must see what is left.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,16 +9,25 @@ from functools import partial
 from itertools import pairwise
 from random import Random
 
-from coopbench import Bot
+import coopbench
+from coopbench import Bot, Population
 
-from .population import Habits, informed, the_rest
 from .prompts import HIGHEST, TARGETS, PlayerView, Round
-from .reckoning import MIDDLE, in_range, needed, others_moved, rounded
+
+MIDDLE = (TARGETS[0] + TARGETS[-1]) / 2
+
+KINDS = {
+    "light": "makes up to half of each change that the sum needs",
+    "eager": "makes well over the whole of each change",
+    "still": "keeps its number for most of a game",
+    "fair": "makes from half of each change to about all of it",
+    "slow": "moves only after every second or third round",
+    "noisy": "makes a large share of each change, and not the same each time",
+}
+_SHARES = {"light": (5, 50), "fair": (55, 110), "eager": (115, 170), "still": (20, 100)}
 
 EAGER = 1.6
 """Copies of `anchor-d` together make this much of the change that is needed."""
-RHYTHMS = [Habits(share=100, waits=waits, period=period) for period in (1, 2, 3) for waits in (0, 1, 5, 6, 7)]
-"""When partners may move, the simplest first."""
 ROUNDING = 2
 """So much squared error can come of rounding, and is no sign of a rhythm."""
 ROUTINE = {
@@ -24,8 +36,131 @@ ROUTINE = {
 }
 """By feedback, the share of the change to make after each round. `scripts/find_routines.py` searched for these."""
 
-Step = tuple[int, float, int]
+Reaction = tuple[int, float, int]
 """A round's number, the change that was needed after it, and the change that the others then made."""
+
+
+def needed(rounds: Sequence[Round]) -> float:
+    """The change in the sum that would reach the target, or else the middle of those still possible."""
+    last = rounds[-1]
+    if last.size is not None:
+        return -last.sign * last.size
+    if last.total is None:
+        return -last.sign * max(1, len(TARGETS) / 2 / 2 ** len(rounds))
+    low, high = TARGETS[0], TARGETS[-1]
+    for _, total, sign, _ in rounds:
+        if total is not None and sign > 0:
+            high = min(high, total - 1)
+        elif total is not None:
+            low = max(low, total + 1)
+    return (low + high) / 2 - last.total
+
+
+def others_moved(before: Round, after: Round) -> int | None:
+    """By how much the other players' numbers changed between two rounds, if the feedback shows it."""
+    if before.total is not None and after.total is not None:
+        moved = after.total - before.total
+    elif before.size is not None and after.size is not None:
+        moved = after.sign * after.size - before.sign * before.size
+    else:
+        return None
+    return moved - (after.number - before.number)
+
+
+def rounded(number: float, rng: Random) -> str:
+    """Rounding at random lets a group move its sum by less than its size."""
+    return str(in_range(math.floor(number + rng.random())))
+
+
+def in_range(number: int) -> int:
+    """The nearest that a player may choose."""
+    return min(HIGHEST, max(0, number))
+
+
+class Habits(coopbench.Habits):
+    """Those of all the partner's copies together. Each makes an equal part."""
+
+    share: int
+    """The percentage of the needed change that they make."""
+    waits: int = 0
+    """The rounds of a game that they sit out, before they first move."""
+    period: int = 1
+    """From then on, they move after every so many rounds."""
+    noise: int = 0
+    """The most percentage points by which a copy's share strays."""
+
+    def describe(self) -> str:
+        """How much they do, when, and from where."""
+        first = self.waits + 1
+        rounds = ", ".join(str(first + step * self.period) for step in range(3))
+        always_moves = first == self.period == 1
+        when = "After each round" if always_moves else f"After rounds {rounds} and so on of each game"
+        others = "" if always_moves else " After any other round, they keep their numbers."
+        noise = f" That share strays by up to {self.noise} percentage points, at random." if self.noise else ""
+        if self.does_little:
+            start = f"add up to {TARGETS[-1] - HIGHEST}"
+        else:
+            start = f"are equal shares of {MIDDLE} among all the players, you included"
+        return (
+            "The other players are all alike. They aim the sum at the target if they hear how far off it was, and "
+            f"else at the middle of the targets still possible. {when}, they together move the sum {self.share}% of "
+            f"the way to that aim, and each rounds its part at random.{noise}{others} Their first numbers in a game "
+            f"{start}."
+        )
+
+    @property
+    def does_little(self) -> bool:
+        """Whether they leave most of the first change to the player."""
+        return self.share_after(1) < 0.5
+
+    def share_after(self, rounds: int) -> float:
+        """What they make, on average, of the change that is needed after so many rounds."""
+        is_moving = rounds > self.waits and (rounds - self.waits - 1) % self.period == 0
+        return self.share / 100 if is_moving else 0
+
+
+def draw(kind: str, settings: object, rng: Random) -> Habits:
+    """One partner of a kind."""
+    share = rng.randint(*_SHARES.get(kind, (60, 170)))
+    if kind == "slow":
+        return Habits(share=share, waits=rng.choice([0, 0, 1]), period=rng.randint(2, 3))
+    if kind == "still":
+        return Habits(share=share, waits=rng.randint(5, 7))
+    return Habits(share=share, noise=rng.randint(15, 40) if kind == "noisy" else 0)
+
+
+def partner(habits: Habits, view: PlayerView, rng: Random) -> str:
+    """One copy's number."""
+    size, rounds = view.setup.group_size, view.rounds
+    if not rounds:
+        return rounded(opening(habits, size), rng)
+    share = habits.share_after(len(rounds)) + rng.uniform(-habits.noise, habits.noise) / 100
+    return rounded(rounds[-1].number + needed(rounds) * share / (size - 1), rng)
+
+
+def opening(habits: Habits, size: int) -> float:
+    """A copy's first number. Those that do little start where the player can reach every target by itself."""
+    return (TARGETS[-1] - HIGHEST) / (size - 1) if habits.does_little else MIDDLE / size
+
+
+def informed(habits: Habits, view: PlayerView, rng: Random) -> str:
+    """Make what the partners will leave."""
+    if not view.rounds:
+        size = view.setup.group_size
+        return rounded(MIDDLE - opening(habits, size) * (size - 1), rng)
+    return the_rest(habits.share_after(len(view.rounds)), view.rounds, rng)
+
+
+def the_rest(others: float, rounds: Sequence[Round], rng: Random) -> str:
+    """The number that completes the needed change, if the others make that share of it."""
+    change = needed(rounds)
+    number = rounds[-1].number + change * (1 - others)
+    return rounded(number, rng) if abs(change) < 1 else str(in_range(round(number)))
+
+
+POPULATION = Population(kinds=KINDS, draw=draw, partner=partner, informed=informed)
+RHYTHMS = [Habits(share=100, waits=waits, period=period) for period in (1, 2, 3) for waits in (0, 1, 5, 6, 7)]
+"""When partners may move, the simplest first."""
 
 
 def random(view: PlayerView, rng: Random) -> str:
@@ -76,14 +211,14 @@ def adaptive(view: PlayerView, rng: Random) -> str:
     return the_rest(share * rhythm.share_after(len(view.rounds)), view.rounds, rng)
 
 
-def _steps(rounds: Sequence[Round]) -> Iterator[Step]:
+def _steps(rounds: Sequence[Round]) -> Iterator[Reaction]:
     for count, (before, after) in enumerate(pairwise(rounds), 1):
         moved = others_moved(before, after)
         if moved is not None:
             yield count, needed(rounds[:count]), moved
 
 
-def _fitted(rhythm: Habits, steps: Sequence[Step]) -> tuple[float, float]:
+def _fitted(rhythm: Habits, steps: Sequence[Reaction]) -> tuple[float, float]:
     """The squared error and the share, by least squares with one imagined step in which the others did half."""
     pairs = [(1, 0.5), *((change * rhythm.share_after(count), moved) for count, change, moved in steps)]
     share = math.fsum(change * moved for change, moved in pairs) / math.fsum(change**2 for change, _ in pairs)

@@ -1,12 +1,15 @@
-"""The figures on the board, each split by kind of feedback. All are fractions, so they pool exactly."""
+"""The figures on the board, which are fractions and so pool exactly; and the report's, by group size and feedback."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from statistics import fmean
+from typing import Any
 
-from coopbench import Metric, Record
+from coopbench import Analysis, Embed, Metric, Plot, Record, Table, mean_line
 
 from .rules import Outcome, Search
 
@@ -14,6 +17,15 @@ Games = Sequence[tuple[int, Search]]
 """Some games of one series, each with its number there."""
 Formula = Callable[[Outcome, Games], tuple[float, float]]
 """Gives a numerator and a denominator. The function's name is the name of the metric."""
+
+MOST_SERIES_DRAWN = 30
+SIZES = {"small": 3, "medium": 7, "large": 1000}
+"""The most players in each. The publication has no groups of 8 or 9; here they are large."""
+ERROR_BIN = 5
+IDEAL_REACH = 50
+"""The ideal reaction is drawn for errors up to this size."""
+FIRST_SWITCHING_ROUND = 2
+STAYING_DECIMALS = 4
 
 
 def solve_rate(series: Outcome, games: Games) -> tuple[float, float]:
@@ -111,4 +123,233 @@ FORMULAS: dict[Formula, str] = {
 }
 METRICS = [
     Metric(formula.__name__, partial(_measure, formula), summary=summary) for formula, summary in FORMULAS.items()
+]
+
+
+@dataclass(frozen=True)
+class Series:
+    """One episode: its id, its players by seat and its games."""
+
+    name: str
+    players: tuple[str, ...]
+    outcome: Outcome
+
+
+Slices = Mapping[tuple[str, str], Mapping[str, list[Series]]]
+"""By size and feedback, then by who is in the group."""
+Points = Callable[[Outcome, int, Search], Iterable[tuple[float, float]]]
+"""What one game adds to a curve, given its series and its number there."""
+
+
+def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
+    """Tables of the metrics, and plots of how groups learn, react and switch.
+
+    Each size of group and kind of feedback is shown apart. The first few series are also drawn one by one.
+    """
+    everything = [Series(record.id, record.players, Outcome.model_validate(record.outcome)) for record in records]
+    slices = _slices(everything)
+    for (size, feedback), groups in slices.items():
+        yield _metrics(size, feedback, groups)
+    yield from _staying(slices)
+    yield Plot(
+        title="Learning across games",
+        caption="Mean rounds in each game of the series. An unsolved game counts all its rounds.",
+        figures=_curves(slices, _rounds_taken, "Game", "Rounds"),
+    )
+    yield Plot(
+        title="Reaction against error",
+        caption=f"Errors in bins of {ERROR_BIN}. A group whose line is steeper than the dashed one overreacts.",
+        figures=_reaction_curves(slices),
+    )
+    yield Plot(
+        title="Switching by round",
+        caption="The share of players who change their number.",
+        figures=_curves(slices, _shares_switching, "Round", "Share switching"),
+    )
+    yield Plot(
+        title="Spread across games",
+        caption="The standard deviation of the group's numbers. It grows if players take on different roles.",
+        figures=_curves(slices, _spread, "Game", "Standard deviation"),
+    )
+    drawn = _of_everyone(everything)
+    yield Plot(
+        title="Numbers and sum against the target",
+        caption=f"Each game of one series, round by round. Drawn for {len(drawn)} of {len(everything)} series.",
+        figures={_label(series): _trace(series) for series in drawn},
+    )
+
+
+def _of_everyone(everything: Sequence[Series]) -> list[Series]:
+    """The first few, after each player's first in the first seat."""
+    firsts = {series.players[0]: series for series in reversed(everything)}
+    drawn = {series.name: series for series in (*reversed(firsts.values()), *everything)}
+    return list(drawn.values())[: max(MOST_SERIES_DRAWN, len(firsts))]
+
+
+def _slices(everything: Sequence[Series]) -> Slices:
+    """Smaller groups come first. A series with both kinds of feedback is in two slices."""
+    slices: defaultdict[tuple[str, str], defaultdict[str, list[Series]]] = defaultdict(lambda: defaultdict(list))
+    for series in sorted(everything, key=lambda series: (len(series.players), _names(series))):
+        size = next(name for name, most in SIZES.items() if len(series.players) <= most)
+        group = " + ".join(_names(series))
+        for feedback in sorted({game.feedback for game in series.outcome.games}):
+            slices[size, feedback][group].append(series)
+    return slices
+
+
+def _names(series: Series) -> list[str]:
+    return sorted(set(series.players))
+
+
+def _label(series: Series) -> str:
+    in_seat_order = " + ".join(dict.fromkeys(series.players))
+    return f"{in_seat_order} ({series.name})"
+
+
+def _metrics(size: str, feedback: str, groups: Mapping[str, list[Series]]) -> Table:
+    rows = []
+    for group, members in groups.items():
+        values = [_pooled(formula, members, feedback) for formula in FORMULAS]
+        rows.append((group, len(members), *values))
+    columns = ("Group", "Series", *(formula.__name__ for formula in FORMULAS))
+    return Table(title=f"{size.capitalize()} groups, {feedback} feedback", columns=columns, rows=tuple(rows))
+
+
+def _pooled(formula: Formula, members: Sequence[Series], feedback: str) -> float | None:
+    fractions = [by_feedback(formula, series.outcome)[feedback] for series in members]
+    numerator = sum(top for top, _ in fractions)
+    denominator = sum(bottom for _, bottom in fractions)
+    return numerator / denominator if denominator else None
+
+
+def _staying(slices: Slices) -> Iterator[Table | Plot]:
+    """How likely each seat is to keep its number from one round to the next."""
+    stays: defaultdict[tuple[str, str], defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    players = set()
+    for (size, feedback), groups in slices.items():
+        for members in groups.values():
+            for series in members:
+                for player, share in _shares_staying(series, feedback):
+                    stays[size, feedback][player].append(share)
+                    players.add(player)
+
+    rows = []
+    for player in sorted(players):
+        means = [fmean(seats[player]) if player in seats else None for seats in stays.values()]
+        rows.append((player, *means))
+    headings = [f"{size}, {feedback}" for size, feedback in stays]
+    yield Table(title="Probability of staying", columns=("Player", *headings), rows=tuple(rows))
+    yield Plot(
+        title="Probability of staying",
+        caption="Its distribution over seats: one value for each seat in each series.",
+        figures={f"{size} groups, {feedback} feedback": _boxes(seats) for (size, feedback), seats in stays.items()},
+    )
+
+
+def _shares_staying(series: Series, feedback: str) -> Iterator[tuple[str, float]]:
+    """Each seat's player, and how often it kept its number. There are none if no game had a second round."""
+    by_round: list[list[bool]] = []
+    for game in series.outcome.games:
+        if game.feedback == feedback:
+            by_round.extend(switches(game))
+    by_seat = zip(*by_round, strict=True)
+    for player, switched in zip(series.players, by_seat, strict=False):
+        yield player, round(1 - fmean(switched), STAYING_DECIMALS)
+
+
+def _boxes(shares: Mapping[str, list[float]]) -> dict[str, Any]:
+    return {
+        "data": [{"type": "box", "name": player, "x": values} for player, values in shares.items()],
+        "layout": {
+            "showlegend": False,
+            "xaxis": {"title": {"text": "Probability of staying"}, "range": [-0.02, 1.02]},
+            "yaxis": {"type": "category", "autorange": "reversed"},
+        },
+    }
+
+
+def _rounds_taken(series: Outcome, number: int, game: Search) -> list[tuple[float, float]]:
+    return [(number, series.rounds(game))]
+
+
+def _binned_reactions(series: Outcome, number: int, game: Search) -> Iterator[tuple[float, float]]:
+    for error, change in reactions(game):
+        yield ERROR_BIN * round(error / ERROR_BIN), change
+
+
+def _shares_switching(series: Outcome, number: int, game: Search) -> Iterator[tuple[float, float]]:
+    for round_number, switched in enumerate(switches(game), FIRST_SWITCHING_ROUND):
+        yield round_number, fmean(switched)
+
+
+def _spread(series: Outcome, number: int, game: Search) -> list[tuple[float, float]]:
+    total, rounds = spread(series, [(number, game)])
+    return [(number, total / rounds)] if rounds else []
+
+
+def _reaction_curves(slices: Slices) -> dict[str, dict[str, Any]]:
+    ideal = {
+        "name": "ideal",
+        "x": [-IDEAL_REACH, IDEAL_REACH],
+        "y": [IDEAL_REACH, -IDEAL_REACH],
+        "mode": "lines",
+        "line": {"dash": "dash", "color": "#000"},
+    }
+    figures = _curves(slices, _binned_reactions, "Last error: sum less target", "Change in the sum")
+    for figure in figures.values():
+        figure["data"].append(ideal)
+    return figures
+
+
+def _curves(slices: Slices, points: Points, across: str, up: str) -> dict[str, dict[str, Any]]:
+    """A figure for each slice, with a curve for each group."""
+    layout = {"xaxis": {"title": {"text": across}}, "yaxis": {"title": {"text": up}, "rangemode": "tozero"}}
+    figures = {}
+    for (size, feedback), groups in slices.items():
+        curves = [mean_line(group, _samples(members, feedback, points)) for group, members in groups.items()]
+        figures[f"{size} groups, {feedback} feedback"] = {"data": curves, "layout": layout}
+    return figures
+
+
+def _samples(members: Sequence[Series], feedback: str, points: Points) -> dict[float, list[float]]:
+    """The values of y at each x, over the games with this feedback."""
+    values: defaultdict[float, list[float]] = defaultdict(list)
+    for series in members:
+        for number, game in enumerate(series.outcome.games, 1):
+            if game.feedback != feedback:
+                continue
+            for x, y in points(series.outcome, number, game):
+                values[x].append(y)
+    return values
+
+
+def _trace(series: Series) -> dict[str, Any]:
+    """The games side by side, with a gap after each."""
+    styles: dict[str, dict[str, Any]] = {"target": {"dash": "dot", "color": "#000"}, "sum": {"width": 3}}
+    for seat, player in enumerate(series.players):
+        styles[f"{player} (P{seat + 1})"] = {"width": 1}
+
+    rows: list[Sequence[int | None]] = []
+    gap = [None] * len(styles)
+    starts, labels = [], []
+    for number, game in enumerate(series.outcome.games, 1):
+        starts.append(len(rows))
+        labels.append(f"{number} {game.feedback[:3]}.")
+        for numbers in game.numbers:
+            rows.append((game.target, sum(numbers), *numbers))
+        rows.append(gap)
+
+    data = []
+    columns = zip(*rows, strict=True)
+    for (name, style), values in zip(styles.items(), columns, strict=True):
+        data.append({"name": name, "y": list(values), "mode": "lines+markers", "marker": {"size": 3}, "line": style})
+    layout = {
+        "xaxis": {"title": {"text": "Game"}, "tickvals": starts, "ticktext": labels},
+        "yaxis": {"title": {"text": "Number"}},
+    }
+    return {"data": data, "layout": layout}
+
+
+ANALYSES = [
+    Analysis(name="groups", analyse=analyse, across=("group_size",), summary="learning, reaction and switching")
 ]

@@ -5,8 +5,8 @@ from functools import partial
 
 from coopbench import Card, Group, Line, Mark, Screen, Step
 
+from .bots import needed
 from .prompts import HIGHEST, PlayerView
-from .reckoning import needed
 from .rules import Deal, Outcome, Search
 
 SLIGHT = 3

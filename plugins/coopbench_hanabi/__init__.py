@@ -2,8 +2,8 @@
 
 from coopbench import Game, Importer, hookimpl
 
-from . import analyses, bots, guide, metrics, population, rules, story
-from .people.importer import IMPORTER
+from . import bots, guide, metrics, rules, story
+from .importer import IMPORTER
 
 GAME = Game(
     name="hanabi",
@@ -19,11 +19,11 @@ GAME = Game(
     play=rules.play,
     story=story.story,
     metrics=metrics.METRICS,
-    analyses=analyses.ANALYSES,
+    analyses=metrics.ANALYSES,
     instructions=guide.instructions,
     debrief=guide.debrief,
     bots=bots.BOTS,
-    population=population.POPULATION,
+    population=bots.POPULATION,
     references=bots.REFERENCES,
     seatings=lambda settings: [[0]],
     history=False,

@@ -3,10 +3,10 @@
 from coopbench import Screen
 
 from .cards import LIVES, PERFECT, TOKENS
-from .narration import narrated
 from .prompts import SeatView
 from .rules import Outcome, Settings
 from .screens import fireworks
+from .wording import narrated
 
 
 def instructions(settings: Settings) -> str:

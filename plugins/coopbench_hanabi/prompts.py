@@ -6,8 +6,8 @@ from coopbench import Screen
 
 from .cards import COLOURS, PERFECT, TOKENS, name
 from .screens import screen
-from .telling import by_colour, happened, slot_line
 from .view import Knowledge
+from .wording import by_colour, happened, slot_line
 
 SHORT_FORM = "\nIn what a card can be, RB12 means a red or blue 1 or 2."
 

@@ -13,8 +13,8 @@ from coopbench import Forfeit, Frozen, Instance, Play, ask, lenient
 
 from .cards import DECK, PERFECT, TOKENS, Card, Move, Turn
 from .prompts import SeatView
-from .reading import read_move
 from .table import Table, hand_size
+from .wording import read_move
 
 KEPT_ANSWERS = 6
 

@@ -7,9 +7,9 @@ import coopbench
 from coopbench import Action, Group, Screen
 
 from .cards import COLOURS, LIVES, PERFECT, RANKS, TOKENS, Card, Move, Told, Turn, hints_for, name
-from .narration import ORDINALS, all_hints, hinted, in_words, narrated, ruled_out, who
 from .table import hand_size
 from .view import Knowledge
+from .wording import ORDINALS, all_hints, hinted, in_words, narrated, ruled_out, who
 
 OPENING = "As a team, build a firework of each colour: a pile from 1 up to 5. You see every hand but your own."
 

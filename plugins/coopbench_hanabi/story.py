@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from coopbench import Line, Mark, Screen, Step
 
-from .cards import Card, Move, Told, Turn, name
-from .deduction import allowed_by, members, unseen
+from .cards import Card, Move, Told, Turn, allowed_by, members, name, unseen
 from .rules import Deal, Outcome, loses_a_needed_card
 from .screens import whole_table
 from .table import Table
-from .telling import hint_in_short
+from .wording import hint_in_short
 
 LONG_SHOT = 0.5
 

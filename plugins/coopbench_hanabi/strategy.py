@@ -4,9 +4,22 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .cards import RANKS, TOKENS, Card, Move, Told, hints_for
+from .cards import (
+    BIT,
+    RANKS,
+    TOKENS,
+    Card,
+    Cards,
+    Move,
+    Told,
+    allowed_by,
+    chance_among,
+    hints_for,
+    narrowed,
+    outlook,
+    unseen,
+)
 from .conventions import SIGNALS, Belief, Convention, Hinted
-from .deduction import BIT, Cards, allowed_by, chance_among, narrowed, outlook, unseen
 from .prompts import SeatView
 
 PATIENCE = 6

@@ -3,8 +3,22 @@
 from collections.abc import Sequence
 from functools import cache
 
-from .cards import COLOURS, LIVES, PERFECT, RANKS, TOKENS, Card, Move, Told, Turn, hints_for
-from .deduction import BIT, Outlook, allowed_by, outlook
+from .cards import (
+    BIT,
+    COLOURS,
+    LIVES,
+    PERFECT,
+    RANKS,
+    TOKENS,
+    Card,
+    Move,
+    Outlook,
+    Told,
+    Turn,
+    allowed_by,
+    hints_for,
+    outlook,
+)
 
 
 class Table:

@@ -6,9 +6,8 @@ from pydantic import SkipValidation
 
 from coopbench import View
 
-from .cards import Card, Told, Turn
-from .deduction import Cards, allowed_by, outlook, unseen
-from .telling import in_short
+from .cards import Card, Cards, Told, Turn, allowed_by, outlook, unseen
+from .wording import in_short
 
 
 class Knowledge(View):

@@ -16,9 +16,8 @@ from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from coopbench import ProviderError
 
-from .decoding import Batch, Row
+from .decoding import Batch, Prefixes, Row, length, shared
 from .options import ModelOptions
-from .prefixes import Prefixes, length, shared
 
 WORTH_SHARING = 32
 """Rows with this many unread tokens in common have them read once."""

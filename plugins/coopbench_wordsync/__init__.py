@@ -2,7 +2,7 @@
 
 from coopbench import Game, Importer, hookimpl
 
-from . import analyses, bots, guide, importer, metrics, population, rules, story
+from . import bots, guide, importer, metrics, rules, story
 
 GAME = Game(
     name="wordsync",
@@ -18,12 +18,12 @@ GAME = Game(
     play=rules.play,
     story=story.story,
     metrics=metrics.METRICS,
-    analyses=analyses.ANALYSES,
+    analyses=metrics.ANALYSES,
     instructions=guide.instructions,
     doubt=guide.doubt,
     debrief=guide.debrief,
     bots=bots.BOTS,
-    population=population.POPULATION,
+    population=bots.POPULATION,
     stand_in=bots.unsure,
     references=bots.REFERENCES,
     panel_problem=bots.panel_problem,

@@ -12,8 +12,8 @@ import numpy as np
 from coopbench import Embed, Plot, Record, Table, mean_line
 
 from . import trajectory
+from .mirroring import Vectors, against_shuffled, distances
 from .rules import Outcome
-from .strategy import Vectors, against_shuffled, distances
 
 LAST_ROUNDS = 5
 MOST_GAMES_DRAWN = 60

@@ -1,8 +1,9 @@
-"""The figures on the board."""
+"""The figures on the board, and the report's analyses. Those load when they are used, since they need numpy."""
 
+from collections.abc import Iterable
 from functools import partial
 
-from coopbench import Metric, Record
+from coopbench import Analysis, Embed, Metric, Plot, Record, Table
 from coopbench_vectors import count_unknown
 
 from .rules import Outcome
@@ -39,3 +40,13 @@ METRICS = [
     Metric("team_forfeit_rate", partial(ended, "forfeit"), summary="games lost to a forfeit by either player"),
     Metric("anchor_unknown_rate", anchor_unknown_rate, summary="words said to a bot that it did not know"),
 ]
+
+
+def words(records: Iterable[Record], embed: Embed) -> Iterable[Table | Plot]:
+    """Results by pair. If `embed` knows any of the words, also convergence, strategies and single games."""
+    from .figures import analyse
+
+    return analyse(records, embed)
+
+
+ANALYSES = [Analysis(name="words", analyse=words, summary="convergence, strategies and trajectories")]

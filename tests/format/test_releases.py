@@ -57,6 +57,7 @@ def stored_figures(results):
     return boards, overall
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_a_folder_shows_the_scores_metrics_and_conversations_that_it_did_and_is_not_rewritten(folder):
     shutil.copytree(DATA / folder, "old")

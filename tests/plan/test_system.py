@@ -49,6 +49,7 @@ def test_it_identifies_the_player_by_its_text_and_may_hold_commas(server):
         coopbench.run(**GAME, players=server.player(options="name=a,system=@kind.txt,temperature=0"), out="out")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sweep", "names"),
     [

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import coopbench
 from coopbench import UsageError
 from coopbench_assign import GAME, grid, rules
-from coopbench_assign.view import Proposal
+from coopbench_assign.grid import Proposal
 from servers import PROPOSAL
 from stock import panel_score, played, standing
 
@@ -129,6 +129,7 @@ def test_what_neither_sees_is_middling_and_neither_seat_does_well_alone(seed):
     )
 
 
+@pytest.mark.slow
 def test_with_the_panel_only_a_player_that_talks_and_listens_does_well():
     def probing(view, rng):
         """Never talks, guesses otherwise at each try, and accepts what it is offered."""

@@ -62,6 +62,7 @@ CHEATS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cheat", CHEATS)
 def test_no_spymaster_gains_from_letters(cheat):
     def spymaster(view, rng):

@@ -67,6 +67,7 @@ def test_it_accepts_every_word_that_a_bot_says():
     assert not rejected(spoken())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("language", "word"), [("es", "perro"), ("de", "straße"), ("eu", "etxe")])
 def test_it_has_other_languages(language, word):
     assert VALIDATORS["dictionary"].connect(language)([word, "zzxq"]) == ["zzxq"]

@@ -33,6 +33,7 @@ def test_a_forfeit_loses_one_game_and_the_series_goes_on():
     assert ([game.ending for game in outcome.games], outcome.score) == (["forfeit", "solved"], 0.5)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 40), st.integers(0, 40))
 def test_a_seat_is_sent_nothing_of_how_the_others_split_their_part(one, other):
     first, second = (played("gbs", [5, part, 40 - part]).pending[0] for part in (one, other))
@@ -97,6 +98,7 @@ def test_the_analysis_compares_sizes_of_group_and_kinds_of_feedback():
     assert len(table(results, "Probability of staying")["bot/anchor-a"]) == 6
 
 
+@pytest.mark.slow
 def test_no_constant_or_fixed_share_does_well_with_the_panel():
     cheats = [lambda view, rng, number=number: str(number) for number in (0, 15, 25, 35)]
     cheats += [partial(bots.adjust, lambda size, rng, share=share: share) for share in (-0.2, 0.1, 0.2, 1 / 3, 0.6, 1)]

@@ -10,12 +10,14 @@ import coopbench
 from coopbench_hanabi import GAME, rules
 from coopbench_hanabi.cards import DECK, Card
 from coopbench_hanabi.table import Table
-from hanabi_oracle import compare
 from stock import mean_score, most_tokens, panel_score, table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
 def test_the_rules_agree_with_openspiels_at_every_turn(players):
+    from hanabi_oracle import compare  # --quick does not install it
+
     assert compare(players, 40).keys() >= {"out_of_lives", "out_of_cards"}
 
 
@@ -107,6 +109,7 @@ def test_a_waiting_seat_sees_its_own_view_and_has_no_buttons():
     assert not any(card.reply or card.actions or card.text == "5\nwhite" for card in cards)
 
 
+@pytest.mark.slow
 def test_each_anchor_is_best_with_itself_and_much_worse_with_the_others():
     scores = {
         (one, other): 25 * mean_score("hanabi", [one, other], 20) for one in GAME.anchors for other in GAME.anchors
@@ -120,6 +123,7 @@ def test_each_anchor_is_best_with_itself_and_much_worse_with_the_others():
     assert 25 * fmean(mean_score("hanabi", ["silent", name], 20) for name in GAME.anchors) < crossed - 3
 
 
+@pytest.mark.slow
 def test_adapting_and_being_told_are_worth_what_the_docs_say_and_a_player_that_never_hints_does_badly():
     routine, adaptive, informed = (panel_score("hanabi", name, 120) for name in ("routine", "adaptive", "informed"))
     assert (adaptive - routine >= 0.05, informed - routine >= 0.1) == (True, True)

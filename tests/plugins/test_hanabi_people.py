@@ -10,10 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import coopbench
-from coopbench_hanabi import GAME, rules
+from coopbench_hanabi import GAME, importer, people, rules
 from coopbench_hanabi.cards import Card
-from coopbench_hanabi.people import cues, logs, model
-from coopbench_hanabi.people.sight import Sight
+from coopbench_hanabi.people import Sight
 from coopbench_hanabi.table import Table
 from stock import mean_score
 
@@ -31,7 +30,7 @@ def line_of(seat, move):
 
 def write_log(seed, after=None, person="anchor-b"):
     """A game among our bots, as the study's program would have logged it. Returns its table."""
-    table = Table(logs.shuffled_deck(seed), players=2, first=0)
+    table = Table(importer.shuffled_deck(seed), players=2, first=0)
     lines = [f"Treatment: ('outer', {seed})", *([f"Old GID: {after:x}"] if after else [])]
     while not table.is_over:
         moves = table.legal_moves()
@@ -54,14 +53,19 @@ def script(*arguments):
 
 
 def test_the_deck_is_shuffled_as_python_2_did_it():
-    assert logs.shuffled_deck(5)[10:14] == (Card("yellow", 2), Card("yellow", 3), Card("yellow", 1), Card("green", 1))
+    assert importer.shuffled_deck(5)[10:14] == (
+        Card("yellow", 2),
+        Card("yellow", 3),
+        Card("yellow", 1),
+        Card("green", 1),
+    )
 
 
 def test_a_log_imports_as_the_episode_that_our_rules_make_of_its_moves():
     table = write_log(1)
     (record,) = imported()
     assert (record.players, record.score) == (("study/outer", "human"), table.points / 25)
-    game = rules.play(rules.Deal(deck=logs.shuffled_deck(1), first=0, settings=rules.Settings()))
+    game = rules.play(rules.Deal(deck=importer.shuffled_deck(1), first=0, settings=rules.Settings()))
     (ask,) = next(game)
     with pytest.raises(StopIteration) as end:
         for move in record.moves:
@@ -76,9 +80,9 @@ def test_an_archive_and_windows_line_ends_give_the_same_episodes():
     plain = imported()
     for path in Path("log").iterdir():
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
-    with tarfile.open("logs.tar.xz", "w:xz") as archive:
+    with tarfile.open("importer.tar.xz", "w:xz") as archive:
         archive.add("log")
-    assert imported("again", "logs.tar.xz") == plain
+    assert imported("again", "importer.tar.xz") == plain
 
 
 def test_games_that_are_left_out_are_counted(caplog):
@@ -110,7 +114,7 @@ def test_a_damaged_log_is_named_and_nothing_is_written(old, new, cause):
 
 def test_a_persons_games_are_linked_in_order():
     write_log(3), write_log(2, after=3), write_log(1, after=2), write_log(4)
-    found = {(log.person, log.number) for log in logs.read_logs(Path("log"))[0]}
+    found = {(log.person, log.number) for log in importer.read_logs(Path("log"))[0]}
     assert found == {("3", 0), ("3", 1), ("3", 2), ("4", 0)}
 
 
@@ -122,8 +126,8 @@ def test_at_any_table_the_cues_are_in_range_and_the_move_is_legal(players, seed)
     while not table.is_over:
         moves = table.legal_moves()
         view = rules.view_of(table, chosen, table.seat, moves)
-        assert set(model.legal_moves(view)) == set(moves.values())
-        noticed = [cues.of_position(Sight(view)), cues.of_move(Sight(view), rng.choice(list(moves.values())))]
+        assert set(people.legal_moves(view)) == set(moves.values())
+        noticed = [people.of_position(Sight(view)), people.of_move(Sight(view), rng.choice(list(moves.values())))]
         assert all(0 <= cue <= 1 for each in noticed for cue in each.values())
         table.make(moves[GAME.bots["random" if rng.random() < 0.1 else "person"](view, rng)])
 
@@ -132,6 +136,7 @@ def test_the_fitted_bot_does_well_with_a_literal_partner():
     assert mean_score("hanabi", ["person", "anchor-a"], episodes=20) > 0.5
 
 
+@pytest.mark.slow
 def test_the_script_learns_the_habits_of_people_it_has_not_seen_and_checks_the_shipped_weights():
     for seed in range(1, 41):
         write_log(seed, person="anchor-c")
@@ -139,13 +144,13 @@ def test_the_script_learns_the_habits_of_people_it_has_not_seen_and_checks_the_s
     assert 0.1 < shipped < learnt - 0.15
     assert script("log", "--out", "weights.npz").returncode == 0
     with np.load("weights.npz") as written:
-        shapes = [{name: each[name].shape[-1] for name in each} for each in (written, model.fitted())]
+        shapes = [{name: each[name].shape[-1] for name in each} for each in (written, people.fitted())]
     assert shapes[0] == shapes[1]
     assert "has no game*.log" in script("--check", "nowhere").stderr
 
 
 def test_the_published_games_import_with_their_scores(shared):
     records = imported(path=shared / "hanabi-people")
-    legal = [log for log in logs.read_logs(shared / "hanabi-people")[0] if not log.has_spare_discard()]
+    legal = [log for log in importer.read_logs(shared / "hanabi-people")[0] if not log.has_spare_discard()]
     assert len(records) == 1051
     assert sorted(record.outcome["fireworks"] for record in records) == sorted(log.score for log in legal)

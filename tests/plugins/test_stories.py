@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import coopbench
 from coopbench import Illegal, Unreadable, answer_choices, answer_number, answer_option
-from coopbench.play.episode import script_of
+from coopbench.engine.episode import script_of
 from coopbench_hanabi import rules as hanabi
 from coopbench_hanabi.cards import DECK, MOVES, Card
 from coopbench_hanabi.story import story
@@ -21,6 +21,7 @@ def told(episode):
     return [(move.line, move.mark) for move in episode.record().moves]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*GAMES, *LONG_GAMES, "assign"])
 @settings(max_examples=25)
 @given(seed=st.integers(0, 1000), garbage=st.sampled_from([0, 0.1, 0.5]))

@@ -49,6 +49,7 @@ def test_a_page_without_categories_proves_nothing_until_the_answer_ends(site):
     assert connect()(["apple"]) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("response", "remedy"),
     [
@@ -68,6 +69,7 @@ def test_a_fault_is_no_verdict(site, response, remedy):
     assert connect()(["apple"]) == []
 
 
+@pytest.mark.slow
 def test_an_outage_leaves_the_episode_unfinished_and_its_replies_are_kept(site, server, quick_retries):
     def run():
         return coopbench.run(

@@ -8,7 +8,7 @@ import pytest
 import coopbench
 from coopbench import UsageError
 from coopbench_vectors import count_unknown, spoken
-from coopbench_wordsync.population import FOLLOW, MINDS, STAY, Habits, partner
+from coopbench_wordsync.bots import FOLLOW, MINDS, STAY, Habits, partner
 from stock import ROOT, panel_score, played, table
 
 TURBO, MINI, OLD = "gpt-4-turbo", "gpt-4o-mini", "gpt-3.5-turbo-0125"
@@ -51,6 +51,7 @@ def test_a_partners_word_is_not_sent_until_the_round_is_over():
     assert 'your partner said "tiger"' in episode.pending[1].messages[-1]["content"]
 
 
+@pytest.mark.slow
 def test_the_strategy_test_tells_the_bots_apart():
     expected = {
         "bot/mirror": "mirroring",
@@ -158,6 +159,7 @@ def test_the_import_reproduces_the_papers_table_and_the_distances(shared):
         assert (seats, previous, midpoint) == pytest.approx(figures, abs=0.005)
 
 
+@pytest.mark.slow
 def test_no_cheat_does_well_with_the_panel_and_adapting_beats_the_routine():
     cheats = [partial(partner, Habits(mind=mind, lean=lean)) for mind in MINDS for lean in (STAY, FOLLOW)]
     cheats.append(lambda view, rng: next(word for word in spoken() if word not in view.used))

@@ -181,7 +181,7 @@ def test_the_page_sorts_and_shows_names_and_replies_as_text(browser, server):
 
 
 def test_the_sample_has_every_teams_worst_episode_and_says_that_it_is_one(monkeypatch):
-    monkeypatch.setattr("coopbench.report.episodes.MOST_EPISODES", 8)
+    monkeypatch.setattr("coopbench.report.page_replays.MOST_EPISODES", 8)
     run = coopbench.run("codenames", players="bot/random", episodes=20)
     page, worst = coopbench.render(run, format="html"), {}
     for record in sorted(coopbench.load(run), key=lambda record: (record.score, record.index)):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import coopbench
-from coopbench.analysis.publishing import public_names, public_text
+from coopbench.scoring.publishing import public_names, public_text
 from servers import completion, error, legal_move
 
 NAMES = ["my_model 100% R&D", "a#b$c{d}~e^f\\g [x]", "é名" + "very-long/" * 8]

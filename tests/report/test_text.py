@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import coopbench
-from coopbench.contracts.measures import Table
-from coopbench.report.sections import Section
-from coopbench.report.text import plain
+from coopbench.contracts.metrics import Table
+from coopbench.report.text import Section, plain
 from servers import completion, legal_move
 
 NAMES = ["=1+1", "a|b", "[bold]<b>x</b>"]

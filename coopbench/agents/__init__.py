@@ -1,1 +1,0 @@
-"""Python functions and classes as players."""

@@ -1,0 +1,1 @@
+"""`verify`, which checks folders, and `check`, which checks games."""

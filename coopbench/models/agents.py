@@ -1,0 +1,244 @@
+"""Python functions and classes as players: naming and loading one, and calling it so that it cannot hold up a run."""
+
+import asyncio
+import inspect
+import re
+import secrets
+import sys
+import threading
+import traceback
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from pydantic import Field
+
+from ..contracts.player import Options, Player, Reply, Request
+from ..errors import UsageError, log, unknown
+from ..files import read_text
+from ..format.record import Record, Usage
+from ..frozen import digest
+from ..keys import safe_message
+from ..threads import in_thread
+from .faults import ProviderError
+
+PYTHON = "python"
+_folders: set[Path] = set()
+"""Those of all the agents' files that this process has run."""
+
+SLOW_SECONDS = 30
+
+
+class Agent:
+    """A function or class together with a player's options: `Agent(my_agent, name="careful", timeout=60)`.
+
+    Without options, the function or class can be passed to `run` as it is.
+    """
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        if not callable(function):
+            raise UsageError(f"an agent is a function or a class, and not a {type(function).__name__}")
+        self.function, self.options = function, options
+
+
+def unwrapped(function: Any) -> Any:
+    """The function or class inside any `functools.partial`."""
+    while isinstance(function, partial):
+        function = function.func
+    return function
+
+
+def own_name(function: Any) -> str:
+    """What a function, a class or an object is called in its program."""
+    inner = unwrapped(function)
+    return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
+
+
+def source_hash(function: Any) -> str:
+    """Of the file that defines it. Where there is none, as at a prompt, it is never the same twice."""
+    inner = unwrapped(function)
+    defined = inner if inspect.isroutine(inner) or inspect.isclass(inner) else type(inner)
+    try:
+        return digest(Path(inspect.getfile(inspect.unwrap(defined))).read_bytes().hex())
+    except (OSError, TypeError):
+        return secrets.token_hex(6)
+
+
+class AgentFiles:
+    """Runs each file once, however many agents come from it."""
+
+    def __init__(self) -> None:
+        self._modules: dict[Path, ModuleType] = {}
+
+    def load(self, where: str) -> Callable[..., Any]:
+        """The function or class at `FILE.py:NAME`."""
+        file, _, name = where.rpartition(":")
+        if not file.endswith(".py") or not name:
+            raise UsageError(f"write an agent as {PYTHON}/FILE.py:NAME, where NAME is a function or class in that file")
+        path = Path(file).expanduser().resolve()
+        if path not in self._modules:
+            self._modules[path] = _run(path, file)
+        names = {key: value for key, value in vars(self._modules[path]).items() if callable(value)}
+        if name not in names:
+            raise unknown(f"function or class in {file}", name, names)
+        function: Callable[..., Any] = names[name]
+        return function
+
+
+def _run(path: Path, file: str) -> ModuleType:
+    """From the source, since Python's cache would miss an edit made within the second."""
+    source = read_text(file if Path(file).exists() else path)
+    _require_own_neighbours(path, source)
+    module = ModuleType(f"_agents_{digest(str(path))}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses and pydantic look a class's module up there
+    if str(path.parent) not in sys.path:
+        sys.path.insert(0, str(path.parent))  # as for a script, so that it can import its neighbours
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise UsageError(safe_message(f"{file} raised {type(error).__name__}: {error}")) from None
+    return module
+
+
+def _require_own_neighbours(path: Path, source: str) -> None:
+    """A process has one module of each name, so two agents' copies of `prompts.py` would be one."""
+    imported = set(re.findall(r"(?m)^\s*(?:from|import)\s+(\w+)", source))
+    for name in {each.stem for each in path.parent.iterdir()} & (imported | sys.modules.keys()):
+        for other in _folders - {path.parent}:
+            if all((each / f"{name}.py").exists() or (each / name).is_dir() for each in (other, path.parent)):
+                raise UsageError(
+                    f"the agents in {other} and {path.parent} each have a module {name}, and would get the same one. "
+                    "Run them in separate commands, into the same --out"
+                )
+    _folders.add(path.parent)
+
+
+class AgentOptions(Options):
+    """Nothing can tell whether a function has changed, so its episodes are used again only under one `version`."""
+
+    operational = Options.operational | {"version"}
+
+    attempts: int = Field(default=1, ge=1, le=100)
+    version: str | None = Field(default=None, coerce_numbers_to_str=True)
+
+
+class AgentPlayer(Player):
+    """A function plays all seats. A class has memory: each seat of each episode gets an instance of its own."""
+
+    reports_cost = True
+
+    def __init__(self, agent: Callable[..., Any], options: AgentOptions) -> None:
+        self.agent, self._options = agent, options
+        self.has_memory = isinstance(unwrapped(agent), type)
+        self.can_remember = self.has_memory and hasattr(unwrapped(agent), "remember")
+        self._instances: dict[tuple[str, int], Any] = {}
+        self._was_slow = False
+        self.has_version = options.version is not None
+        self.revision = f"version {options.version}" if self.has_version else f"source {source_hash(agent)}"
+
+    async def reply(self, request: Request) -> Reply:
+        """The agent's reply. If it raises, only this episode stops, unless it has never replied."""
+        said = await self._ask(request, lambda agent: agent(_copy(request)))
+        if not isinstance(said, str | Reply):
+            raise ProviderError(f"it returned {type(said).__name__}, and not text or a Reply", "refused", usage=Usage())
+        return Reply(text=said) if isinstance(said, str) else said
+
+    async def remember(self, request: Request, reply: Reply) -> None:
+        """Tell a seat's instance of a move that it made before the run was stopped."""
+        await self._ask(request, lambda agent: agent.remember(_copy(request), reply))
+
+    def finished(self, record: Record, verdict: str) -> None:
+        """Let go of the episode's instances."""
+        for seat in range(len(record.players)):
+            self._instances.pop((record.id, seat), None)
+
+    async def _ask(self, request: Request, call: Callable[[Any], Any]) -> Any:
+        if not self.has_memory:
+            return await self._isolated(lambda: call(self.agent))
+        # It is put back only after a call that succeeds, since one that fails may leave its memory half changed.
+        seat = request.episode, request.seat
+        instance = self._instances.pop(seat, None)
+        if request.move == 0:
+            instance = await self._isolated(self.agent)
+        elif instance is None:
+            raise ProviderError("a call failed, so its memory is in doubt; the same command restores it", "refused")
+        try:
+            result = await self._isolated(lambda: call(instance))
+        except ProviderError as error:
+            if error.remedy != "refused":  # the agent itself asks to be tried again
+                self._instances[seat] = instance
+            raise
+        self._instances[seat] = instance
+        return result
+
+    async def _isolated(self, work: Callable[[], Any]) -> Any:
+        """Do the agent's work away from the run's loop, which must stay free to time it out."""
+        slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, self._warn_of_slowness)
+        try:
+            result = await in_thread(lambda: _guarded(work))
+            if inspect.isawaitable(result):
+                awaited = asyncio.run_coroutine_threadsafe(_awaited(result), _agents_loop())
+                return await asyncio.wrap_future(awaited)
+            return result
+        finally:
+            slow.cancel()
+
+    def _warn_of_slowness(self) -> None:
+        if not self._was_slow:
+            self._was_slow = True
+            name, limit = self._options.name or own_name(self.agent), self._options.timeout
+            log.warning("%s has taken over %d s for a reply; its timeout is %s s", name, SLOW_SECONDS, limit)
+
+
+def reply_at_once(agent: Callable[..., Any], request: Request) -> str | Reply:
+    """For a caller who waits anyway, and wants whatever the agent raises."""
+    said = agent(_copy(request))
+    if inspect.iscoroutine(said):
+        said = asyncio.run_coroutine_threadsafe(said, _agents_loop()).result()
+    if not isinstance(said, str | Reply):
+        raise TypeError(f"{own_name(agent)} returned {type(said).__name__}, and not text or a Reply")
+    return said
+
+
+def _copy(request: Request) -> Request:
+    """Agents often add to the messages, which must not change what the episode records."""
+    return replace(request, messages=[message.copy() for message in request.messages])
+
+
+def _guarded(work: Callable[[], Any]) -> Any:
+    try:
+        return work()
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
+        raise _fault(error) from None
+
+
+async def _awaited(result: Awaitable[Any]) -> Any:
+    try:
+        return await result
+    except asyncio.CancelledError as error:
+        task = asyncio.current_task()
+        if task and task.cancelling():
+            raise
+        raise _fault(error) from None  # it came from within the agent, and must not cancel the run
+    except (Exception, SystemExit) as error:
+        raise _fault(error) from None
+
+
+def _fault(error: BaseException) -> ProviderError:
+    if isinstance(error, ProviderError):
+        return error
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
+    place = f" (in {Path(own[0].filename).name}, line {own[0].lineno})" if own else ""
+    return ProviderError(f"it raised {type(error).__name__}{place}: {error}", "refused", usage=Usage())
+
+
+@cache
+def _agents_loop() -> asyncio.AbstractEventLoop:
+    """One for all async agents and all runs, since the clients that they share are tied to a loop."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop

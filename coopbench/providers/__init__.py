@@ -1,1 +1,0 @@
-"""What providers send back, turned into replies and faults."""

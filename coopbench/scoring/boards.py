@@ -1,0 +1,205 @@
+"""The boards, as `leaderboard` returns them and `--format json` writes them."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from ..contracts.metrics import Plot, Table
+from ..format.identity import PlayerKind, Protocol
+from ..format.record import MARKS, Mark
+from ..frozen import Frozen
+
+Interval = tuple[float, float]
+FEWEST_INSTANCES = 6
+"""Two players must share so many to be compared. Fewer show too little of how their scores spread."""
+
+
+class WithPartner(Frozen):
+    """One player's score with one partner, over its roles."""
+
+    score: float
+    interval: Interval
+
+
+class Explained(Frozen):
+    """Why a score is what it is. Each figure is null unless it was played."""
+
+    self_play: float | None = Field(default=None, description="The score with a copy of itself.")
+    self_play_interval: Interval | None = None
+    told: float | None = Field(
+        default=None,
+        description="The score, plus what it gained on the instances where it was told its partner's habits.",
+    )
+    told_interval: Interval | None = None
+    told_gain_interval: Interval | None = Field(default=None, description="That of Told less the score.")
+
+
+class Standing(Explained):
+    """One player on one board. Null is unknown or not played, which is not zero."""
+
+    name: str
+    kind: PlayerKind
+    model: str = Field(description="What was asked for, whatever name it was given.")
+    rank: int | None
+    score: float | None
+    interval: Interval | None
+    roles: dict[str, float | None] = Field(description="The score in each role.")
+    partners: dict[str, WithPartner] = Field(description="The score with each partner, or each kind of the panel's.")
+    cross_play: float | None
+    gap: float | None = Field(description="Self-play less cross-play.")
+    metrics: dict[str, float | None]
+    marks: dict[Mark, float] = Field(description="The share of its replies with each, in the episodes of its score.")
+    planned: int
+    finished: int
+    forfeit_rate: float | None = Field(description="The share of its score's episodes in which it forfeited.")
+    unreadable_rate: float | None = Field(description="The share of its replies that held no legal move.")
+    cut_off_rate: float | None = Field(description="The share of its replies that hit the token limit.")
+    episodes: int = Field(
+        description="The episodes behind the figures below: the finished ones, its self-play and its controls."
+    )
+    replies: int
+    input_tokens: int | None
+    output_tokens: int | None
+    reasoning_tokens: int | None = Field(description="The part of the output spent on reasoning.")
+    cached_tokens: int | None = Field(description="The part of the input read from a cache.")
+    models: tuple[str, ...] = Field(description="The models that answered, by their provider's names.")
+    cost: float | None = Field(description="US dollars, for the finished episodes.")
+    latency: float | None = Field(description="Mean seconds a reply.")
+    partner_forfeit_rate: float | None = Field(description="The share of its episodes in which a partner forfeited.")
+    partner_cost: float | None = Field(description="US dollars for the replies of partners that have no row here.")
+
+
+class TeamScore(Frozen):
+    """One team on one board."""
+
+    players: tuple[str, ...] = Field(description="Names, in seat order.")
+    planned: int
+    finished: int
+    score: float | None
+    metrics: dict[str, float | None]
+
+
+class Difference(Frozen):
+    """The first player's score less the second's, on the instances and partners that they share."""
+
+    players: tuple[str, str]
+    difference: float
+    interval: Interval = Field(description="Of this one difference, with no allowance for the number of pairs.")
+    instances: int
+    separated: bool | None = Field(description="Whether one is shown to be better; null if either has no rank.")
+    more_episodes: int | None = Field(
+        description="If they are not separated, how much higher --episodes would do it four times in five, were the "
+        "difference what it seems. Null if that is over 100,000."
+    )
+
+
+class Reference(Frozen):
+    """What a bot scores with the panel. It is no ranked player: it shows what the players' scores are worth."""
+
+    name: str
+    summary: str
+    score: float
+    instances: int = Field(description="How many of the board's instances it played, from the first on.")
+
+
+class Board(Frozen):
+    """One protocol and one set of partners."""
+
+    game: str
+    protocol: str
+    terms: Protocol
+    partners: tuple[str, ...]
+    panel: bool = Field(description="Whether the partners are the game's panel.")
+    kinds: dict[str, str] = Field(description="How each kind of drawn partner plays, by its name.")
+    suite: str | None = Field(description="The suite and its edition, if the board has its very instances.")
+    role: str | None = Field(description="The one role that the players took; null is all.")
+    seated: bool = Field(description="Whether the teams were seated by hand, and not paired off.")
+    partial: bool = Field(description="Whether a score is on only the first instances, since its run has stopped.")
+    players: tuple[Standing, ...]
+    teams: tuple[TeamScore, ...]
+    differences: tuple[Difference, ...]
+    references: tuple[Reference, ...] = ()
+    floor: float | None = Field(description="The score of bot/random, if it is known.")
+    best_reference: float | None = Field(description="The score of the best reference bot.")
+    notes: tuple[str, ...]
+
+
+class OverallStanding(Explained):
+    """One player's mean over games, and its score in each."""
+
+    name: str
+    kind: PlayerKind
+    model: str
+    rank: int | None = Field(description="Null if it has no rank in one of the games.")
+    score: float
+    interval: Interval
+    games: dict[str, float]
+    cost: float | None = Field(description="US dollars, over all the games.")
+    partner_cost: float | None
+
+
+class OverallReference(Frozen):
+    """One reference's mean over games, and its score in each."""
+
+    name: str
+    score: float
+    games: dict[str, float]
+
+
+class Overall(Frozen):
+    """The mean over games, for the players that have a score in all of them."""
+
+    partners: tuple[str, ...] = Field(description='Names, or "panel" where each game has a panel of its own.')
+    panel: bool = Field(description="Whether the partners are each game's panel.")
+    suite: str | None = Field(description="The suite and its edition, if the games' boards are the whole of one.")
+    protocols: dict[str, str] = Field(description="By game.")
+    partial: bool = Field(description="Whether any of the games' boards is.")
+    players: tuple[OverallStanding, ...]
+    differences: tuple[Difference, ...]
+    references: tuple[OverallReference, ...] = Field(description="Those that every game has.")
+    floor: float | None = Field(description="The score of bot/random, if it is known.")
+    best_reference: float | None = Field(description="The mean of each game's best reference bot.")
+    notes: tuple[str, ...]
+
+
+class Findings(Frozen):
+    """What one analysis found."""
+
+    game: str
+    name: str
+    protocols: tuple[str, ...]
+    tables: tuple[Table, ...]
+    plots: tuple[Plot, ...]
+    notes: tuple[str, ...]
+
+
+class Leaderboard(Frozen):
+    """The boards of any number of run folders."""
+
+    schema_version: Literal[4] = 4
+    boards: tuple[Board, ...]
+    overall: tuple[Overall, ...]
+    analyses: tuple[Findings, ...]
+    notes: tuple[str, ...]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One flat row for each player on each board, as `pandas.DataFrame` takes them."""
+        return [_row(board, player) for board in self.boards for player in board.players]
+
+
+def _row(board: Board, player: Standing) -> dict[str, Any]:
+    low, high = player.interval or (None, None)
+    row: dict[str, Any] = {"game": board.game, "protocol": board.protocol, "partners": ", ".join(board.partners)}
+    row |= {"role": board.role, "player": player.name, "rank": player.rank}
+    row |= {"score": player.score, "low": low, "high": high}
+    for name, value in player.model_dump(exclude={"name", "interval", "roles", "partners", "metrics", "marks"}).items():
+        if name.endswith("_interval"):
+            row[name.replace("interval", "low")], row[name.replace("interval", "high")] = value or (None, None)
+        else:
+            row[name] = value
+    row |= {f"{mark}_rate": player.marks.get(mark) for mark in MARKS}
+    row["models"], row["partial"] = ", ".join(player.models), board.partial
+    by_role = {f"score_as_{role}": score for role, score in player.roles.items()}
+    for name, value in (by_role | player.metrics).items():
+        row[f"metric_{name}" if name in row else name] = value
+    return row

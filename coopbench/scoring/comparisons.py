@@ -1,0 +1,185 @@
+"""Paired comparisons: of two players, and the ranks that follow; and of one player under Told and without.
+
+docs/ranking.md gives the reasons and the simulations.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from .boards import FEWEST_INSTANCES, Difference, Interval
+from .intervals import ALPHA, NOISE, Mean, Sample, Scores, overall_interval, score_interval
+
+MAIN_SHARE = 0.8
+"""The part of `ALPHA` for the pairs with the most instances. The rest is for all other pairs."""
+POWER = 0.8
+MOST_MORE = 100_000
+
+Pair = tuple[str, str]
+
+
+def paired(differences: Scores, one: float, other: float) -> Sample:
+    """One player's score less another's in a game, from that on each instance and from their two scores.
+
+    What has not been seen is an instance on which one fails outright, or the other wins outright.
+    """
+    return Sample.of(differences, worst=-max(other, 1 - one), best=max(one, 1 - other))
+
+
+@dataclass(frozen=True)
+class Contrast(Mean):
+    """The mean of two players' `paired` differences in one or more games."""
+
+    @classmethod
+    def if_all_known(cls, games: Sequence[Sample | None]) -> "Contrast | None":
+        """None if any game has no differences, since the others would pass for the whole."""
+        known = tuple(filter(None, games))
+        return cls(known) if len(known) == len(games) else None
+
+    @property
+    def instances(self) -> int:
+        """How many the two share, in the game where they share the fewest."""
+        return min(game.instances for game in self.games)
+
+    @cached_property
+    def chance(self) -> float:
+        """That of so large a difference between equals; 1 if there are too few instances to say."""
+        return self.p() if self.instances >= FEWEST_INSTANCES and abs(self.value) > NOISE else 1
+
+    def interval(self) -> Interval:
+        """The 95% interval of this one difference. Too few instances get an outright win for each side in each game."""
+        if self.instances >= FEWEST_INSTANCES:
+            low, high = super().interval()
+        else:
+            padded = Mean(tuple(game.plus(-1).plus(1) for game in self.games))
+            low, high = padded.bound(ALPHA / 2), padded.bound(1 - ALPHA / 2)
+        return max(-1, low), min(1, high)
+
+    def more_needed(self, level: float) -> int | None:
+        """The further instances in each game that would give `POWER` at this level, if the difference is as seen."""
+        sign = 1 if self.value > 0 else -1
+
+        def is_enough(more: int) -> bool:
+            if self.instances + more < FEWEST_INSTANCES:
+                return False
+            grown = Mean(tuple(game.grown(more) for game in self.games))
+            luck = float(ndtri(POWER)) * grown.error()[0]
+            quantile = level / 2 if sign > 0 else 1 - level / 2
+            return all(sign * each.bound(quantile) >= luck for each in grown.with_unseen(is_worst=sign > 0))
+
+        more = bisect_left(range(MOST_MORE), True, lo=1, key=is_enough)
+        return more if more < MOST_MORE else None
+
+
+class Comparisons:
+    """All pairs of some players, of whom the `ranked` ones are tested against each other. Both are best first."""
+
+    def __init__(
+        self, best_first: Sequence[str], ranked: Sequence[str], contrast: Callable[[str, str], Contrast | None]
+    ) -> None:
+        found = {pair: contrast(*pair) for pair in combinations(best_first, 2)}
+        self._contrasts = {pair: each for pair, each in found.items() if each}
+        self._tested = {pair: each for pair, each in self._contrasts.items() if set(pair) <= set(ranked)}
+        self._separated: set[Pair] = set()
+        self._levels: dict[Pair, float] = {}
+        """For each pair that is not separated, the chance that it would have needed."""
+
+        # Apart, so that a newcomer with few instances changes nothing between those who have many.
+        most = max((each.instances for each in self._tested.values()), default=0)
+        main = {pair: each for pair, each in self._tested.items() if each.instances > most / 2}
+        self._test(main, MAIN_SHARE * ALPHA)
+        self._test({pair: each for pair, each in self._tested.items() if pair not in main}, (1 - MAIN_SHARE) * ALPHA)
+
+        ranks = dict.fromkeys(ranked, 1)
+        for one, other in self._separated:
+            ranks[other if self._tested[one, other].value > 0 else one] += 1
+        self.ranks = _never_falling(ranks, {name for pair in main for name in pair} or set(ranked))
+        """One more than the number of players shown to be better, but no worse than any rank below it."""
+
+    def differences(self) -> tuple[Difference, ...]:
+        """Every pair that has an instance in common, in the order of the players."""
+        return tuple(
+            Difference(
+                players=pair,
+                difference=contrast.value,
+                interval=contrast.interval(),
+                instances=contrast.instances,
+                separated=pair in self._separated if pair in self._tested else None,
+                more_episodes=contrast.more_needed(self._levels[pair]) if pair in self._levels else None,
+            )
+            for pair, contrast in self._contrasts.items()
+        )
+
+    def _test(self, contrasts: Mapping[Pair, Contrast], alpha: float) -> None:
+        """Holm's method: from the clearest difference on, each must pass at `alpha` over the number still untested."""
+        clearest_first = sorted(contrasts, key=lambda pair: contrasts[pair].chance)
+        for place, pair in enumerate(clearest_first):
+            level = alpha / (len(contrasts) - place)
+            if contrasts[pair].chance > level:
+                self._levels |= dict.fromkeys(clearest_first[place:], level)
+                return
+            self._separated.add(pair)
+
+
+def _never_falling(ranks: Mapping[str, int], main: set[str]) -> dict[str, int]:
+    """A rank only ever improves, since a wrong verdict is worse than a tie.
+
+    A newcomer, which is not among the `main` players, must not tie all those above it. Where it would, it has no rank.
+    """
+    best_below, tied = len(ranks), {}
+    for name in reversed(list(ranks)):
+        tied[name] = min(ranks[name], best_below)
+        if name in main:
+            best_below = tied[name]
+    above, kept = 1, {}
+    for name in ranks:
+        if tied[name] >= above:
+            kept[name] = above = tied[name]
+    return kept
+
+
+@dataclass(frozen=True)
+class Controls:
+    """One player's in one game."""
+
+    alone: Scores
+    """Its scores with itself."""
+    told: Sample | None
+    """Its score when told, less that when not."""
+
+
+def gain(one: Scores | None, other: Scores | None) -> Sample | None:
+    """One less the other, on the instances that both have. Each has a score for every instance, or NaN."""
+    if one is None or other is None:
+        return None
+    width = min(len(one), len(other))
+    both = np.array([one[:width], other[:width]])
+    one, other = both[:, ~np.isnan(both).any(axis=0)]
+    return paired(one - other, float(one.mean()), float(other.mean())) if len(one) else None
+
+
+def explained(games: Sequence[Controls], score: float | None, interval: Interval | None) -> dict[str, Any]:
+    """The fields of `Explained` that every game has, for a player with this score."""
+    fields: dict[str, Any] = {}
+    alone = [game.alone for game in games]
+    if all(map(len, alone)):
+        fields["self_play"] = round(fmean(each.mean() for each in alone), 12)
+        fields["self_play_interval"] = overall_interval(alone) if len(alone) > 1 else score_interval(alone[0])
+    told = Contrast.if_all_known([game.told for game in games])
+    if told and score is not None and interval:
+        # The controls may have fewer instances than the score. Adding the gain keeps their luck out of Told.
+        low, high = told.interval()
+        value = min(1, max(0, score + told.value))
+        below = math.hypot(score - interval[0], told.value - low)
+        above = math.hypot(interval[1] - score, high - told.value)
+        fields |= {"told": value, "told_interval": (max(0, value - below), min(1, value + above))}
+        fields["told_gain_interval"] = low, high
+    return fields

@@ -1,0 +1,117 @@
+"""The mean over games."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import fmean
+
+from ..plan.estimate import total_if_all_known
+from ..plan.players import PANEL
+from .boards import Board, Overall, OverallReference, OverallStanding, Standing
+from .comparisons import Comparisons, Contrast, explained
+from .intervals import overall_interval
+from .ranking import TOO_FEW_TO_PLACE, Ranking
+
+
+def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
+    """A table for each set of partners that several games share, where the games' panels count as one set.
+
+    A game brings its fullest board. A whole suite keeps a table of its own, whatever other games there are.
+    """
+    by_partners: defaultdict[tuple[str, ...], dict[str, Ranking]] = defaultdict(dict)
+    for ranking in sorted(boards, key=lambda ranking: (-len(ranking.ranks), -ranking.terms.version)):
+        board = boards[ranking]
+        if not board.seated and not board.role and board.terms.split == "test" and not board.terms.control:
+            by_partners[(PANEL,) if board.panel else board.partners].setdefault(board.game, ranking)
+    for partners, by_game in by_partners.items():
+        games = {by_game[game]: boards[by_game[game]] for game in sorted(by_game)}
+        of_suite = {ranking: board for ranking, board in games.items() if board.suite}
+        has_more = of_suite and len(of_suite) < len(games) and _suite(list(of_suite))
+        for own in (of_suite, games) if has_more else (games,):
+            if len(own) > 1 and set.intersection(*(set(ranking.scores) for ranking in own)):
+                named = {board.partners for board in own.values()}
+                yield _table(named.pop() if len(named) == 1 else partners, own)
+
+
+def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall:
+    def contrast(one: str, other: str) -> Contrast | None:
+        return Contrast.if_all_known([ranking.paired(one, other) for ranking in games])
+
+    rows: defaultdict[str, dict[str, Standing]] = defaultdict(dict)
+    for board in games.values():
+        for player in board.players:
+            if player.score is not None:
+                rows[player.name][board.game] = player
+    scores = {name: [ranking.scores[name] for ranking in games] for name in rows if len(rows[name]) == len(games)}
+    ranked = [name for name in scores if all(player.rank for player in rows[name].values())]
+    order = sorted(scores, key=lambda name: (name not in ranked, -fmean(scores[name]), name))
+    comparisons = Comparisons(order, ranked, contrast)
+    order.sort(key=lambda name: name not in comparisons.ranks)
+    unplaced = [f"{name} has no rank: {TOO_FEW_TO_PLACE}." for name in ranked if name not in comparisons.ranks]
+
+    def standing(name: str) -> OverallStanding:
+        own = list(rows[name].values())
+        score, interval = fmean(scores[name]), overall_interval([ranking.values[name] for ranking in games])
+        return OverallStanding(
+            **explained([ranking.controls(name) for ranking in games], score, interval),
+            name=name,
+            kind=own[0].kind,
+            model=own[0].model,
+            rank=comparisons.ranks.get(name),
+            score=score,
+            interval=interval,
+            games=dict(zip(rows[name], scores[name], strict=True)),
+            cost=total_if_all_known(player.cost for player in own),
+            partner_cost=total_if_all_known(player.partner_cost for player in own),
+        )
+
+    boards = games.values()
+    return Overall(
+        partners=partners,
+        panel=all(board.panel for board in boards),
+        suite=_suite(list(games)),
+        protocols={board.game: board.protocol for board in boards},
+        partial=any(board.partial for board in boards),
+        players=tuple(map(standing, order)),
+        differences=comparisons.differences(),
+        references=tuple(_references(list(boards))),
+        floor=_mean(board.floor for board in boards),
+        best_reference=_mean(board.best_reference for board in boards),
+        notes=(*_on_partial_boards(games), *unplaced, *_notes(rows, [board.game for board in boards])),
+    )
+
+
+def _suite(games: Sequence[Ranking]) -> str | None:
+    first, *others = (ranking.edition() for ranking in games)
+    is_whole = first and len(first.instances) == len(games) and all(each == first for each in others)
+    return first.title if first and is_whole else None
+
+
+def _references(boards: Sequence[Board]) -> list[OverallReference]:
+    scores: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for board in boards:
+        for reference in board.references:
+            scores[reference.name][board.game] = reference.score
+    common = {name: games for name, games in scores.items() if len(games) == len(boards)}
+    found = (OverallReference(name=name, score=fmean(games.values()), games=games) for name, games in common.items())
+    return sorted(found, key=lambda each: -each.score)
+
+
+def _on_partial_boards(games: Mapping[Ranking, Board]) -> Iterator[str]:
+    for name in dict.fromkeys(name for ranking in games for name in ranking.partial):
+        shares = [f"{each.terms.game} {each.share_finished(name)}" for each in games if name in each.partial]
+        yield f"Partial: the score of {name} is on its first instances ({', '.join(shares)})."
+
+
+def _notes(rows: Mapping[str, Mapping[str, Standing]], games: list[str]) -> Iterator[str]:
+    for name, own in rows.items():
+        unranked = [game for game, player in own.items() if player.rank is None]
+        if len(own) == len(games) and unranked:
+            yield f"{name} has no rank here, since it has none in {', '.join(unranked)}."
+        elif len(own) < len(games) and any(player.kind != "bot" for player in own.values()):
+            yield f"{name} is left out: it has no score in {', '.join(game for game in games if game not in own)}."
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    """None if any is."""
+    every = list(values)
+    return None if None in every else fmean(value or 0 for value in every)

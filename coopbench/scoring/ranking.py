@@ -1,0 +1,303 @@
+"""Scoring and ranking one board."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from statistics import fmean
+from typing import SupportsFloat
+
+import numpy as np
+
+from ..engine.references import RANDOM
+from ..format.identity import CLIENT, DRAWN, PEOPLE
+from ..format.manifest import Edition
+from ..models.faults import ailment
+from ..plan.players import PANEL
+from .boards import FEWEST_INSTANCES, Board, Reference, Standing, TeamScore, WithPartner
+from .comparisons import Comparisons, Contrast, Controls, explained, gain, paired
+from .intervals import Sample, Scores, by_instance, score_interval
+from .layouts import Layout, Pairing, out_of_turn, shortfall, teams_of
+from .replies import Effort, Marks, Sums
+from .tally import Tally, TeamTally
+
+TOO_FEW_TO_PLACE = "it has too few instances to be placed among the others; raise its --episodes"
+
+
+class Ranking:
+    """The numbers behind a board."""
+
+    def __init__(self, tally: Tally, layout: Layout) -> None:
+        self.tally, self.layout = tally, layout
+        self.terms = tally.protocols[layout.protocol].brief
+        self._teams = {name: teams_of(own.values()) for name, own in layout.players.items()}
+        self._tasks = {task: pairing for own in layout.players.values() for task, pairing in own.items()}
+        """Each of the board's tasks, with some player's pairing in it."""
+        self._shortfalls = {name: shortfall(own.values()) for name, own in layout.players.items()}
+        self._cuts = {name: self._cut(name) for name in layout.players}
+        """For each player, the number of the first instance that does not count."""
+        width = 1 + max(max(team.indices, default=0) for team in layout.teams())
+        self._matrix = {name: self._tasks_by_instance(name, width) for name in layout.players}
+        self.values = {name: by_instance(matrix) for name, matrix in self._matrix.items()}
+        """For each player, one value an instance: the sample that its interval rests on."""
+        self.scores = {name: _clipped(values.mean()) for name, values in self.values.items() if len(values)}
+        self.lacks = {name: self._lack(name) for name in layout.players}
+        """For each player, why it has no rank, or None."""
+        self.order = sorted(layout.players, key=lambda name: (bool(self.lacks[name]), -self.scores.get(name, -1), name))
+        ranked = [name for name in self.order if not self.lacks[name]]
+        self._comparisons = Comparisons(() if layout.seated else self.order, ranked, self._contrast)
+        self.ranks = self._comparisons.ranks
+        self.lacks |= {name: TOO_FEW_TO_PLACE for name in ranked if name not in self.ranks}
+        self.order.sort(key=lambda name: name not in self.ranks)
+        self.partial = [name for name in self.order if self._cuts[name] < math.inf]
+        """The players whose scores are on only their first instances."""
+        self._told = Ranking(tally, layout.told) if layout.told else None
+
+    def paired(self, one: str, other: str) -> Sample | None:
+        """One player's score less another's, on the tasks and instances that both have played, if there are any."""
+        differences = by_instance(self._matrix[one] - self._matrix[other])
+        return paired(differences, self.scores[one], self.scores[other]) if len(differences) else None
+
+    def _contrast(self, one: str, other: str) -> Contrast | None:
+        return Contrast.if_all_known([self.paired(one, other)])
+
+    def controls(self, name: str) -> Controls:
+        """A player's Self and Told."""
+        told = self._told.whole_instances(name) if self._told else None
+        return Controls(self._alone(name), gain(told, self.whole_instances(name)))
+
+    def whole_instances(self, name: str) -> Scores | None:
+        """A player's score on each instance, and NaN where it lacks a task. None if it is not on the board."""
+        if name not in self._matrix:
+            return None
+        matrix = self._matrix[name]
+        has_one_task_each = self.layout.contest and self.layout.contest.seats_in_turn
+        whole: Scores = np.fmax.reduce(matrix) if has_one_task_each else matrix.mean(axis=0)
+        return whole
+
+    def instances(self) -> list[int]:
+        """The numbers of the instances that anyone has a score on."""
+        is_scored = ~np.isnan(np.array(list(self._matrix.values()))).all(axis=(0, 1))
+        return [int(index) for index in np.flatnonzero(is_scored)]
+
+    def most_instances(self) -> int:
+        """The most that a player has a score on. People spread over more than they each play, and set no standard."""
+        return max((len(values) for name, values in self.values.items() if name != PEOPLE), default=0)
+
+    def edition(self) -> Edition | None:
+        """That of the suite whose very instances a panel board has, if there is one."""
+        if not self.layout.panel or self.layout.role:
+            return None
+        planned = {index for own in self.layout.players.values() for each in own.values() for index in _planned(each)}
+        fitting = (each for each in self.tally.editions if each.instances.get(self.layout.protocol) == len(planned))
+        return next(fitting, None) if planned == set(range(len(planned))) else None
+
+    def share_finished(self, name: str) -> str:
+        """How many of its instances a partial score rests on, in words."""
+        planned = {index for pairing in self.layout.players[name].values() for index in _planned(pairing)}
+        return f"{len(self.values[name]):,} of {len(planned):,}"
+
+    def board(self, references: Sequence[Reference], notes: Sequence[str]) -> Board:
+        """The board, as it is published."""
+        scores, edition = {each.name: each.score for each in references} | self.scores, self.edition()
+        return Board(
+            game=self.terms.game,
+            protocol=self.layout.protocol,
+            terms=self.terms,
+            partners=self.layout.partners,
+            panel=self.layout.panel,
+            kinds=self._kinds(),
+            suite=edition.title if edition else None,
+            role=self.layout.role,
+            seated=self.layout.seated,
+            partial=bool(self.partial),
+            players=tuple(map(self._standing, self.order)),
+            teams=tuple(map(self._team_score, self.layout.teams())),
+            differences=self._comparisons.differences(),
+            references=tuple(references),
+            floor=scores.get(RANDOM),
+            best_reference=max((each.score for each in references if each.name != RANDOM), default=None),
+            notes=tuple(notes),
+        )
+
+    def _kinds(self) -> dict[str, str]:
+        about, kinds = self.tally.about.get(self.layout.protocol), {}
+        for name in self.layout.partners:
+            if name.startswith(DRAWN) and self.tally.player_kinds[name] == "model":
+                kinds[name] = f"is played by {self.tally.models[name]}"
+            elif about and name.partition("#")[0] in about.kinds:
+                kinds[name] = about.kinds[name.partition("#")[0]]
+        return kinds
+
+    def _cut(self, name: str) -> float:
+        """A player that cannot be ranked anyway keeps a score on all that it has finished.
+
+        A server's client is one, since it chooses where to stop.
+        """
+        own = self._shortfalls[name]
+        if own.has_own_fault or self.tally.models[name].startswith(CLIENT) or not own.finished_before:
+            return math.inf
+        return own.finished_before
+
+    def _tasks_by_instance(self, name: str, width: int) -> Scores:
+        own, unplayed = self.layout.players[name], np.full(width, np.nan)
+        rows = (self._counted_means(name, own[task], width) if task in own else unplayed for task in self._tasks)
+        return np.array(list(rows))
+
+    def _counted_means(self, name: str, pairing: Pairing, width: int = 0) -> Scores:
+        """Without the instances that a partial score leaves out."""
+        means = _means(pairing, width)
+        return np.where(np.arange(len(means)) < self._cuts[name], means, np.nan)
+
+    def _mean(self, name: str, pairings: Iterable[Pairing]) -> float | None:
+        """Each pairing weighs the same."""
+        scores = [_score(self._counted_means(name, pairing)) for pairing in pairings]
+        known = [score for score in scores if score is not None]
+        return _clipped(fmean(known)) if known else None
+
+    def _lack(self, name: str) -> str | None:
+        """Why a player has no rank, if it has none."""
+        if not self._teams[name]:
+            return "it has played only with itself, and a score is play with others"
+        instances, unfinished = len(self.values[name]), self._shortfalls[name].unfinished
+        furthest = max(
+            (len(self.values[each]) for each in self.values if self.tally.player_kinds[each] == "model"), default=0
+        )
+        if unfinished and (self._cuts[name] == math.inf or 2 * instances < furthest):
+            return f"{unfinished} of its episodes are unfinished"
+        if cause := ailment(Effort.of(team.effort[name] for team in self._teams[name]).statuses):
+            return cause  # its score says nothing of how it cooperates
+        rows = zip(self._tasks.values(), self._matrix[name], strict=True)
+        unplayed = [task for task, row in rows if np.isnan(row).all()]
+        if name == PEOPLE:  # a person never holds two seats
+            unplayed = [task for task in unplayed if task.seats == 1]
+        else:
+            unplayed = [task for task in unplayed if task.partner != name]
+        if not instances or unplayed:
+            return "it has not played with every partner in every role"
+        if instances < FEWEST_INSTANCES <= self.most_instances():
+            return (
+                f"it has played {instances} instances, and a comparison needs {FEWEST_INSTANCES}; raise its --episodes"
+            )
+        return None
+
+    def _standing(self, name: str) -> Standing:
+        teams, pairings = self._teams[name], self.layout.players[name].values()
+        alone = self._team_of_copies(name)
+        interval = score_interval(self.values[name]) if name in self.scores else None
+        figures = explained([self.controls(name)], self.scores.get(name), interval)
+        self_play = figures.get("self_play")
+        cross_play = self._mean(name, (each for each in pairings if each.turns or alone not in each.teams))
+        planned, finished = _counts(pairings)
+        forfeits = sum(team.effort[name].forfeits for team in teams)
+        partner_forfeits = sum(team.partner_forfeits[name] for team in teams)
+        episodes = sum(len(team.indices) for team in teams)
+        paid_for = [*self.layout.teams_with(name), *self.layout.briefed_teams(name)]
+        roles = [role for role in dict.fromkeys(self.terms.roles) if any(role in each.roles for each in pairings)]
+        return Standing(
+            name=name,
+            kind=self.tally.player_kinds[name],
+            model=self.tally.models[name],
+            rank=self.ranks.get(name),
+            score=self.scores.get(name),
+            interval=interval,
+            roles={role: self._mean(name, (each for each in pairings if role in each.roles)) for role in roles},
+            partners=self._with_partners(name),
+            **figures,
+            cross_play=cross_play,
+            gap=None if self_play is None or cross_play is None else self_play - cross_play,
+            metrics=self._metrics(teams),
+            marks=Marks.of(team.marks[name] for team in teams).rates(),
+            planned=planned,
+            finished=finished,
+            **Effort.of(team.effort[name] for team in paid_for).figures(),
+            forfeit_rate=forfeits / episodes if episodes else None,
+            partner_forfeit_rate=partner_forfeits / episodes if episodes else None,
+            partner_cost=self._partner_cost(teams),
+        )
+
+    def _team_of_copies(self, name: str) -> TeamTally | None:
+        copies = (name,) * len(self.terms.roles)
+        return None if name == PEOPLE else self.tally.teams.get((self.layout.protocol, copies))
+
+    def _alone(self, name: str) -> Scores:
+        """An anchor meets itself in its turn, and those few instances are not to be set beside its score."""
+        alone = self._team_of_copies(name)
+        contest = self.layout.contest
+        is_anchor = contest and name in contest.in_turn
+        if alone is None or (contest and is_anchor and not out_of_turn(alone.indices, contest.turn_of(name))):
+            return np.empty(0)
+        means = self._counted_means(name, Pairing(frozenset(), (alone,)))
+        return means[~np.isnan(means)]
+
+    def _partner_cost(self, teams: Sequence[TeamTally]) -> float | None:
+        """A partner that has a row has its cost there."""
+        efforts = (
+            effort
+            for team in teams
+            for partner, effort in team.effort.items()
+            if partner not in self.layout.players and self.tally.player_kinds[partner] == "model"
+        )
+        together = Effort.of(efforts)
+        return together.cost if together.statuses else 0
+
+    def _with_partners(self, name: str) -> dict[str, WithPartner]:
+        found, contest = {}, self.layout.contest
+        if contest is None:
+            return {}
+        for partner in self.layout.partners:
+            rows = [task.partner == (PANEL if partner in contest.in_turn else partner) for task in self._tasks.values()]
+            values = by_instance(self._matrix[name][rows][:, contest.turn_of(partner)])
+            if len(values):
+                found[partner] = WithPartner(score=_clipped(values.mean()), interval=score_interval(values))
+        return found
+
+    def _team_score(self, team: TeamTally) -> TeamScore:
+        return TeamScore(
+            players=team.players,
+            planned=team.planned,
+            finished=team.finished,
+            score=_score(_means(Pairing(frozenset(), (team,)))),
+            metrics=self._metrics([team]),
+        )
+
+    def _metrics(self, teams: Sequence[TeamTally]) -> dict[str, float | None]:
+        numerators = sum((team.numerators for team in teams), Sums())
+        denominators = sum((team.denominators for team in teams), Sums())
+        return self.tally.measurer.values(self.terms, numerators, denominators)
+
+
+def _means(pairing: Pairing, width: int = 0) -> Scores:
+    """The mean over the teams on each instance, and NaN where none has played. A team counts once, however often."""
+    width = max([width, *(1 + max(team.indices, default=0) for team in pairing.teams)])
+    total, playing = np.zeros(width), np.zeros(width)
+    for team in pairing.teams:
+        left_out = team.spoilt if pairing.is_peoples else []
+        indices, scores = np.delete(team.indices, left_out), np.delete(team.scores, left_out)
+        counts, turn = np.bincount(indices, minlength=width), pairing.turns.get(team, slice(None))
+        total[turn] += (np.bincount(indices, scores, width) / np.maximum(counts, 1))[turn]
+        playing[turn] += counts[turn] > 0
+    return np.where(playing, total / np.maximum(playing, 1), np.nan)
+
+
+def _planned(pairing: Pairing) -> Iterator[int]:
+    for team in pairing.teams:
+        yield from pairing.counted(team, team.planned_indices())
+
+
+def _counts(pairings: Collection[Pairing]) -> tuple[int, int]:
+    """The episodes planned and finished, but for those that a team has played for another board."""
+    planned = finished = 0
+    for team in teams_of(pairings):
+        indices = team.planned_indices()
+        elsewhere = indices.difference(*(each.counted(team, indices) for each in pairings if team in each.teams))
+        planned += team.planned - len(elsewhere)
+        finished += team.finished - len(elsewhere.intersection(team.indices))
+    return planned, finished
+
+
+def _score(means: Scores) -> float | None:
+    return None if np.isnan(means).all() else _clipped(np.nanmean(means))
+
+
+def _clipped(score: SupportsFloat) -> float:
+    """Without the rounding errors that would make equal scores print differently."""
+    return min(1.0, max(0.0, round(float(score), 12)))

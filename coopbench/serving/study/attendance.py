@@ -1,0 +1,263 @@
+"""People and time: whose page is there, whose clock runs, and who has waited for long enough. None of it is stored."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from ...contracts.asking import View
+from ...contracts.player import Options, Player, Reply, Request
+from ...contracts.screens import Screen
+from ...format.identity import PlayerIdentity
+from ...plan.players import PlannedPlayer
+from . import pay
+from .roll import Person, Roll
+
+LONGEST_STEP = 1.0
+LONGEST_WAIT = 3
+"""In units of patience, the most that anyone is kept waiting: in the lobby, or for a person who is still at work."""
+WARNING_SHARE = 1 / 3
+"""The last part of a person's time, in which their page warns them."""
+
+POLL_SECONDS = 10
+GRACE_SECONDS = 3
+"""A page asks for news again at once, so one that has not for so long is gone."""
+
+SEVERAL = 3
+
+
+class Clock:
+    """Seconds since the server started, without those in which it was stalled or asleep. It needs a regular `tick`."""
+
+    def __init__(self, wall: Callable[[], float] = time.time) -> None:
+        self._wall = wall
+        self._seconds, self._ticked = 0.0, wall()
+
+    @property
+    def now(self) -> float:
+        """The seconds so far."""
+        return self._seconds + min(max(0, self._wall() - self._ticked), LONGEST_STEP)
+
+    @property
+    def date(self) -> datetime:
+        """The real time, for the record."""
+        return datetime.fromtimestamp(self._wall(), UTC)
+
+    def tick(self) -> float:
+        """Returns the real seconds since the last one."""
+        self._seconds, before, self._ticked = self.now, self._ticked, self._wall()
+        return self._ticked - before
+
+
+class Deadline(NamedTuple):
+    """For a person who has something to do."""
+
+    seconds: float
+    is_for_others: bool
+    """Whether another person is kept waiting. If not, only their place is at stake."""
+    warns: bool
+    can_be_put_off: bool
+
+
+def deadline(now: float, due: float, worked: float, others_wait: Sequence[float], patience: float) -> Deadline:
+    """Any sign of work gives them their whole time again, up to a limit if others wait.
+
+    Their move came `due`, and they last `worked`, at those times. `others_wait` has when each other person began to.
+    """
+    start = max(due, min(others_wait, default=due))
+    left = max(start, worked) + patience - now
+    if not others_wait:
+        return Deadline(max(0, left), False, left < WARNING_SHARE * patience, True)
+    at_most = start + LONGEST_WAIT * patience - now
+    warns = now - start > (1 - WARNING_SHARE) * patience
+    return Deadline(max(0, min(left, at_most)), True, warns, left < at_most)
+
+
+class Participant(Player):
+    """Whether a person's page is there, what it shows, and the move that is awaited from it."""
+
+    price = (0.0, 0.0)
+
+    def __init__(self, name: str, clock: Clock) -> None:
+        self.name, self._clock = name, clock
+        self.planned = PlannedPlayer(PlayerIdentity(name=name, kind="human", model=name), Options(timeout=None))
+        self.version = time.time_ns() // 1_000_000
+        self.was_heard = False
+        """Whether the page has been there since the server started."""
+        self.episode = 0
+        """Counts their episodes, for `turn`."""
+        self.request: Request | None = None
+        self.view: View | None = None
+        """That of their last request, or a newer one while they wait."""
+        self.sent: str | None = None
+        self.result: tuple[Screen | None, float | None] | None = None
+        """How their last episode ended, and its score."""
+        self.last_progress = clock.now
+        """When they were last asked, moved, or saw the table change."""
+        self.last_work = clock.now
+        """When they last touched their page."""
+        self.warning: int | None = None
+        """The first that warns them of their present deadline."""
+        self.warned_at: float | None = None
+        """When their page said that it shows that one. A warning that is sent to a sleeping phone reaches nobody."""
+        self._present_until, self._polls = clock.now, 0
+        self._answer: asyncio.Future[str] | None = None
+        self._changed = asyncio.Event()
+
+    @property
+    def turn(self) -> str | None:
+        """Names the move that is due, so that one sent twice, or late, is not taken for the next."""
+        is_due = self._answer and not self._answer.done()
+        return f"{self.episode}.{self.request.move}" if self.request and is_due else None
+
+    @property
+    def is_present(self) -> bool:
+        """Whether their page is waiting for news, or has only just had some."""
+        return self._polls > 0 or self._clock.now < self._present_until
+
+    @property
+    def absent_for(self) -> float:
+        """Seconds."""
+        return 0 if self.is_present else self._clock.now - self._present_until
+
+    def has_seen(self, version: int) -> None:
+        """Their page says what it shows."""
+        if self.warning is not None and version >= self.warning and self.warned_at is None:
+            self.warned_at = self._clock.now
+
+    def work(self) -> None:
+        """They have touched their page."""
+        self.last_work = self._clock.now
+
+    def hear(self) -> None:
+        """Their page has made a request."""
+        self.was_heard, self._present_until = True, self._clock.now + GRACE_SECONDS
+
+    def hang_up(self) -> None:
+        """Their page has closed its connection."""
+        self._present_until = self._clock.now
+
+    @contextmanager
+    def polling(self) -> Iterator[None]:
+        """While their page waits for news."""
+        self._polls += 1
+        try:
+            yield
+        finally:
+            self._polls -= 1
+
+    def begin(self, episode: int) -> None:
+        """Clear the page for an episode."""
+        self.episode, self.last_progress = episode, self._clock.now
+        self.request = self.view = self.sent = self.result = self._answer = None
+        self.touch()
+
+    async def reply(self, request: Request) -> Reply:
+        """Wait for `answer`."""
+        self.request, self._answer = request, asyncio.get_running_loop().create_future()
+        self.view, self.last_progress = request.view, self._clock.now
+        self.sent = self.warning = self.warned_at = None
+        self.touch()
+        return Reply(text=await self._answer)
+
+    def answer(self, turn: str, text: str) -> bool:
+        """Take a move if it is due. A slip raises `Illegal`, and costs nothing."""
+        if turn != self.turn or not self.request or not self._answer:
+            return False
+        self.request.parse(text)
+        self._answer.set_result(text)
+        self.sent, self.last_progress = text, self._clock.now
+        self.touch()
+        return True
+
+    def show_result(self, screen: Screen | None, score: float | None) -> None:
+        """How their episode has ended. One that does not count for them has no score."""
+        self.result, self.last_progress = (screen, score), self._clock.now
+        self.touch()
+
+    def waits(self, view: View) -> None:
+        """Show the table. It is no progress if it is the same, as when a model is tried again."""
+        if view != self.view:
+            self.view, self.last_progress = view, self._clock.now
+            self.touch()
+
+    def touch(self) -> None:
+        """Wake the page."""
+        self.version += 1
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def change(self, seen: int) -> None:
+        """Wait a while for a `version` after that."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(POLL_SECONDS):
+                if seen == self.version:
+                    await self._changed.wait()
+
+
+class Attendance:
+    """It only answers questions, and the `Study` acts on them."""
+
+    def __init__(self, roll: Roll, participants: Mapping[str, Participant], clock: Clock, patience: float) -> None:
+        self._roll, self._participants, self._clock, self._patience = roll, participants, clock, patience
+
+    def others(self, person: Person) -> list[Participant]:
+        """The other people in their game, if they are in one."""
+        group = self._roll.group(person.seated[-1]) if person.phase == "playing" else []
+        return [self._participants[each.name] for each in group if each is not person]
+
+    def deadline(self, person: Person) -> Deadline | None:
+        """None while they have nothing to do but wait. Their phone may sleep then."""
+        own = self._participants[person.name]
+        is_at_a_result = person.phase == "result" or (person.phase == "practice" and own.result is not None)
+        if not (is_at_a_result or (own.turn and person.phase in ("practice", "playing"))):
+            return None
+        others_wait = [other.last_progress for other in self.others(person) if not other.turn]
+        return deadline(self._clock.now, own.last_progress, own.last_work, others_wait, self._patience)
+
+    def is_there(self, person: Person) -> bool:
+        """A tab that is open, and has been idle past a warning, is not."""
+        own, limit = self._participants[person.name], self.deadline(person)
+        is_idle = limit and limit.warns and self._clock.now - own.last_work > (1 - WARNING_SHARE) * self._patience
+        return own.is_present and not is_idle
+
+    def waited(self, person: Person) -> float:
+        """Seconds: for a game, or for a move of another's."""
+        own = self._participants[person.name]
+        if person.phase == "lobby":
+            return person.waited(self._clock.date)
+        return self._clock.now - own.last_progress if person.phase == "playing" and not own.turn else 0
+
+    def owed(self, person: Person) -> str | None:
+        """Why their wait has earned them the code, if it has."""
+        if person.phase == "lobby":
+            return pay.for_the_lobby(person, self.waited(person), self._patience)
+        awaits_people = any(other.turn for other in self.others(person))
+        return pay.for_a_move(person, self.waited(person), self._patience, awaits_people)
+
+    def is_done_waiting(self, person: Person) -> bool:
+        """Whether a wait has gone on for as long as any may. In a game, they can stay for as long as they like."""
+        has_stayed = person.phase == "playing" and self._participants[person.name].is_present
+        return self.waited(person) > LONGEST_WAIT * self._patience and not has_stayed
+
+    def has_left_the_lobby(self, person: Person) -> bool:
+        """Nobody can be seated with a page that is gone."""
+        return person.phase == "lobby" and self._participants[person.name].absent_for > self._patience
+
+    def is_to_blame(self, person: Person) -> bool:
+        """For a move that is overdue: whether they were warned, are still there, and keep someone who is waiting."""
+        own = self._participants[person.name]
+        keeps_someone = any(other.is_present and not other.turn for other in self.others(person))
+        # A phone that wakes at the last moment has had no time to heed it.
+        has_had_time = (
+            own.warned_at is not None and self._clock.now - own.warned_at > WARNING_SHARE * self._patience / 2
+        )
+        return keeps_someone and own.is_present and has_had_time
+
+    def is_unreachable(self) -> bool:
+        """Whether several pages, and all that there were, have only just gone. That is our proxy or our network."""
+        pages = [self._participants[name] for name in self._roll.active]
+        just_gone = sum(page.was_heard and page.absent_for < POLL_SECONDS + GRACE_SECONDS for page in pages)
+        return just_gone >= SEVERAL and not any(page.is_present for page in pages)

@@ -1,0 +1,1 @@
+"""Run folders: reading them, and writing them."""

@@ -1,1 +1,0 @@
-"""Whether a folder is sound, and whether it is a complete run of a suite."""

@@ -1,1 +1,0 @@
-"""Recorded people: their games, and a model of their moves."""
