@@ -1,6 +1,6 @@
 """Measure how well language models cooperate. The names below, and `coopbench.testing`, are the public API."""
 
-from .checks.folder import Verification
+from .checks.verification import Verification
 from .commands.deal import deal, save, trajectories
 from .commands.export import export, load
 from .commands.import_episodes import import_episodes

@@ -28,7 +28,7 @@ _FORMULA_START = re.compile(r'(?:^|[;\t\n])(?=[\s"]*[=+@-])')
 
 def shipped(name: str) -> Path:
     """A folder of ours, which a wheel holds inside the package and a checkout beside it."""
-    package = Path(__file__).parent.parent
+    package = Path(__file__).parent
     return package / name if (package / name).is_dir() else package.parent / name
 
 

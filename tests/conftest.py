@@ -36,12 +36,12 @@ NOT_QUICK = (
     "test_adapters.py",
     "test_training_example.py",
 )
-"""The files that need an extra or a browser."""
+"""The files that need a large extra or a browser."""
 SLOW_FIXTURES = {"cli", "serve", "browser", "shared"}
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="only the tests that need no extra, and take a moment")
+    parser.addoption("--quick", action="store_true", help="only the tests that take a moment, and need no torch")
 
 
 def pytest_ignore_collect(collection_path, config):

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from .. import Run, Verification
-from ..checks.folder import MISSING
+from ..checks.verification import MISSING
 from ..errors import UsageError, log
 from ..files import replace_text
 from ..models.faults import ProviderError

@@ -23,7 +23,7 @@ from ..registry import Registry
 from ..report.exports import chats_of
 from ..running.destination import destination, opened
 from ..running.playing import Run, count_by_team, summary
-from ..store.manifests import with_references
+from ..store.manifest_changes import with_references
 from ..store.writer import Writer
 
 PLAYER = "learner"

@@ -31,7 +31,7 @@ from ..serving.study.design import Design, add_study
 from ..serving.study.private import Private
 from ..serving.study.roll import Roll
 from ..serving.study.study import Study
-from ..store.manifests import extended, with_references, without_players
+from ..store.manifest_changes import extended, with_references, without_players
 from ..store.writer import Writer
 
 MOST_PARTICIPANTS = MOST_INSTANCES = 10_000

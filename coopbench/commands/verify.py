@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..checks.folder import Verification, verify_folder
 from ..checks.submission import look_of, ranked_names, suite_problems
+from ..checks.verification import Verification, verify_folder
 from ..errors import UsageError
 from ..files import Location
 from ..plan.suites import suite_orders

@@ -122,7 +122,7 @@ class Episode:
         else:
             raise TypeError(f"a reply is text or a Reply, and not a {type(reply).__name__}")
         _, said = split_reasoning(text)
-        attempt.reply = reply
+        attempt.reply, attempt.text = reply, text
         self._conversations[seat].append(assistant(said))
         if is_cut_off:  # it is never read: "2" may have been on its way to "25"
             return self._refuse(attempt, "cut_off", CUT_OFF, "format")

@@ -12,11 +12,11 @@ from functools import cache
 from statistics import fmean
 from typing import Any
 
+from ..api_keys import safe_message
 from ..files import WordCache, shipped
 from ..format.identity import bot_identity
 from ..format.manifest import Contest, ReferenceScores
 from ..frozen import digest
-from ..keys import safe_message
 from .bots import partner_on, play_out, teams_with
 from .dealer import Dealer
 from .partners import drawn_partner

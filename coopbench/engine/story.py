@@ -14,6 +14,7 @@ from ..format.record import MARKS, Mark, Move, Status
 from ..text import encodable
 
 AnyReply = str | Reply | Said
+_ONLY_TEXT = Said(text="")
 
 
 class Refusal(NamedTuple):
@@ -40,6 +41,7 @@ class Attempt:
     """It holds only what play needs. A `Move` is slow to make, and a training loop may never want one."""
 
     reply: AnyReply | None = None
+    text = ""
     move: Any = None
     read: str | None = None
     refusal: Refusal | None = None
@@ -75,12 +77,13 @@ class Attempt:
         """For a trainer."""
         status = self.refusal.status if self.refusal else "ok"
         line = self.line.text if self.line else None
-        return Call(self.seat, messages, self._said().text, status, self.mark, line)
+        return Call(self.seat, messages, self.text, status, self.mark, line)
 
     def as_move(self, has_history: bool) -> Move:
         """For a record."""
-        said, refusal, line = self._said(), self.refusal, self.line
-        thoughts, aloud = split_reasoning(said.text)
+        said = _ONLY_TEXT if isinstance(self.reply, str) or self.reply is None else self.reply
+        refusal, line = self.refusal, self.line
+        thoughts, aloud = split_reasoning(self.text)
         return Move(
             seat=self.seat,
             prompt=self.prompt,
@@ -98,10 +101,6 @@ class Attempt:
             lost=bool(line and line.lost),
             usage=said.usage,
         )
-
-    def _said(self) -> Reply | Said:
-        assert self.reply is not None
-        return Said(text=encodable(self.reply)) if isinstance(self.reply, str) else self.reply
 
 
 def move_in_words(move: Any, said: str) -> str:

@@ -16,12 +16,12 @@ from typing import Any
 
 from pydantic import Field
 
+from ..api_keys import safe_message
 from ..contracts.player import Options, Player, Reply, Request
 from ..errors import UsageError, log, unknown
 from ..files import read_text
 from ..format.record import Record, Usage
 from ..frozen import digest
-from ..keys import safe_message
 from ..threads import in_thread
 from .faults import ProviderError
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Literal, Self
 
+from ..api_keys import safe_message
 from ..format.record import Usage
-from ..keys import safe_message
 
 Remedy = Literal["retry", "resend", "slow_down", "wait", "drop_temperature", "stop_episode", "refused", "stop_player"]
 

@@ -126,10 +126,10 @@ class History:
 
 
 class Estimator:
-    """Estimates a plan's teams. Teams that differ only in their models share one trial."""
+    """Estimates a plan's teams. Those that differ only in their models share one trial, of so many `instances`."""
 
-    def __init__(self, plan: Plan, history: History) -> None:
-        self._plan, self._history = plan, history
+    def __init__(self, plan: Plan, history: History, instances: int = MOST_INSTANCES) -> None:
+        self._plan, self._history, self._instances = plan, history, instances
         self._trials: dict[tuple[str, tuple[str | None, ...]], list[Estimate] | None] = {}
 
     def by_player(self, team: Team, episodes: int) -> dict[str, Estimate | None]:
@@ -181,7 +181,8 @@ class Estimator:
         identities = (self._plan.players[name].identity for name in team.players)
         bots = tuple(each.model if each.kind == "bot" else None for each in identities)
         if (team.protocol, bots) not in self._trials:
-            self._trials[team.protocol, bots] = _trial(self._plan.dealers[team.protocol], bots, team.indices)
+            indices = team.indices[: self._instances]
+            self._trials[team.protocol, bots] = _trial(self._plan.dealers[team.protocol], bots, indices)
         return self._trials[team.protocol, bots]
 
 
@@ -210,7 +211,7 @@ def _trial(dealer: Dealer, bots: tuple[str | None, ...], indices: Sequence[int])
 
     team = [name or counting for name in bots]
     played = 0
-    while played < min(len(indices), MOST_INSTANCES) and sum(calls) < MOST_CALLS:
+    while played < len(indices) and sum(calls) < MOST_CALLS:
         try:
             play_out(dealer, indices[played], team, prompted=True)
         except Exception:  # an estimate is never worth a run, which will report the game's fault itself

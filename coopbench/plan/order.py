@@ -8,11 +8,11 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field
 
+from ..api_keys import HIDDEN, without_private_paths
 from ..contracts.game import Game, Prompted
 from ..errors import unknown, validated
 from ..format.identity import Split
 from ..frozen import Frozen
-from ..keys import HIDDEN, without_private_paths
 
 MOST_EPISODES = 1_000_000
 _HEADER = re.compile(r"(\bextra\.(?:extra_)?headers[^=,]*=)[^,]*")

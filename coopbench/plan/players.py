@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..api_keys import guard_address, holds_secret
 from ..contracts.game import Prompted
 from ..contracts.player import Backend, Options, Player, Request, ServerOptions
 from ..errors import UsageError, validated
 from ..format.identity import PEOPLE, SELF, PlayerIdentity, bot_identity, system_hash, without_transport
-from ..keys import guard_address, holds_secret
 from ..models.agents import PYTHON, Agent, AgentFiles, AgentOptions, AgentPlayer, own_name
 from ..models.prices import Prices
 from ..registry import Registry, serving

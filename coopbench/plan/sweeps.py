@@ -11,11 +11,11 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from ..api_keys import holds_secret
 from ..contracts.player import Options
 from ..errors import UsageError
 from ..files import read_text
 from ..frozen import digest
-from ..keys import holds_secret
 from ..text import encodable
 
 SYSTEM = "system"

@@ -9,13 +9,13 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from ..api_keys import redacted, redactor, safe_message
 from ..contracts.player import Player, Reply, Request
 from ..errors import log
 from ..format.journal import CutReply, Said, Wasted
 from ..format.manifest import StoredPlayer
 from ..format.record import Record, Usage, was_billed
 from ..frozen import digest
-from ..keys import redacted, redactor, safe_message
 from ..models import faults, token_limits
 from ..models.agents import AgentPlayer
 from ..models.budget import Budget

@@ -7,16 +7,16 @@ from itertools import product
 
 from pydantic import JsonValue
 
+from ..api_keys import safe_message
 from ..engine.replay import mismatch
 from ..errors import UsageError, log
 from ..format.identity import PlayerIdentity, differences, without_transport
 from ..format.manifest import Manifest, Origin
 from ..frozen import digest
-from ..keys import safe_message
 from ..models.completions import reaches
 from ..plan.plan import Plan
 from ..plan.players import PlannedPlayer
-from ..store.manifests import joined_teams
+from ..store.manifest_changes import joined_teams
 from ..store.progress import Progress
 from ..threads import run_blocking
 

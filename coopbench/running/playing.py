@@ -12,7 +12,7 @@ from ..errors import log
 from ..format.manifest import Team, TeamKey
 from ..plan.estimate import Estimate, Estimator, total
 from ..plan.plan import Job, Plan
-from ..store.manifests import with_references
+from ..store.manifest_changes import with_references
 from ..store.progress import Progress
 from ..store.writer import Writer
 from ..threads import run_blocking

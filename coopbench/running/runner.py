@@ -8,16 +8,16 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 
+from ..api_keys import safe_message
 from ..contracts.answer_line import split_reasoning
 from ..contracts.player import Player, Request, ServerOptions
-from ..engine.bots import bot_reply
+from ..engine.bots import Policy, bot_reply
 from ..engine.episode import Episode, judge, pending_words, step
 from ..engine.partners import bot_in
 from ..engine.replay import OutOfStep, replay
 from ..errors import UsageError, log
 from ..format.journal import REMEDY, Cause, LookedUp, Replied, Said, Stopped
 from ..format.record import Record
-from ..keys import safe_message
 from ..models.budget import Budget
 from ..models.faults import ProviderError
 from ..models.retries import Channel, PlayerFault
@@ -58,17 +58,19 @@ def resumed(job: Job, writer: Writer) -> Resumed:
         ) from None
 
 
-def free_reply(job: Job, request: Request) -> str | None:
-    """The reply of a recorded person or a bot, which needs no call; None for any other player."""
-    player = job.team[request.seat]
-    if job.recorded and job.recorded.team[request.seat] == player:
-        replies = [move.reply for move in job.recorded.moves if move.seat == request.seat]
-        if request.move >= len(replies):
-            raise ProviderError(f"the recording has no further reply by {player.name}", "stop_episode")
-        return replies[request.move]
-    if player.kind == "bot":
-        return bot_reply(bot_in(job.dealer, job.index, job.team, request.seat), request)
-    return None
+def _free_policy(job: Job, seat: int) -> Policy | None:
+    """That of a recorded person or a bot, which needs no call; None for any other player."""
+    player = job.team[seat]
+    if job.recorded and job.recorded.team[seat] == player:
+        return partial(_recorded_reply, job.recorded)
+    return partial(bot_reply, bot_in(job.dealer, job.index, job.team, seat)) if player.kind == "bot" else None
+
+
+def _recorded_reply(record: Record, request: Request) -> str:
+    replies = [move.reply for move in record.moves if move.seat == request.seat]
+    if request.move >= len(replies):
+        raise ProviderError(f"the recording has no further reply by {record.players[request.seat]}", "stop_episode")
+    return replies[request.move]
 
 
 @dataclass
@@ -253,8 +255,14 @@ class Runner:
         # Bots alone are quicker to play again than to journal.
         is_journalled = any(player.kind != "bot" for player in job.team)
         submit = partial(self._submit, playing) if is_journalled else None
+        policies = [_free_policy(job, seat) for seat in range(len(job.team))]
+
+        def free_reply(request: Request) -> str | None:
+            policy = policies[request.seat]
+            return policy(request) if policy else None
+
         while True:
-            step(episode, partial(free_reply, job), submit=submit)
+            step(episode, free_reply, submit=submit)
             words, requests = pending_words(episode), episode.pending
             if words is not None:
                 rejected = await self.validators.rejected(job.dealer.protocol.id, words)

@@ -21,6 +21,8 @@ SPARE_FILES = 100
 """Left free of connections, for the folder and for modules that load late."""
 
 QUIET_SECONDS = 15
+TRIAL_EPISODES = 25
+"""About so many are played for the estimate with which a run begins, since its first call waits for them."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class Spending:
         """Give the estimate for the episodes that are left."""
         if not self._is_paid:
             return
-        estimator = Estimator(self._plan, history)
+        estimator = Estimator(self._plan, history, instances=max(1, TRIAL_EPISODES // max(1, len(self._plan.teams))))
         teams = (estimator.by_player(team, len(team.indices) - finished[key]) for key, team in self._plan.teams.items())
         estimate = total(each for players in teams for each in players.values())
         if estimate and estimate.calls:

@@ -21,7 +21,7 @@ from ..frozen import digest
 from ..plan.planner import is_panel
 from ..registry import Registry
 from ..store.folder import Folder
-from ..store.manifests import about_game
+from ..store.manifest_changes import about_game
 from .metrics import Measurer
 from .player_names import labels
 from .publishing import public_names

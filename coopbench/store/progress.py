@@ -14,7 +14,7 @@ from ..models.token_limits import Lengths
 from ..plan.estimate import History, Used
 from ..plan.players import PlannedPlayer
 from .folder import Folder
-from .manifests import without_players
+from .manifest_changes import without_players
 
 GIVEN_UP = "it was in flight when its command ended"
 FEWEST_BILLS = 8

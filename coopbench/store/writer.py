@@ -22,7 +22,7 @@ from ..models.completions import ends_at, written_tokens
 from ..plan.plan import Plan
 from .folder import Folder
 from .jsonl import Appender, as_line
-from .manifests import extended
+from .manifest_changes import extended
 from .progress import Progress
 
 DEAD_LINES = 20_000

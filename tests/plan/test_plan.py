@@ -71,7 +71,7 @@ def test_a_setting_goes_to_every_game_that_has_it_unless_it_names_one():
         ({"partners": "local/m,base_url=http://127.0.0.1:1,temperature=1"}, "two players are named 'local/m'"),
         ({"partners": "openai/gpt-4o-mini"}, "needs OPENAI_API_KEY"),
         ({"partners": "local/x,base_url=http://127.0.0.1:1,api_key_env=NO_SUCH_KEY"}, "NO_SUCH_KEY is not set"),
-        ({"partners": "hf/./nowhere"}, "no such folder"),
+        pytest.param({"partners": "hf/./nowhere"}, "no such folder", marks=pytest.mark.slow),
         ({"partners": "bot/random,name=self"}, "cannot be named"),
         ({"settings": {"max_round": 3}}, "did you mean 'max_rounds'"),
         ({"settings": {"opening": "dealed"}}, "'free' or 'dealt'"),

@@ -19,7 +19,7 @@ from ...models.faults import ProviderError
 from ...plan.plan import Job, Plan
 from ...running.runner import Runner, resumed
 from ...running.validators import Validators
-from ...store.manifests import with_references
+from ...store.manifest_changes import with_references
 from ...store.writer import Writer
 from ..server import Providers
 from .attendance import Participant

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from typing import TypeVar
 
+from ...api_keys import safe_message
 from ...contracts.game import Outcome
 from ...contracts.player import Request
 from ...contracts.screens import Screen
@@ -12,7 +13,6 @@ from ...engine.episode import Episode
 from ...engine.replay import replay
 from ...errors import log
 from ...format.record import Record
-from ...keys import safe_message
 from ...models.faults import ProviderError
 from ...running.validators import Validators
 

@@ -6,10 +6,10 @@ import hmac
 import secrets
 from collections.abc import Sequence
 
+from ...api_keys import safe_message
 from ...errors import log
 from ...format.record import Record, is_spoilt_for_people
 from ...format.study import Alive, Closed, Entered, Fact, Joined, Noted, Opened, Phase, Seated, StudyEntry, Worker
-from ...keys import safe_message
 from ...plan.plan import Plan
 from ...running.runner import Runner
 from ...store.writer import Writer
