@@ -18,7 +18,7 @@ import coopbench
 from coopbench.engine.bots import scores_with_panel
 from coopbench.engine.dealer import Dealer
 from coopbench.plan.suites import suite_orders
-from coopbench.scoring.comparisons import MAIN_SHARE, Contrast, paired
+from coopbench.scoring.comparisons import Contrast, paired
 from coopbench.scoring.intervals import ALPHA, Scores, overall_interval
 
 GAP, POWER, REACH = 0.05, 0.93, 0.032
@@ -84,7 +84,7 @@ def power(games: dict[str, Measured], sizes: Sizes, gap: float) -> float:
         means = [float(game.scores[drawn].mean()) for game, drawn in trial]
         parts = zip(trial, means, strict=True)
         contrast = Contrast(tuple(paired(game.leads[drawn] + gap, mean, mean - gap) for (game, drawn), mean in parts))
-        return contrast.chance < MAIN_SHARE * ALPHA
+        return contrast.chance < ALPHA
 
     return float(np.mean([is_separated(trial) for trial in trials(games, sizes)]))
 

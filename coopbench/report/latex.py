@@ -15,8 +15,8 @@ from .wording import board_headings, neighbours, overall_heading, parts_of, real
 LONGEST_ON_A_LINE = 24
 RULES = "".join(rf"\providecommand{{\{rule}}}{{\hline}}" for rule in ("toprule", "midrule", "bottomrule"))
 ABOUT = (
-    "Scores run from 0 to 1. A rank is one more than the number of players that a paired test shows to be better, "
-    "allowing for the number of comparisons, and is never worse than a rank below it."
+    "Scores run from 0 to 1, and higher is better. Rank is the range of places that paired tests allow, at 95% over "
+    "all pairs (Holm's method)."
 )
 REFERENCES = "Reference bots (ref.) are not ranked."
 _SPECIAL = {char: f"\\{char}" for char in "#$%&_{}"} | {
@@ -27,6 +27,7 @@ _SPECIAL = {char: f"\\{char}" for char in "#$%&_{}"} | {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "…": r"\ldots{}",
+    "\N{EN DASH}": "--",
     # After a line's end, these would be read as its options.
     "[": "{[}",
     "]": "{]}",

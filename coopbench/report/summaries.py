@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..scoring.boards import Board, Interval, Leaderboard, Overall, OverallStanding, Standing
 from .tables import MARK_NAMES
-from .wording import board_headings, dollars, lead, overall_heading, real_model, scale, span, what_would_separate
+from .wording import board_headings, compared, dollars, overall_heading, real_model, scale, span, what_would_separate
 
 EXACTLY = 1e-9
 MOST_NAMED = 3
@@ -76,8 +76,7 @@ def _certainty(table: Board | Overall, best: str, others: list[str]) -> Verdict:
     if unsettled:
         doubt = f"It is not separated from {rival}: they differ by {abs(closest.difference):.2f}."
         return Verdict(question, short, f"{doubt} {what_would_separate(table, closest)}")
-    detail = f"Its closest rival is {rival}. With the partners that both had, they differ by {lead(closest)}."
-    return Verdict(question, short, detail)
+    return Verdict(question, short, f"Its closest rival is {rival}. {compared(table, closest)}")
 
 
 def _floor(table: Board | Overall) -> Verdict:

@@ -6,7 +6,7 @@ from ..contracts.metrics import Table
 from ..format.identity import Protocol
 from ..format.record import MARKS, Mark
 from ..scoring.boards import Board, Difference, Interval, Overall, OverallStanding, Standing
-from .wording import Cell, dollars, kinds_in_words, real_model, span
+from .wording import Cell, dollars, kinds_in_words, places, real_model, span
 
 MARK_NAMES: dict[Mark, str] = {
     "format": "bad form",
@@ -24,7 +24,7 @@ MARK_MEANINGS: dict[Mark, str] = {
 }
 MEANINGS = {
     **{mark.capitalize(): meaning for mark, meaning in MARK_MEANINGS.items()},
-    "Rank": "one more than the number of players shown to be better, and never worse than a rank below it",
+    "Rank": "the places that the data allows: behind all who are shown to be better, and ahead of all shown worse",
     "Score": "from 0 to 1, the mean over partners and roles",
     "95% interval": "where the true value is likely to be",
     "Self": "the score with a copy of itself",
@@ -46,7 +46,7 @@ MEANINGS = {
     "Latency (s)": "the mean time of a reply",
     "Answered by": "the model's name, as its provider gave it",
     "Part": "one of the cases into which the game splits its metrics",
-    "Difference": "the first player's score less the second's, on the same instances and partners",
+    "Difference": "the first player's score less the second's, on the same instances",
     "Separated": "whether the difference holds, allowing for the number of pairs compared",
     "More episodes": "how many more instances should separate the two, if the difference is what it seems",
 }
@@ -100,7 +100,7 @@ def _besides(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Ce
 def _ranks(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell]]:
     return {
         "Player": [player.name for player in players],
-        "Rank": [player.rank or "-" for player in players],
+        "Rank": [places(player) for player in players],
         "Score": [player.score for player in players],
         "95% interval": [span(player.interval) for player in players],
     }

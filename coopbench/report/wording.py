@@ -77,6 +77,13 @@ def scale(table: Board | Overall) -> str:
     )
 
 
+def places(player: Standing | OverallStanding) -> str:
+    """Its rank, or the range of those that the data allows."""
+    if player.rank is None:
+        return "-"
+    return str(player.rank) if player.rank == player.worst_rank else f"{player.rank}\N{EN DASH}{player.worst_rank}"
+
+
 def real_model(player: Standing | OverallStanding) -> str | None:
     """What a player is, if it was given a name that does not say."""
     says_it = re.fullmatch(rf"{re.escape(player.model)}([+#].*)?", player.name)
@@ -123,15 +130,9 @@ def what_would_separate(table: Board | Overall, difference: Difference) -> str:
 def neighbours(table: Board | Overall) -> Iterator[str]:
     """How the first few players compare with the next ones, unless both are bots."""
     bots = {player.name for player in table.players if player.kind == "bot"}
-    ranks = {player.name: player.rank for player in table.players}
-    pairs = {pair for pair in pairwise(ranks) if not bots.issuperset(pair)}
+    pairs = {pair for pair in pairwise(player.name for player in table.players) if not bots.issuperset(pair)}
     found = (each for each in table.differences if each.players in pairs and each.separated is not None)
-    for difference in islice(found, MOST_PAIRS):
-        yield compared(table, difference)
-        one, other = difference.players
-        if not difference.separated and ranks[one] != ranks[other]:  # so someone else has beaten the second
-            beaten = (each for each in table.differences if each.separated and each.players[1] == other)
-            yield from (compared(table, each) for each in islice(beaten, 1))
+    return (compared(table, difference) for difference in islice(found, MOST_PAIRS))
 
 
 def parts_of(name: str) -> list[str]:

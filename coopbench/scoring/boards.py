@@ -40,7 +40,8 @@ class Standing(Explained):
     name: str
     kind: PlayerKind
     model: str = Field(description="What was asked for, whatever name it was given.")
-    rank: int | None
+    rank: int | None = Field(description="One more than the number of players shown to be better.")
+    worst_rank: int | None = Field(description="The number of ranked players, less those shown to be worse.")
     score: float | None
     interval: Interval | None
     roles: dict[str, float | None] = Field(description="The score in each role.")
@@ -80,7 +81,7 @@ class TeamScore(Frozen):
 
 
 class Difference(Frozen):
-    """The first player's score less the second's, on the instances and partners that they share."""
+    """The first player's score less the second's, on the instances that they share."""
 
     players: tuple[str, str]
     difference: float
@@ -131,6 +132,7 @@ class OverallStanding(Explained):
     kind: PlayerKind
     model: str
     rank: int | None = Field(description="Null if it has no rank in one of the games.")
+    worst_rank: int | None
     score: float
     interval: Interval
     games: dict[str, float]

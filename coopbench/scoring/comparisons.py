@@ -5,7 +5,8 @@ docs/ranking.md gives the reasons and the simulations.
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -18,8 +19,6 @@ from scipy.special import ndtri
 from .boards import FEWEST_INSTANCES, Difference, Interval
 from .intervals import ALPHA, NOISE, Mean, Sample, Scores, overall_interval, score_interval
 
-MAIN_SHARE = 0.8
-"""The part of `ALPHA` for the pairs with the most instances. The rest is for all other pairs."""
 POWER = 0.8
 MOST_MORE = 100_000
 
@@ -88,24 +87,17 @@ class Comparisons:
         found = {pair: contrast(*pair) for pair in combinations(best_first, 2)}
         self._contrasts = {pair: each for pair, each in found.items() if each}
         self._tested = {pair: each for pair, each in self._contrasts.items() if set(pair) <= set(ranked)}
-        self._separated: set[Pair] = set()
-        self._levels: dict[Pair, float] = {}
-        """For each pair that is not separated, the chance that it would have needed."""
-
-        # Apart, so that a newcomer with few instances changes nothing between those who have many.
-        most = max((each.instances for each in self._tested.values()), default=0)
-        main = {pair: each for pair, each in self._tested.items() if each.instances > most / 2}
-        self._test(main, MAIN_SHARE * ALPHA)
-        self._test({pair: each for pair, each in self._tested.items() if pair not in main}, (1 - MAIN_SHARE) * ALPHA)
-
-        ranks = dict.fromkeys(ranked, 1)
-        for one, other in self._separated:
-            ranks[other if self._tested[one, other].value > 0 else one] += 1
-        self.ranks = _never_falling(ranks, {name for pair in main for name in pair} or set(ranked))
-        """One more than the number of players shown to be better, but no worse than any rank below it."""
+        self._separated, self._level = self._holm()
+        better_first = [pair if self._tested[pair].value > 0 else pair[::-1] for pair in self._separated]
+        wins, losses = Counter(better for better, _ in better_first), Counter(worse for _, worse in better_first)
+        self.ranks = {name: 1 + losses[name] for name in ranked}
+        """One more than the number of players shown to be better."""
+        self.worst_ranks = {name: len(ranked) - wins[name] for name in ranked}
+        """The last place that is not taken by a player shown to be worse."""
 
     def differences(self) -> tuple[Difference, ...]:
         """Every pair that has an instance in common, in the order of the players."""
+        unsettled = self._tested.keys() - self._separated
         return tuple(
             Difference(
                 players=pair,
@@ -113,37 +105,22 @@ class Comparisons:
                 interval=contrast.interval(),
                 instances=contrast.instances,
                 separated=pair in self._separated if pair in self._tested else None,
-                more_episodes=contrast.more_needed(self._levels[pair]) if pair in self._levels else None,
+                more_episodes=contrast.more_needed(self._level) if pair in unsettled else None,
             )
             for pair, contrast in self._contrasts.items()
         )
 
-    def _test(self, contrasts: Mapping[Pair, Contrast], alpha: float) -> None:
-        """Holm's method: from the clearest difference on, each must pass at `alpha` over the number still untested."""
-        clearest_first = sorted(contrasts, key=lambda pair: contrasts[pair].chance)
+    def _holm(self) -> tuple[set[Pair], float]:
+        """From the clearest difference on, each must pass at `ALPHA` over the number still untested.
+
+        Returns the pairs that pass, and the chance that the others would have needed.
+        """
+        clearest_first = sorted(self._tested, key=lambda pair: self._tested[pair].chance)
         for place, pair in enumerate(clearest_first):
-            level = alpha / (len(contrasts) - place)
-            if contrasts[pair].chance > level:
-                self._levels |= dict.fromkeys(clearest_first[place:], level)
-                return
-            self._separated.add(pair)
-
-
-def _never_falling(ranks: Mapping[str, int], main: set[str]) -> dict[str, int]:
-    """A rank only ever improves, since a wrong verdict is worse than a tie.
-
-    A newcomer, which is not among the `main` players, must not tie all those above it. Where it would, it has no rank.
-    """
-    best_below, tied = len(ranks), {}
-    for name in reversed(list(ranks)):
-        tied[name] = min(ranks[name], best_below)
-        if name in main:
-            best_below = tied[name]
-    above, kept = 1, {}
-    for name in ranks:
-        if tied[name] >= above:
-            kept[name] = above = tied[name]
-    return kept
+            level = ALPHA / (len(clearest_first) - place)
+            if self._tested[pair].chance > level:
+                return set(clearest_first[:place]), level
+        return set(clearest_first), ALPHA
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 from ..engine.references import MOST_INSTANCES, reference_scores, shipped_scores
-from ..format.identity import PEOPLE, differences
+from ..format.identity import PEOPLE, Protocol, differences
 from ..models.faults import is_another_model
 from .boards import FEWEST_INSTANCES, Reference
 from .publishing import public_terms
 from .ranking import Ranking
 from .replies import Effort
-from .tally import TeamTally
+from .tally import Tally, TeamTally
 
 NOT_STORED = "There are no references: the folder has none, and its version of the game is not installed."
 
@@ -61,7 +61,7 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
 
 def _on_the_whole(ranking: Ranking) -> Iterator[str]:
     terms, layout = ranking.terms, ranking.layout
-    first = next(each for each in ranking.tally.protocols.values() if each.game == terms.game)
+    first = _main_protocol(ranking.tally, terms.game)
     for name in ranking.partial:
         yield f"Partial: the score of {name} is on the first {ranking.share_finished(name)} instances."
     if first.id != layout.protocol:
@@ -73,14 +73,20 @@ def _on_the_whole(ranking: Ranking) -> Iterator[str]:
     if terms.source:
         yield f"The instances were imported ({terms.source}), not dealt from the seed."
     if len(ranking.ranks) > 1 and not layout.seated and max(map(len, ranking.values.values())) < FEWEST_INSTANCES:
-        yield f"All share rank 1, since no two players can be separated on fewer than {FEWEST_INSTANCES} instances."
+        yield f"No two players can be separated on fewer than {FEWEST_INSTANCES} instances."
     met_by_others = set(layout.partners) - set(layout.contest.in_turn if layout.contest else ())
     partners = [name for name in ranking.scores if name in layout.beside and name in met_by_others]
     if partners and any(ranking.tally.player_kinds[name] != "bot" for name in set(ranking.order) - set(partners)):
-        yield (
-            "A player that is also a partner has no play with itself in its score. Ranks compare any two players on "
-            "the partners that they share."
-        )
+        yield "A player that is also a partner has no play with itself in its score, so it has one partner fewer."
+
+
+def _main_protocol(tally: Tally, game: str) -> Protocol:
+    """That with the most episodes planned, so that the order of the folders does not matter."""
+    planned = Counter[str]()
+    for team in tally.teams.values():
+        planned[team.protocol] += team.planned
+    own = (each for each in tally.protocols.values() if each.game == game)
+    return min(own, key=lambda each: (bool(each.control), -planned[each.id], each.id))
 
 
 def _on_episodes(ranking: Ranking, name: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ from ..plan.players import PANEL
 from .boards import Board, Overall, OverallReference, OverallStanding, Standing
 from .comparisons import Comparisons, Contrast, explained
 from .intervals import overall_interval
-from .ranking import TOO_FEW_TO_PLACE, Ranking
+from .ranking import Ranking
 
 
 def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
@@ -18,7 +18,7 @@ def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
     A game brings its fullest board. A whole suite keeps a table of its own, whatever other games there are.
     """
     by_partners: defaultdict[tuple[str, ...], dict[str, Ranking]] = defaultdict(dict)
-    for ranking in sorted(boards, key=lambda ranking: (-len(ranking.ranks), -ranking.terms.version)):
+    for ranking in sorted(boards, key=lambda each: (-len(each.ranks), -each.terms.version, each.layout.protocol)):
         board = boards[ranking]
         if not board.seated and not board.role and board.terms.split == "test" and not board.terms.control:
             by_partners[(PANEL,) if board.panel else board.partners].setdefault(board.game, ranking)
@@ -45,8 +45,6 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
     ranked = [name for name in scores if all(player.rank for player in rows[name].values())]
     order = sorted(scores, key=lambda name: (name not in ranked, -fmean(scores[name]), name))
     comparisons = Comparisons(order, ranked, contrast)
-    order.sort(key=lambda name: name not in comparisons.ranks)
-    unplaced = [f"{name} has no rank: {TOO_FEW_TO_PLACE}." for name in ranked if name not in comparisons.ranks]
 
     def standing(name: str) -> OverallStanding:
         own = list(rows[name].values())
@@ -57,6 +55,7 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
             kind=own[0].kind,
             model=own[0].model,
             rank=comparisons.ranks.get(name),
+            worst_rank=comparisons.worst_ranks.get(name),
             score=score,
             interval=interval,
             games=dict(zip(rows[name], scores[name], strict=True)),
@@ -76,7 +75,7 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
         references=tuple(_references(list(boards))),
         floor=_mean(board.floor for board in boards),
         best_reference=_mean(board.best_reference for board in boards),
-        notes=(*_on_partial_boards(games), *unplaced, *_notes(rows, [board.game for board in boards])),
+        notes=(*_on_partial_boards(games), *_notes(rows, [board.game for board in boards])),
     )
 
 

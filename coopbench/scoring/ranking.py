@@ -19,8 +19,6 @@ from .layouts import Layout, Pairing, out_of_turn, shortfall, teams_of
 from .replies import Effort, Marks, Sums
 from .tally import Tally, TeamTally
 
-TOO_FEW_TO_PLACE = "it has too few instances to be placed among the others; raise its --episodes"
-
 
 class Ranking:
     """The numbers behind a board."""
@@ -45,15 +43,15 @@ class Ranking:
         ranked = [name for name in self.order if not self.lacks[name]]
         self._comparisons = Comparisons(() if layout.seated else self.order, ranked, self._contrast)
         self.ranks = self._comparisons.ranks
-        self.lacks |= {name: TOO_FEW_TO_PLACE for name in ranked if name not in self.ranks}
-        self.order.sort(key=lambda name: name not in self.ranks)
         self.partial = [name for name in self.order if self._cuts[name] < math.inf]
         """The players whose scores are on only their first instances."""
         self._told = Ranking(tally, layout.told) if layout.told else None
 
     def paired(self, one: str, other: str) -> Sample | None:
-        """One player's score less another's, on the tasks and instances that both have played, if there are any."""
-        differences = by_instance(self._matrix[one] - self._matrix[other])
+        """One player's score less another's, on the instances that both have played, if there are any."""
+        first, second = self._matrix[one], self._matrix[other]
+        shared = ~np.isnan(first).all(axis=0) & ~np.isnan(second).all(axis=0)
+        differences = by_instance(first[:, shared]) - by_instance(second[:, shared])
         return paired(differences, self.scores[one], self.scores[other]) if len(differences) else None
 
     def _contrast(self, one: str, other: str) -> Contrast | None:
@@ -197,6 +195,7 @@ class Ranking:
             kind=self.tally.player_kinds[name],
             model=self.tally.models[name],
             rank=self.ranks.get(name),
+            worst_rank=self._comparisons.worst_ranks.get(name),
             score=self.scores.get(name),
             interval=interval,
             roles={role: self._mean(name, (each for each in pairings if role in each.roles)) for role in roles},

@@ -46,6 +46,7 @@ def test_folders_merge_into_one_board_and_another_protocol_gets_its_own(server):
 
     folders = [run("a", "a"), run("b", "b"), run("a", "c", seed=1), run("a", "d", settings={"targets": 4})]
     merged, seeded, changed = coopbench.leaderboard(*folders).boards
+    assert coopbench.leaderboard(*reversed(folders)).boards == (changed, seeded, merged)
     assert {player.name for player in merged.players if player.rank} == {"local/a", "local/b"}
     assert seeded.notes == (f"Not comparable with protocol {merged.protocol}: here seed is 1, not 0.",)
     assert "targets is 4, not 5" in changed.notes[0]
@@ -87,6 +88,17 @@ def test_the_command_that_a_board_gives_finishes_a_players_episodes(server, cli)
     server.respond = server.answer
     cli(*shlex.split(board.notes[-1].removeprefix("To finish, run: coopbench ")))
     assert [player.finished for player in coopbench.leaderboard("my run").boards[0].players] == [18, 18]
+
+
+def test_in_a_round_robin_a_difference_is_that_of_the_scores_in_the_table():
+    run = coopbench.run(
+        "toy", players=["bot/base", "bot/plus", "bot/anchor-b"], partners="each-other", episodes=8, registry=TOY
+    )
+    (board,) = coopbench.leaderboard(run).boards
+    assert len(board.differences) == 3
+    for each in board.differences:
+        one, other = (standing(board, name).score for name in each.players)
+        assert each.difference == pytest.approx(one - other)
 
 
 def test_a_round_robin_that_gains_a_player_stays_one_board():

@@ -112,37 +112,37 @@ def test_a_clean_sweep_separates_on_six_instances_and_not_on_five():
 
 
 @given(st.lists(st.tuples(st.floats(0.1, 0.9), st.sampled_from(list(KINDS)), st.integers(6, 80)), min_size=2))
-def test_ranks_never_fall_down_a_table(players):
+def test_a_range_of_places_is_all_that_the_paired_differences_leave(players):
     rng = np.random.default_rng(0)
-    ranks = list(compared([KINDS[kind](rng, mean, size) for mean, kind, size in players[:8]]).ranks.values())
-    assert ranks == sorted(ranks) and ranks[0] == 1
+    found = compared([KINDS[kind](rng, mean, size) for mean, kind, size in players[:8]])
+    shown = [each.players[:: 1 if each.difference > 0 else -1] for each in found.differences() if each.separated]
+    for name, rank in found.ranks.items():
+        assert rank == 1 + sum(worse == name for _, worse in shown)
+        assert rank <= found.worst_ranks[name] == len(found.ranks) - sum(better == name for better, _ in shown)
 
 
-def test_in_a_chain_the_worst_ranks_well_below_the_best_and_a_player_with_few_instances_changes_nothing():
+def test_in_a_chain_the_worst_ranks_well_below_the_best():
     rng = np.random.default_rng(0)
     for _ in range(20):
-        chain = [KINDS["smooth"](rng, mean, 100) for mean in np.linspace(0.7, 0.3, 9)]
-        ranks = compared(chain).ranks
+        ranks = compared([KINDS["smooth"](rng, mean, 100) for mean in np.linspace(0.7, 0.3, 9)]).ranks
         assert ranks[0] == 1 and ranks[8] >= 5
-        with_newcomer = compared([*chain, KINDS["smooth"](rng, 0.2, 20)]).ranks
-        assert [with_newcomer[name] for name in range(9)] == [ranks[name] for name in range(9)]
 
 
 def test_the_further_episodes_that_it_asks_for_separate_four_times_in_five():
     rng = np.random.default_rng(0)
     seen = rng.normal(0, 0.2, 20)
     seen = (seen - seen.mean()) / seen.std(ddof=1) * 0.2 + 0.05
-    more = contrast((0.5 + seen, np.full(20, 0.5))).more_needed(0.04)
+    more = contrast((0.5 + seen, np.full(20, 0.5))).more_needed(0.05)
     longer = [[rng.normal(0.55, 0.2, 20 + more), np.full(20 + more, 0.5)] for _ in range(1000)]
     assert share_split(longer) == pytest.approx(0.8, abs=0.04)
-    assert contrast((np.array([0.6, 0.4] * 5), np.full(10, 0.5))).more_needed(0.04) is None
+    assert contrast((np.array([0.6, 0.4] * 5), np.full(10, 0.5))).more_needed(0.05) is None
 
 
 def test_over_several_games_equals_seldom_differ_and_the_interval_covers_the_truth():
     rng = np.random.default_rng(0)
     games = list(zip(KINDS.values(), (100, 10, 20, 15), strict=True))
     trials = [[draw(rng, 0.5, (2, size)) for draw, size in games] for _ in range(TRIALS)]
-    assert 0.005 < np.mean([contrast(*trial).chance < 0.04 for trial in trials]) <= 0.05
+    assert 0.005 < np.mean([contrast(*trial).chance < 0.05 for trial in trials]) <= 0.05
     low, high = np.array([overall_interval([one for one, _ in trial]) for trial in trials]).T
     assert 0.95 <= np.mean((low <= 0.5) & (high >= 0.5)) < 0.995
 
