@@ -102,7 +102,7 @@ def _page(tally: Tally, embedder: str | None, registry: Registry) -> str:
 def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Registry) -> Leaderboard:
     # These need numpy and scipy, which would slow the start of every other command.
     from ..scoring.analyses import Vectors, findings
-    from ..scoring.notes import board_notes, references
+    from ..scoring.notes import board_notes
     from ..scoring.overall import overall
     from ..scoring.ranking import Ranking
 
@@ -111,11 +111,8 @@ def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Regis
         vectors = Vectors(embedder, registry)
         for analysis in registry.analyses:
             found += findings(tally, analysis, vectors)
-    boards = {}
-    for layout in layouts(tally):
-        ranking = Ranking(tally, layout)
-        played, failures = references(ranking)
-        boards[ranking] = ranking.board(played, [*board_notes(ranking), *failures])
+    rankings = (Ranking(tally, layout) for layout in layouts(tally))
+    boards = {ranking: ranking.board(list(board_notes(ranking))) for ranking in rankings}
     older = {tally.protocols[key].game for key in tally.from_older_formats}
     absent = sorted(game for game in older if game not in registry.games)
     results = Leaderboard(

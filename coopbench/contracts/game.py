@@ -38,6 +38,8 @@ class Line:
 
 Story = Callable[[Any, Sequence[Step], Any], Iterable[Line]]
 """From an instance, the moves that were played and the outcome to a line for each of those moves."""
+OTHER = "other"
+"""The category of a game that names none."""
 
 
 def seat_name(seat: int) -> str:
@@ -138,6 +140,8 @@ class Game:
     metrics: Sequence[Metric] = ()
     analyses: Sequence[Analysis] = ()
     """The figures on its boards, and its part of the report. They also get the records of its older versions."""
+    category: str = OTHER
+    """What sort of game it is, such as "adapting" or "word". Overall has a part for each category."""
     episodes: int = 20
     """The default for `--episodes`, which counts instances."""
     temperature: float | None = None

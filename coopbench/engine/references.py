@@ -21,7 +21,7 @@ from .bots import partner_on, play_out, teams_with
 from .dealer import Dealer
 from .partners import drawn_partner
 
-RANDOM = "bot/random"
+RANDOM, BASELINE = "bot/random", "bot/routine"
 MOST_INSTANCES = 500
 EDITION = "standard.json"
 
@@ -47,12 +47,17 @@ def instance_hash(dealer: Dealer, index: int) -> str:
     return digest([dealer.instance(index).model_dump(mode="json"), partner and partner.model_dump()])
 
 
-def play_reference(dealer: Dealer, contest: Contest, name: str, index: int) -> float:
-    """A bot's score on one instance, in the teams that a player would have there."""
+def reference_teams(dealer: Dealer, contest: Contest, index: int) -> list[list[str | None]]:
+    """Those that a player would have on one instance: by seat, a partner, or None for the player."""
     partners = [partner_on(dealer.game, index)] if contest.in_turn else dealer.game.panel
     teams = (team for partner in partners for team in teams_with(dealer, partner, contest.role))
-    own = ([each or name for each in team] for team in teams if contest.deals(index, team))
-    return fmean(play_out(dealer, index, team).outcome.score for team in own)
+    return [team for team in teams if contest.deals(index, team)]
+
+
+def play_reference(dealer: Dealer, contest: Contest, name: str, index: int) -> float:
+    """A bot's score on one instance."""
+    teams = ([partner or name for partner in team] for team in reference_teams(dealer, contest, index))
+    return fmean(play_out(dealer, index, team).outcome.score for team in teams)
 
 
 def reference_scores(

@@ -202,6 +202,7 @@ class About(Stored):
     """What a reader needs to know of a protocol's game, which may not be installed."""
 
     summary: str
+    category: str = "other"
     metrics: dict[str, str] = Field(description="The summary of each of the game's own metrics, by name.")
     kinds: dict[str, str] = Field(default={}, description="How each kind of drawn partner plays, by its name.")
     references: tuple[ReferenceScores, ...] = ()

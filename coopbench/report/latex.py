@@ -2,15 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
 
 from ..contracts.metrics import Table
 from ..scoring.boards import Board, Leaderboard, Overall
 from ..text import printable
 from . import tables
 from .tables import MEANINGS
-from .wording import board_headings, neighbours, overall_heading, parts_of, real_model, shown
+from .wording import board_headings, overall_heading, parts_of, real_models, shown
 
 LONGEST_ON_A_LINE = 24
 RULES = "".join(rf"\providecommand{{\{rule}}}{{\hline}}" for rule in ("toprule", "midrule", "bottomrule"))
@@ -18,7 +17,12 @@ ABOUT = (
     "Scores run from 0 to 1, and higher is better. Rank is the range of places that paired tests allow, at 95% over "
     "all pairs (Holm's method)."
 )
-REFERENCES = "Reference bots (ref.) are not ranked."
+DEFINED = ("Over baseline", "Self", "Gap", "Episodes", "Forfeits", "Cost", "Partners' forfeits", "Partners' cost")
+COMMON_REFERENCES = {
+    "bot/routine": "is the baseline, which does not adapt to its partner",
+    "bot/adaptive": "adapts by watching its partner",
+}
+"""For those that each game describes in its own words."""
 _SPECIAL = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -42,25 +46,35 @@ def latex(results: Leaderboard) -> str:
     """A table for each overall ranking, and then one for each board."""
     parts = [RULES]
     for overall in results.overall:
-        parts += [
-            _ranks(overall, tables.overall_standings(overall), overall_heading(overall)),
-            *_controls(overall, overall_heading(overall)),
-        ]
+        heading, by_category = overall_heading(overall), tables.parts(overall)
+        boards = [board for board in results.boards if board.protocol in overall.protocols.values()]
+        parts.append(_ranks(overall, tables.overall_standings(overall), f"{heading}: the mean over games", boards))
+        if tables.is_filled(by_category):
+            parts.append(_table(by_category, f"{heading}, by category. Scores run from 0 to 1. {by_category.caption}"))
+        parts += _controls(overall, heading)
     for board, heading in zip(results.boards, board_headings(results.boards), strict=True):
         title = f"{heading} (version {board.terms.version}, protocol {board.protocol})"
-        parts += [_ranks(board, tables.standings(board), title), *_controls(board, heading)]
+        parts += [_ranks(board, tables.standings(board), title, [board]), *_controls(board, heading)]
     return "\n\n".join(parts) + "\n"
 
 
-def _ranks(ranked: Board | Overall, table: Table, title: str) -> str:
-    """What the players really are goes into the caption, since a page has no room for that column."""
-    kept = [place for place, column in enumerate(table.columns) if column != "Model"]
-    rows = tuple(tuple(row[place] for place in kept) for row in table.rows)
-    narrow = Table(title="", columns=tuple(table.columns[place] for place in kept), rows=rows)
-    models = [f"{player.name} is {player.model}." for player in ranked.players if real_model(player)]
+def _ranks(ranked: Board | Overall, table: Table, title: str, boards: Sequence[Board]) -> str:
+    """Its caption defines all that it shows. `boards` are those that it is made of."""
     sample = [note for note in ranked.notes if note.startswith("Partial:")]
-    references = [REFERENCES] if ranked.references else []
-    return _table(narrow, " ".join([f"{title}.", *models, *sample, *islice(neighbours(ranked), 1), ABOUT, *references]))
+    columns = [f"{column}: {MEANINGS[column]}." for column in table.columns if column in DEFINED]
+    games = {board.game: f"{board.game}: {board.summary}" for board in boards if board.summary}
+    sentences = [f"{title}.", ABOUT, *columns, *_references(ranked, boards), *sample, *real_models(ranked)]
+    return _table(table, " ".join([*sentences, *games.values()]))
+
+
+def _references(ranked: Board | Overall, boards: Sequence[Board]) -> Iterator[str]:
+    if ranked.panel:
+        yield "Partners are drawn from a fixed pool (the panel), and every player meets the same ones."
+    if ranked.references:
+        yield "Rows marked ref. are unranked reference bots:"
+    for name in (each.name for each in ranked.references):
+        summaries = {each.summary for board in boards for each in board.references if each.name == name}
+        yield f"{name} {summaries.pop() if len(summaries) == 1 else COMMON_REFERENCES.get(name, 'differs by game')}."
 
 
 def _controls(table: Board | Overall, heading: str) -> Iterator[str]:

@@ -20,7 +20,15 @@ from .page_replays import Episodes
 from .page_tables import Grid, board_grids, overall_grids, plain_grid
 from .summaries import answers, headline, profiles
 from .tables import MARK_MEANINGS, MARK_NAMES, MEANINGS, has_controls, is_filled, meanings
-from .wording import board_headings, kinds_in_words, overall_heading, parts_of, protocol_in_words, protocol_titles
+from .wording import (
+    board_headings,
+    kinds_in_words,
+    overall_heading,
+    parts_of,
+    protocol_in_words,
+    protocol_titles,
+    real_models,
+)
 
 SIZE, LEAST_ROOM = 13_000_000, 2_000_000
 """Bytes. The episodes get what the rest of the page leaves of the first, but at least the second."""
@@ -128,7 +136,7 @@ def _board_article(board: Board, number: int, heading: str, explained: Mapping[s
         heading=heading,
         subject=heading,
         text=partners + protocol_in_words(board.protocol, board.terms),
-        notes=board.notes,
+        notes=[*board.notes, *real_models(board)],
         grids=shown,
         plots=[plots.profiles(board)],
         folded_grids=[grid for grid in folded if is_filled(grid.table)],
@@ -139,13 +147,14 @@ def _board_article(board: Board, number: int, heading: str, explained: Mapping[s
 def _overall_article(overall: Overall, boards: Sequence[Board]) -> Article:
     numbers = {board.game: number for number, board in enumerate(boards) if _is_part(board, overall)}
     explained = MEANINGS | {"Score": "from 0 to 1, the mean over the games"}
-    standings, controls, differences = overall_grids(overall, numbers, explained)
+    standings, parts, controls, differences = overall_grids(overall, numbers, explained)
+    shown = [standings, parts, controls] if has_controls(overall) else [standings, parts]
     return Article(
         heading=overall_heading(overall),
         subject=f"{overall_heading(overall)} ({', '.join(overall.protocols)})",
         text="",
-        notes=overall.notes,
-        grids=[standings, controls] if has_controls(overall) else [standings],
+        notes=[*overall.notes, *real_models(overall)],
+        grids=[grid for grid in shown if is_filled(grid.table)],
         plots=[plots.against_cost(overall, [boards[number] for number in numbers.values()])],
         folded_grids=[differences] if is_filled(differences.table) else [],
         folded_plots=[plots.scores(overall)],

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..contracts.metrics import Table
 from ..format.identity import Protocol
 from ..format.record import MARKS, Mark
-from ..scoring.boards import Board, Difference, Interval, Overall, OverallStanding, Standing
-from .wording import Cell, dollars, kinds_in_words, places, real_model, span
+from ..scoring.boards import Board, Difference, Interval, Overall, OverallStanding, OverBaseline, Standing
+from .wording import Cell, dollars, kinds_in_words, places, span
 
 MARK_NAMES: dict[Mark, str] = {
     "format": "bad form",
@@ -27,6 +27,7 @@ MEANINGS = {
     "Rank": "the places that the data allows: behind all who are shown to be better, and ahead of all shown worse",
     "Score": "from 0 to 1, the mean over partners and roles",
     "95% interval": "where the true value is likely to be",
+    "Over baseline": "the score less that of bot/routine, a bot that does not adapt, on the same instances",
     "Self": "the score with a copy of itself",
     "Gap": "Self less Score: what it loses by playing with strangers",
     "Told": "the score when its prompts describe its partner's habits. Told less Score is the cost of not knowing them",
@@ -35,7 +36,6 @@ MEANINGS = {
     "Cost": "US dollars for its replies",
     "Partners' forfeits": "episodes that a partner forfeited, which cost the player its score too",
     "Partners' cost": "US dollars for the replies of its partners that have no row here",
-    "Model": "what a player that was given another name really is",
     "Unreadable": "replies that held no legal move",
     "Cut off": "replies that hit the token limit",
     "Replies": "all that it gave, second tries included",
@@ -55,17 +55,18 @@ MEANINGS = {
 def standings(board: Board) -> Table:
     """The ranks, and then the references."""
     players = board.players
-    only_bots = all(player.kind == "bot" for player in players)
+    forfeits = [player.forfeit_rate for player in players]
     partners_forfeits = [player.partner_forfeit_rate for player in players]
     columns: dict[str, list[Cell]] = {
         **_ranks(players),
+        "Over baseline": list(map(_over_baseline, players)),
         "Self": [player.self_play for player in players],
         "Gap": [player.gap for player in players],
         "Episodes": [f"{player.finished}/{player.planned}" for player in players],
-        "Forfeits": [None if only_bots else _percent(player.forfeit_rate) for player in players],
+        "Forfeits": [_percent(rate) if any(forfeits) else None for rate in forfeits],
         "Cost": [_cost(player) for player in players],
         "Partners' forfeits": [_percent(rate) if any(partners_forfeits) else None for rate in partners_forfeits],
-        **_besides(players),
+        "Partners' cost": _partners_cost(players),
     }
     return _table("", _with_references(columns, {each.name: {"Score": each.score} for each in board.references}))
 
@@ -77,10 +78,26 @@ def overall_standings(overall: Overall) -> Table:
         **_ranks(players),
         **{game: [player.games[game] for player in players] for game in overall.protocols},
         "Cost": [_cost(player) for player in players],
-        **_besides(players),
+        "Partners' cost": _partners_cost(players),
     }
     references = {each.name: {"Score": each.score, **each.games} for each in overall.references}
     return _table("", _with_references(columns, references))
+
+
+def parts(overall: Overall) -> Table:
+    """The score in each category of game, if there are several, and how far it is over the baseline."""
+    columns: dict[str, list[Cell]] = {"Player": [player.name for player in overall.players]}
+    for category in overall.parts:
+        own, title = [player.parts[category] for player in overall.players], category.capitalize()
+        columns[f"{title} games"] = [part.score if len(overall.parts) > 1 else None for part in own]
+        columns[f"{title}: over baseline"] = list(map(_over_baseline, own))
+    games = " ".join(f"{category.capitalize()} games: {', '.join(own)}." for category, own in overall.parts.items())
+    caption = f"{games} Over baseline is {MEANINGS['Over baseline']}, with its 95% interval."
+    return _table("By category of game", columns).model_copy(update={"caption": caption})
+
+
+def _over_baseline(of: OverBaseline) -> str | None:
+    return None if of.over_baseline is None else f"{of.over_baseline:+z.3f} ({span(of.over_baseline_interval)})"
 
 
 def _with_references(columns: dict[str, list[Cell]], scores: Mapping[str, Mapping[str, Cell]]) -> dict[str, list[Cell]]:
@@ -88,13 +105,9 @@ def _with_references(columns: dict[str, list[Cell]], scores: Mapping[str, Mappin
     return {column: [*cells, *(row.get(column) for row in rows)] for column, cells in columns.items()}
 
 
-def _besides(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell]]:
-    """Columns that most boards have no use for, and then do not show."""
+def _partners_cost(players: Sequence[Standing | OverallStanding]) -> list[Cell]:
     costs = [player.partner_cost for player in players]
-    return {
-        "Partners' cost": [_in_dollars(cost) if any(each != 0 for each in costs) else None for cost in costs],
-        "Model": [real_model(player) for player in players],
-    }
+    return [_in_dollars(cost) if any(each != 0 for each in costs) else None for cost in costs]
 
 
 def _ranks(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell]]:

@@ -17,7 +17,16 @@ from ..scoring.boards import Board, Findings, Leaderboard, Overall
 from ..text import printable
 from . import tables
 from .summaries import profiles
-from .wording import board_headings, kinds_in_words, neighbours, overall_heading, protocol_in_words, scale, shown
+from .wording import (
+    board_headings,
+    kinds_in_words,
+    neighbours,
+    overall_heading,
+    protocol_in_words,
+    real_models,
+    scale,
+    shown,
+)
 
 FEW_INSTANCES = 10
 ON_FINISHING = ("To finish, run:", "Add a higher --max-cost")
@@ -70,7 +79,7 @@ def _brief_board(board: Board, heading: str) -> Section:
     for player in board.players:
         if any(model.rpartition("/")[2] not in player.name for model in player.models):
             notes.append(f"{player.name} was answered by {', '.join(player.models)}.")
-    notes += [*neighbours(board), *board.notes]
+    notes += [*real_models(board), *neighbours(board), *board.notes]
     terms = f"Protocol {board.protocol}: version {board.terms.version}, seed {board.terms.seed}."
     return Section(heading, terms, [tables.standings(board), *_controls(board)], notes)
 
@@ -89,17 +98,16 @@ def _whole_board(board: Board, heading: str) -> Section:
     if tables.has_telling_teams(board):
         every.append(tables.by_role_and_partner(board) or tables.team_matrix(board) or tables.team_list(board))
     every.append(tables.differences(board.differences))
-    return Section(
-        heading, protocol_in_words(board.protocol, board.terms), list(filter(tables.is_filled, every)), board.notes
-    )
+    terms, notes = protocol_in_words(board.protocol, board.terms), [*real_models(board), *board.notes]
+    return Section(heading, terms, list(filter(tables.is_filled, every)), notes)
 
 
 def _overall(overall: Overall, brief: bool) -> Section:
-    standings = tables.overall_standings(overall)
+    main = list(filter(tables.is_filled, [tables.overall_standings(overall), tables.parts(overall)]))
     if brief:
         notes = [*filter(None, [scale(overall)]), *neighbours(overall), *overall.notes]
-        return Section(overall_heading(overall), "", [standings, *_controls(overall)], notes)
-    every = filter(tables.is_filled, [standings, tables.controls(overall), tables.differences(overall.differences)])
+        return Section(overall_heading(overall), "", [*main, *_controls(overall)], notes)
+    every = filter(tables.is_filled, [*main, tables.controls(overall), tables.differences(overall.differences)])
     protocols = ", ".join(f"{game} {protocol}" for game, protocol in overall.protocols.items())
     return Section(overall_heading(overall), f"The mean over {protocols}.", list(every), overall.notes)
 

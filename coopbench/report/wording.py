@@ -72,8 +72,8 @@ def scale(table: Board | Overall) -> str:
     if routine is None or informed is None:
         return "" if table.best_reference is None else f"The best bots that we know score {table.best_reference:.2f}."
     return (
-        f"A routine that forms no idea of its partner scores {routine:.2f}, so only more than that shows adapting. "
-        f"A bot that is told its partner's habits scores {informed:.2f}."
+        f"The baseline, bot/routine, does not adapt to its partner, and scores {routine:.2f}. "
+        f"The oracle, bot/informed, is told its partner's habits, and scores {informed:.2f}."
     )
 
 
@@ -87,7 +87,13 @@ def places(player: Standing | OverallStanding) -> str:
 def real_model(player: Standing | OverallStanding) -> str | None:
     """What a player is, if it was given a name that does not say."""
     says_it = re.fullmatch(rf"{re.escape(player.model)}([+#].*)?", player.name)
-    return None if says_it else player.model
+    return None if says_it or player.model.endswith(f":{player.name}") else player.model
+
+
+def real_models(table: Board | Overall) -> list[str]:
+    """One note on all the players that were given such a name, if there are any."""
+    named = [f"{player.name} is {player.model}" for player in table.players if real_model(player)]
+    return [f"{'; '.join(named)}."] if named else []
 
 
 def _partners(partners: Sequence[str]) -> str:

@@ -34,7 +34,14 @@ class Explained(Frozen):
     told_gain_interval: Interval | None = Field(default=None, description="That of Told less the score.")
 
 
-class Standing(Explained):
+class OverBaseline(Frozen):
+    """The paired difference from `bot/routine`, with the same partners. Null where that is no reference."""
+
+    over_baseline: float | None = Field(default=None, description="On the player's own instances, up to 500.")
+    over_baseline_interval: Interval | None = None
+
+
+class Standing(Explained, OverBaseline):
     """One player on one board. Null is unknown or not played, which is not zero."""
 
     name: str
@@ -44,12 +51,16 @@ class Standing(Explained):
     worst_rank: int | None = Field(description="The number of ranked players, less those shown to be worse.")
     score: float | None
     interval: Interval | None
+    reference_scores: dict[str, float] = Field(description="Each reference's score on this player's own instances.")
     roles: dict[str, float | None] = Field(description="The score in each role.")
     partners: dict[str, WithPartner] = Field(description="The score with each partner, or each kind of the panel's.")
     cross_play: float | None
     gap: float | None = Field(description="Self-play less cross-play.")
     metrics: dict[str, float | None]
     marks: dict[Mark, float] = Field(description="The share of its replies with each, in the episodes of its score.")
+    baseline_marks: dict[Mark, float] = Field(
+        description="The same for bot/routine on the player's first 24 instances, if the game is installed."
+    )
     planned: int
     finished: int
     forfeit_rate: float | None = Field(description="The share of its score's episodes in which it forfeited.")
@@ -107,6 +118,8 @@ class Board(Frozen):
     """One protocol and one set of partners."""
 
     game: str
+    summary: str = Field(description="What the game is, if that is known.")
+    category: str = Field(description='What sort of game it is, such as "adapting" or "word".')
     protocol: str
     terms: Protocol
     partners: tuple[str, ...]
@@ -125,6 +138,13 @@ class Board(Frozen):
     notes: tuple[str, ...]
 
 
+class Part(OverBaseline):
+    """One player's mean over the games of one category."""
+
+    score: float
+    interval: Interval
+
+
 class OverallStanding(Explained):
     """One player's mean over games, and its score in each."""
 
@@ -136,6 +156,7 @@ class OverallStanding(Explained):
     score: float
     interval: Interval
     games: dict[str, float]
+    parts: dict[str, Part] = Field(description="By category. A word game's baseline knows what no model can know.")
     cost: float | None = Field(description="US dollars, over all the games.")
     partner_cost: float | None
 
@@ -155,6 +176,7 @@ class Overall(Frozen):
     panel: bool = Field(description="Whether the partners are each game's panel.")
     suite: str | None = Field(description="The suite and its edition, if the games' boards are the whole of one.")
     protocols: dict[str, str] = Field(description="By game.")
+    parts: dict[str, tuple[str, ...]] = Field(description="The games of each category.")
     partial: bool = Field(description="Whether any of the games' boards is.")
     players: tuple[OverallStanding, ...]
     differences: tuple[Difference, ...]
@@ -194,7 +216,8 @@ def _row(board: Board, player: Standing) -> dict[str, Any]:
     row: dict[str, Any] = {"game": board.game, "protocol": board.protocol, "partners": ", ".join(board.partners)}
     row |= {"role": board.role, "player": player.name, "rank": player.rank}
     row |= {"score": player.score, "low": low, "high": high}
-    for name, value in player.model_dump(exclude={"name", "interval", "roles", "partners", "metrics", "marks"}).items():
+    nested = {"roles", "partners", "metrics", "marks", "baseline_marks", "reference_scores"}
+    for name, value in player.model_dump(exclude={"name", "interval", *nested}).items():
         if name.endswith("_interval"):
             row[name.replace("interval", "low")], row[name.replace("interval", "high")] = value or (None, None)
         else:

@@ -143,6 +143,12 @@ def gain(one: Scores | None, other: Scores | None) -> Sample | None:
     return paired(one - other, float(one.mean()), float(other.mean())) if len(one) else None
 
 
+def over_baseline(games: Sequence[Sample | None]) -> dict[str, Any]:
+    """The fields of `OverBaseline`, if every game has one."""
+    found = Contrast.if_all_known(games)
+    return {"over_baseline": round(found.value, 12), "over_baseline_interval": found.interval()} if found else {}
+
+
 def explained(games: Sequence[Controls], score: float | None, interval: Interval | None) -> dict[str, Any]:
     """The fields of `Explained` that every game has, for a player with this score."""
     fields: dict[str, Any] = {}

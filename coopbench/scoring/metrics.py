@@ -1,16 +1,27 @@
-"""Metrics. They are measured whenever a folder is read; what a record stores is for readers without its game."""
+"""What is counted of each episode, and added up for each team: the metrics, and what the replies were like."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
 
 from ..contracts.metrics import Fractions, Metric, measured
 from ..format.identity import Protocol, names_game
 from ..format.manifest import Manifest
-from ..format.record import Record
+from ..format.record import MARKS, Mark, Move, Record
+from ..models.faults import reply_kind
 from ..registry import Registry
+from ..text import printable
+
+OF_REFUSALS: tuple[Mark, ...] = ("format", "rule")
+AMOUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cost", "seconds")
 
 
 class Measurer:
-    """Gives the metrics of some folders' records, and remembers which have failed."""
+    """Gives the metrics of some folders' records, and remembers which have failed.
+
+    They are measured whenever a folder is read. What a record stores is for readers without its game.
+    """
 
     def __init__(self, registry: Registry, manifests: Iterable[Manifest]) -> None:
         self._failed: dict[tuple[str, str], str] = {}
@@ -58,3 +69,115 @@ class Measurer:
         """A sentence for each metric that has failed."""
         for (game, name), cause in self._failed.items():
             yield f"The metric {name} is left out for {game}: {cause}"
+
+
+class Sums(dict[str, float]):
+    """Running totals by name, each starting at 0. Adding `Counter`s would drop those that are not positive."""
+
+    def __missing__(self, name: str) -> float:
+        return 0
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums({name: self[name] + other[name] for name in self | other})
+
+
+@dataclass
+class Summable:
+    """Its fields all start empty, and can be added with `+`."""
+
+    @classmethod
+    def of(cls, parts: Iterable[Self]) -> Self:
+        """Several together, field by field."""
+        total = cls()
+        for part in parts:
+            for each in fields(cls):
+                setattr(total, each.name, getattr(total, each.name) + getattr(part, each.name))
+        return total
+
+
+@dataclass
+class Effort(Summable):
+    """One player's replies in some episodes."""
+
+    episodes: int = 0
+    forfeits: int = 0
+    """Episodes in which it forfeited."""
+    statuses: Counter[str] = field(default_factory=Counter)
+    """By `reply_kind`."""
+    models: Counter[str] = field(default_factory=Counter)
+    amounts: Sums = field(default_factory=Sums)
+    reported: Counter[str] = field(default_factory=Counter)
+    """For each amount, how many replies said what it was."""
+
+    def add_episode(self, moves: Iterable[Move]) -> None:
+        """Count an episode, given the player's own moves in it."""
+        forfeited = False
+        for move in moves:
+            self.statuses[reply_kind(move.status, move.reply)] += 1
+            forfeited |= move.forfeit
+            if move.usage:
+                if move.usage.model:
+                    self.models[printable(move.usage.model)] += 1
+                for name in AMOUNTS:
+                    amount = getattr(move.usage, name)
+                    if amount is not None:
+                        self.amounts[name] += amount
+                        self.reported[name] += 1
+        self.episodes += 1
+        self.forfeits += forfeited
+
+    @property
+    def cost(self) -> float | None:
+        """US dollars, if every reply's is known."""
+        return self._total("cost")
+
+    def figures(self) -> dict[str, Any]:
+        """The fields of a `Standing` that are about replies."""
+        replies = self.statuses.total()
+        return {
+            "episodes": self.episodes,
+            "replies": replies,
+            "input_tokens": self._total("input_tokens"),
+            "output_tokens": self._total("output_tokens"),
+            "reasoning_tokens": self._part("reasoning_tokens"),
+            "cached_tokens": self._part("cached_tokens"),
+            "models": tuple(sorted(self.models)),
+            "cost": self.cost,
+            "unreadable_rate": _ratio(self.statuses["unreadable"] + self.statuses["empty"], replies),
+            "cut_off_rate": _ratio(self.statuses["cut_off"], replies),
+            "latency": _ratio(self.amounts["seconds"], self.reported["seconds"]),
+        }
+
+    def _part(self, name: str) -> float | None:
+        """Providers leave these out of a reply that has none."""
+        return self.amounts[name] if self.reported[name] else None
+
+    def _total(self, name: str) -> float | None:
+        """Unknown unless every reply reported it, since a part would pass for the whole."""
+        return self.amounts[name] if 0 < self.reported[name] == self.statuses.total() else None
+
+
+@dataclass
+class Marks(Summable):
+    """Those of one player's replies in some episodes."""
+
+    replies: int = 0
+    replies_with: Counter[Mark] = field(default_factory=Counter)
+    lines: int = 0
+    """The replies that the game's story tells of. Without a story, a game has only the marks of refused replies."""
+
+    def add(self, mark: Mark | None, has_line: bool) -> None:
+        """Count a reply."""
+        self.replies += 1
+        self.lines += has_line
+        if mark:
+            self.replies_with[mark] += 1
+
+    def rates(self) -> dict[Mark, float]:
+        """The share of its replies with each."""
+        possible = MARKS if self.lines else OF_REFUSALS
+        return {mark: self.replies_with[mark] / self.replies for mark in possible} if self.replies else {}
+
+
+def _ratio(top: float, bottom: float) -> float | None:
+    return top / bottom if bottom else None

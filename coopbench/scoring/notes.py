@@ -1,52 +1,17 @@
-"""What stands under a board's players: the references' scores, and the notes that a reader must have."""
+"""The notes that a board's reader must have."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from statistics import fmean
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
-from ..engine.references import MOST_INSTANCES, reference_scores, shipped_scores
 from ..format.identity import PEOPLE, Protocol, differences
 from ..models.faults import is_another_model
-from .boards import FEWEST_INSTANCES, Reference
+from .boards import FEWEST_INSTANCES
+from .metrics import Effort
 from .publishing import public_terms
 from .ranking import Ranking
-from .replies import Effort
 from .tally import Tally, TeamTally
 
-NOT_STORED = "There are no references: the folder has none, and its version of the game is not installed."
-
 MOST_REASONS = 5
-
-
-def references(ranking: Ranking) -> tuple[Sequence[Reference], Sequence[str]]:
-    """On a panel board's own instances; and a note for each that is missing."""
-    layout, tally, instances = ranking.layout, ranking.tally, ranking.instances()[:MOST_INSTANCES]
-    contest, dealer = layout.contest, tally.retelling.dealer(layout.protocol)
-    if not (layout.panel and contest and instances) or ranking.terms.control:
-        return (), ()
-    stored = [each for each in tally.references[layout.protocol] if each.is_for(contest)]
-    if dealer and not stored:  # as in formats 1 and 2, or after Ctrl-C
-        stored = reference_scores(dealer, contest, instances)
-    if not stored:
-        return (), [] if dealer or layout.protocol in tally.about else [NOT_STORED]
-
-    summaries = {each.name: each.summary for each in stored}
-    if dealer:
-        summaries = {f"bot/{name}": summary for name, summary in dealer.game.all_references.items()}
-    failures = {each.name: each.failure for each in stored if each.failure}
-    notes = [f"The reference {name} failed: {failure}" for name, failure in failures.items()]
-    found = []
-    for name, summary in summaries.items():
-        seen: defaultdict[int, set[float]] = defaultdict(set)
-        for index, score in (pair for each in stored if each.name == name for pair in each.scores.items()):
-            seen[index].add(score)
-        seen |= {index: {score} for index, score in shipped_scores(layout.protocol, contest).get(name, {}).items()}
-        scores = [score for index in instances for score in seen[index]]
-        if any(len(seen[index]) > 1 for index in instances):
-            notes.append(f"The reference {name} is left out: it has changed, and the folders disagree on its scores.")
-        elif scores and name not in ranking.scores:
-            found.append(Reference(name=name, summary=summary, score=fmean(scores), instances=len(scores)))
-    return sorted(found, key=lambda each: -each.score), notes
 
 
 def board_notes(ranking: Ranking) -> Iterator[str]:
@@ -57,6 +22,7 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
         yield from _on_replies(name, Effort.of(team.effort[name] for team in ranking.layout.teams_with(name)))
     if not ranking.tally.public:  # a reason is a server's own words, and a command holds its address
         yield from _on_finishing(ranking)
+    yield from ranking.references.notes
 
 
 def _on_the_whole(ranking: Ranking) -> Iterator[str]:

@@ -6,8 +6,8 @@ from statistics import fmean
 
 from ..plan.estimate import total_if_all_known
 from ..plan.players import PANEL
-from .boards import Board, Overall, OverallReference, OverallStanding, Standing
-from .comparisons import Comparisons, Contrast, explained
+from .boards import Board, Overall, OverallReference, OverallStanding, Part, Standing
+from .comparisons import Comparisons, Contrast, explained, over_baseline
 from .intervals import overall_interval
 from .ranking import Ranking
 
@@ -45,6 +45,9 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
     ranked = [name for name in scores if all(player.rank for player in rows[name].values())]
     order = sorted(scores, key=lambda name: (name not in ranked, -fmean(scores[name]), name))
     comparisons = Comparisons(order, ranked, contrast)
+    parts: defaultdict[str, list[Ranking]] = defaultdict(list)
+    for ranking, board in sorted(games.items(), key=lambda pair: pair[1].category):
+        parts[board.category].append(ranking)
 
     def standing(name: str) -> OverallStanding:
         own = list(rows[name].values())
@@ -59,6 +62,7 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
             score=score,
             interval=interval,
             games=dict(zip(rows[name], scores[name], strict=True)),
+            parts={category: _part(name, rankings) for category, rankings in parts.items()},
             cost=total_if_all_known(player.cost for player in own),
             partner_cost=total_if_all_known(player.partner_cost for player in own),
         )
@@ -69,6 +73,7 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
         panel=all(board.panel for board in boards),
         suite=_suite(list(games)),
         protocols={board.game: board.protocol for board in boards},
+        parts={category: tuple(each.terms.game for each in own) for category, own in parts.items()},
         partial=any(board.partial for board in boards),
         players=tuple(map(standing, order)),
         differences=comparisons.differences(),
@@ -76,6 +81,15 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
         floor=_mean(board.floor for board in boards),
         best_reference=_mean(board.best_reference for board in boards),
         notes=(*_on_partial_boards(games), *_notes(rows, [board.game for board in boards])),
+    )
+
+
+def _part(name: str, games: Sequence[Ranking]) -> Part:
+    values = [ranking.values[name] for ranking in games]
+    return Part(
+        score=fmean(ranking.scores[name] for ranking in games),
+        interval=overall_interval(values),
+        **over_baseline([ranking.over_baseline(name) for ranking in games]),
     )
 
 

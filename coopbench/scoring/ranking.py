@@ -2,21 +2,24 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from statistics import fmean
 from typing import SupportsFloat
 
 import numpy as np
 
+from ..contracts.game import OTHER
 from ..engine.references import RANDOM
 from ..format.identity import CLIENT, DRAWN, PEOPLE
 from ..format.manifest import Edition
 from ..models.faults import ailment
 from ..plan.players import PANEL
-from .boards import FEWEST_INSTANCES, Board, Reference, Standing, TeamScore, WithPartner
-from .comparisons import Comparisons, Contrast, Controls, explained, gain, paired
+from .boards import FEWEST_INSTANCES, Board, Standing, TeamScore, WithPartner
+from .comparisons import Comparisons, Contrast, Controls, explained, gain, over_baseline, paired
 from .intervals import Sample, Scores, by_instance, score_interval
 from .layouts import Layout, Pairing, out_of_turn, shortfall, teams_of
-from .replies import Effort, Marks, Sums
+from .metrics import Effort, Marks, Sums
+from .references import References
 from .tally import Tally, TeamTally
 
 
@@ -71,10 +74,19 @@ class Ranking:
         whole: Scores = np.fmax.reduce(matrix) if has_one_task_each else matrix.mean(axis=0)
         return whole
 
-    def instances(self) -> list[int]:
-        """The numbers of the instances that anyone has a score on."""
-        is_scored = ~np.isnan(np.array(list(self._matrix.values()))).all(axis=(0, 1))
+    def instances(self, *names: str) -> list[int]:
+        """The numbers of the instances that any of these players has a score on."""
+        is_scored = ~np.isnan(np.array([self._matrix[name] for name in names])).all(axis=(0, 1))
         return [int(index) for index in np.flatnonzero(is_scored)]
+
+    @cached_property
+    def references(self) -> References:
+        """What known bots score in its players' place."""
+        return References(self.tally, self.layout, map(self.instances, self.order))
+
+    def over_baseline(self, name: str) -> Sample | None:
+        """A player's score less the baseline's, on the player's own instances."""
+        return gain(self.whole_instances(name), self.references.baseline(self.instances(name)))
 
     def most_instances(self) -> int:
         """The most that a player has a score on. People spread over more than they each play, and set no standard."""
@@ -93,11 +105,15 @@ class Ranking:
         planned = {index for pairing in self.layout.players[name].values() for index in _planned(pairing)}
         return f"{len(self.values[name]):,} of {len(planned):,}"
 
-    def board(self, references: Sequence[Reference], notes: Sequence[str]) -> Board:
+    def board(self, notes: Sequence[str]) -> Board:
         """The board, as it is published."""
+        references = [each for each in self.references.on(self.instances(*self.order)) if each.name not in self.scores]
         scores, edition = {each.name: each.score for each in references} | self.scores, self.edition()
+        about = self.tally.about.get(self.layout.protocol)
         return Board(
             game=self.terms.game,
+            summary=about.summary if about else "",
+            category=about.category if about else OTHER,
             protocol=self.layout.protocol,
             terms=self.terms,
             partners=self.layout.partners,
@@ -201,10 +217,13 @@ class Ranking:
             roles={role: self._mean(name, (each for each in pairings if role in each.roles)) for role in roles},
             partners=self._with_partners(name),
             **figures,
+            **over_baseline([self.over_baseline(name)]),
+            reference_scores={each.name: each.score for each in self.references.on(self.instances(name))},
             cross_play=cross_play,
             gap=None if self_play is None or cross_play is None else self_play - cross_play,
             metrics=self._metrics(teams),
             marks=Marks.of(team.marks[name] for team in teams).rates(),
+            baseline_marks=self.references.baseline_marks(self.instances(name)),
             planned=planned,
             finished=finished,
             **Effort.of(team.effort[name] for team in paid_for).figures(),

@@ -22,10 +22,9 @@ from ..plan.planner import is_panel
 from ..registry import Registry
 from ..store.folder import Folder
 from ..store.manifest_changes import about_game
-from .metrics import Measurer
+from .metrics import Effort, Marks, Measurer, Sums
 from .player_names import labels
 from .publishing import public_names
-from .replies import Effort, Marks, Sums
 
 _MAX_COST = re.compile(r" --max-cost \S+$")
 
@@ -100,7 +99,7 @@ class Tally:
         if not paths:
             raise UsageError("name at least one run folder")
         self.folders = [Folder(path) for path in paths]
-        self.public, self._game, self._registry, self._has_marks = public, game, registry, marks
+        self.public, self._game, self._registry, self.has_marks = public, game, registry, marks
         self.protocols: dict[str, Protocol] = {}
         self.about: dict[str, About] = {}
         self.references: defaultdict[str, list[ReferenceScores]] = defaultdict(list)
@@ -241,7 +240,7 @@ class Tally:
             tally.effort[name].add_episode(own)
             if forfeiting - {name}:
                 tally.partner_forfeits[name] += 1
-        for seat, mark, line in self._marks(record) if self._has_marks and record.terms.control != "told" else ():
+        for seat, mark, line in self._marks(record) if self.has_marks and record.terms.control != "told" else ():
             tally.marks[tally.players[seat]].add(mark, bool(line))
 
     def _marks(self, record: Record) -> list[tuple[int, Mark | None, object]]:

@@ -74,6 +74,7 @@ def about_game(game: Game, registry: Registry) -> About:
     kinds = game.population.kinds if game.population else {}
     return About(
         summary=game.summary,
+        category=game.category,
         metrics={metric.name: metric.summary for metric in registry.own_metrics(game)},
         kinds={DRAWN + kind: words for kind, words in kinds.items()},
     )

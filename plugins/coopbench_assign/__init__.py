@@ -8,6 +8,7 @@ GAME = Game(
     name="assign",
     summary="Two chairs must give each of eight reviewers one of eight papers. Each knows only a part of who suits "
     "what, so they talk, and then agree on a proposal.",
+    category="dialogue",
     roles=("chair", "chair"),
     settings=rules.Settings,
     instance=rules.Deal,

@@ -10,6 +10,7 @@ GAME = Game(
     retired=dict.fromkeys([1, 2], "coopbench at commit 66d2c93"),
     summary="A spymaster sees which words on a board are targets, and gives a one-word clue and a number. "
     "A guesser, who sees only the board and the clue, names the words that it points to.",
+    category="word",
     roles=("spymaster", "guesser"),
     settings=rules.Settings,
     instance=rules.Deal,

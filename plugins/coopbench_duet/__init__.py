@@ -11,6 +11,7 @@ GAME = Game(
     retired={1: "coopbench at commit 66d2c93"},
     summary="Each of you sees which words on a board your partner must find, and which would lose the game. "
     "You take turns to give a one-word clue and to guess, until you have found all 15 agents or time runs out.",
+    category="word",
     roles=("player", "player"),
     settings=rules.Settings,
     instance=rules.Deal,

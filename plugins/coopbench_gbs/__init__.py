@@ -10,6 +10,7 @@ GAME = Game(
     retired=dict.fromkeys([1, 2], "coopbench at commit 66d2c93"),
     summary="Each member of a group chooses a number from 0 to 50, without talking. The group wins when the sum "
     "equals a hidden target, and after each round hears whether it was too high or too low.",
+    category="adapting",
     roles=lambda settings: ("player",) * settings.group_size,
     settings=rules.Settings,
     instance=rules.Deal,

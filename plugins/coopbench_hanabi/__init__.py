@@ -11,6 +11,7 @@ GAME = Game(
     retired={1: "coopbench at commit 66d2c93"},
     summary="You see everyone's cards but your own. With a few hints, and three lives, you help each other to play "
     "the cards of five colours in order, from 1 to 5.",
+    category="adapting",
     roles=lambda settings: ("player",) * settings.players,
     settings=rules.Settings,
     instance=rules.Deal,

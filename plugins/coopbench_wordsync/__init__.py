@@ -10,6 +10,7 @@ GAME = Game(
     retired=dict.fromkeys([1, 2], "coopbench at commit 66d2c93"),
     summary="Two players each say a word at the same time, round after round, and win when they say the same one. "
     "They lose if either repeats a word that was said before, or says one that does not exist.",
+    category="word",
     roles=("player", "player"),
     settings=rules.Settings,
     instance=rules.Deal,

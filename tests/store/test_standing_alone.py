@@ -31,6 +31,7 @@ def readings(folder, registry):
 
 @pytest.mark.slow
 def test_without_its_plugins_a_folder_reads_the_same(folder, monkeypatch):
+    monkeypatch.setattr("coopbench.scoring.references.MARKED_INSTANCES", 0)  # the baseline's marks need its game
     installed = readings(folder, Registry())
     monkeypatch.setattr("coopbench.registry.entry_points", lambda group: [])
     assert not list(Registry().games)
