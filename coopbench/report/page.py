@@ -18,7 +18,7 @@ from ..text import printable
 from . import plots
 from .page_replays import Episodes
 from .page_tables import Grid, board_grids, overall_grids, plain_grid
-from .summaries import answers, headline, profiles
+from .summaries import answers, completeness, headline, profiles
 from .tables import MARK_MEANINGS, MARK_NAMES, MEANINGS, has_controls, is_filled, meanings
 from .wording import (
     board_headings,
@@ -68,11 +68,13 @@ def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
     ]
     subject, first = headline(results) or (None, None)
     best_first = [player.name for table in filter(None, [first, *results.boards]) for player in table.players]
+    verdicts, teams = list(answers(first)) if first else [], tally.teams.values()
+    whole = completeness(sum(team.planned for team in teams), sum(team.planned - team.missing for team in teams))
     render = partial(
         _template().render,
         notes=results.notes,
         subject=subject,
-        answers=list(answers(first)) if first else [],
+        answers=[*verdicts[:2], whole, *verdicts[2:]],
         overall=[_overall_article(each, results.boards) for each in results.overall],
         profiles=list(profiles(results)),
         games=games,

@@ -33,7 +33,8 @@ MEANINGS = {
     "Told": "the score when its prompts describe its partner's habits. Told less Score is the cost of not knowing them",
     "Episodes": "finished, of those planned",
     "Forfeits": "episodes in which it ran out of tries at a legal move",
-    "Cost": "US dollars for its replies",
+    "Cost": "US dollars for its replies in the episodes of its score",
+    "Other cost": "US dollars for its other episodes, such as those of Self and Told",
     "Partners' forfeits": "episodes that a partner forfeited, which cost the player its score too",
     "Partners' cost": "US dollars for the replies of its partners that have no row here",
     "Unreadable": "replies that held no legal move",
@@ -205,6 +206,7 @@ def effort(board: Board) -> Table:
         "Cached": [player.cached_tokens for player in players],
         "Reasoning": [player.reasoning_tokens for player in players],
         "Cost": [_cost(player) for player in players],
+        "Other cost": [dollars(player.other_cost) if player.other_cost else None for player in players],
         "Latency (s)": [player.latency for player in players],
         "Answered by": [", ".join(player.models) or None for player in players],
     }

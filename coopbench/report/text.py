@@ -121,9 +121,9 @@ def _profiles(results: Leaderboard, brief: bool) -> Iterator[Section]:
     if not brief:
         for each in profiles(results):
             parts = [f"{part.game}: {part.text}" for part in each.parts]
-            yield Section(f"Where {each.name} loses its points", each.summary, (), parts)
+            yield Section(f"Profile of {each.name}", each.summary, (), parts)
     elif answers := [f"{each.name}: {each.summary}" for each in profiles(results) if not each.is_bot]:
-        yield Section("Where each player loses its points", "", (), answers)
+        yield Section("Profiles", "", (), answers)
 
 
 def _findings(found: Findings) -> Section:

@@ -66,16 +66,15 @@ class Standing(Explained, OverBaseline):
     forfeit_rate: float | None = Field(description="The share of its score's episodes in which it forfeited.")
     unreadable_rate: float | None = Field(description="The share of its replies that held no legal move.")
     cut_off_rate: float | None = Field(description="The share of its replies that hit the token limit.")
-    episodes: int = Field(
-        description="The episodes behind the figures below: the finished ones, its self-play and its controls."
-    )
+    episodes: int = Field(description="The episodes behind its score, and behind the figures below.")
     replies: int
     input_tokens: int | None
     output_tokens: int | None
     reasoning_tokens: int | None = Field(description="The part of the output spent on reasoning.")
     cached_tokens: int | None = Field(description="The part of the input read from a cache.")
     models: tuple[str, ...] = Field(description="The models that answered, by their provider's names.")
-    cost: float | None = Field(description="US dollars, for the finished episodes.")
+    cost: float | None = Field(description="US dollars, for the episodes of its score.")
+    other_cost: float | None = Field(description="For the rest: Self, Told, and episodes that its score leaves out.")
     latency: float | None = Field(description="Mean seconds a reply.")
     partner_forfeit_rate: float | None = Field(description="The share of its episodes in which a partner forfeited.")
     partner_cost: float | None = Field(description="US dollars for the replies of partners that have no row here.")

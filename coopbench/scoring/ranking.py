@@ -1,7 +1,7 @@
 """Scoring and ranking one board."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from statistics import fmean
 from typing import SupportsFloat
@@ -204,7 +204,10 @@ class Ranking:
         forfeits = sum(team.effort[name].forfeits for team in teams)
         partner_forfeits = sum(team.partner_forfeits[name] for team in teams)
         episodes = sum(len(team.indices) for team in teams)
-        paid_for = [*self.layout.teams_with(name), *self.layout.briefed_teams(name)]
+        efforts = [self._counted_effort(name, team) for team in teams]
+        own = Effort.of(each[name] for each in efforts)
+        every_team = [*self.layout.teams_with(name), *self.layout.briefed_teams(name)]
+        paid = Effort.of(team.effort[name] for team in every_team).cost
         roles = [role for role in dict.fromkeys(self.terms.roles) if any(role in each.roles for each in pairings)]
         return Standing(
             name=name,
@@ -226,10 +229,11 @@ class Ranking:
             baseline_marks=self.references.baseline_marks(self.instances(name)),
             planned=planned,
             finished=finished,
-            **Effort.of(team.effort[name] for team in paid_for).figures(),
+            **own.figures(),
+            other_cost=None if paid is None else max(0, paid - (own.cost or 0)),
             forfeit_rate=forfeits / episodes if episodes else None,
             partner_forfeit_rate=partner_forfeits / episodes if episodes else None,
-            partner_cost=self._partner_cost(teams),
+            partner_cost=self._partner_cost(efforts),
         )
 
     def _team_of_copies(self, name: str) -> TeamTally | None:
@@ -246,15 +250,26 @@ class Ranking:
         means = self._counted_means(name, Pairing(frozenset(), (alone,)))
         return means[~np.isnan(means)]
 
-    def _partner_cost(self, teams: Sequence[TeamTally]) -> float | None:
+    def _counted_effort(self, name: str, team: TeamTally) -> Mapping[str, Effort]:
+        """By player, that in the episodes of a team which are part of one player's score."""
+        pairings = (each for each in self.layout.players[name].values() if team in each.teams)
+        counted = {index for each in pairings for index in each.counted(team, team.indices) if index < self._cuts[name]}
+        if counted.issuperset(team.indices):
+            return team.effort
+        efforts = {player: Effort() for player in team.players}
+        for record in self.tally.records(team.place(at) for at, index in enumerate(team.indices) if index in counted):
+            for player, effort in efforts.items():
+                effort.add_episode(move for move in record.moves if team.players[move.seat] == player)
+        return efforts
+
+    def _partner_cost(self, efforts: Iterable[Mapping[str, Effort]]) -> float | None:
         """A partner that has a row has its cost there."""
-        efforts = (
+        together = Effort.of(
             effort
-            for team in teams
-            for partner, effort in team.effort.items()
+            for by_player in efforts
+            for partner, effort in by_player.items()
             if partner not in self.layout.players and self.tally.player_kinds[partner] == "model"
         )
-        together = Effort.of(efforts)
         return together.cost if together.statuses else 0
 
     def _with_partners(self, name: str) -> dict[str, WithPartner]:

@@ -149,8 +149,9 @@ def test_the_first_screen_says_who_is_best_how_surely_the_floor_and_the_cost(tmp
     text = unescape(re.sub("<[^>]*>", "", header))
     best = board.players[0]
     beaten = sum(each.separated for each in board.differences if each.players[0] == best.name)
-    assert f"Who is best?{best.name}That is a name for {best.model}. It scores {best.score:.2f}" in text
+    assert f"Who is best?No clear leader{best.name} has the highest score, {best.score:.2f}" in text
     assert 0 < beaten < 11 and f"Ahead of {beaten} of 11" in text
+    assert "Is the run complete?Yes" in text
     assert f"What is the floor?{board.floor:.2f}" in text
     assert f"${sum(player.cost for player in board.players):.2f}" in text
 

@@ -132,7 +132,7 @@ def test_each_piece_of_a_wide_table_fits_and_tells_its_rows_apart(widths):
     assert sum(piece.count("1") for piece in pieces) == 2 * sum(figures)
 
 
-def test_a_profile_says_where_a_player_trails_the_leader_and_where_it_is_no_better_than_random():
+def test_a_profile_says_where_a_player_is_furthest_behind_and_where_it_is_no_better_than_random():
     games = coopbench.Registry().games
 
     def player(name, gbs):
@@ -147,5 +147,5 @@ def test_a_profile_says_where_a_player_trails_the_leader_and_where_it_is_no_bett
         ["gbs", "codenames"], players=[player("good", ""), player("bad", "hm")], episodes=6, settings={"games": 1}
     )
     said = " ".join(coopbench.render(run, brief=True).split())
-    assert "bad: It loses most in codenames" in said and "no better than random play in codenames, gbs." in said
-    assert "It trails good most in gbs" in said and "It trails bad" not in said
+    assert "bad: It is furthest behind the best reference in codenames" in said
+    assert "no more than random play in codenames, gbs." in said and "100.0% in gbs" in said

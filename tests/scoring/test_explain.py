@@ -105,7 +105,7 @@ def test_a_strangers_game_has_told_if_its_partners_describe_themselves(caplog):
 
     reads = player(DESCRIBING, "described")
     assert reads.told == pytest.approx(1)
-    assert "Being told its partner's habits gains it 0.2" in " ".join(coopbench.render("described").split())
+    assert "Told less Score: +0.2" in " ".join(coopbench.render("described").split())
     bare = player(replace(DESCRIBING, population=DRAWING.population), "bare")
     assert bare.told is None
     assert "do not describe themselves" in caplog.text
@@ -203,4 +203,4 @@ def test_a_profile_leads_with_the_game_in_which_a_player_is_furthest_below_the_b
     unlucky = {episode.pending[0].view.luck for episode in coopbench.deal("other", 3, registry=registry, split="test")}
     run = coopbench.run(["toy", "other"], players=lazy, episodes=8, registry=registry)
     said = " ".join(coopbench.render(run).split())
-    assert "It loses most in other" in said and "It forfeits in 38% of its episodes" in said
+    assert "furthest behind the best reference in other" in said and "with a forfeit: 37.5% in other" in said
