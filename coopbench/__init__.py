@@ -4,7 +4,7 @@ from .checks.verification import Verification
 from .commands.deal import deal, save, trajectories
 from .commands.export import export, load
 from .commands.import_episodes import import_episodes
-from .commands.leaderboard import leaderboard, render, save_figures
+from .commands.leaderboard import compare, leaderboard, render, save_figures
 from .commands.new_game import new_game
 from .commands.pack import pack
 from .commands.run import play_game, run
@@ -42,7 +42,7 @@ from .models.streams import read_response
 from .models.transport import Transport
 from .registry import Registry
 from .running.playing import Run
-from .scoring.boards import Board, Leaderboard, Standing
+from .scoring.boards import Board, Comparison, Leaderboard, Standing
 from .text import caseless, printable
 from .threads import in_thread
 
@@ -50,6 +50,7 @@ __all__ = [  # noqa: RUF022
     # Commands, and what they return
     "run", "leaderboard", "render", "verify", "load", "show", "export", "import_episodes", "play_game",
     "pack", "save_figures", "serve", "new_game", "deal", "save", "serve_openenv", "trajectories", "Agent", "Call",
+    "compare", "Comparison",
     "Run", "Leaderboard", "Board", "Standing", "Verification", "Record", "Move", "Episode", "Registry", "UsageError",
     # Writing a game
     "hookimpl", "Frozen", "Game", "Settings", "WordSettings", "Vocabulary", "Instance", "Outcome", "View", "Screen",

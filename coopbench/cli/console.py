@@ -1,6 +1,7 @@
 """How commands talk, and what they say as they end: results on stdout, all else on stderr, and no tracebacks."""
 
 import logging
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -49,6 +50,11 @@ class _Messages(logging.Handler):
 def tell(message: str) -> None:
     """Say something on stderr."""
     print(printable(message), file=sys.stderr, flush=True)
+
+
+def terminal_width() -> int:
+    """In columns; 80 where the output is no terminal."""
+    return shutil.get_terminal_size().columns
 
 
 def deliver(parts: Iterable[str], path: Path | None = None) -> None:

@@ -13,9 +13,10 @@ from ..commands.leaderboard import Format
 from ..commands.serve import PATIENCE
 from ..format.identity import Split
 from ..report.plots import FigureFormat
+from ..report.wording import WIDTH
 from ..running.spending import CONCURRENCY
 from ..serving.study.private import SUFFIX
-from .console import Commands, conclude, deliver, findings, progress_bar, resumable, tell
+from .console import Commands, conclude, deliver, findings, progress_bar, resumable, tell, terminal_width
 from .listing import installed_parts
 
 
@@ -116,7 +117,7 @@ def run(ray: str | None, **arguments: Any) -> None:
 
         deliver([dry_run(result, arguments["max_cost"])])
     else:
-        deliver([coopbench.render(result, brief=True)])
+        deliver([coopbench.render(result, brief=True, width=terminal_width())])
         conclude(result, arguments["max_cost"])
 
 
@@ -132,9 +133,28 @@ def leaderboard(folders: tuple[Path, ...], format: Any, output: Path | None, det
     """Rank the players of run folders."""
     suffix = output.suffix[1:].lower() if output else ""
     format = format or ("latex" if suffix == "tex" else suffix if suffix in FORMATS else "table")
-    deliver([coopbench.render(*folders, format=format, brief=format == "table" and not details, **arguments)], output)
+    brief, width = format == "table" and not details, WIDTH if output else terminal_width()
+    deliver([coopbench.render(*folders, format=format, brief=brief, width=width, **arguments)], output)
     if output:
         tell(f"Wrote {output}.")
+
+
+@main.command()
+@folders
+@click.option("--new", metavar="NAME", required=True, help="The player to test, as the boards name it.")
+@click.option("--old", metavar="NAME", required=True, help="The player that it must keep up with.")
+@click.option("--margin", type=float, metavar="M", required=True, help="How much lower a score is still acceptable.")
+def compare(folders: tuple[Path, ...], **arguments: Any) -> None:
+    """Test whether a new player is worse than an old one.
+
+    The exit status is 0 if it is shown to be no worse than the margin, 1 if it is shown to be worse by more, and 3 if
+    the data cannot tell.
+    """
+    from ..report.text import gate, plain  # they need rich, which would slow the start of every other command
+
+    result = coopbench.compare(*folders, **arguments)
+    deliver([plain([gate(result)], terminal_width())])
+    sys.exit({"no worse": 0, "worse": 1, "undecided": 3}[result.verdict])
 
 
 @main.command()

@@ -1,16 +1,17 @@
-"""`leaderboard`, `render` and `save_figures`: the boards of run folders, as data, as text or as pictures."""
+"""`leaderboard`, `render`, `save_figures` and `compare`: the boards of run folders, as data, text or pictures."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, get_args
 
-from ..errors import unknown
+from ..errors import UsageError, unknown
 from ..files import Location
 from ..registry import Registry
 from ..report.exports import standings_csv
 from ..report.latex import latex
 from ..report.plots import FigureFormat, write_figures
-from ..scoring.boards import Findings, Leaderboard
+from ..report.wording import WIDTH
+from ..scoring.boards import Comparison, Findings, Leaderboard
 from ..scoring.layouts import layouts
 from ..scoring.publishing import public_results
 from ..scoring.tally import Tally
@@ -40,11 +41,12 @@ def render(
     format: Format = "table",
     game: str | None = None,
     brief: bool = False,
+    width: int = WIDTH,
     analyses: bool = False,
     embedder: str | None = None,
     registry: Registry | None = None,
 ) -> str:
-    """The boards as text. `brief` keeps table and md to one table for each board.
+    """The boards as text. `brief` keeps table and md to one table for each board; table fits `width`.
 
     md, latex and html are safe to publish: they hold no server's address, no path and no command.
     """
@@ -64,7 +66,7 @@ def render(
         return latex(results)
     from ..report.text import markdown, plain, sections  # rich would slow the start of every other command
 
-    return (markdown if format == "md" else plain)(sections(results, brief))
+    return markdown(sections(results, brief)) if format == "md" else plain(sections(results, brief), width)
 
 
 def save_figures(
@@ -91,6 +93,22 @@ def save_figures(
     page = _page(tally, embedder, registry)
     # The browser's driver refuses a thread that has a running event loop, as a notebook's does.
     return run_blocking(in_thread(lambda: list(write_figures(page, Path(out), format, players, only))))
+
+
+def compare(*folders: Location, new: str, old: str, margin: float, registry: Registry | None = None) -> Comparison:
+    """Test whether the player `new` is worse than `old` by more than `margin`, in the mean over their games."""
+    from ..scoring.overall import comparison
+    from ..scoring.ranking import Ranking
+
+    if not 0 <= margin < 1:
+        raise UsageError(f"a margin is a difference of scores, at least 0 and under 1, such as 0.02; not {margin:g}")
+    if new == old:
+        raise UsageError(f"name two players, and not {new} twice")
+    tally = Tally(folders, registry or Registry(), marks=False)
+    for name in new, old:
+        if name not in tally.player_kinds:
+            raise unknown("player", name, tally.player_kinds)
+    return comparison((Ranking(tally, layout) for layout in layouts(tally)), new, old, margin)
 
 
 def _page(tally: Tally, embedder: str | None, registry: Registry) -> str:

@@ -22,7 +22,7 @@ _USAGE = ("input_tokens", "output_tokens", "cost")
 
 
 def standings_csv(results: Leaderboard) -> str:
-    """A row for each player on each board."""
+    """A row for each player and reference, on each board and in Overall."""
     rows = results.rows()
     columns = list(dict.fromkeys(key for row in rows for key in row))
     return csv_line(columns) + "".join(csv_line(map(row.get, columns)) for row in rows)

@@ -73,10 +73,9 @@ def _names(players: Sequence[Standing | OverallStanding]) -> set[str]:
 
 def _beaten(table: Board | Overall, player: Standing | OverallStanding) -> set[str]:
     """The players that are shown to be worse."""
-    shown = (
-        each.players if each.difference > 0 else each.players[::-1] for each in table.differences if each.separated
-    )
-    return {worse for better, worse in shown if better == player.name}
+    shown = (each for each in table.differences if each.separated)
+    better_first = (each.players if each.difference > 0 else each.players[::-1] for each in shown)
+    return {worse for better, worse in better_first if better == player.name}
 
 
 def _certainty(

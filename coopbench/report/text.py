@@ -1,6 +1,7 @@
 """A leaderboard as headings, tables and notes: in plain text for a terminal, and in Markdown."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,11 +14,12 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from ..contracts.metrics import Table
-from ..scoring.boards import Board, Findings, Leaderboard, Overall
+from ..scoring.boards import Board, Comparison, Findings, Leaderboard, Overall
 from ..text import printable
 from . import tables
 from .summaries import profiles
 from .wording import (
+    WIDTH,
     board_headings,
     kinds_in_words,
     neighbours,
@@ -26,12 +28,13 @@ from .wording import (
     real_models,
     scale,
     shown,
+    span,
 )
 
 FEW_INSTANCES = 10
 ON_FINISHING = ("To finish, run:", "Add a higher --max-cost")
 
-WIDTH = 80
+NARROWEST = 60
 _WIDEST_CELL = 38
 _WIDEST_TITLE = 20
 _SHORT_NAME = 24
@@ -55,6 +58,8 @@ def sections(results: Leaderboard, brief: bool) -> Iterator[Section]:
     """With `brief`, one table for each board."""
     for board, heading in zip(_without_repeated_advice(results.boards), board_headings(results.boards), strict=True):
         yield _brief_board(board, heading) if brief else _whole_board(board, heading)
+    if legend := brief and _legend(results.boards):
+        yield Section("The reference bots (ref.)", "", (), legend)
     yield from (_overall(overall, brief) for overall in results.overall)
     yield from _profiles(results, brief)
     yield from (_findings(found) for found in results.analyses if found.tables or found.notes)
@@ -69,8 +74,21 @@ def _without_repeated_advice(boards: Sequence[Board]) -> Iterator[Board]:
         yield board.model_copy(update={"notes": tuple(note for note in board.notes if note not in later)})
 
 
+def _legend(boards: Sequence[Board]) -> list[str]:
+    """What each reference is, said once. It names the games only where they describe it differently."""
+    described: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for board in boards:
+        for each in board.references:
+            described[each.name][each.summary].add(board.game)
+    return sorted(
+        f"{name} {summary}." if len(summaries) == 1 else f"{name}, in {', '.join(sorted(games))}, {summary}."
+        for name, summaries in described.items()
+        for summary, games in summaries.items()
+    )
+
+
 def _brief_board(board: Board, heading: str) -> Section:
-    notes = [f"{each.name}: {each.summary}." for each in board.references]
+    notes = []
     if board.kinds and not board.panel:
         notes.append(kinds_in_words(board))
     played = min((each.instances for each in board.references), default=FEW_INSTANCES)
@@ -131,26 +149,45 @@ def _findings(found: Findings) -> Section:
     return Section(f"{found.game}: {found.name}", f"Protocol {', '.join(found.protocols)}.", found.tables, found.notes)
 
 
-def plain(sections: Iterable[Section]) -> str:
-    """Text for a terminal of 80 columns."""
-    blocks = []
+def gate(comparison: Comparison) -> Section:
+    """The difference in each game and overall, and the verdict."""
+    changes = comparison.games | ({"Overall": comparison.overall} if comparison.overall else {})
+    rows = [
+        (name, f"{each.difference:+z.3f}", span(each.interval, 3), each.instances) for name, each in changes.items()
+    ]
+    table = Table(title="", columns=("Game", "Difference", "95% interval", "Instances"), rows=tuple(rows))
+    claim = f"worse than {comparison.old} by more than {comparison.margin:g}"
+    verdict = {
+        "no worse": f"Pass: {comparison.new} is shown not to be {claim}.",
+        "worse": f"Fail: {comparison.new} is shown to be {claim}.",
+        "undecided": f"Undecided: the data cannot tell whether {comparison.new} is {claim}.",
+    }[comparison.verdict]
+    if comparison.more_episodes:
+        verdict += f" About {comparison.more_episodes:,} more instances of each game would, if the difference holds."
+    heading = f"{comparison.new} less {comparison.old}"
+    return Section(heading, "", [table] if rows else [], [*comparison.notes, verdict])
+
+
+def plain(sections: Iterable[Section], width: int = WIDTH) -> str:
+    """Text for a terminal of so many columns."""
+    blocks, width = [], max(NARROWEST, width)
     for section in sections:
-        heading = _wrapped(section.heading)
-        blocks.append(f"{heading}\n{'=' * min(WIDTH, len(heading))}\n{_wrapped(section.text)}".rstrip())
+        heading = _wrapped(section.heading, width)
+        blocks.append(f"{heading}\n{'=' * min(width, len(heading))}\n{_wrapped(section.text, width)}".rstrip())
         for table in section.tables:
-            parts = (_wrapped(table.title), "\n\n".join(_grids(table)), _wrapped(table.caption))
+            parts = (_wrapped(table.title, width), "\n\n".join(_grids(table, width)), _wrapped(table.caption, width))
             blocks.append("\n".join(filter(None, parts)))
         # A command stays on one line, so that it can be copied.
-        notes = (printable(note) if ": coopbench " in note else _wrapped(note) for note in section.notes)
+        notes = (printable(note) if ": coopbench " in note else _wrapped(note, width) for note in section.notes)
         blocks.append("\n".join(notes))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _wrapped(text: str) -> str:
-    return "\n".join(line.plain.rstrip() for line in Text(printable(text)).wrap(_console(), WIDTH))
+def _wrapped(text: str, room: int) -> str:
+    return "\n".join(line.plain.rstrip() for line in Text(printable(text)).wrap(_console(room), room))
 
 
-def _grids(table: Table) -> Iterator[str]:
+def _grids(table: Table, room: int) -> Iterator[str]:
     """The table in as few grids as the width allows, each with the columns that name its rows."""
     head, *rows = ([printable(shown(cell)) for cell in row] for row in (table.columns, *table.rows))
     widths = [_width(title, cells) for title, *cells in zip(head, *rows, strict=True)]
@@ -158,19 +195,21 @@ def _grids(table: Table) -> Iterator[str]:
     # Where a name has several rows, the second column tells them apart.
     repeated = [1] if len(head) > 2 and len({row[0] for row in rows}) < len(rows) else []
     if repeated:
-        widths[1] = min(widths[1], WIDTH - _INDENT - 2 - max(widths[2:]))
-    groups = _column_groups(widths, _INDENT, repeated)
+        widths[1] = min(widths[1], room - _INDENT - 2 - max(widths[2:]))
+    groups = _column_groups(widths, _INDENT, repeated, room)
     if len(groups) > 1:  # it is in pieces anyway, so short names may as well stay beside their figures
-        groups = _column_groups(widths, max(width for width in (_INDENT, *names) if width <= _SHORT_NAME), repeated)
+        short = max(width for width in (_INDENT, *names) if width <= _SHORT_NAME)
+        groups = _column_groups(widths, short, repeated, room)
     for group in groups:
-        gap = 2 if max(names) + sum(2 + widths[number] for number in group) <= WIDTH else 1
+        gap = 2 if max(names) + sum(2 + widths[number] for number in group) <= room else 1
         others = sum(gap + widths[number] for number in group)
-        first = max((width for width in names if width + others <= WIDTH), default=_INDENT)
+        first = max((width for width in names if width + others <= room), default=_INDENT)
         columns = [Column(width=first)]
         for number in group:
             is_numeric = all(_NUMERIC.match(row[number]) for row in rows)
             columns.append(Column(width=gap + widths[number], justify="right" if is_numeric else "left"))
-        title, *lines = (_row([row[0], *(row[number] for number in group)], columns, gap) for row in (head, *rows))
+        pieces = ([row[0], *(row[number] for number in group)] for row in (head, *rows))
+        title, *lines = (_row(piece, columns, gap, room) for piece in pieces)
         yield "\n".join([title, "─" * (first + others), *lines])
 
 
@@ -180,31 +219,31 @@ def _width(title: str, cells: list[str]) -> int:
     return min(_WIDEST_CELL, max([for_title, *map(cell_len, cells)]))
 
 
-def _row(cells: list[str], columns: list[Column], gap: int) -> str:
+def _row(cells: list[str], columns: list[Column], gap: int, room: int) -> str:
     """A name that is too long for its column gets a line of its own, so that it stays whole."""
     name, *others = cells
     is_too_long = cell_len(name) > (columns[0].width or 0)
     grid = Grid.grid(*(column.copy() for column in columns))
     texts = (Text(cell, overflow="fold", justify=each.justify) for cell, each in zip(others, columns[1:], strict=True))
     grid.add_row(Text("" if is_too_long else name), *(Padding(text, (0, 0, 0, gap)) for text in texts))
-    lines = ["".join(part.text for part in line).rstrip() for line in _console().render_lines(grid)]
-    return "\n".join([_wrapped(name), *lines] if is_too_long else lines)
+    lines = ["".join(part.text for part in line).rstrip() for line in _console(room).render_lines(grid)]
+    return "\n".join([_wrapped(name, room), *lines] if is_too_long else lines)
 
 
-def _column_groups(widths: list[int], first: int, repeated: list[int]) -> list[list[int]]:
+def _column_groups(widths: list[int], first: int, repeated: list[int], room: int) -> list[list[int]]:
     """The numbers of the columns after the first, in groups that fit beside a first column of that width."""
     groups = [[*repeated]]
     for number in range(1 + len(repeated), len(widths)):
         needed = first + sum(1 + widths[each] for each in (*groups[-1], number))
-        if needed > WIDTH and groups[-1] != repeated:
+        if needed > room and groups[-1] != repeated:
             groups.append([*repeated])
         groups[-1].append(number)
     return groups
 
 
 @cache
-def _console() -> Console:
-    return Console(width=WIDTH, legacy_windows=False)
+def _console(room: int) -> Console:
+    return Console(width=room, legacy_windows=False)
 
 
 def markdown(sections: Iterable[Section]) -> str:

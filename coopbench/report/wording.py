@@ -8,6 +8,8 @@ from ..format.identity import SELF, Protocol
 from ..scoring.boards import FEWEST_INSTANCES, Board, Difference, Interval, Overall, OverallStanding, Standing
 
 Cell = str | int | float | None
+WIDTH = 80
+"""The columns of a terminal, where nothing else is known."""
 MOST_PAIRS = 2
 LONGEST_PARTNERS = 60
 """A heading names the partners if that takes no more characters."""
@@ -146,9 +148,9 @@ def parts_of(name: str) -> list[str]:
     return _AFTER_A_JOINT.split(name)
 
 
-def span(interval: Interval | None) -> str | None:
-    """An interval, to two places."""
-    return None if interval is None else f"{interval[0]:z.2f} to {interval[1]:z.2f}"
+def span(interval: Interval | None, digits: int = 2) -> str | None:
+    """An interval, as its two ends."""
+    return None if interval is None else f"{interval[0]:z.{digits}f} to {interval[1]:z.{digits}f}"
 
 
 def dollars(amount: float) -> str:

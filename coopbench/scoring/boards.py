@@ -1,5 +1,6 @@
 """The boards, as `leaderboard` returns them and `--format json` writes them."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import Field
@@ -10,6 +11,7 @@ from ..format.record import MARKS, Mark
 from ..frozen import Frozen
 
 Interval = tuple[float, float]
+GateVerdict = Literal["no worse", "worse", "undecided"]
 FEWEST_INSTANCES = 6
 """Two players must share so many to be compared. Fewer show too little of how their scores spread."""
 
@@ -185,6 +187,30 @@ class Overall(Frozen):
     notes: tuple[str, ...]
 
 
+class Change(Frozen):
+    """The new player's score less the old one's, on the instances that they share."""
+
+    difference: float
+    interval: Interval
+    instances: int = Field(description="Over several games, those of the game in which they share the fewest.")
+
+
+class Comparison(Frozen):
+    """Whether a new player is worse than an old one by more than a margin."""
+
+    new: str
+    old: str
+    margin: float
+    games: dict[str, Change]
+    overall: Change | None = Field(description="The mean over the games; null if one of them has nothing to compare.")
+    verdict: GateVerdict
+    more_episodes: int | None = Field(
+        description="If undecided, how much higher --episodes would decide it four times in five, were the difference "
+        "what it seems. Null if that is over 100,000, or if a note gives another reason."
+    )
+    notes: tuple[str, ...]
+
+
 class Findings(Frozen):
     """What one analysis found."""
 
@@ -206,24 +232,52 @@ class Leaderboard(Frozen):
     notes: tuple[str, ...]
 
     def rows(self) -> list[dict[str, Any]]:
-        """One flat row for each player on each board, as `pandas.DataFrame` takes them."""
-        return [_row(board, player) for board in self.boards for player in board.players]
+        """Flat rows, as `pandas.DataFrame` takes them: the players and references of each board, and then of Overall.
+
+        Overall's `game` is "overall", and a reference's `kind` is "reference".
+        """
+        rows = []
+        for board in self.boards:
+            where = {"game": board.game, "protocol": board.protocol, "partners": ", ".join(board.partners)}
+            shared = where | {"role": board.role, "partial": board.partial}
+            rows += [_board_row(shared, player) for player in board.players]
+            rows += [shared | _reference_row(each) for each in board.references]
+        for overall in self.overall:
+            where = {"game": "overall", "protocol": ", ".join(overall.protocols.values())}
+            shared = where | {"partners": ", ".join(overall.partners), "role": None, "partial": overall.partial}
+            rows += [shared | _overall_row(player) for player in overall.players]
+            rows += [shared | _reference_row(each) for each in overall.references]
+        return rows
 
 
-def _row(board: Board, player: Standing) -> dict[str, Any]:
-    low, high = player.interval or (None, None)
-    row: dict[str, Any] = {"game": board.game, "protocol": board.protocol, "partners": ", ".join(board.partners)}
-    row |= {"role": board.role, "player": player.name, "rank": player.rank}
-    row |= {"score": player.score, "low": low, "high": high}
+def _board_row(shared: Mapping[str, Any], player: Standing) -> dict[str, Any]:
     nested = {"roles", "partners", "metrics", "marks", "baseline_marks", "reference_scores"}
-    for name, value in player.model_dump(exclude={"name", "interval", *nested}).items():
-        if name.endswith("_interval"):
-            row[name.replace("interval", "low")], row[name.replace("interval", "high")] = value or (None, None)
-        else:
-            row[name] = value
+    row = {**shared, "player": player.name, **_flat(player.model_dump(exclude={"name", *nested}))}
     row |= {f"{mark}_rate": player.marks.get(mark) for mark in MARKS}
-    row["models"], row["partial"] = ", ".join(player.models), board.partial
+    row["models"] = ", ".join(player.models)
     by_role = {f"score_as_{role}": score for role, score in player.roles.items()}
     for name, value in (by_role | player.metrics).items():
         row[f"metric_{name}" if name in row else name] = value
     return row
+
+
+def _overall_row(player: OverallStanding) -> dict[str, Any]:
+    row = {"player": player.name, **_flat(player.model_dump(exclude={"name", "games", "parts"}))}
+    for category, part in player.parts.items():
+        row |= {f"{category}_{name}": value for name, value in _flat(part.model_dump()).items()}
+    return row
+
+
+def _reference_row(reference: Reference | OverallReference) -> dict[str, Any]:
+    return {"player": reference.name, "kind": "reference", "rank": None, "score": reference.score}
+
+
+def _flat(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """With each interval as its two ends."""
+    flat = {}
+    for name, value in fields.items():
+        if name.endswith("interval"):
+            flat[name.replace("interval", "low")], flat[name.replace("interval", "high")] = value or (None, None)
+        else:
+            flat[name] = value
+    return flat

@@ -7,7 +7,7 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean
@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from .boards import FEWEST_INSTANCES, Difference, Interval
+from .boards import FEWEST_INSTANCES, Difference, GateVerdict, Interval
 from .intervals import ALPHA, NOISE, Mean, Sample, Scores, overall_interval, score_interval
 
 POWER = 0.8
@@ -61,6 +61,18 @@ class Contrast(Mean):
             padded = Mean(tuple(game.plus(-1).plus(1) for game in self.games))
             low, high = padded.bound(ALPHA / 2), padded.bound(1 - ALPHA / 2)
         return max(-1, low), min(1, high)
+
+    def shifted(self, by: float) -> "Contrast":
+        """As if the first player had scored so much more on every instance."""
+        games = (replace(each, mean=each.mean + by, worst=each.worst + by, best=each.best + by) for each in self.games)
+        return Contrast(tuple(games))
+
+    def verdict(self, margin: float) -> GateVerdict:
+        """Whether the first player is shown to be worse by more than a margin, or shown not to be."""
+        low, high = self.interval()
+        if self.instances < FEWEST_INSTANCES or low <= -margin <= high:
+            return "undecided"
+        return "no worse" if low > -margin else "worse"
 
     def more_needed(self, level: float) -> int | None:
         """The further instances in each game that would give `POWER` at this level, if the difference is as seen."""

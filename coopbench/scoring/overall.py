@@ -1,14 +1,15 @@
-"""The mean over games."""
+"""The mean over games: of every player, for Overall; and of two, as a gate for a release."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
+from ..errors import UsageError
 from ..plan.estimate import total_if_all_known
 from ..plan.players import PANEL
-from .boards import Board, Overall, OverallReference, OverallStanding, Part, Standing
+from .boards import Board, Change, Comparison, GateVerdict, Overall, OverallReference, OverallStanding, Part, Standing
 from .comparisons import Comparisons, Contrast, explained, over_baseline
-from .intervals import overall_interval
+from .intervals import ALPHA, overall_interval
 from .ranking import Ranking
 
 
@@ -20,7 +21,7 @@ def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
     by_partners: defaultdict[tuple[str, ...], dict[str, Ranking]] = defaultdict(dict)
     for ranking in sorted(boards, key=lambda each: (-len(each.ranks), -each.terms.version, each.layout.protocol)):
         board = boards[ranking]
-        if not board.seated and not board.role and board.terms.split == "test" and not board.terms.control:
+        if _is_evaluation(ranking) and not board.role:
             by_partners[(PANEL,) if board.panel else board.partners].setdefault(board.game, ranking)
     for partners, by_game in by_partners.items():
         games = {by_game[game]: boards[by_game[game]] for game in sorted(by_game)}
@@ -128,3 +129,56 @@ def _mean(values: Iterable[float | None]) -> float | None:
     """None if any is."""
     every = list(values)
     return None if None in every else fmean(value or 0 for value in every)
+
+
+def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -> Comparison:
+    """Over the games in which both players have a board. One that lacks a rank there cannot pass, or fail."""
+    own = [each for each in rankings if _is_evaluation(each) and {new, old} & each.lacks.keys()]
+    shared = [each for each in own if {new, old} <= each.lacks.keys()]
+    if not shared:
+        raise UsageError(f"{new} and {old} share no board: run both on the same games, settings, seed and partners")
+
+    def worth(ranking: Ranking) -> tuple[bool, int, str, tuple[str, ...]]:
+        layout, fewest = ranking.layout, min(len(ranking.values[name]) for name in (new, old))
+        return layout.panel and not layout.role, fewest, layout.protocol, layout.partners
+
+    best_of_each_game = {each.terms.game: each for each in sorted(shared, key=worth)}
+    games = dict(sorted(best_of_each_game.items()))
+    samples = {game: ranking.paired(new, old) for game, ranking in games.items()}
+    whole = Contrast.if_all_known(list(samples.values()))
+    obstacles = [
+        f"{name} has no rank in {game}: {ranking.lacks[name]}."
+        for game, ranking in games.items()
+        for name in (new, old)
+        if ranking.lacks[name]
+    ]
+    verdict: GateVerdict = "undecided"
+    more = None
+    if whole and not obstacles:
+        verdict = whole.verdict(margin)
+        more = whole.shifted(margin).more_needed(ALPHA) if verdict == "undecided" else None
+    partial = [
+        f"Partial: the score of {name} in {game} is on the first {ranking.share_finished(name)} instances."
+        for game, ranking in games.items()
+        for name in (new, old)
+        if name in ranking.partial
+    ]
+    left_out = sorted({each.terms.game for each in own} - games.keys())
+    return Comparison(
+        new=new,
+        old=old,
+        margin=margin,
+        games={game: _change(Contrast((sample,))) for game, sample in samples.items() if sample},
+        overall=_change(whole) if whole else None,
+        verdict=verdict,
+        more_episodes=more,
+        notes=(*obstacles, *partial, *(f"{game} is left out: the two share no board of it." for game in left_out)),
+    )
+
+
+def _is_evaluation(ranking: Ranking) -> bool:
+    return not ranking.layout.seated and ranking.terms.split == "test" and not ranking.terms.control
+
+
+def _change(contrast: Contrast) -> Change:
+    return Change(difference=contrast.value, interval=contrast.interval(), instances=contrast.instances)

@@ -34,7 +34,7 @@ def test_the_table_fits_80_columns_even_with_long_names(bots_run, server):
 
 def test_names_stay_text_in_every_format(awkward):
     rows = list(csv.DictReader(coopbench.render(awkward, format="csv").splitlines()))
-    assert {row["player"] for row in rows} == {"'=1+1", *NAMES[1:]}
+    assert {row["player"] for row in rows if row["kind"] != "reference"} == {"'=1+1", *NAMES[1:]}
     assert "'=1+1" in {row["player_0"] for row in csv.DictReader(coopbench.export(awkward, format="csv"))}
     markdown = coopbench.render(awkward, format="md")
     assert r"| a\|b |" in markdown
@@ -121,13 +121,22 @@ def test_one_games_board_is_as_it_is_among_the_others(bots_run, cli):
     assert "wordsync@3" in cli("leaderboard", bots_run, "--game", "wordsync@9", status=2).stderr
 
 
-@given(widths=st.lists(st.integers(1, 90), min_size=3, max_size=12))
-def test_each_piece_of_a_wide_table_fits_and_tells_its_rows_apart(widths):
+def test_tables_widen_with_the_terminal_and_say_what_a_reference_is_once(bots_run, cli, monkeypatch):
+    narrow = cli("leaderboard", bots_run, "--details").stdout
+    monkeypatch.setenv("COLUMNS", "120")
+    wide = cli("leaderboard", bots_run, "--details").stdout
+    assert max(map(len, narrow.splitlines())) <= 80 < max(map(len, wide.splitlines())) <= 120
+    assert wide.count("\n─") < narrow.count("\n─")
+    assert coopbench.render(bots_run, brief=True).count("makes legal moves at random") == 1
+
+
+@given(widths=st.lists(st.integers(1, 90), min_size=3, max_size=12), room=st.integers(60, 200))
+def test_each_piece_of_a_wide_table_fits_and_tells_its_rows_apart(widths, room):
     name, part, *figures = widths
     rows = [("n" * name, letter * part, *("1" * width for width in figures)) for letter in "xy"]
     table = Table(title="", columns=("A", "B", *"C" * len(figures)), rows=rows)
-    _, *pieces = plain([Section("Head", "", [table], ())]).split("\n\n")
-    assert max(len(line) for piece in pieces for line in piece.splitlines()) <= 80
+    _, *pieces = plain([Section("Head", "", [table], ())], room).split("\n\n")
+    assert max(len(line) for piece in pieces for line in piece.splitlines()) <= room
     assert {(piece.count("n"), piece.count("x"), piece.count("y")) for piece in pieces} == {(2 * name, part, part)}
     assert sum(piece.count("1") for piece in pieces) == 2 * sum(figures)
 

@@ -127,7 +127,11 @@ def test_the_overall_table_has_the_players_who_finished_every_game(bots_run):
 
 def test_pandas_takes_the_rows_as_they_are(bots_run):
     frame = pandas.DataFrame(coopbench.leaderboard(bots_run).rows())
-    assert len(frame) == 11
+    players, references = frame.query("kind != 'reference'"), frame.query("kind == 'reference'")
+    assert players.value_counts("game").to_dict() == {"codenames": 3, "gbs": 4, "wordsync": 4, "overall": 3}
+    overall = players.query("game == 'overall'")
+    assert (overall.low < overall.score).all() and overall.adapting_over_baseline.notna().all()
+    assert set(references.query("game == 'overall'").player) == {"bot/random", "bot/routine", "bot/informed"}
     assert {frame[column].dtype.kind for column in ("score", "low", "accuracy", "score_as_guesser")} == {"f"}
 
 

@@ -72,7 +72,7 @@ def test_it_goes_into_the_folder_of_standard_pays_for_nothing_twice_and_has_at_m
     calls = len(server.requests)
     run = coopbench.run("codenames", suite="explain", players=player, episodes=4)
     assert (run.folder, len(server.requests) - calls) == (begun.folder, 4 * 2)
-    assert coopbench.leaderboard(run).boards[0].players[0].replies == len(server.requests)
+    assert coopbench.leaderboard(run).boards[0].players[0].replies == calls
     standard, explain = (coopbench.run(suite=each, players=player, dry_run=True) for each in ("standard", "explain"))
     assert standard.folder == explain.folder
     for count in lambda team: team.most_calls, lambda team: team.estimate.calls:

@@ -150,3 +150,30 @@ def test_over_several_games_equals_seldom_differ_and_the_interval_covers_the_tru
 @pytest.mark.parametrize("wins", [0, 1, 7, 20])
 def test_for_wins_and_losses_the_interval_is_clopper_and_pearsons(wins):
     assert score_interval(np.arange(20) < wins) == pytest.approx(tuple(binomtest(wins, 20).proportion_ci()))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("instances", SIZES)
+def test_a_player_that_is_worse_by_the_margin_seldom_passes_the_gate(instances):
+    rng, shares = np.random.default_rng(0), []
+    for draw in KINDS.values():
+        for old, margin in (0.5, 0.05), (0.9, 0.1), (0.7, 0.3):
+            pairs = zip(draw(rng, old - margin, (TRIALS, instances)), draw(rng, old, (TRIALS, instances)), strict=True)
+            shares.append(np.mean([contrast(pair).verdict(margin) == "no worse" for pair in pairs]))
+    print(f"passed though worse by the margin, {instances} instances: worst {max(shares):.1%}")
+    assert 0 < max(shares) <= 0.05
+
+
+@pytest.mark.parametrize(("difference", "verdict"), [(0, "no worse"), (0.03, "no worse"), (-0.1, "worse")])
+def test_the_gates_advice_on_instances_is_right_within_a_quarter(difference, verdict):
+    rng = np.random.default_rng(0)
+    seen = rng.normal(0, 1, 20)
+    seen = contrast((0.5 + difference + (seen - seen.mean()) / seen.std(ddof=1) * 0.2, np.full(20, 0.5)))
+    assert seen.verdict(0.05) == "undecided"
+    advised = 20 + seen.shifted(0.05).more_needed(0.05)
+
+    def decided(size):
+        runs = rng.normal(0.5 + difference, 0.2, (400, round(size)))
+        return np.mean([contrast((run, np.full_like(run, 0.5))).verdict(0.05) == verdict for run in runs])
+
+    assert decided(0.75 * advised) < 0.8 < decided(1.25 * advised)

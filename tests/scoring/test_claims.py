@@ -1,0 +1,181 @@
+"""What is said of a player follows from its own play and from the paired differences, and from nothing else."""
+
+import re
+from dataclasses import replace
+from html import unescape
+from pathlib import Path
+from random import Random
+from tempfile import mkdtemp
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import coopbench
+from coopbench import Agent, Registry, UsageError
+from coopbench.report.summaries import answers, profiles
+from servers import completion, error
+from stock import DRAWING, standing
+
+GAMES = Registry(replace(DRAWING, category="adapting"), replace(DRAWING, name="other", category="word"))
+
+
+def naming(name, number, noise=0):
+    """The partners name 10 to 40, or 60 to 90, so numbers far from 50 score less."""
+
+    def reply(request):
+        return str(min(100, max(0, number + Random(request.seed).randint(-noise, noise))))
+
+    return Agent(reply, name=name, version=1)
+
+
+def run(players, episodes, games=("toy", "other"), **arguments):
+    return coopbench.run(games, players=players, episodes=episodes, registry=GAMES, **{"out": "out"} | arguments)
+
+
+def first_screen(*folders):
+    header = re.search("<header>(.*)</header>", coopbench.render(*folders, format="html", registry=GAMES), re.DOTALL)
+    return unescape(re.sub("<[^>]*>", "", header[1]))
+
+
+def own_facts(results, name):
+    (profile,) = (each for each in profiles(results) if each.name == name)
+    rows = {board.game: standing(board, name).model_dump(exclude={"rank", "worst_rank"}) for board in results.boards}
+    return profile.summary, [(part.game, part.text) for part in profile.parts], rows
+
+
+def check_ranks_and_sentences(table):
+    shown = {each.players[:: 1 if each.difference > 0 else -1] for each in table.differences if each.separated}
+    ranked = [player for player in table.players if player.rank]
+    for player in ranked:
+        assert player.rank == 1 + sum(worse == player.name for _, worse in shown)
+        assert player.worst_rank == len(ranked) - sum(better == player.name for better, _ in shown)
+    assert all(each.interval[0] * each.interval[1] > 0 for each in table.differences if each.separated)
+    leaders = [player.name for player in ranked if player.worst_rank == 1]
+    assert next(answers(table)).short == (leaders[0] if leaders else "No clear leader")
+
+
+ENTRANT = st.tuples(st.sampled_from([0, 25, 50, 100]), st.sampled_from([0, 40]), st.sampled_from([3, 8, 60]))
+
+
+@pytest.mark.slow
+@settings(max_examples=12)
+@given(st.lists(ENTRANT, min_size=2, max_size=4))
+def test_no_rank_or_sentence_contradicts_the_differences_or_depends_on_order_or_company(entrants):
+    folders = [Path(mkdtemp(dir=".")) for _ in entrants]
+    for place, (number, noise, episodes) in enumerate(entrants):
+        games = ("toy", "other")[:: -1 if place % 2 else 1]
+        run(naming(f"p{place}", number, noise), episodes, games, out=folders[place])
+    results, backwards, alone = (
+        coopbench.leaderboard(*each, registry=GAMES) for each in (folders, folders[::-1], folders[:1])
+    )
+    for table in *results.boards, *results.overall:
+        check_ranks_and_sentences(table)
+    assert backwards.overall == results.overall
+    for board in results.boards:
+        (same,) = (each for each in backwards.boards if each.game == board.game)
+        assert (same.players, same.differences, same.notes) == (board.players, board.differences, board.notes)
+    assert own_facts(alone, "p0") == own_facts(results, "p0") == own_facts(backwards, "p0")
+
+
+def test_over_baseline_is_the_paired_difference_from_the_routine_and_stays_when_that_joins():
+    run([naming("same", 50), naming("far", 0)], 60)
+    before = coopbench.leaderboard("out", registry=GAMES)
+    run("bot/routine", 80)
+    after = coopbench.leaderboard("out", registry=GAMES)
+    for board in after.boards:
+        same, far = standing(board, "same"), standing(board, "far")
+        (paired,) = (each for each in board.differences if each.players == ("bot/routine", "far"))
+        assert same.over_baseline == 0 and same.over_baseline_interval[0] < 0 < same.over_baseline_interval[1]
+        assert far.over_baseline == pytest.approx(-paired.difference) and far.over_baseline_interval[1] < 0
+    assert own_facts(before, "far") == own_facts(after, "far")
+
+
+def test_overall_has_a_part_for_each_category_and_no_format_claims_adapting():
+    results = coopbench.leaderboard(run(naming("far", 0), 12), registry=GAMES)
+    (overall,), (toy, other) = results.overall, (board.players[0] for board in results.boards)
+    assert overall.parts == {"adapting": ("toy",), "word": ("other",)}
+    parts = [(part.score, part.over_baseline) for part in overall.players[0].parts.values()]
+    assert parts == [(each.score, each.over_baseline) for each in (toy, other)]
+    for format in "table", "latex", "html":
+        said = " ".join(coopbench.render("out", format=format, registry=GAMES).split())
+        assert "Adapting games: toy. Word games: other." in said and "shows adapting" not in said
+
+
+def test_a_profile_sets_a_players_marks_beside_the_baselines_and_blames_nothing():
+    hanabi = Registry().games["hanabi"]
+
+    def stumbling(request):
+        is_first_try = len(request.messages) == 1
+        if is_first_try and Random(request.seed).random() < 0.2:
+            return "Let me think."
+        return hanabi.bots["routine"](request.view, Random(request.seed))
+
+    results = coopbench.leaderboard(coopbench.run("hanabi", players=Agent(stumbling, version=1), episodes=3))
+    (profile,), (player,) = profiles(results), results.boards[0].players
+    assert player.over_baseline == 0 and player.marks["format"] > 0
+    assert f"bad form {player.marks['format']:.1%} (baseline 0.0%)" in profile.parts[0].text
+    assert "form" not in profile.summary.replace("informed", "")
+
+
+def test_a_cost_covers_the_episodes_of_the_score(server):
+    server.respond = lambda request: completion("50")
+    player = server.player(options="price_in=1000,price_out=10000")
+    (before,) = coopbench.leaderboard(run(player, 8, "toy"), registry=GAMES).boards[0].players
+    run(player, 8, "toy", partners=["panel", "self"])
+    run(player, 8, "toy", partners="panel/low")
+    after = coopbench.leaderboard("out", registry=GAMES).boards[0].players[0]
+    assert (before.episodes, before.cost, before.other_cost) == (8, pytest.approx(8 * 0.2), 0)
+    assert (after.episodes, after.score, after.cost) == (8, before.score, pytest.approx(before.cost))
+    assert after.cost + after.other_cost == pytest.approx(0.2 * len(server.requests))
+
+
+def test_a_stopped_run_says_so_on_the_first_screen_and_passes_no_gate(server):
+    server.respond = lambda request: error(401, "no") if len(server.requests) > 20 else completion("50")
+    run(naming("old", 0), 60, "toy")
+    run(server.player(), 60, "toy", concurrency=1)
+    assert "Is the run complete?No40 of 120 planned episodes are unfinished." in first_screen("out")
+    found = coopbench.compare("out", new="local/m", old="old", margin=0.5, registry=GAMES)
+    assert found.overall.interval[0] > -0.5 and (found.verdict, found.more_episodes) == ("undecided", None)
+    assert "local/m has no rank in toy" in found.notes[0]
+
+
+def test_the_gates_advice_decides_it_and_a_game_that_only_one_has_played_is_named():
+    def compared():
+        return coopbench.compare("out", new="new", old="old", margin=0.05, registry=GAMES)
+
+    run(naming("old", 50), 8)
+    run(naming("new", 50), 8, "toy")
+    first = compared()
+    assert (first.verdict, first.notes) == ("undecided", ("other is left out: the two share no board of it.",))
+    run([naming("old", 50), naming("new", 50)], 8 + first.more_episodes, "toy")
+    assert compared().verdict == "no worse"
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"margin": 2}, "a margin is a difference of scores"),
+        ({"margin": float("nan")}, "a margin is a difference of scores"),
+        ({"new": "old"}, "name two players"),
+        ({"new": "nwe"}, "nwe"),
+        ({}, "share no board"),
+    ],
+)
+def test_the_gate_refuses_what_it_cannot_compare(changes, message):
+    run(naming("old", 50), 2, "toy")
+    run(naming("new", 50), 2, "other")
+    with pytest.raises(UsageError, match=message):
+        coopbench.compare("out", registry=GAMES, **{"new": "new", "old": "old", "margin": 0.05} | changes)
+
+
+def test_compare_exits_with_0_1_or_3(cli):
+    coopbench.run("gbs", players=["bot/adaptive", "bot/random"], episodes=20, settings={"games": 2}, out="out")
+
+    def said(new, old, margin, status):
+        return cli("compare", "out", "--new", new, "--old", old, "--margin", margin, status=status).stdout
+
+    assert "Pass: " in said("bot/adaptive", "bot/random", 0.02, 0)
+    assert "Fail: " in said("bot/random", "bot/adaptive", 0.02, 1)
+    gap = coopbench.leaderboard("out").boards[0].differences[0].difference
+    assert "more instances" in " ".join(said("bot/random", "bot/adaptive", gap + 0.03, 3).split())
