@@ -280,7 +280,8 @@ def test_under_a_limit_one_ctrl_c_keeps_the_replies_in_flight(server):
 
 
 @pytest.mark.slow
-def test_a_full_disk_says_how_many_calls_will_be_made_again(server):
+def test_a_full_disk_says_how_many_calls_will_be_made_again(server, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would cut .pyc files short, for every later test
     server.delay = 0.05
     process, _ = started(server, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000)))
     said = process.communicate()[1]

@@ -87,7 +87,9 @@ def test_ctrl_c_stops_cleanly_and_a_second_writer_is_refused(server):
     assert results(run(server)) == results(run(server, "unbroken"))
 
 
-def test_a_full_disk_stops_cleanly_and_the_run_goes_on_later(server, cli):
+def test_a_full_disk_stops_cleanly_and_the_run_goes_on_later(server, cli, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would cut .pyc files short, for every later test
+
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
 
