@@ -1,8 +1,8 @@
 """Is a run folder consistent with itself, the schemas and the rules?"""
 
 import json
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from ..engine.replay import mismatch
 from ..errors import UsageError
 from ..format import schemas
 from ..format.identity import episode_id, team_of
+from ..format.journal import JournalEntry, most_refused
 from ..format.manifest import Manifest, Origin
 from ..format.record import Record, checksum, seal
 from ..format.schemas import Schema
@@ -39,6 +40,8 @@ class Verification:
     problems: list[str] = field(default_factory=list)
     abandoned: int = 0
     """Episodes of a study that were given up. What was played of them is replayed."""
+    refused: list[str] = field(default_factory=list)
+    """The ids of the episodes that a provider refused, where they are so few that the boards can bound them."""
     retired: Counter[str] = field(default_factory=Counter)
     """Episodes of a retired version, by a sentence that names a release to replay them. All else in them is checked."""
 
@@ -162,8 +165,21 @@ class _Verifier:
                     yield f"{journal.place(first)}: run.json does not plan episode {episode}"
                 if not self._line_of.get(episode):
                     journal.require_whole(episode)
+            self._excuse_refusals(journal.episodes)
         except UsageError as error:
             yield str(error)
+
+    def _excuse_refusals(self, journal: Mapping[str, Sequence[JournalEntry]]) -> None:
+        """A forged refusal gains nothing, since a score counts its episode as lost."""
+        refused: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        for episode, (*_, last) in journal.items():
+            if last.kind == "stop" and last.cause == "refusal" and self._line_of.get(episode, 1) is None:
+                refused[self._teams[team_of(episode)].protocol, last.player or ""].append(episode)
+        for (protocol, player), episodes in refused.items():
+            teams = (team for team in self._manifest.teams if team.protocol == protocol and player in team.players)
+            if len(episodes) <= most_refused(sum(team.size for team in teams)):
+                self._given_up.update(episodes)
+                self._result.refused += episodes
 
     def _schema_fault(self, name: str, data: bytes) -> str | None:
         """Each file and line is held to the schema of the format that it was written in."""

@@ -132,6 +132,8 @@ def findings(result: Verification, suite: str | None, folders: int) -> Iterator[
         yield "Every episode that is there is sound."
     if suite and result.ok:
         yield f"{'It' if folders == 1 else 'Each folder'} is a complete run of {suite}."
+    if result.refused:
+        yield f"A provider refused these episodes, which the boards bound: {', '.join(result.refused)}."
     if result.abandoned:
         yield f"{result.abandoned} episodes of a study were abandoned, and have no score."
     for why, count in result.retired.items():

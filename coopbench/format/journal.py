@@ -52,7 +52,12 @@ class LookedUp(_Entry):
     rejected: tuple[str, ...]
 
 
-Cause = Literal["episode", "outage", "budget"]
+Cause = Literal["refusal", "episode", "outage", "budget"]
+
+
+def most_refused(planned: int) -> int:
+    """How many of a player's episodes of a game may be refused, and still leave it a rank and a submission."""
+    return max(1, planned // 10)
 
 
 class Stopped(_Entry):
@@ -60,7 +65,10 @@ class Stopped(_Entry):
 
     kind: Literal["stop"] = "stop"
     reason: str
-    cause: Cause = Field(description="A fault of this episode, a stop of a whole player or validator, or --max-cost.")
+    cause: Cause = Field(
+        description="A provider's refusal of this episode, as by a filter; another fault of this episode; a stop of a "
+        "whole player or validator; or --max-cost."
+    )
     player: str | None = Field(default=None, description="The player whose call failed, if that is why.")
 
 

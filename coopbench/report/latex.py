@@ -60,7 +60,7 @@ def latex(results: Leaderboard) -> str:
 
 def _ranks(ranked: Board | Overall, table: Table, title: str, boards: Sequence[Board]) -> str:
     """Its caption defines all that it shows. `boards` are those that it is made of."""
-    sample = [note for note in ranked.notes if note.startswith("Partial:")]
+    sample = [note for note in ranked.notes if note.startswith(("Partial:", "Refused:"))]
     columns = [f"{column}: {MEANINGS[column]}." for column in table.columns if column in DEFINED]
     games = {board.game: f"{board.game}: {board.summary}" for board in boards if board.summary}
     sentences = [f"{title}.", ABOUT, *columns, *_references(ranked, boards), *sample, *real_models(ranked)]

@@ -200,8 +200,7 @@ class Runner:
         except PlayerFault as error:
             if error.fault:
                 self._after_fault(job, error)
-            cause: Cause = "episode" if error.fault else "budget" if self.budget.is_spent else "outage"
-            return self._leave(job, str(error), error.name, cause)
+            return self._leave(job, str(error), error.name, self._cause(error))
         except (ProviderError, DamagedJournal) as error:
             return self._leave(job, str(error))
         except Exception as error:
@@ -243,6 +242,13 @@ class Runner:
         if is_prompt and not job.dealer.game.history and all(player.kind != "human" for player in job.team):
             # Its earlier prompts were nearly as long, and may have been shortened unseen.
             self._writer.drop(job.id, [player.name for player in job.team], "its prompts may have been shortened")
+
+    def _cause(self, error: PlayerFault) -> Cause:
+        """A server's limit is no refusal, since the user can raise it."""
+        if error.fault is None:
+            return "budget" if self.budget.is_spent else "outage"
+        is_refusal = error.fault.remedy in ("stop_episode", "refused") and not isinstance(error.fault, ServersLimit)
+        return "refusal" if is_refusal and error.name in self.model_channels() else "episode"
 
     def _leave(self, job: Job, reason: str, player: str | None = None, cause: Cause = "episode") -> str:
         number = self._writer.next_step(job.id)

@@ -65,6 +65,9 @@ class Standing(Explained, OverBaseline):
     )
     planned: int
     finished: int
+    refused: tuple[str, ...] = Field(
+        description="The episodes that a provider refused. The score counts them as lost, and the interval as won too."
+    )
     forfeit_rate: float | None = Field(description="The share of its score's episodes in which it forfeited.")
     unreadable_rate: float | None = Field(description="The share of its replies that held no legal move.")
     cut_off_rate: float | None = Field(description="The share of its replies that hit the token limit.")
@@ -254,7 +257,7 @@ def _board_row(shared: Mapping[str, Any], player: Standing) -> dict[str, Any]:
     nested = {"roles", "partners", "metrics", "marks", "baseline_marks", "reference_scores"}
     row = {**shared, "player": player.name, **_flat(player.model_dump(exclude={"name", *nested}))}
     row |= {f"{mark}_rate": player.marks.get(mark) for mark in MARKS}
-    row["models"] = ", ".join(player.models)
+    row["models"], row["refused"] = ", ".join(player.models), len(player.refused)
     by_role = {f"score_as_{role}": score for role, score in player.roles.items()}
     for name, value in (by_role | player.metrics).items():
         row[f"metric_{name}" if name in row else name] = value

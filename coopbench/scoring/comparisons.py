@@ -19,6 +19,7 @@ from scipy.special import ndtri
 from .boards import FEWEST_INSTANCES, Difference, GateVerdict, Interval
 from .intervals import ALPHA, NOISE, Mean, Sample, Scores, overall_interval, score_interval
 
+UNDECIDED = "its place depends on the episodes that its provider refused"
 POWER = 0.8
 MOST_MORE = 100_000
 
@@ -60,7 +61,19 @@ class Contrast(Mean):
         else:
             padded = Mean(tuple(game.plus(-1).plus(1) for game in self.games))
             low, high = padded.bound(ALPHA / 2), padded.bound(1 - ALPHA / 2)
-        return max(-1, low), min(1, high)
+        below, above = self.slack
+        return max(-1, low - below), min(1, high + above)
+
+    @property
+    def slack(self) -> tuple[float, float]:
+        """How much lower or higher it would be, had the episodes that a provider refused been won."""
+        return fmean(game.below for game in self.games), fmean(game.above for game in self.games)
+
+    def survives_refusals(self, level: float) -> bool:
+        """Whether it passes at this level even if the player that is behind had won its refused episodes."""
+        below, above = self.slack
+        least = self.shifted(-below if self.value > 0 else above)
+        return least.value * self.value > 0 and least.chance <= level
 
     def shifted(self, by: float) -> "Contrast":
         """As if the first player had scored so much more on every instance."""
@@ -98,9 +111,17 @@ class Comparisons:
     ) -> None:
         found = {pair: contrast(*pair) for pair in combinations(best_first, 2)}
         self._contrasts = {pair: each for pair, each in found.items() if each}
-        self._tested = {pair: each for pair, each in self._contrasts.items() if set(pair) <= set(ranked)}
-        self._separated, self._level = self._holm()
-        better_first = [pair if self._tested[pair].value > 0 else pair[::-1] for pair in self._separated]
+        self.undecided: set[str] = set()
+        """The players that are left unranked, since only their refused episodes show them to be worse than another."""
+        while True:
+            ranked = [name for name in ranked if name not in self.undecided]
+            self._tested = {pair: each for pair, each in self._contrasts.items() if set(pair) <= set(ranked)}
+            self._separated, self._level = self._holm()
+            doubtful = [pair for pair, at in self._separated.items() if not self._tested[pair].survives_refusals(at)]
+            if not doubtful:
+                break
+            self.undecided.update(self._better_first(pair)[1] for pair in doubtful)
+        better_first = list(map(self._better_first, self._separated))
         wins, losses = Counter(better for better, _ in better_first), Counter(worse for _, worse in better_first)
         self.ranks = {name: 1 + losses[name] for name in ranked}
         """One more than the number of players shown to be better."""
@@ -109,7 +130,7 @@ class Comparisons:
 
     def differences(self) -> tuple[Difference, ...]:
         """Every pair that has an instance in common, in the order of the players."""
-        unsettled = self._tested.keys() - self._separated
+        unsettled = self._tested.keys() - self._separated.keys()
         return tuple(
             Difference(
                 players=pair,
@@ -122,17 +143,21 @@ class Comparisons:
             for pair, contrast in self._contrasts.items()
         )
 
-    def _holm(self) -> tuple[set[Pair], float]:
+    def _better_first(self, pair: Pair) -> Pair:
+        return pair if self._tested[pair].value > 0 else (pair[1], pair[0])
+
+    def _holm(self) -> tuple[dict[Pair, float], float]:
         """From the clearest difference on, each must pass at `ALPHA` over the number still untested.
 
-        Returns the pairs that pass, and the chance that the others would have needed.
+        Returns the pairs that pass, each with that level; and the level that the others would have needed.
         """
-        clearest_first = sorted(self._tested, key=lambda pair: self._tested[pair].chance)
-        for place, pair in enumerate(clearest_first):
-            level = ALPHA / (len(clearest_first) - place)
+        passed: dict[Pair, float] = {}
+        for pair in sorted(self._tested, key=lambda pair: (self._tested[pair].chance, pair)):
+            level = ALPHA / (len(self._tested) - len(passed))
             if self._tested[pair].chance > level:
-                return set(clearest_first[:place]), level
-        return set(clearest_first), ALPHA
+                return passed, level
+            passed[pair] = level
+        return passed, ALPHA
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,11 @@ def score_interval(values: Scores) -> Interval:
     return lower(values), 1 - lower(1 - values)
 
 
+def raised(interval: Interval, slack: float) -> Interval:
+    """Refused episodes count as lost, and might have been won."""
+    return interval[0], min(1, interval[1] + slack)
+
+
 def overall_interval(games: Sequence[Scores]) -> Interval:
     """The interval of a mean over games, from each one's values."""
     if min(map(len, games)) >= FEWEST_INSTANCES:
@@ -71,6 +76,9 @@ class Sample:
     worst: float
     best: float
     """The values that an instance which has not been seen might have."""
+    below: float = 0
+    above: float = 0
+    """How much lower or higher the mean would be, had the episodes that a provider refused been won."""
 
     @classmethod
     def of(cls, values: Scores, worst: float, best: float) -> "Sample":

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ..engine.dealer import seatings
 from ..format.identity import PEOPLE, SELF
+from ..format.journal import most_refused
 from ..format.manifest import Contest, is_in_turn
 from ..plan.players import PANEL
 from .tally import Tally, TeamTally
@@ -235,6 +236,8 @@ class Shortfall:
     """The number of its first unfinished instance. Later ones that have finished are the short ones, or its choice."""
     has_own_fault: bool
     """Whether an episode stopped for a fault of its own, so that those which finished may be the easy ones."""
+    refused: Mapping[tuple[TeamTally, int], str]
+    """By team and instance, the episodes that a provider has refused, if they are few. They are not among the above."""
 
 
 def shortfall(pairings: Collection[Pairing]) -> Shortfall:
@@ -246,5 +249,10 @@ def shortfall(pairings: Collection[Pairing]) -> Shortfall:
         if PEOPLE not in team.players
         for index in pairing.counted(team, team.unfinished())
     }
+    refused = {(team, index): team.refused[index] for team, index in missing if index in team.refused}
+    planned = sum(len(pairing.counted(team, team.planned_indices())) for pairing in pairings for team in pairing.teams)
+    if len(refused) > most_refused(planned):
+        refused = {}
+    missing -= refused.keys()
     first = min((index for _, index in missing), default=math.inf)
-    return Shortfall(len(missing), first, any(index in team.faulty for team, index in missing))
+    return Shortfall(len(missing), first, any(index in team.faulty for team, index in missing), refused)

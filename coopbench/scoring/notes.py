@@ -58,8 +58,11 @@ def _main_protocol(tally: Tally, game: str) -> Protocol:
 def _on_episodes(ranking: Ranking, name: str) -> Iterator[str]:
     """What a player's figures lack."""
     teams = ranking.layout.teams_with(name)
-    missing, can_be_finished = sum(team.missing for team in teams), _can_be_finished(teams)
-    everyones = ranking.most_instances()
+    refused, everyones = ranking.refused(name), ranking.most_instances()
+    missing = sum(team.missing for team in teams) - len(refused)
+    can_be_finished = missing and _can_be_finished(teams)
+    if refused:
+        yield f"{refusal_note(name, len(refused), ranking.slack(name))} Their ids: {', '.join(refused)}."
     if name not in ranking.ranks:
         yield f"{name} has no rank: {ranking.lacks[name]}."
     elif can_be_finished and name not in ranking.partial:
@@ -77,6 +80,14 @@ def _on_episodes(ranking: Ranking, name: str) -> Iterator[str]:
     of_controls = sum(team.missing for team in ranking.layout.briefed_teams(name))
     if of_controls:
         yield f"{name}: {of_controls} episodes with a briefing are unfinished, so Told is not final."
+
+
+def refusal_note(name: str, count: int, slack: float) -> str:
+    """What a player's refused episodes leave open."""
+    return (
+        f"Refused: a provider refused {count} of the episodes of {name}. Its score counts them as lost, and is up to "
+        f"{slack:.3f} too low, which its intervals allow for."
+    )
 
 
 def _can_be_finished(teams: Iterable[TeamTally]) -> bool:

@@ -1,15 +1,27 @@
 """The mean over games: of every player, for Overall; and of two, as a gate for a release."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from ..errors import UsageError
 from ..plan.estimate import total_if_all_known
 from ..plan.players import PANEL
-from .boards import Board, Change, Comparison, GateVerdict, Overall, OverallReference, OverallStanding, Part, Standing
-from .comparisons import Comparisons, Contrast, explained, over_baseline
-from .intervals import ALPHA, overall_interval
+from .boards import (
+    Board,
+    Change,
+    Comparison,
+    GateVerdict,
+    Interval,
+    Overall,
+    OverallReference,
+    OverallStanding,
+    Part,
+    Standing,
+)
+from .comparisons import UNDECIDED, Comparisons, Contrast, explained, over_baseline
+from .intervals import ALPHA, overall_interval, raised
+from .notes import refusal_note
 from .ranking import Ranking
 
 
@@ -46,13 +58,15 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
     ranked = [name for name in scores if all(player.rank for player in rows[name].values())]
     order = sorted(scores, key=lambda name: (name not in ranked, -fmean(scores[name]), name))
     comparisons = Comparisons(order, ranked, contrast)
+    order.sort(key=lambda name: name not in comparisons.ranks)
+    undecided = [f"{name} has no rank: {UNDECIDED}." for name in sorted(comparisons.undecided)]
     parts: defaultdict[str, list[Ranking]] = defaultdict(list)
     for ranking, board in sorted(games.items(), key=lambda pair: pair[1].category):
         parts[board.category].append(ranking)
 
     def standing(name: str) -> OverallStanding:
         own = list(rows[name].values())
-        score, interval = fmean(scores[name]), overall_interval([ranking.values[name] for ranking in games])
+        score, interval = fmean(scores[name]), _interval(name, games)
         return OverallStanding(
             **explained([ranking.controls(name) for ranking in games], score, interval),
             name=name,
@@ -81,15 +95,24 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
         references=tuple(_references(list(boards))),
         floor=_mean(board.floor for board in boards),
         best_reference=_mean(board.best_reference for board in boards),
-        notes=(*_on_partial_boards(games), *_notes(rows, [board.game for board in boards])),
+        notes=(
+            *_on_partial_boards(games),
+            *_on_refusals(order, games),
+            *undecided,
+            *_notes(rows, [board.game for board in boards]),
+        ),
     )
 
 
+def _interval(name: str, games: Collection[Ranking]) -> Interval:
+    slack = fmean(ranking.slack(name) for ranking in games)
+    return raised(overall_interval([ranking.values[name] for ranking in games]), slack)
+
+
 def _part(name: str, games: Sequence[Ranking]) -> Part:
-    values = [ranking.values[name] for ranking in games]
     return Part(
         score=fmean(ranking.scores[name] for ranking in games),
-        interval=overall_interval(values),
+        interval=_interval(name, games),
         **over_baseline([ranking.over_baseline(name) for ranking in games]),
     )
 
@@ -114,6 +137,12 @@ def _on_partial_boards(games: Mapping[Ranking, Board]) -> Iterator[str]:
     for name in dict.fromkeys(name for ranking in games for name in ranking.partial):
         shares = [f"{each.terms.game} {each.share_finished(name)}" for each in games if name in each.partial]
         yield f"Partial: the score of {name} is on its first instances ({', '.join(shares)})."
+
+
+def _on_refusals(names: Iterable[str], games: Collection[Ranking]) -> Iterator[str]:
+    for name in names:
+        if count := sum(len(ranking.refused(name)) for ranking in games):
+            yield refusal_note(name, count, fmean(ranking.slack(name) for ranking in games))
 
 
 def _notes(rows: Mapping[str, Mapping[str, Standing]], games: list[str]) -> Iterator[str]:
@@ -156,7 +185,8 @@ def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -
     more = None
     if whole and not obstacles:
         verdict = whole.verdict(margin)
-        more = whole.shifted(margin).more_needed(ALPHA) if verdict == "undecided" else None
+        if verdict == "undecided" and not any(whole.slack):  # more instances would bring more refusals
+            more = whole.shifted(margin).more_needed(ALPHA)
     partial = [
         f"Partial: the score of {name} in {game} is on the first {ranking.share_finished(name)} instances."
         for game, ranking in games.items()
@@ -172,7 +202,12 @@ def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -
         overall=_change(whole) if whole else None,
         verdict=verdict,
         more_episodes=more,
-        notes=(*obstacles, *partial, *(f"{game} is left out: the two share no board of it." for game in left_out)),
+        notes=(
+            *obstacles,
+            *partial,
+            *_on_refusals((new, old), games.values()),
+            *(f"{game} is left out: the two share no board of it." for game in left_out),
+        ),
     )
 
 

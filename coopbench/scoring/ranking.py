@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
 from typing import SupportsFloat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..contracts.game import OTHER
 from ..engine.references import RANDOM
@@ -15,8 +17,8 @@ from ..format.manifest import Edition
 from ..models.faults import ailment
 from ..plan.players import PANEL
 from .boards import FEWEST_INSTANCES, Board, Standing, TeamScore, WithPartner
-from .comparisons import Comparisons, Contrast, Controls, explained, gain, over_baseline, paired
-from .intervals import Sample, Scores, by_instance, score_interval
+from .comparisons import UNDECIDED, Comparisons, Contrast, Controls, explained, gain, over_baseline, paired
+from .intervals import Sample, Scores, by_instance, raised, score_interval
 from .layouts import Layout, Pairing, out_of_turn, shortfall, teams_of
 from .metrics import Effort, Marks, Sums
 from .references import References
@@ -35,8 +37,10 @@ class Ranking:
         self._shortfalls = {name: shortfall(own.values()) for name, own in layout.players.items()}
         self._cuts = {name: self._cut(name) for name in layout.players}
         """For each player, the number of the first instance that does not count."""
-        width = 1 + max(max(team.indices, default=0) for team in layout.teams())
-        self._matrix = {name: self._tasks_by_instance(name, width) for name in layout.players}
+        width = 1 + max(max([0, *team.indices, *team.refused]) for team in layout.teams())
+        self._matrix = {name: self._tasks_by_instance(name, width, refused=0) for name in layout.players}
+        self._at_best = {name: self._tasks_by_instance(name, width, refused=1) for name in layout.players}
+        """The first counts each episode that a provider has refused as lost, so that nobody gains by losing one."""
         self.values = {name: by_instance(matrix) for name, matrix in self._matrix.items()}
         """For each player, one value an instance: the sample that its interval rests on."""
         self.scores = {name: _clipped(values.mean()) for name, values in self.values.items() if len(values)}
@@ -46,6 +50,8 @@ class Ranking:
         ranked = [name for name in self.order if not self.lacks[name]]
         self._comparisons = Comparisons(() if layout.seated else self.order, ranked, self._contrast)
         self.ranks = self._comparisons.ranks
+        self.lacks |= dict.fromkeys(self._comparisons.undecided, UNDECIDED)
+        self.order.sort(key=lambda name: name not in self.ranks)
         self.partial = [name for name in self.order if self._cuts[name] < math.inf]
         """The players whose scores are on only their first instances."""
         self._told = Ranking(tally, layout.told) if layout.told else None
@@ -53,17 +59,36 @@ class Ranking:
     def paired(self, one: str, other: str) -> Sample | None:
         """One player's score less another's, on the instances that both have played, if there are any."""
         first, second = self._matrix[one], self._matrix[other]
-        shared = ~np.isnan(first).all(axis=0) & ~np.isnan(second).all(axis=0)
+        shared = np.flatnonzero(~np.isnan(first).all(axis=0) & ~np.isnan(second).all(axis=0))
         differences = by_instance(first[:, shared]) - by_instance(second[:, shared])
-        return paired(differences, self.scores[one], self.scores[other]) if len(differences) else None
+        if not len(differences):
+            return None
+        sample = paired(differences, self.scores[one], self.scores[other])
+        return replace(sample, below=self.slack(other, shared), above=self.slack(one, shared))
+
+    def slack(self, name: str, instances: NDArray[np.intp] | slice = slice(None)) -> float:
+        """How much higher a player's score on some instances would be, had it won its refused episodes."""
+        gains = by_instance((self._at_best[name] - self._matrix[name])[:, instances])
+        return float(gains.mean()) if len(gains) else 0
+
+    def refused(self, name: str) -> list[str]:
+        """The ids of those episodes."""
+        return sorted(self._shortfalls[name].refused.values())
 
     def _contrast(self, one: str, other: str) -> Contrast | None:
         return Contrast.if_all_known([self.paired(one, other)])
 
     def controls(self, name: str) -> Controls:
         """A player's Self and Told."""
-        told = self._told.whole_instances(name) if self._told else None
-        return Controls(self._alone(name), gain(told, self.whole_instances(name)))
+        told = self._told.unrefused(name) if self._told else None
+        return Controls(self._alone(name), gain(told, self.unrefused(name)))
+
+    def unrefused(self, name: str) -> Scores | None:
+        """`whole_instances`, without those in which a provider refused an episode."""
+        whole = self.whole_instances(name)
+        if whole is not None:
+            whole[[index for _, index in self._shortfalls[name].refused]] = np.nan
+        return whole
 
     def whole_instances(self, name: str) -> Scores | None:
         """A player's score on each instance, and NaN where it lacks a task. None if it is not on the board."""
@@ -86,7 +111,8 @@ class Ranking:
 
     def over_baseline(self, name: str) -> Sample | None:
         """A player's score less the baseline's, on the player's own instances."""
-        return gain(self.whole_instances(name), self.references.baseline(self.instances(name)))
+        sample = gain(self.whole_instances(name), self.references.baseline(self.instances(name)))
+        return sample and replace(sample, above=self.slack(name))
 
     def most_instances(self) -> int:
         """The most that a player has a score on. People spread over more than they each play, and set no standard."""
@@ -151,14 +177,16 @@ class Ranking:
             return math.inf
         return own.finished_before
 
-    def _tasks_by_instance(self, name: str, width: int) -> Scores:
-        own, unplayed = self.layout.players[name], np.full(width, np.nan)
-        rows = (self._counted_means(name, own[task], width) if task in own else unplayed for task in self._tasks)
-        return np.array(list(rows))
+    def _tasks_by_instance(self, name: str, width: int, refused: float) -> Scores:
+        own, rows = self.layout.players[name], np.full((len(self._tasks), width), np.nan)
+        for row, task in enumerate(self._tasks):
+            if task in own:
+                rows[row] = self._counted_means(name, own[task], width, refused)
+        return rows
 
-    def _counted_means(self, name: str, pairing: Pairing, width: int = 0) -> Scores:
-        """Without the instances that a partial score leaves out."""
-        means = _means(pairing, width)
+    def _counted_means(self, name: str, pairing: Pairing, width: int = 0, refused: float = 0) -> Scores:
+        """Without the instances that a partial score leaves out, and with this score for each refused episode."""
+        means = _means(pairing, width, dict.fromkeys(self._shortfalls[name].refused, refused))
         return np.where(np.arange(len(means)) < self._cuts[name], means, np.nan)
 
     def _mean(self, name: str, pairings: Iterable[Pairing]) -> float | None:
@@ -196,7 +224,7 @@ class Ranking:
     def _standing(self, name: str) -> Standing:
         teams, pairings = self._teams[name], self.layout.players[name].values()
         alone = self._team_of_copies(name)
-        interval = score_interval(self.values[name]) if name in self.scores else None
+        interval = raised(score_interval(self.values[name]), self.slack(name)) if name in self.scores else None
         figures = explained([self.controls(name)], self.scores.get(name), interval)
         self_play = figures.get("self_play")
         cross_play = self._mean(name, (each for each in pairings if each.turns or alone not in each.teams))
@@ -229,6 +257,7 @@ class Ranking:
             baseline_marks=self.references.baseline_marks(self.instances(name)),
             planned=planned,
             finished=finished,
+            refused=tuple(self.refused(name)),
             **own.figures(),
             other_cost=None if paid is None else max(0, paid - (own.cost or 0)),
             forfeit_rate=forfeits / episodes if episodes else None,
@@ -280,7 +309,9 @@ class Ranking:
             rows = [task.partner == (PANEL if partner in contest.in_turn else partner) for task in self._tasks.values()]
             values = by_instance(self._matrix[name][rows][:, contest.turn_of(partner)])
             if len(values):
-                found[partner] = WithPartner(score=_clipped(values.mean()), interval=score_interval(values))
+                at_best = by_instance(self._at_best[name][rows][:, contest.turn_of(partner)])
+                interval = raised(score_interval(values), float(at_best.mean() - values.mean()))
+                found[partner] = WithPartner(score=_clipped(values.mean()), interval=interval)
         return found
 
     def _team_score(self, team: TeamTally) -> TeamScore:
@@ -288,7 +319,7 @@ class Ranking:
             players=team.players,
             planned=team.planned,
             finished=team.finished,
-            score=_score(_means(Pairing(frozenset(), (team,)))),
+            score=_score(_means(Pairing(frozenset(), (team,)), 0, {})),
             metrics=self._metrics([team]),
         )
 
@@ -298,13 +329,18 @@ class Ranking:
         return self.tally.measurer.values(self.terms, numerators, denominators)
 
 
-def _means(pairing: Pairing, width: int = 0) -> Scores:
-    """The mean over the teams on each instance, and NaN where none has played. A team counts once, however often."""
-    width = max([width, *(1 + max(team.indices, default=0) for team in pairing.teams)])
+def _means(pairing: Pairing, width: int, stand_ins: Mapping[tuple[TeamTally, int], float]) -> Scores:
+    """The mean over the teams on each instance, and NaN where none has played. A team counts once, however often.
+
+    `stand_ins` are scores for episodes that have none, by team and instance.
+    """
+    width = max([width, *(1 + max([0, *team.indices, *team.refused]) for team in pairing.teams)])
     total, playing = np.zeros(width), np.zeros(width)
     for team in pairing.teams:
         left_out = team.spoilt if pairing.is_peoples else []
-        indices, scores = np.delete(team.indices, left_out), np.delete(team.scores, left_out)
+        further = {index: score for (owner, index), score in stand_ins.items() if owner is team}
+        indices = np.append(np.delete(team.indices, left_out), np.array(list(further), dtype=int))
+        scores = np.append(np.delete(team.scores, left_out), list(further.values()))
         counts, turn = np.bincount(indices, minlength=width), pairing.turns.get(team, slice(None))
         total[turn] += (np.bincount(indices, scores, width) / np.maximum(counts, 1))[turn]
         playing[turn] += counts[turn] > 0

@@ -51,6 +51,8 @@ class TeamTally:
     """Why episodes are unfinished."""
     faulty: set[int] = field(default_factory=set)
     """The instances that are unfinished for a fault of their own, such as a filter, and not because a run stopped."""
+    refused: dict[int, str] = field(default_factory=dict)
+    """Those of them that a provider has refused, each with the id of its episode."""
     is_at_its_limit: bool = False
     """Whether a folder of it has spent its `--max-cost`, which is then left out of the commands."""
     plans: list[Sequence[int]] = field(default_factory=list)
@@ -267,8 +269,10 @@ class Tally:
             tally = self._tally_of(number, team)
             if hash((episode, tally.players)) not in self._checksums:
                 tally.stops[last.reason] += 1
-                if last.cause == "episode":
+                if last.cause in ("episode", "refusal"):
                     tally.faulty.add(index_of(episode))
+                if last.cause == "refusal":
+                    tally.refused[index_of(episode)] = episode
         for team in teams.values():
             if team.command:
                 tally = self._tally_of(number, team)

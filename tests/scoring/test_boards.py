@@ -79,9 +79,8 @@ def test_two_players_under_one_name_are_told_apart(server):
 
 def test_the_command_that_a_board_gives_finishes_a_players_episodes(server, cli):
     server.respond = lambda request: error(401, "no") if len(server.requests) > 5 else server.answer(request)
-    coopbench.run(
-        "codenames", players=[server.player(), "bot/random"], episodes=9, settings={"targets": 4}, out="my run"
-    )
+    players = [server.player(), "bot/random"]
+    coopbench.run("codenames", players=players, episodes=9, settings={"targets": 4}, concurrency=1, out="my run")
     (board,) = coopbench.leaderboard("my run").boards
     assert [(player.rank, player.finished, player.planned) for player in board.players] == [(1, 18, 18), (None, 5, 18)]
     assert board.partial
@@ -210,7 +209,7 @@ def test_a_team_that_played_twice_weighs_no_more_than_its_mirror(server):
 
 def test_overall_compares_in_pairs_and_keeps_a_player_that_lacks_episodes(server):
     registry = Registry(toy(bots=BOTS), toy(name="other", bots=BOTS))
-    server.respond = lambda request: completion("50", "content_filter" if len(server.requests) > 54 else "stop")
+    server.respond = lambda request: completion("50", "content_filter" if len(server.requests) > 50 else "stop")
     players = ["bot/base", "bot/plus", server.player()]
     run = coopbench.run(["toy", "other"], players=players, episodes=30, registry=registry, concurrency=1)
     (overall,) = coopbench.leaderboard(run, registry=registry).overall
@@ -220,7 +219,7 @@ def test_overall_compares_in_pairs_and_keeps_a_player_that_lacks_episodes(server
         ("local/m", None),
     ]
     assert overall.players[0].interval[0] < overall.players[1].interval[1]
-    assert "local/m has no rank here" in overall.notes[0]
+    assert "local/m has no rank here" in overall.notes[-1]
 
 
 def test_self_play_stands_beside_the_score_and_counts_only_on_a_board_of_nothing_else():

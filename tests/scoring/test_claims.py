@@ -179,3 +179,43 @@ def test_compare_exits_with_0_1_or_3(cli):
     assert "Fail: " in said("bot/random", "bot/adaptive", 0.02, 1)
     gap = coopbench.leaderboard("out").boards[0].differences[0].difference
     assert "more instances" in " ".join(said("bot/random", "bot/adaptive", gap + 0.03, 3).split())
+
+
+def filtered(server, refused, episodes=30):
+    """A model that names 50, and whose provider refuses some instances."""
+    lucks = [str(each.pending[0].view.luck) for each in coopbench.deal("toy", episodes, registry=GAMES, split="test")]
+
+    def respond(request):
+        is_refused = any(lucks[index] in str(request["messages"]) for index in refused)
+        return completion("50", "content_filter" if is_refused else "stop")
+
+    server.respond = respond
+    return server.player()
+
+
+def test_a_refused_episode_is_listed_and_bounded_and_leaves_a_rank_and_a_submission(server):
+    Path("suite.toml").write_text('games = ["toy"]\nepisodes = 30\n')
+    coopbench.run(suite="suite.toml", players=filtered(server, []), registry=GAMES, out="whole")
+    coopbench.run(suite="suite.toml", players=filtered(server, [29]), registry=GAMES, out="out")
+    whole, board = (coopbench.leaderboard(each, registry=GAMES).boards[0] for each in ("whole", "out"))
+    (truth,), (player,) = whole.players, board.players
+    (episode,) = player.refused
+    assert player.rank == 1 and not board.partial and episode in board.notes[0]
+    assert player.score < truth.score <= player.score + 1 / 30
+    assert player.over_baseline < 0 < player.over_baseline_interval[1] and player.interval[1] > truth.score
+    found = coopbench.verify(coopbench.pack("out", "packed"), suite="suite.toml", registry=GAMES)
+    assert (found.problems, found.refused) == ([], [episode])
+
+
+def test_too_many_refusals_leave_no_rank_and_no_submission(server):
+    run(filtered(server, [3, 5, 8, 13]), 30, "toy")
+    assert coopbench.leaderboard("out", registry=GAMES).boards[0].players[0].rank is None
+    assert len(coopbench.verify("out", registry=GAMES).problems) == 4
+
+
+def test_nobody_is_shown_worse_for_its_providers_refusals_alone(server):
+    run([filtered(server, range(5, 200, 10), 200), naming("same", 50), naming("far", 0)], 200, "toy")
+    (board,) = coopbench.leaderboard("out", registry=GAMES).boards
+    assert {each.name: each.rank for each in board.players} == {"same": 1, "far": 2, "local/m": None}
+    assert "its place depends on the episodes that its provider refused" in " ".join(board.notes)
+    assert coopbench.compare("out", new="local/m", old="same", margin=0.01, registry=GAMES).verdict == "undecided"

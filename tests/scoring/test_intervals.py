@@ -25,14 +25,14 @@ def contrast(*games):
     return Contrast(tuple(paired(one - other, one.mean(), other.mean()) for one, other in games))
 
 
-def compared(scores):
-    """Players are numbered, and any two share the instances that the one with fewer has."""
+def compared(scores, names=None):
+    """Players are numbered unless named, and any two share the instances that the one with fewer has."""
 
     def between(one, other):
         shared = min(len(scores[one]), len(scores[other]))
         return contrast((scores[one][:shared], scores[other][:shared]))
 
-    order = sorted(range(len(scores)), key=lambda name: -scores[name].mean())
+    order = sorted(names or range(len(scores)), key=lambda name: -scores[name].mean())
     return Comparisons(order, order, between)
 
 
@@ -114,7 +114,8 @@ def test_a_clean_sweep_separates_on_six_instances_and_not_on_five():
 @given(st.lists(st.tuples(st.floats(0.1, 0.9), st.sampled_from(list(KINDS)), st.integers(6, 80)), min_size=2))
 def test_a_range_of_places_is_all_that_the_paired_differences_leave(players):
     rng = np.random.default_rng(0)
-    found = compared([KINDS[kind](rng, mean, size) for mean, kind, size in players[:8]])
+    scores = {str(place): KINDS[kind](rng, mean, size) for place, (mean, kind, size) in enumerate(players[:8])}
+    found = compared(scores, names=scores)
     shown = [each.players[:: 1 if each.difference > 0 else -1] for each in found.differences() if each.separated]
     for name, rank in found.ranks.items():
         assert rank == 1 + sum(worse == name for _, worse in shown)
