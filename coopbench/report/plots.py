@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import unquote
 
 from ..contracts.metrics import Plot
+from ..engine.references import BASELINE
 from ..errors import UsageError, log, require_extra
 from ..scoring.boards import Board, Interval, Overall, Standing
 from .tables import partners_in_order
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 Figure = dict[str, Any]
 SCORE_AXIS = {"title": {"text": "Score"}, "range": [0, 1.01]}
+WIDEST_DRAWN = 0.6
+"""Wider intervals would hide a profile's lines, and say next to nothing."""
 MEASURES = {"in dollars": "US dollars", "in tokens": "Tokens, in and out,"}
 
 FigureFormat = Literal["svg", "png", "pdf"]
@@ -39,18 +42,17 @@ def scores(table: Board | Overall) -> Plot:
         "x": [score for _, score, _ in scored],
         "error_x": _errors([(score or 0, interval) for _, score, interval in scored]),
     }
-    layout = {
-        "xaxis": SCORE_AXIS,
-        # The space under the last player is for the labels of the references' lines.
-        "yaxis": {"type": "category", "range": [len(scored) + 0.2, -0.5]},
-        **_reference_lines(table, "x"),
-    }
-    return Plot(title="Scores", figures={"": {"data": [trace], "layout": layout}} if scored else {})
+    lines, key = _reference_lines(table, "x")
+    layout = {"xaxis": SCORE_AXIS, "yaxis": {"type": "category", "range": [len(scored) - 0.5, -0.5]}, **lines}
+    figures = {"": {"data": [trace], "layout": layout}} if scored else {}
+    return Plot(title="Scores", caption=f"Higher is better.{key}", figures=figures)
 
 
 def profiles(board: Board) -> Plot:
     """A line for each player, through its scores with the partners."""
     partners = partners_in_order(board)
+    intervals = (each.interval for player in board.players for each in player.partners.values())
+    is_rough = any(high - low > WIDEST_DRAWN for low, high in intervals)
     lines = []
     for player in board.players:
         own = {name: player.partners[name] for name in partners if name in player.partners}
@@ -61,15 +63,16 @@ def profiles(board: Board) -> Plot:
                 "orientation": "h",
                 "y": list(own),
                 "x": [each.score for each in own.values()],
-                "error_x": _errors([(each.score, each.interval) for each in own.values()]),
+                "error_x": {} if is_rough else _errors([(each.score, each.interval) for each in own.values()]),
             }
         )
     down = {"title": {"text": "Partner"}, "type": "category", "autorange": "reversed", "categoryarray": partners}
     layout = {"xaxis": SCORE_AXIS, "yaxis": down, "scattermode": "group", "scattergap": 0.5}
     figure = {"data": [line for line in lines if line["x"]], "layout": layout}
+    bars = "Some rest on so few instances that no intervals are drawn." if is_rough else "Bars are 95% intervals."
     return Plot(
         title="Profile across partners",
-        caption="The score with each partner, and its 95% interval. A straight line is a player that suits them all.",
+        caption=f"The score with each partner. {bars}",
         figures={"": figure} if len(board.partners) > 1 and figure["data"] else {},
     )
 
@@ -77,6 +80,7 @@ def profiles(board: Board) -> Plot:
 def against_cost(table: Board | Overall, boards: Sequence[Board]) -> Plot:
     """Each model's score against what an episode of it takes. `boards` are those that the table is made of."""
     figures = {}
+    lines, key = _reference_lines(table, "y")
     for measure, unit in MEASURES.items():
         points = []
         for player in table.players:
@@ -86,15 +90,13 @@ def against_cost(table: Board | Overall, boards: Sequence[Board]) -> Plot:
                 points.append({"name": player.name, "mode": "markers", "marker": {"size": 11}, **point})
         if points:
             across = {"title": {"text": f"{unit} for an episode (logarithmic)"}} | _logarithmic(points)
-            figures[measure] = {
-                "data": points,
-                "layout": {"xaxis": across, "yaxis": SCORE_AXIS, **_reference_lines(table, "y")},
-            }
-    return Plot(
-        title="Score against cost",
-        caption="Higher and further left is better. Bars are 95% intervals.",
-        figures=figures,
-    )
+            drawn = {point["name"] for point in points}
+            others = [each.name for each in table.players if each.kind == "model" and each.name not in drawn]
+            title = f"Not drawn, for want of a score or of a cost above zero: {', '.join(others)}." if others else ""
+            layout = {"xaxis": across, "yaxis": SCORE_AXIS, "title": title, **lines}
+            figures[measure] = {"data": points, "layout": layout}
+    caption = f"Higher and further left is better. Bars are 95% intervals.{key}"
+    return Plot(title="Score against cost", caption=caption, figures=figures)
 
 
 def _logarithmic(points: Sequence[Figure]) -> Figure:
@@ -121,25 +123,22 @@ def _errors(points: Sequence[tuple[float, Interval]]) -> Mapping[str, Any]:
     }
 
 
-def _reference_lines(table: Board | Overall, axis: str) -> Figure:
-    """Dotted lines across the plot, at the floor, the routine and the best reference."""
+def _reference_lines(table: Board | Overall, axis: str) -> tuple[Figure, str]:
+    """Lines across the plot at the floor, the baseline and the best reference; and their key, for its caption."""
     other = "y" if axis == "x" else "x"
-    shapes = []
-    routine = next((each.score for each in table.references if each.name == "bot/routine"), None)
-    for label, score in ("random play", table.floor), ("routine", routine), ("best reference", table.best_reference):
-        if score is not None:
+    baseline = next((each.score for each in table.references if each.name == BASELINE), None)
+    lines = [
+        ("dot", "Dotted line: random play", table.floor),
+        ("dash", "Dashed line: the baseline bot, which does not adapt", baseline),
+        ("solid", "Solid line: the best reference bot", table.best_reference),
+    ]
+    shapes, key = [], []
+    for dash, meaning, score in lines:
+        if score is not None and not (dash == "solid" and score == baseline):
             ends = {f"{axis}0": score, f"{axis}1": score, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
-            line = {"dash": "dot", "width": 1, "color": "#000"}
-            caption = {
-                "text": label,
-                "textposition": "start",
-                "font": {"size": 11},
-                "xanchor": "left",
-                "yanchor": "bottom",
-                "textangle": 0,
-            }
-            shapes.append({"type": "line", "line": line, "label": caption, **ends})
-    return {"shapes": shapes}
+            shapes.append({"type": "line", "line": {"dash": dash, "width": 1, "color": "#000"}, **ends})
+            key.append(f" {meaning} ({score:.2f}).")
+    return {"shapes": shapes}, "".join(key)
 
 
 def write_figures(page: str, out: Path, format: FigureFormat, players: Sequence[str], only: str) -> Iterator[Path]:

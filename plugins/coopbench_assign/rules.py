@@ -59,7 +59,7 @@ class Outcome(coopbench.Outcome):
             return "A player made no legal move." if self.ending == "forfeit" else "No proposal was accepted."
         chance = by_chance(self.values)
         return (
-            f"You agreed on an assignment worth {self.value}. The best is worth {self.best}, and chance {chance:.0f}."
+            f"Both agreed on an assignment worth {self.value}. The best is worth {self.best}, and chance {chance:.0f}."
         )
 
 

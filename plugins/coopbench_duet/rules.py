@@ -64,9 +64,9 @@ class Outcome(coopbench.Outcome):
         """How the game ended, and the sum behind the score."""
         found = len(found_in(self.turns))
         if self.ending == "won":
-            return f"You won: {found} points for agents and {self.bonus} for turns left, of {BEST}."
+            return f"The team won: {found} points for agents and {self.bonus} for turns left, of {BEST}."
         if self.ending == "out_of_turns":
-            return f"The clues ran out. You found {found} of the {AGENTS} agents, which scores {found} of {BEST}."
+            return f"The clues ran out. The team found {found} of the {AGENTS} agents, which scores {found} of {BEST}."
         miss = self.turns[-1].miss if self.turns else None
         causes = {
             "assassin": f"“{miss}” was an assassin",

@@ -76,7 +76,7 @@ class Outcome(coopbench.Outcome):
         """How the last game and the series went."""
         solved = sum(game.ending == "solved" for game in self.games)
         last = "solved" if self.games[-1].ending == "solved" else "not solved"
-        return f"The last game was {last}. Your group solved {solved} of {len(self.games)}."
+        return f"The last game was {last}. The group solved {solved} of {len(self.games)}."
 
 
 def deal(settings: Settings, rng: Random) -> Deal:

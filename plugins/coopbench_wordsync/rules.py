@@ -56,7 +56,7 @@ class Outcome(coopbench.Outcome):
     def describe(self) -> str:
         """The match, or what went wrong."""
         return {
-            "matched": f"You both said “{self.words[-1][0] if self.words else ''}”, in round {self.rounds}. You win!",
+            "matched": f"Both said “{self.words[-1][0] if self.words else ''}”, in round {self.rounds}. That wins.",
             "repeated": f"“{self.offending_word}” had been said before, so the game is lost.",
             "not_a_word": f"“{self.offending_word}” is not in the dictionary, so the game is lost.",
             "out_of_rounds": f"There was no match in {self.rounds} rounds.",

@@ -88,7 +88,8 @@ def test_a_stopped_folder_takes_no_instances_from_a_finished_one():
     lines = Path("mine/episodes.jsonl").read_text().splitlines(keepends=True)
     Path("mine/episodes.jsonl").write_text("".join(lines[: len(lines) * 3 // 4]))
     for alone, beside in zip(*(coopbench.leaderboard("theirs", *more).boards for more in ((), ["mine"])), strict=True):
-        assert standing(beside, "rival").model_dump(exclude={"rank"}) == alone.players[0].model_dump(exclude={"rank"})
+        places = {"rank", "worst_rank"}
+        assert standing(beside, "rival").model_dump(exclude=places) == alone.players[0].model_dump(exclude=places)
         assert beside.references == alone.references
 
 

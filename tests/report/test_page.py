@@ -196,7 +196,7 @@ def test_players_that_are_tied_exactly_are_not_told_apart_by_the_alphabet():
     text = re.sub(
         "<[^>]*>", "", coopbench.render(run, format="html").partition("</header>")[0].partition("<header>")[2]
     )
-    assert "Who is best?3 are tied" in text and "No leader" in text
+    assert "Who is best?No clear leader3 share the highest score" in text and "Ahead of 0 of 2" in text
 
 
 def test_with_each_other_a_players_curves_have_all_its_games_and_self_play_counts_once():

@@ -31,9 +31,11 @@ class Figure {
   // The players that have lines in a figure, and those whose lines are shown: at first, the best few and the weakest.
   choice({ data = [] }, wanted = this.chosen) {
     const lines = data.map(playersOf).filter((names) => names.length);
-    const players = about.players.filter((name) => lines.flat().includes(name));
-    if (wanted) return [players, new Set(players.filter((name) => wanted.has(name)))];
-    const weakest = players.findLast((name) => about.ranked.includes(name)) ?? players.at(-1);
+    const named = about.players.filter((name) => lines.flat().includes(name));
+    const ranked = named.filter((name) => about.ranked.includes(name)); // the panel's bots are partners, and no players
+    const players = ranked.length ? ranked : named;
+    if (players.some((name) => wanted?.has(name))) return [players, new Set(players.filter((name) => wanted.has(name)))];
+    const weakest = players.at(-1);
     const few = (count) => new Set([...players.slice(0, count), weakest].filter(Boolean));
     const shown = (count) => lines.filter((names) => names.some((name) => few(count).has(name))).length;
     let count = players.length;
@@ -61,7 +63,8 @@ class Figure {
     if (this.offered === (this.offered = players.join("\n") + this.menu.selectedIndex)) return; // or the focus would be lost
     const boxes = players.map((name) => el("input", { type: "checkbox", value: name, checked: chosen.has(name) }));
     this.chooser.querySelector("div").replaceChildren(...boxes.map((box) => el("label", {}, box, box.value)));
-    this.chooser.onchange = () => {
+    this.chooser.onchange = ({ target }) => {
+      if (!boxes.some((box) => box.checked)) target.checked = true; // or the plot would be empty
       this.chosen = new Set(boxes.filter((box) => box.checked).map((box) => box.value));
       this.draw();
     };

@@ -65,9 +65,11 @@ function replay(root, episode, { player, mark }) {
   const buttons = Object.entries(labels).map(([name, [text, title]]) => el("button", { name, title, onclick: () => moveTo(targets[name]()) }, text));
   const counter = el("span", { className: "counter", role: "status" });
   const ticks = turns.map((turn, number) => {
-    const marked = turn.moves.find((move) => move.lost) ?? turn.moves.find((move) => move.mark);
+    const marked = turn.moves.find((move) => move.lost) ?? turn.moves.find((move) => move.mark && isOwn(move));
     return el("i", { className: marked ? `mark ${marked.lost ? "lost" : marked.mark}` : "", title: `Turn ${turn.number}`, onclick: () => moveTo(number) });
   });
+  const colours = unique(ticks.map((tick) => tick.classList[1]).filter(Boolean));
+  const key = colours.length > 0 && el("p", { className: "soft" }, "The strip has a bar for each turn. Marked: ", colours.map((each) => [markTag(each), " "]).flat());
   const rows = turns.map((turn, number) => el("li", { value: turn.number, onclick: () => (moveTo(number), (root.scrollTop = 0)) }, turn.moves.map(inShort)));
   const [caption, table, moves] = ["caption", "table", "moves"].map((className) => el("div", { className }));
 
@@ -104,6 +106,7 @@ function replay(root, episode, { player, mark }) {
     turns.length > 0 && [
       el("div", { className: "steering" }, el("div", { className: "buttons" }, buttons.slice(0, 2), counter, buttons.slice(2)), el("div", { className: "ticks", ariaHidden: "true" }, ticks)),
       el("div", { className: "turn" }, caption, table, moves),
+      key,
       el("p", { className: "soft keys" }, "← and → go from turn to turn, and with Shift from mark to mark."),
       el("details", {}, el("summary", {}, "All turns"), el("ol", { className: "story" }, rows)),
     ],

@@ -94,7 +94,7 @@ def test_two_people_play_through_a_reload_and_a_restart_of_the_server(serve, vis
     site.restart()
     say(other, "Sky", "Round 2")
     for page in one, other:
-        expect(page.locator("#verdict")).to_contain_text("You both said “sky”, in round 2")
+        expect(page.locator("#verdict")).to_contain_text("Both said “sky”, in round 2")
     assert len(next(coopbench.load("out")).moves) == 4
     assert coopbench.verify("out").ok
 
@@ -263,6 +263,6 @@ def test_two_people_talk_and_agree_in_assign(serve, visit):
     expect(first.locator(".grid .lit")).to_have_count(8)
     first.get_by_role("button", name="accept").click()
     for page in pages:
-        expect(page.locator("#verdict")).to_contain_text("You agreed on an assignment")
+        expect(page.locator("#verdict")).to_contain_text("Both agreed on an assignment")
     (record,) = coopbench.load("out")
     assert record.outcome["agreed"] == list(range(8)) and coopbench.verify("out").ok
