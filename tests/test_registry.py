@@ -36,7 +36,7 @@ def test_broken_plugins_are_named_with_their_causes_and_spare_the_rest(install, 
     assert "d-twin: the game 'twin' is claimed by" in failures
     assert "e-twin: the game 'twin' is claimed by" in failures
     assert "f-wrong: f_wrong: UsageError: coopbench_metrics returned a Game, not a Metric" in failures
-    assert "sound with its panel" in cli("run", "--episodes", 1, "--set", "games=1").stdout
+    assert "sound with its partner pool" in cli("run", "--episodes", 1, "--set", "games=1").stdout
     assert "No module named 'no_such_module'" in cli("check", "crashes", status=2).stderr
     assert "is claimed by" in cli("run", "twin", status=2).stderr
 

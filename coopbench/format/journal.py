@@ -57,7 +57,7 @@ Cause = Literal["refusal", "episode", "outage", "budget"]
 
 def most_refused(planned: int) -> int:
     """How many of a player's episodes of a game may be refused, and still leave it a rank and a submission."""
-    return max(1, planned // 10)
+    return max(1, planned // 10) if planned >= 6 else 0
 
 
 class Stopped(_Entry):

@@ -53,7 +53,7 @@ def latex(results: Leaderboard) -> str:
             parts.append(_table(by_category, f"{heading}, by category. Scores run from 0 to 1. {by_category.caption}"))
         parts += _controls(overall, heading)
     for board, heading in zip(results.boards, board_headings(results.boards), strict=True):
-        title = f"{heading} (version {board.terms.version}, protocol {board.protocol})"
+        title = f"{heading} (version {board.terms.version}, configuration {board.protocol})"
         parts += [_ranks(board, tables.standings(board), title, [board]), *_controls(board, heading)]
     return "\n\n".join(parts) + "\n"
 
@@ -63,13 +63,13 @@ def _ranks(ranked: Board | Overall, table: Table, title: str, boards: Sequence[B
     sample = [note for note in ranked.notes if note.startswith(("Partial:", "Refused:"))]
     columns = [f"{column}: {MEANINGS[column]}." for column in table.columns if column in DEFINED]
     games = {board.game: f"{board.game}: {board.summary}" for board in boards if board.summary}
-    sentences = [f"{title}.", ABOUT, *columns, *_references(ranked, boards), *sample, *real_models(ranked)]
-    return _table(table, " ".join([*sentences, *games.values()]))
+    sentences = [f"{title}.", *games.values(), ABOUT, *columns, *_references(ranked, boards), *sample]
+    return _table(table, " ".join([*sentences, *real_models(ranked)]))
 
 
 def _references(ranked: Board | Overall, boards: Sequence[Board]) -> Iterator[str]:
     if ranked.panel:
-        yield "Partners are drawn from a fixed pool (the panel), and every player meets the same ones."
+        yield "Partners are drawn from a fixed pool, and every player meets the same ones."
     if ranked.references:
         yield "Rows marked ref. are unranked reference bots:"
     for name in (each.name for each in ranked.references):
@@ -110,7 +110,9 @@ def _name(name: str) -> str:
 
 
 def _number(text: str) -> str:
-    return "--" if text == "-" else _MINUS.sub("$-$", _escaped(text)).replace(" to ", "--")
+    """A dash between an interval's ends would be lost beside a minus sign."""
+    between = ", " if text.startswith(("+", "-")) else "--"
+    return "--" if text == "-" else _MINUS.sub("$-$", _escaped(text)).replace(" to ", between)
 
 
 def _escaped(text: str) -> str:

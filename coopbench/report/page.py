@@ -19,7 +19,7 @@ from . import plots
 from .page_replays import Episodes
 from .page_tables import Grid, board_grids, overall_grids, plain_grid
 from .summaries import answers, completeness, headline, profiles
-from .tables import MARK_MEANINGS, MARK_NAMES, MEANINGS, has_controls, is_filled, meanings
+from .tables import MARK_MEANINGS, MEANINGS, has_controls, is_filled, meanings
 from .wording import (
     board_headings,
     kinds_in_words,
@@ -83,7 +83,7 @@ def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
             "players": list(dict.fromkeys([*best_first, *tally.player_kinds])),
             "ranked": list(dict.fromkeys(best_first)),
             "boards": headings,
-            "marks": {mark: [MARK_NAMES[mark], meaning] for mark, meaning in MARK_MEANINGS.items()},
+            "marks": MARK_MEANINGS,
         },
         plotly=_plotly(),
         style="\n".join((ASSETS / f"{name}.css").read_text("utf-8") for name in STYLES),
@@ -173,7 +173,7 @@ def _findings_article(found: Findings, title: str, explained: Mapping[str, str])
     return Article(
         heading=f"Analysis: {found.name}, in {title}",
         subject=f"{title}, protocol {protocols}",
-        text=f"Protocol {protocols}.",
+        text=f"Configuration {protocols}.",
         notes=found.notes,
         grids=[],
         plots=found.plots,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from ..engine.references import RANDOM
 from ..format.record import Mark
 from ..scoring.boards import Board, Leaderboard, Overall, OverallStanding, Standing
-from .tables import MARK_NAMES
 from .wording import board_headings, compared, dollars, overall_heading, real_model, scale, span
 
 EXACTLY = 1e-9
@@ -88,7 +87,8 @@ def _certainty(
     if not own:
         return Verdict(question, "Not tested", "These players were not compared on the same tasks.")
     closest = min(own, key=lambda each: (each.separated, abs(each.difference)))
-    return Verdict(question, f"Ahead of {len(_beaten(table, best))} of {len(others)}", compared(table, closest))
+    ahead = f"Ahead of {len(_beaten(table, best))} of {len(others)}"
+    return Verdict(question, ahead, f"Paired tests show the top player to beat so many. {compared(table, closest)}")
 
 
 def _floor(table: Board | Overall) -> Verdict:
@@ -166,7 +166,7 @@ def profiles(results: Leaderboard) -> Iterator[Profile]:
         entries = sorted(_entries(name, results.boards), key=lambda each: (-(each.behind or 0), each.board.game))
         if entries:
             parts = [GameProfile(each.board.game, each.number, _text(each)) for each in entries]
-            summary = " ".join([_summary(entries), *_on_the_floor(entries), *_on_forfeits(entries)])
+            summary = " ".join([_summary(entries), *_on_the_floor(entries), *_on_lost_episodes(entries)])
             yield Profile(name, entries[0].player.kind == "bot", summary, parts)
 
 
@@ -196,10 +196,12 @@ def _on_the_floor(entries: Sequence[_Entry]) -> Iterator[str]:
         yield f"It scores no more than random play in {', '.join(sorted(games))}."
 
 
-def _on_forfeits(entries: Sequence[_Entry]) -> Iterator[str]:
+def _on_lost_episodes(entries: Sequence[_Entry]) -> Iterator[str]:
     rates = {each.board.game: each.player.forfeit_rate for each in entries if each.player.forfeit_rate}
     if rates:
         yield f"Its episodes with a forfeit: {', '.join(f'{rates[game]:.1%} in {game}' for game in sorted(rates))}."
+    if refused := sum(len(each.player.refused) for each in entries):
+        yield f"These scores count as lost {refused} of its episodes that a provider refused."
 
 
 def _scores(entry: _Entry) -> str:
@@ -226,9 +228,9 @@ def _on_marks(player: Standing) -> Iterator[str]:
     def beside(mark: Mark) -> str:
         return f" (baseline {player.baseline_marks[mark]:.1%})" if mark in player.baseline_marks else ""
 
-    rates = [f"{MARK_NAMES[mark]} {rate:.1%}{beside(mark)}" for mark, rate in player.marks.items() if rate]
+    rates = [f"{mark} {rate:.1%}{beside(mark)}" for mark, rate in player.marks.items() if rate]
     if rates:
-        yield f"Of its replies: {', '.join(rates)}."
+        yield f"Error labels on its replies: {', '.join(rates)}."
 
 
 def _on_partners(player: Standing) -> Iterator[str]:

@@ -8,13 +8,6 @@ from ..format.record import MARKS, Mark
 from ..scoring.boards import Board, Difference, Interval, Overall, OverallStanding, OverBaseline, Standing
 from .wording import Cell, dollars, kinds_in_words, places, span
 
-MARK_NAMES: dict[Mark, str] = {
-    "format": "bad form",
-    "rule": "broken rules",
-    "blunder": "blunders",
-    "misread": "misreading its partner",
-    "unclear": "unclear hints",
-}
 MARK_MEANINGS: dict[Mark, str] = {
     "format": "no move could be read",
     "rule": "the rules forbid the move",
@@ -24,10 +17,12 @@ MARK_MEANINGS: dict[Mark, str] = {
 }
 MEANINGS = {
     **{mark.capitalize(): meaning for mark, meaning in MARK_MEANINGS.items()},
-    "Rank": "the places that the data allows: behind all who are shown to be better, and ahead of all shown worse",
+    "Rank": "the places that the data allows, behind all who are shown to be better and ahead of all who are shown "
+    "to be worse; ref. is an unranked reference bot",
     "Score": "from 0 to 1, the mean over partners and roles",
     "95% interval": "where the true value is likely to be",
-    "Over baseline": "the score less that of bot/routine, a bot that does not adapt, on the same instances",
+    "Over baseline": "the score less that of bot/routine, a bot that does not adapt, on the same instances, "
+    "with its 95% interval",
     "Self": "the score with a copy of itself",
     "Gap": "Self less Score: what it loses by playing with strangers",
     "Told": "the score when its prompts describe its partner's habits. Told less Score is the cost of not knowing them",
@@ -37,7 +32,6 @@ MEANINGS = {
     "Other cost": "US dollars for its other episodes, such as those of Self and Told",
     "Partners' forfeits": "episodes that a partner forfeited, which cost the player its score too",
     "Partners' cost": "US dollars for the replies of its partners that have no row here",
-    "Unreadable": "replies that held no legal move",
     "Cut off": "replies that hit the token limit",
     "Replies": "all that it gave, second tries included",
     "Tokens in": "all that it was sent",
@@ -93,7 +87,7 @@ def parts(overall: Overall) -> Table:
         columns[f"{title} games"] = [part.score if len(overall.parts) > 1 else None for part in own]
         columns[f"{title}: over baseline"] = list(map(_over_baseline, own))
     games = " ".join(f"{category.capitalize()} games: {', '.join(own)}." for category, own in overall.parts.items())
-    caption = f"{games} Over baseline is {MEANINGS['Over baseline']}, with its 95% interval."
+    caption = f"{games} Over baseline is {MEANINGS['Over baseline']}."
     return _table("By category of game", columns).model_copy(update={"caption": caption})
 
 
@@ -128,7 +122,7 @@ def controls(table: Board | Overall) -> Table:
         "Told": [_with_interval(player.told, player.told_interval) for player in players],
         "Self": [_with_interval(player.self_play, player.self_play_interval) for player in players],
     }
-    return _table("Skill or cooperation? With 95% intervals", columns)
+    return _table("Score when briefed on the partner (Told) or with itself (Self), and 95% interval", columns)
 
 
 def has_controls(table: Board | Overall) -> bool:
@@ -139,7 +133,7 @@ def has_controls(table: Board | Overall) -> bool:
 def marks(board: Board) -> Table:
     """The share of each player's replies with each mark."""
     rates = {mark.capitalize(): [_percent(player.marks.get(mark)) for player in board.players] for mark in MARKS}
-    return _by_player("Replies with each mark", board, rates)
+    return _by_player("Replies with each error label", board, rates)
 
 
 def references(board: Board) -> Table:
@@ -154,7 +148,7 @@ def by_partner(board: Board) -> Table:
     for partner in partners_in_order(board) if len(board.partners) > 1 else ():
         scores = [player.partners.get(partner) for player in board.players]
         columns[partner] = [each.score if each else None for each in scores]
-    table = _by_player(f"Score with each {'kind of ' * board.panel}partner", board, columns)
+    table = _by_player(f"Score with each partner{' type' * board.panel}", board, columns)
     return table.model_copy(update={"caption": kinds_in_words(board)})
 
 
@@ -198,7 +192,6 @@ def effort(board: Board) -> Table:
     players = board.players
     columns: dict[str, Sequence[Cell]] = {
         "Forfeits": [_percent(player.forfeit_rate) for player in players],
-        "Unreadable": [_percent(player.unreadable_rate) for player in players],
         "Cut off": [_percent(player.cut_off_rate) for player in players],
         "Replies": [player.replies for player in players],
         "Tokens in": [player.input_tokens for player in players],

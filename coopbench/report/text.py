@@ -98,7 +98,7 @@ def _brief_board(board: Board, heading: str) -> Section:
         if any(model.rpartition("/")[2] not in player.name for model in player.models):
             notes.append(f"{player.name} was answered by {', '.join(player.models)}.")
     notes += [*real_models(board), *neighbours(board), *board.notes]
-    terms = f"Protocol {board.protocol}: version {board.terms.version}, seed {board.terms.seed}."
+    terms = f"Configuration {board.protocol}: version {board.terms.version}, seed {board.terms.seed}."
     return Section(heading, terms, [tables.standings(board), *_controls(board)], notes)
 
 
@@ -146,7 +146,9 @@ def _profiles(results: Leaderboard, brief: bool) -> Iterator[Section]:
 
 def _findings(found: Findings) -> Section:
     """An analysis's tables. Its plots are for the HTML page alone."""
-    return Section(f"{found.game}: {found.name}", f"Protocol {', '.join(found.protocols)}.", found.tables, found.notes)
+    return Section(
+        f"{found.game}: {found.name}", f"Configuration {', '.join(found.protocols)}.", found.tables, found.notes
+    )
 
 
 def gate(comparison: Comparison) -> Section:

@@ -43,7 +43,7 @@ def _company(board: Board) -> str:
         return f": seated teams of {_partners(board.partners)}"
     role = f" as {board.role}" if board.role else ""
     if board.panel:
-        return f"{role} with its panel"
+        return f"{role} with its partner pool"
     if len(board.partners) > 1 and set(board.partners) == {player.name for player in board.players}:
         return f"{role} with each other"
     return f"{role} with {_partners(board.partners)}"
@@ -53,7 +53,7 @@ def overall_heading(overall: Overall) -> str:
     """With whom the games were played."""
     if len(overall.partners) > 1 and set(overall.partners) == {player.name for player in overall.players}:
         return "Overall with each other" + _remarks(overall)
-    company = "each game's panel" if overall.panel else _partners(overall.partners)
+    company = "each game's partner pool" if overall.panel else _partners(overall.partners)
     return f"Overall with {company}{_remarks(overall)}"
 
 
@@ -95,7 +95,7 @@ def real_model(player: Standing | OverallStanding) -> str | None:
 def real_models(table: Board | Overall) -> list[str]:
     """One note on all the players that were given such a name, if there are any."""
     named = [f"{player.name} is {player.model}" for player in table.players if real_model(player)]
-    return [f"{'; '.join(named)}."] if named else []
+    return [f"The models behind the names: {'; '.join(named)}."] if named else []
 
 
 def _partners(partners: Sequence[str]) -> str:
@@ -106,7 +106,7 @@ def _partners(partners: Sequence[str]) -> str:
 def protocol_in_words(protocol: str, terms: Protocol) -> str:
     """A protocol's id and facts, as a sentence."""
     facts = ", ".join(f"{key} {value}" for key, value in terms.facts.items() if value is not None)
-    return f"Protocol {protocol}: {facts}."
+    return f"Configuration {protocol}: {facts}."
 
 
 def compared(table: Board | Overall, difference: Difference) -> str:
@@ -132,7 +132,7 @@ def what_would_separate(table: Board | Overall, difference: Difference) -> str:
         return f"A comparison needs at least {FEWEST_INSTANCES} {instances}."
     if difference.more_episodes is None:
         return f"No difference shows on the {difference.instances:,} instances that they share."
-    return f"If that difference is real, about {difference.more_episodes:,} more {instances} would show it."
+    return f"If that difference is real, about {difference.more_episodes:,} more {instances} would probably show it."
 
 
 def neighbours(table: Board | Overall) -> Iterator[str]:

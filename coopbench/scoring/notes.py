@@ -33,7 +33,7 @@ def _on_the_whole(ranking: Ranking) -> Iterator[str]:
     if first.id != layout.protocol:
         there, here = (public_terms(first), public_terms(terms)) if ranking.tally.public else (first, terms)
         how = differences(there.facts, here.facts) or "the seed is another"
-        yield f"Not comparable with protocol {first.id}: here {how}."
+        yield f"Not comparable with configuration {first.id}: here {how}."
     if terms.split == "train":
         yield "These instances are for training, so the scores are no evaluation."
     if terms.source:

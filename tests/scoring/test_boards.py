@@ -48,7 +48,7 @@ def test_folders_merge_into_one_board_and_another_protocol_gets_its_own(server):
     merged, seeded, changed = coopbench.leaderboard(*folders).boards
     assert coopbench.leaderboard(*reversed(folders)).boards == (changed, seeded, merged)
     assert {player.name for player in merged.players if player.rank} == {"local/a", "local/b"}
-    assert seeded.notes == (f"Not comparable with protocol {merged.protocol}: here seed is 1, not 0.",)
+    assert seeded.notes == (f"Not comparable with configuration {merged.protocol}: here seed is 1, not 0.",)
     assert "targets is 4, not 5" in changed.notes[0]
 
 

@@ -114,7 +114,7 @@ def test_a_profile_sets_a_players_marks_beside_the_baselines_and_blames_nothing(
     results = coopbench.leaderboard(coopbench.run("hanabi", players=Agent(stumbling, version=1), episodes=3))
     (profile,), (player,) = profiles(results), results.boards[0].players
     assert player.over_baseline == 0 and player.marks["format"] > 0
-    assert f"bad form {player.marks['format']:.1%} (baseline 0.0%)" in profile.parts[0].text
+    assert f"format {player.marks['format']:.1%} (baseline 0.0%)" in profile.parts[0].text
     assert "form" not in profile.summary.replace("informed", "")
 
 
@@ -207,10 +207,11 @@ def test_a_refused_episode_is_listed_and_bounded_and_leaves_a_rank_and_a_submiss
     assert (found.problems, found.refused) == ([], [episode])
 
 
-def test_too_many_refusals_leave_no_rank_and_no_submission(server):
-    run(filtered(server, [3, 5, 8, 13]), 30, "toy")
+@pytest.mark.parametrize(("refused", "episodes"), [([3, 5, 8, 13], 30), ([1], 2)])
+def test_too_many_refusals_leave_no_rank_and_no_submission(server, refused, episodes):
+    run(filtered(server, refused), episodes, "toy")
     assert coopbench.leaderboard("out", registry=GAMES).boards[0].players[0].rank is None
-    assert len(coopbench.verify("out", registry=GAMES).problems) == 4
+    assert len(coopbench.verify("out", registry=GAMES).problems) == len(refused)
 
 
 def test_nobody_is_shown_worse_for_its_providers_refusals_alone(server):

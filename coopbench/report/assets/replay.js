@@ -32,7 +32,7 @@ function moveNode(episode, move) {
     { className: `move${move.lost ? " lost" : ""}` },
     el("h4", {}, `${seatName(move.seat)}: ${episode.players[move.seat]}${role}`),
     el("p", { className: "line" }, seatTag(move.seat), ` ${move.line}.`),
-    move.mark && el("p", { className: "why" }, markTag(move.mark), " ", about.marks[move.mark][1]),
+    move.mark && el("p", { className: "why" }, markTag(move.mark), " ", about.marks[move.mark]),
     folded("Its reasoning", move.reasoning, true),
     folded("Its reply", move.reply, !move.reasoning),
     folded("Its notes", move.notes),
