@@ -172,7 +172,7 @@ def _findings_article(found: Findings, title: str, explained: Mapping[str, str])
     protocols = ", ".join(found.protocols)
     return Article(
         heading=f"Analysis: {found.name}, in {title}",
-        subject=f"{title}, protocol {protocols}",
+        subject=f"{title}, configuration {protocols}",
         text=f"Configuration {protocols}.",
         notes=found.notes,
         grids=[],

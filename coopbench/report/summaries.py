@@ -87,8 +87,9 @@ def _certainty(
     if not own:
         return Verdict(question, "Not tested", "These players were not compared on the same tasks.")
     closest = min(own, key=lambda each: (each.separated, abs(each.difference)))
-    ahead = f"Ahead of {len(_beaten(table, best))} of {len(others)}"
-    return Verdict(question, ahead, f"Paired tests show the top player to beat so many. {compared(table, closest)}")
+    count = f"{len(_beaten(table, best))} of {len(others)}"
+    more = f"The top player is shown to beat {count} others. {compared(table, closest)}"
+    return Verdict(question, f"Ahead of {count}", more)
 
 
 def _floor(table: Board | Overall) -> Verdict:
