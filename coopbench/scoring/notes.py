@@ -47,12 +47,14 @@ def _on_the_whole(ranking: Ranking) -> Iterator[str]:
 
 
 def _main_protocol(tally: Tally, game: str) -> Protocol:
-    """That with the most episodes planned, so that the order of the folders does not matter."""
+    """The one that the others are described against. The order of the folders has no say in it."""
     planned = Counter[str]()
     for team in tally.teams.values():
         planned[team.protocol] += team.planned
     own = (each for each in tally.protocols.values() if each.game == game)
-    return min(own, key=lambda each: (bool(each.control), -planned[each.id], each.id))
+    return min(
+        own, key=lambda each: (bool(each.control), each.split != "test", each.version, -planned[each.id], each.id)
+    )
 
 
 def _on_episodes(ranking: Ranking, name: str) -> Iterator[str]:

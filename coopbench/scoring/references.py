@@ -45,7 +45,7 @@ class References:
             if scores:
                 summary = self._summaries[name]
                 found.append(Reference(name=name, summary=summary, score=fmean(scores), instances=len(scores)))
-        return sorted(found, key=lambda each: (-each.score, each.name))
+        return sorted(found, key=lambda each: -each.score)
 
     def baseline(self, instances: Sequence[int]) -> Scores:
         """By the instance's number, its score on the first of these, and otherwise NaN."""

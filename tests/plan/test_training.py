@@ -56,7 +56,7 @@ def test_training_episodes_verify_but_never_share_a_board_with_a_run():
     run = coopbench.run("codenames", players="bot/random", episodes=2, out="run", **arguments)
     train, test = coopbench.leaderboard(saved, run).boards
     assert (len(train.players), len(test.players)) == (1, 1)
-    assert "codenames (split train)" in coopbench.render(saved) and "no evaluation" in train.notes[0]
+    assert "codenames (split train)" in coopbench.render(saved) and "no evaluation" in " ".join(train.notes)
     with pytest.raises(UsageError, match="split is train"):
         coopbench.save(finished("codenames", split="train"), "run")
 

@@ -114,7 +114,12 @@ def test_lines_are_chosen_by_player_and_a_saved_figure_names_what_it_shows(brows
         assert middling in profile.locator(".legend").inner_text()
         name, svg = saved(page, profile)
         assert name.endswith("-codenames-profile-across-partners.svg")
-        for text in "Profileacrosspartners", "codenameswitheachother", "95%interval", "Linesfor6of12players":
+        for text in (
+            "Profileacrosspartners",
+            "codenameswitheachother",
+            "Thescorewitheachpartner",
+            "Linesfor6of12players",
+        ):
             assert text in letters(svg)
         assert letters(svg).count(middling) == 2  # on the axis, and in the legend
 
