@@ -11,6 +11,9 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+POLL_SECONDS = 0.1
+"""A wait with no end misses a signal that comes just before it, or to another thread, or on Windows."""
+
 
 def _start(work: Callable[[], T]) -> Future[T]:
     """Start `work` in a daemon thread, which never keeps the process from ending."""
@@ -49,7 +52,7 @@ def run_blocking(main: Coroutine[Any, Any, T]) -> T:
         result = _start(lambda: _run(cancellable()))
         try:
             while not result.done():
-                wait([result], timeout=0.1)  # Windows delivers Ctrl-C only between waits
+                wait([result], POLL_SECONDS)
                 if _caller_is_cancelled():
                     raise asyncio.CancelledError
         except (KeyboardInterrupt, asyncio.CancelledError):
@@ -74,10 +77,11 @@ def _terminating_as_ctrl_c() -> Iterator[None]:
 def _cancel(cancel: Callable[[], object], result: Future[Any]) -> None:
     """Cancel, and again at each further Ctrl-C, since the clean-up may wait for something."""
     while not result.done():
-        with suppress(RuntimeError):  # the loop may have closed just now
-            cancel()
         with suppress(KeyboardInterrupt):
-            wait([result])
+            with suppress(RuntimeError):  # the loop may have closed just now
+                cancel()
+            while not result.done():
+                wait([result], POLL_SECONDS)
 
 
 def _run(main: Coroutine[Any, Any, T]) -> T:
