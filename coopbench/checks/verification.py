@@ -1,7 +1,7 @@
 """Is a run folder consistent with itself, the schemas and the rules?"""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ from ..engine.replay import mismatch
 from ..errors import UsageError
 from ..format import schemas
 from ..format.identity import episode_id, team_of
-from ..format.journal import JournalEntry, most_refused
+from ..format.journal import JournalEntry, bounded_refusals
 from ..format.manifest import Manifest, Origin
 from ..format.record import Record, checksum, seal
 from ..format.schemas import Schema
@@ -171,15 +171,11 @@ class _Verifier:
 
     def _excuse_refusals(self, journal: Mapping[str, Sequence[JournalEntry]]) -> None:
         """A forged refusal gains nothing, since a score counts its episode as lost."""
-        refused: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-        for episode, (*_, last) in journal.items():
-            if last.kind == "stop" and last.cause == "refusal" and self._line_of.get(episode, 1) is None:
-                refused[self._teams[team_of(episode)].protocol, last.player or ""].append(episode)
-        for (protocol, player), episodes in refused.items():
-            teams = (team for team in self._manifest.teams if team.protocol == protocol and player in team.players)
-            if len(episodes) <= most_refused(sum(team.size for team in teams)):
-                self._given_up.update(episodes)
-                self._result.refused += episodes
+        unfinished = (episode for episode in journal if self._line_of.get(episode, 1) is None)
+        stops = {episode: last for episode in unfinished if (last := journal[episode][-1]).kind == "stop"}
+        refused = bounded_refusals(self._manifest, stops)
+        self._given_up |= refused
+        self._result.refused += sorted(refused)
 
     def _schema_fault(self, name: str, data: bytes) -> str | None:
         """Each file and line is held to the schema of the format that it was written in."""

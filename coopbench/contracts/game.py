@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from ..format.identity import DRAWN
+from ..format.manifest import OTHER
 from ..format.record import Mark
 from ..frozen import Frozen
 from .asking import Play, Step
@@ -38,8 +39,6 @@ class Line:
 
 Story = Callable[[Any, Sequence[Step], Any], Iterable[Line]]
 """From an instance, the moves that were played and the outcome to a line for each of those moves."""
-OTHER = "other"
-"""The category of a game that names none."""
 
 
 def seat_name(seat: int) -> str:

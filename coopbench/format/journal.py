@@ -3,11 +3,15 @@
 The journal has the episodes that are not finished. The others have the calls that gave no move, and those in flight.
 """
 
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue
 
 from . import Stored, Versioned
+from .identity import team_of
+from .manifest import FEWEST_INSTANCES, Manifest
 from .record import Move, Usage
 
 REMEDY = "Restore the file, or delete that episode's lines to play it again"
@@ -53,11 +57,7 @@ class LookedUp(_Entry):
 
 
 Cause = Literal["refusal", "episode", "outage", "budget"]
-
-
-def most_refused(planned: int) -> int:
-    """How many of a player's episodes of a game may be refused, and still leave it a rank and a submission."""
-    return max(1, planned // 10) if planned >= 6 else 0
+ONE_REFUSAL_IN = 10
 
 
 class Stopped(_Entry):
@@ -70,6 +70,24 @@ class Stopped(_Entry):
         "whole player or validator; or --max-cost."
     )
     player: str | None = Field(default=None, description="The player whose call failed, if that is why.")
+
+
+def bounded_refusals(manifest: Manifest, stops: Mapping[str, Stopped]) -> set[str]:
+    """Of the episodes that have stopped, those that a provider refused, if they are few enough to leave a rank.
+
+    They are counted for each player in each protocol, and apart for its play with itself, which is in no score.
+    """
+    teams = manifest.teams_by_id()
+    planned = Counter[tuple[str, str | None, bool]]()
+    refused = defaultdict[tuple[str, str | None, bool], list[str]](list)
+    for team in manifest.teams:
+        planned.update({(team.protocol, player, team.is_alone): team.size for player in team.players})
+    for episode, stop in stops.items():
+        if stop.cause == "refusal":
+            team = teams[team_of(episode)]
+            refused[team.protocol, stop.player, team.is_alone].append(episode)
+    most = {key: max(1, size // ONE_REFUSAL_IN) for key, size in planned.items() if size >= FEWEST_INSTANCES}
+    return {episode for key, own in refused.items() if len(own) <= most.get(key, 0) for episode in own}
 
 
 JournalStep = Replied | LookedUp

@@ -11,6 +11,11 @@ from pydantic import Field, JsonValue, model_validator
 from . import Stored, Versioned
 from .identity import SELF, PlayerIdentity, Protocol, episode_id, index_of, system_hash, team_id
 
+FEWEST_INSTANCES = 6
+"""Two players must share so many to be compared. Fewer show too little of how their scores spread."""
+OTHER = "other"
+"""The category of a game that names none."""
+
 
 class Origin(Stored):
     """Hashes of where a model was first served from. Null is unknown."""
@@ -80,6 +85,11 @@ class Team(Stored):
     def key(self) -> "TeamKey":
         """What is the same each time that this team is planned."""
         return self.protocol, self.players
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether it is one player with copies of itself."""
+        return len(set(self.players)) == 1
 
     @property
     def indices(self) -> Sequence[int]:
@@ -202,7 +212,7 @@ class About(Stored):
     """What a reader needs to know of a protocol's game, which may not be installed."""
 
     summary: str
-    category: str = "other"
+    category: str = OTHER
     metrics: dict[str, str] = Field(description="The summary of each of the game's own metrics, by name.")
     kinds: dict[str, str] = Field(default={}, description="How each kind of drawn partner plays, by its name.")
     references: tuple[ReferenceScores, ...] = ()

@@ -87,7 +87,7 @@ def _table(table: Table, caption: str) -> str:
     rows = [[_name(shown(row[0])), *(_number(shown(cell)) for cell in row[1:])] for row in table.rows]
     lines = [
         r"\begin{table*}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{2pt}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\caption{{{_escaped(caption)}}}",
         r"\smallskip",
         rf"\begin{{tabular}}{{l{'r' * (len(table.columns) - 1)}}}",

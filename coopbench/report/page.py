@@ -148,7 +148,8 @@ def _board_article(board: Board, number: int, heading: str, explained: Mapping[s
 
 def _overall_article(overall: Overall, boards: Sequence[Board]) -> Article:
     numbers = {board.game: number for number, board in enumerate(boards) if _is_part(board, overall)}
-    explained = MEANINGS | {"Score": "from 0 to 1, the mean over the games"}
+    games = {game: f"its score in this game. {boards[number].summary}".rstrip(". ") for game, number in numbers.items()}
+    explained = MEANINGS | games | {"Score": "from 0 to 1, the mean over the games"}
     standings, parts, controls, differences = overall_grids(overall, numbers, explained)
     shown = [standings, parts, controls] if has_controls(overall) else [standings, parts]
     return Article(

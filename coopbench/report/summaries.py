@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from ..engine.references import RANDOM
 from ..format.record import Mark
 from ..scoring.boards import Board, Leaderboard, Overall, OverallStanding, Standing
+from ..scoring.intervals import NOISE
 from .wording import board_headings, compared, dollars, overall_heading, real_model, scale, span
 
-EXACTLY = 1e-9
 MOST_NAMED = 3
 
 
@@ -43,7 +43,7 @@ def answers(table: Board | Overall) -> Iterator[Verdict]:
     best = leader or rivals[0]
     question = "Who is best?" if rivals == ranked else "Who is best, bots aside?"
     scores = f"{best.score:.2f} of 1 (95% interval {span(best.interval)})"
-    tied = [player.name for player in rivals if abs((player.score or 0) - (best.score or 0)) < EXACTLY]
+    tied = [player.name for player in rivals if abs((player.score or 0) - (best.score or 0)) < NOISE]
     if leader:
         really = f"That is a name for {best.model}. " if real_model(best) else ""
         yield Verdict(question, best.name, f"{really}It scores {scores}.")
@@ -185,7 +185,7 @@ def _entries(name: str, boards: Sequence[Board]) -> list[_Entry]:
 
 
 def _summary(entries: Sequence[_Entry]) -> str:
-    behind = [each for each in entries if (each.behind or 0) > EXACTLY]
+    behind = [each for each in entries if (each.behind or 0) > NOISE]
     if behind and len(entries) > 1:
         return f"It is furthest behind the best reference in {behind[0].board.game}, where it {_scores(behind[0])}."
     return " ".join(f"In {each.board.game}, it {_scores(each)}." for each in entries)

@@ -19,7 +19,8 @@ MEANINGS = {
     **{mark.capitalize(): meaning for mark, meaning in MARK_MEANINGS.items()},
     "Rank": "the places that the data allows, behind all who are shown to be better and ahead of all who are shown "
     "to be worse; ref. is an unranked reference bot",
-    "Score": "from 0 to 1, the mean over partners and roles",
+    "Score": "what its team got, from 0 (nothing) to 1 (the most that the game allows), as a mean over partners and "
+    "roles",
     "95% interval": "where the true value is likely to be",
     "Over baseline": "the score less that of bot/routine, a bot that does not adapt, on the same instances, "
     "with its 95% interval",

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
+from ..engine.partners import INFORMED
+from ..engine.references import BASELINE
 from ..format.identity import SELF, Protocol
-from ..scoring.boards import FEWEST_INSTANCES, Board, Difference, Interval, Overall, OverallStanding, Standing
+from ..format.manifest import FEWEST_INSTANCES
+from ..scoring.boards import Board, Difference, Interval, Overall, OverallStanding, Standing
 
 Cell = str | int | float | None
 WIDTH = 80
@@ -70,12 +73,12 @@ def kinds_in_words(board: Board) -> str:
 def scale(table: Board | Overall) -> str:
     """What scores are worth: a sentence on the references besides the floor, if there are any."""
     scores = {each.name: each.score for each in table.references}
-    routine, informed = scores.get("bot/routine"), scores.get("bot/informed")
+    routine, informed = scores.get(BASELINE), scores.get(INFORMED)
     if routine is None or informed is None:
         return "" if table.best_reference is None else f"The best bots that we know score {table.best_reference:.2f}."
     return (
-        f"The baseline, bot/routine, does not adapt to its partner, and scores {routine:.2f}. "
-        f"The oracle, bot/informed, is told its partner's habits, and scores {informed:.2f}."
+        f"The baseline, {BASELINE}, does not adapt to its partner, and scores {routine:.2f}. "
+        f"The oracle, {INFORMED}, is told its partner's habits, and scores {informed:.2f}."
     )
 
 

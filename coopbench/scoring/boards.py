@@ -12,8 +12,6 @@ from ..frozen import Frozen
 
 Interval = tuple[float, float]
 GateVerdict = Literal["no worse", "worse", "undecided"]
-FEWEST_INSTANCES = 6
-"""Two players must share so many to be compared. Fewer show too little of how their scores spread."""
 
 
 class WithPartner(Frozen):

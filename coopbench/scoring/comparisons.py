@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from .boards import FEWEST_INSTANCES, Difference, GateVerdict, Interval
+from ..format.manifest import FEWEST_INSTANCES
+from .boards import Difference, GateVerdict, Interval
 from .intervals import ALPHA, NOISE, Mean, Sample, Scores, overall_interval, score_interval
 
 UNDECIDED = "its place depends on the episodes that its provider refused"

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv, stdtr, stdtrit
 
-from .boards import FEWEST_INSTANCES, Interval
+from ..format.manifest import FEWEST_INSTANCES
+from .boards import Interval
 
 Scores = NDArray[np.float64]
 ALPHA = 0.05

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 from ..engine.dealer import seatings
 from ..format.identity import PEOPLE, SELF
-from ..format.journal import most_refused
 from ..format.manifest import Contest, is_in_turn
 from ..plan.players import PANEL
 from .tally import Tally, TeamTally
@@ -250,9 +249,6 @@ def shortfall(pairings: Collection[Pairing]) -> Shortfall:
         for index in pairing.counted(team, team.unfinished())
     }
     refused = {(team, index): team.refused[index] for team, index in missing if index in team.refused}
-    planned = sum(len(pairing.counted(team, team.planned_indices())) for pairing in pairings for team in pairing.teams)
-    if len(refused) > most_refused(planned):
-        refused = {}
     missing -= refused.keys()
     first = min((index for _, index in missing), default=math.inf)
     return Shortfall(len(missing), first, any(index in team.faulty for team, index in missing), refused)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ..format.identity import PEOPLE, Protocol, differences
+from ..format.manifest import FEWEST_INSTANCES
 from ..models.faults import is_another_model
-from .boards import FEWEST_INSTANCES
 from .metrics import Effort
 from .publishing import public_terms
 from .ranking import Ranking

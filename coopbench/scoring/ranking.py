@@ -10,13 +10,12 @@ from typing import SupportsFloat
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.game import OTHER
 from ..engine.references import RANDOM
 from ..format.identity import CLIENT, DRAWN, PEOPLE
-from ..format.manifest import Edition
+from ..format.manifest import FEWEST_INSTANCES, OTHER, Edition
 from ..models.faults import ailment
 from ..plan.players import PANEL
-from .boards import FEWEST_INSTANCES, Board, Standing, TeamScore, WithPartner
+from .boards import Board, Standing, TeamScore, WithPartner
 from .comparisons import UNDECIDED, Comparisons, Contrast, Controls, explained, gain, over_baseline, paired
 from .intervals import Sample, Scores, by_instance, raised, score_interval
 from .layouts import Layout, Pairing, out_of_turn, shortfall, teams_of

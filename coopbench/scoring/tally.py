@@ -14,6 +14,7 @@ from ..engine.replay import Retelling
 from ..errors import UsageError
 from ..files import Location
 from ..format.identity import PEOPLE, PlayerKind, Protocol, index_of, names_game, require_game, team_of
+from ..format.journal import Stopped, bounded_refusals
 from ..format.manifest import About, Contest, Edition, Manifest, ReferenceScores, Team, TeamKey
 from ..format.record import Mark, Move, Record, Usage, is_spoilt_for_people
 from ..format.upgrade import parse
@@ -52,7 +53,7 @@ class TeamTally:
     faulty: set[int] = field(default_factory=set)
     """The instances that are unfinished for a fault of their own, such as a filter, and not because a run stopped."""
     refused: dict[int, str] = field(default_factory=dict)
-    """Those of them that a provider has refused, each with the id of its episode."""
+    """Those of them that a provider has refused, if they are few, each with the id of its episode."""
     is_at_its_limit: bool = False
     """Whether a folder of it has spent its `--max-cost`, which is then left out of the commands."""
     plans: list[Sequence[int]] = field(default_factory=list)
@@ -261,6 +262,7 @@ class Tally:
 
     def _read_stops(self, number: int, manifest: Manifest) -> None:
         teams, folder, is_at_its_limit = manifest.teams_by_id(), self.folders[number], False
+        stops: dict[str, Stopped] = {}
         for episode, entries in folder.journal().episodes.items():
             team, last = teams.get(team_of(episode)), entries[-1]
             if team is None or last.kind != "stop" or not team.plans(episode):
@@ -268,11 +270,12 @@ class Tally:
             is_at_its_limit |= last.cause == "budget"  # in any game of the folder
             tally = self._tally_of(number, team)
             if hash((episode, tally.players)) not in self._checksums:
+                stops[episode] = last
                 tally.stops[last.reason] += 1
                 if last.cause in ("episode", "refusal"):
                     tally.faulty.add(index_of(episode))
-                if last.cause == "refusal":
-                    tally.refused[index_of(episode)] = episode
+        for episode in bounded_refusals(manifest, stops):
+            self._tally_of(number, teams[team_of(episode)]).refused[index_of(episode)] = episode
         for team in teams.values():
             if team.command:
                 tally = self._tally_of(number, team)

@@ -55,8 +55,10 @@ class Outcome(coopbench.Outcome):
 
     def describe(self) -> str:
         """The sums behind the score."""
+        if self.ending == "forfeit":
+            return "A player ran out of tries at a legal move."
         if self.ending != "agreed":
-            return "A player made no legal move." if self.ending == "forfeit" else "No proposal was accepted."
+            return "No proposal was accepted."
         chance = by_chance(self.values)
         return (
             f"Both agreed on an assignment worth {self.value}. The best is worth {self.best}, and chance {chance:.0f}."

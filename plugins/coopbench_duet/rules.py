@@ -71,7 +71,7 @@ class Outcome(coopbench.Outcome):
         causes = {
             "assassin": f"“{miss}” was an assassin",
             "last_guess_missed": f"The last guess, “{miss}”, missed",
-            "forfeit": "A player made no legal move",
+            "forfeit": "A player ran out of tries at a legal move",
         }
         return f"{causes[self.ending]}. So each agent found counts half, which scores {found / 2:g} of {BEST}."
 

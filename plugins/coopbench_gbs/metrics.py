@@ -258,8 +258,9 @@ def _shares_staying(series: Series, feedback: str) -> Iterator[tuple[str, float]
 
 
 def _boxes(shares: Mapping[str, list[float]]) -> dict[str, Any]:
+    players = [name for name in shares if not name.startswith("panel/")]
     return {
-        "data": [{"type": "box", "name": player, "x": values} for player, values in shares.items()],
+        "data": [{"type": "box", "name": player, "x": shares[player]} for player in players],
         "layout": {
             "showlegend": False,
             "xaxis": {"title": {"text": "Probability of staying"}, "range": [-0.02, 1.02]},

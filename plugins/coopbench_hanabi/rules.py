@@ -62,9 +62,9 @@ class Outcome(coopbench.Outcome):
             "perfect": "Every firework is complete",
             "out_of_cards": "The cards ran out",
             "out_of_lives": "The last life was lost",
-            "forfeit": "A player made no legal move",
+            "forfeit": "A player ran out of tries at a legal move",
         }
-        return f"{why[self.ending]}. Together you played {self.fireworks} of the {PERFECT} cards."
+        return f"{why[self.ending]}. The team played {self.fireworks} of the {PERFECT} cards."
 
 
 def deal(settings: Settings, rng: Random) -> Deal:

@@ -214,6 +214,14 @@ def test_too_many_refusals_leave_no_rank_and_no_submission(server, refused, epis
     assert len(coopbench.verify("out", registry=GAMES).problems) == len(refused)
 
 
+def test_play_with_itself_buys_a_player_no_further_refusals(server):
+    coopbench.run("toy", players=filtered(server, []), partners="self", episodes=30, registry=GAMES, out="out")
+    run(filtered(server, [3, 5, 8, 13]), 30, "toy")
+    (board,) = (each for each in coopbench.leaderboard("out", registry=GAMES).boards if each.panel)
+    assert board.players[0].rank is None
+    assert len(coopbench.verify("out", registry=GAMES).problems) == 4
+
+
 def test_nobody_is_shown_worse_for_its_providers_refusals_alone(server):
     run([filtered(server, range(5, 200, 10), 200), naming("same", 50), naming("far", 0)], 200, "toy")
     (board,) = coopbench.leaderboard("out", registry=GAMES).boards

@@ -61,7 +61,7 @@ function replay(root, episode, { player, mark }) {
     first: () => 0,
     last: () => turns.length - 1,
   };
-  const labels = { markBack: ["« Mark", "The last marked turn"], back: ["‹ Back", "The turn before"], on: ["Next ›", "The next turn"], markOn: ["Mark »", "The next marked turn"] };
+  const labels = { markBack: ["« Error", "The last turn with an error label"], back: ["‹ Back", "The turn before"], on: ["Next ›", "The next turn"], markOn: ["Error »", "The next turn with an error label"] };
   const buttons = Object.entries(labels).map(([name, [text, title]]) => el("button", { name, title, onclick: () => moveTo(targets[name]()) }, text));
   const counter = el("span", { className: "counter", role: "status" });
   const ticks = turns.map((turn, number) => {
