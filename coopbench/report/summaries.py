@@ -22,13 +22,15 @@ class Verdict:
 
 
 def headline(results: Leaderboard) -> tuple[str, Board | Overall] | None:
-    """The table that ranks the most models and people, and its heading. Among equals, an overall one."""
+    """The table with ranks that scores the most models and people, and its heading. Among equals, an overall one."""
     candidates: list[tuple[str, Board | Overall]] = [(overall_heading(each), each) for each in results.overall]
     candidates += zip(board_headings(results.boards), results.boards, strict=True)
 
-    def worth(candidate: tuple[str, Board | Overall]) -> tuple[int, bool, bool]:
-        ranked = [player for player in candidate[1].players if player.rank]
-        return sum(player.kind != "bot" for player in ranked), bool(ranked), isinstance(candidate[1], Overall)
+    def worth(candidate: tuple[str, Board | Overall]) -> tuple[bool, bool, int, bool]:
+        table = candidate[1]
+        rivals = [player for player in table.players if player.kind != "bot" and player.score is not None]
+        has_ranks = any(player.rank for player in table.players)
+        return any(player.rank for player in rivals), has_ranks, len(rivals), isinstance(table, Overall)
 
     return max(sorted(candidates, key=lambda candidate: candidate[0]), key=worth, default=None)
 

@@ -71,11 +71,13 @@ def heat_maps(records: Iterable[Record], embed: Embed) -> Iterator[Plot]:
     )
 
 
+def _partners_last(name: str) -> tuple[bool, str]:
+    return name.startswith("panel/"), name
+
+
 def _heat_map(hits: Pairs, per: Pairs, unit: str) -> dict[str, Any]:
     """A cell is empty where there is nothing to divide by. The colours run from 0 to at least 1."""
-    in_first_seat, in_second_seat = zip(*per, strict=True)
-    spymasters = sorted(set(in_first_seat))
-    guessers = sorted(set(in_second_seat))
+    spymasters, guessers = (sorted(set(seat), key=_partners_last) for seat in zip(*per, strict=True))
     cells = []
     highest: float = 1
     for spymaster in spymasters:

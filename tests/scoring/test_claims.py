@@ -228,3 +228,14 @@ def test_nobody_is_shown_worse_for_its_providers_refusals_alone(server):
     assert {each.name: each.rank for each in board.players} == {"same": 1, "far": 2, "local/m": None}
     assert "its place depends on the episodes that its provider refused" in " ".join(board.notes)
     assert coopbench.compare("out", new="local/m", old="same", margin=0.01, registry=GAMES).verdict == "undecided"
+
+
+def test_one_player_without_a_rank_in_one_game_does_not_take_overall_off_the_first_screen():
+    run([naming("good", 50), naming("poor", 0)], 12)
+    has_form = True
+    mute = Agent(lambda request: "50" if has_form else "I pass", name="mute", version=1)
+    run(mute, 12, "toy")
+    has_form = False
+    run(mute, 12, "other")
+    assert coopbench.leaderboard("out", registry=GAMES).overall[0].players[-1].rank is None
+    assert "Overall with" in first_screen("out")

@@ -153,7 +153,7 @@ function prepared(figure, chosen, width, theme) {
 function forPaper(figure, chosen, heading, lines) {
   const width = 900;
   const { data, layout, legend, remark } = prepared(figure, chosen, width, LIGHT);
-  const about = [...lines, remark].filter(Boolean).flatMap((line) => wrapped(line, 145));
+  const about = [...lines, remark].filter(Boolean).flatMap((line) => wrapped(line, Math.floor(width / LETTER) - 8));
   const names = data.filter((trace) => trace.name).map((trace) => trace.name);
   const rows = names.map((name) => wrapped(name, 125));
   data.filter((trace) => trace.name).forEach((trace, place) => (trace.name = rows[place].join("<br>")));

@@ -32,8 +32,8 @@ class Figure {
   choice({ data = [] }, wanted = this.chosen) {
     const lines = data.map(playersOf).filter((names) => names.length);
     const named = about.players.filter((name) => lines.flat().includes(name));
-    const ranked = named.filter((name) => about.ranked.includes(name)); // the panel's bots are partners, and no players
-    const players = ranked.length ? ranked : named;
+    const players = named.filter((name) => about.ranked.includes(name)); // the panel's bots are partners, and no players
+    if (!players.length) return [[], new Set(named)];
     if (players.some((name) => wanted?.has(name))) return [players, new Set(players.filter((name) => wanted.has(name)))];
     const weakest = players.at(-1);
     const few = (count) => new Set([...players.slice(0, count), weakest].filter(Boolean));
