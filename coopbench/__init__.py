@@ -19,6 +19,7 @@ from .contracts.messages import Talk, answer_message, message_or
 from .contracts.metrics import Analysis, Embed, Embedder, Metric, Plot, Table, mean_line
 from .contracts.parsers import (
     answer_choices,
+    answer_each,
     answer_list,
     answer_number,
     answer_option,
@@ -58,7 +59,7 @@ __all__ = [  # noqa: RUF022
     "Illegal", "Forfeit",
     "Unreadable", "Step", "Line", "Mark", "Briefing", "Talk", "Bubble", "Prompted", "answer_message", "message_or",
     "answer_word", "answer_number", "answer_word_and_number", "answer_choices", "answer_option", "answer_list",
-    "read_answer", "lenient", "caseless",
+    "answer_each", "read_answer", "lenient", "caseless",
     # Writing other plugins
     "Backend", "Options", "ServerOptions", "Player", "Request", "Reply", "Usage", "ProviderError", "Executor",
     "read_completion", "read_response", "Transport",

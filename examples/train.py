@@ -1,10 +1,11 @@
-"""Teach a small model Group Binary Search with TRL, and rank it before and after.
+"""Teach a small model to adapt to its guest in an easy Concierge, with TRL, and rank it before and after.
 
     pip install '.[hf,openenv]' trl
     python examples/train.py
 
 It first copies `bot/adaptive`, and then plays whole games through the OpenEnv server, under GRPO. Both are on the train
-split. It is ranked on the test split, whose instances and partners it has never met.
+split. It is ranked on the test split, whose instances and partners it has never met. Learning only the form of a reply
+earns no Adaptation.
 """
 
 import argparse
@@ -28,7 +29,8 @@ import coopbench
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TRAINED_LAYERS = 12
 """Of 30. Training only the last ones nearly halves the time."""
-MAX_TOKENS = 16
+MAX_TOKENS = 8
+EASY = {"features": 1, "offers": 2, "evenings": 1, "noise": 0, "rounds": 4}
 HAS_BF16 = torch.cuda.is_bf16_supported() or torch.cpu.get_capabilities().get("avx512_bf16", False)
 SHARED = {
     "bf16": HAS_BF16,
@@ -61,10 +63,10 @@ class Tokens:
         self.mask += [1] * len(reply)
 
 
-def copy_the_bot(model: Any, series: int, out: Path) -> None:
-    """Series of two games have both kinds of feedback, and are half as long as those that it is ranked on."""
+def copy_the_bot(model: Any, guests: int, out: Path) -> None:
+    """One guest's stay a step."""
     rows = []
-    for line in coopbench.trajectories("gbs", episodes=series, settings={"games": 2}):
+    for line in coopbench.trajectories("concierge", episodes=guests, settings=EASY):
         tokens = Tokens()
         for message in json.loads(line)["messages"]:
             if message["role"] == "user":
@@ -79,8 +81,9 @@ def copy_the_bot(model: Any, series: int, out: Path) -> None:
 
 @contextmanager
 def served() -> Iterator[Any]:
-    """A client of a server of single games."""
-    command = [sys.executable, "-m", "coopbench", "openenv", "gbs", "--set", "games=1", "--port", "0"]
+    """A client of a server of the easy game."""
+    settings = [f"--set={key}={value}" for key, value in EASY.items()]
+    command = [sys.executable, "-m", "coopbench", "openenv", "concierge", *settings, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout
         try:
@@ -135,24 +138,24 @@ def practise(model: Any, steps: int, tries: int, out: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--series", type=int, default=160, help="of the bot's, to copy")
+    parser.add_argument("--guests", type=int, default=440, help="whose stays with the bot are copied")
     parser.add_argument("--steps", type=int, default=5, help="of GRPO")
     parser.add_argument("--tries", type=int, default=4, help="at each step's instance")
-    parser.add_argument("--episodes", type=int, default=24, help="instances to rank on")
+    parser.add_argument("--episodes", type=int, default=40, help="instances to rank on")
     parser.add_argument("--out", type=Path, default=Path("trained"))
     given = parser.parse_args()
 
     weights = given.out.resolve() / "weights"
     model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32).requires_grad_(False)
     model.model.layers[-TRAINED_LAYERS:].requires_grad_(True)
-    copy_the_bot(model, given.series, weights)
+    copy_the_bot(model, given.guests, weights)
     practise(model, given.steps, given.tries, weights)
     model.save_pretrained(weights)
     TOKENIZER.save_pretrained(weights)
 
     options = f"temperature=0,max_tokens={MAX_TOKENS},dtype={'bfloat16' if HAS_BF16 else 'float32'}"
-    players = [f"hf/{MODEL},name=before,{options}", f"hf/{weights},name=after,{options}", "bot/random"]
-    run = coopbench.run("gbs", players=players, episodes=given.episodes, out=given.out / "run")
+    players = [f"hf/{MODEL},name=before,{options}", f"hf/{weights},name=after,{options}"]
+    run = coopbench.run("concierge", players=players, settings=EASY, episodes=given.episodes, out=given.out / "run")
     print(coopbench.render(run, brief=True))
 
 

@@ -1,6 +1,7 @@
 """Find the fewest calls that separate two players 0.05 apart, nine times in ten; and try the standard suite's sizes.
 
-The players are stand-ins for good models: each game's best bot that sees only its view, with some random moves.
+The players are stand-ins for good models: each game's best bot that sees only its view (in Concierge, the best that
+is quick), with some random moves.
 Two of them err independently, on the same instances and partners. Their scores are resampled kind by kind, and put
 through the boards' own tests.
 """
@@ -28,6 +29,7 @@ FEWEST = 4
 """Instances for each kind of partner."""
 STAND_INS = {
     "codenames": ("routine", 0.3),
+    "concierge": ("anchor-a", 0.2),
     "duet": ("routine", 0.1),
     "gbs": ("adaptive", 0.2),
     "hanabi": ("adaptive", 0.07),

@@ -21,7 +21,7 @@ NAMES = [
 ]
 GAMES = coopbench.Registry().games
 BEST_BOTS = {"codenames": "expert", "duet": "expert", "gbs": "adaptive", "hanabi": "adaptive", "wordsync": "adaptive"}
-BEST_BOTS["assign"] = "adaptive"
+BEST_BOTS |= {"assign": "adaptive", "concierge": "anchor-a"}
 
 
 class StandIn(Player):

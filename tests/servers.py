@@ -150,6 +150,10 @@ def legal_move(request):
         return rng.choice(cards[1].split(", ")) if cards else f"{rng.choice(['ANIMAL', 'MUSIC', 'WEATHER'])} 2"
     if "reviewers one of" in rules:
         return "accept" if "Answer: accept" in messages[-1]["content"] else rng.choice(["Message: Hello.", PROPOSAL])
+    if "a hotel's concierge" in rules:
+        return " ".join(rng.choice("AB") for _ in re.findall(r"Evening \d:\n", rules))
+    if "the guest at a hotel" in rules:
+        return rng.choice(["A", "cuisine", "content", "better"])
     if "number game" in rules:
         return str(rng.randint(15, 35))
     return rng.choice([word for word in WORDS if word not in json.dumps(messages)] or WORDS)

@@ -20,7 +20,7 @@ REGISTRY = coopbench.Registry()
 
 @pytest.mark.filterwarnings("ignore:.*probably should be gymnasium")
 @pytest.mark.parametrize("partners", ["self", "panel"])
-@pytest.mark.parametrize("game", [*GAMES, *LONG_GAMES, "assign"])
+@pytest.mark.parametrize("game", [*GAMES, *LONG_GAMES, "assign", "concierge"])
 def test_pettingzoos_own_tests_pass_with_random_text_and_with_legal_moves(game, partners, monkeypatch):
     def made(legal):
         table = env(game, partners=partners, registry=REGISTRY)

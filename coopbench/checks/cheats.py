@@ -15,7 +15,7 @@ INSTANCES = range(24)
 REHEARSALS = range(120, 132)
 """Other instances, from which the cheats take their replies and on which the best of them is chosen."""
 MOST_CONSTANTS = 8
-CLOSE = 0.7
+CLOSE, CLOSE_FOR_ADAPTATION = 0.7, 0.25
 """A cheat is close if it gains this share of what the best bot gains over `bot/random`."""
 
 Replies = dict[int, list[str]]
@@ -41,8 +41,9 @@ def warnings(dealer: Dealer) -> Iterator[str]:
     if scores[best] <= floor:
         yield "no bot beats bot/random with the panel, so nothing shows that good play earns a higher score"
         return
+    close = CLOSE_FOR_ADAPTATION if game.has_adaptation else CLOSE
     for cheat, score in _constant(dealer), _blind(dealer):
-        if score >= floor + CLOSE * (scores[best] - floor):
+        if score >= floor + close * (scores[best] - floor):
             yield (
                 f"{cheat} scores {score:.2f} with the panel, close to bot/{best} ({scores[best]:.2f}; bot/random "
                 f"has {floor:.2f}). Make the partner matter, or give the panel partners that need different answers"
@@ -112,6 +113,8 @@ def worth_of_adapting(dealer: Dealer) -> Worth:
     size = len(game.panel) * min(20, max(3, MOVES // max(1, moves) // len(game.panel)))
     trial, test = range(size), range(size, 4 * size)
     plain = [name for name in game.bots if name == "routine" or name not in (*references, *WATCHING)] or ["random"]
+    if game.has_adaptation:  # any bot that gains anything there has watched its partner
+        plain = ["routine", "random"]
 
     cycles = [_best_cycle(dealer, plain, trial)]
     if "routine" in game.bots:

@@ -44,6 +44,8 @@ def all_faults(dealer: Dealer, registry: Registry, record: bool) -> list[str]:
     strays = sorted(dealer.game.references.keys() - dealer.game.bots.keys())
     if strays:
         return [f"Bots: the reference {strays[0]!r} is not among the game's bots"]
+    if dealer.game.has_adaptation and not {"routine", "adaptive"} <= dealer.game.references.keys():
+        return ["Bots: Adaptation runs from the reference routine to the reference adaptive, so the game needs both"]
     stages: list[dict[str, Check]] = [
         {"Dealing": _deals_alike, "Instance": _instance_survives, "Partners": _draws_partners},
         {"Play": _bots_play},

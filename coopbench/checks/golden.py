@@ -40,7 +40,7 @@ def transcript(dealer: Dealer) -> dict[str, Any]:
             "hash of all episodes": digest(list(map(_whole, wordy))),
         },
         **_population(dealer),
-        **({"secrets": dealer.game.secrets(dealer.instance(0), 0)} if dealer.game.secrets else {}),
+        **({"secrets": str(dealer.game.secrets(dealer.instance(0), 0))} if dealer.game.secrets else {}),
         **_references(dealer),
         **_briefings(dealer),
     }

@@ -53,12 +53,12 @@ def play(dealer: Dealer, index: int, name: str, reply: Policy) -> tuple[Record, 
     """One episode in which every word exists, so that no validator is needed."""
     seats = len(dealer.protocol.roles)
     episode, moves = Episode(dealer, index, [bot_identity(name)] * seats, reject=lambda words: ()), count()
-    stated = dealer.game.max_moves(dealer.settings) * (1 + dealer.settings.retries) if dealer.game.max_moves else None
 
     def checked(request: Request) -> str:
         if next(moves) == MOST_MOVES:
             raise GameError(f"the game does not end within {MOST_MOVES:,} moves; give play a limit on its rounds")
-        if stated is not None and request.move >= stated:
+        stated = dealer.most_moves(request.seat)
+        if stated is not None and request.move >= stated * (1 + dealer.settings.retries):
             raise GameError(f"the game does not end within its max_moves; seat {request.seat} is asked more often")
         for view in filter(None, [request.view, *map(episode.waiting_view, range(seats))]):
             view.screen()

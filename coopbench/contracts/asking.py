@@ -39,17 +39,18 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, eq=False)  # so that a view which holds one can still be hashed
 class Briefing:
-    """What a player is told of its partner: as `text` for models, and as `habits` for bots."""
+    """What a player is told of its partner: as `text` for models, and as `habits` and `secrets` for bots."""
 
     text: str
     habits: Any = None
+    secrets: Any = None
 
 
 class View(Frozen):
     """All that a seat may know at one move. Models, people and bots get this and nothing else."""
 
     briefing: SkipValidation[Briefing | None] = Field(default=None, exclude=True, repr=False)
-    """Only under the control Told. The engine sets it, and puts its text before the prompt."""
+    """Only under the control Told, or for `bot/informed`. The engine sets it, and puts its text before the prompt."""
 
     @abstractmethod
     def prompt(self) -> str:

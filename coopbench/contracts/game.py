@@ -132,8 +132,11 @@ class Game:
     """The partners of its panel. Without it, they are the anchors."""
     partners: Mapping[str, Prompted] = field(default_factory=dict)
     """Models as its panel, by name, for a game that no bot can play. They take the instances in turn."""
-    secrets: Callable[[Any, int], str] | None = None
-    """From an instance and a seat to what the seat's partner knows, in words. The control Told gives it that too."""
+    secrets: Callable[[Any, int], object] | None = None
+    """From an instance and a seat to what the seat's partner knows: as text, or as an object whose `str` says it.
+
+    Under the control Told, the seat's `Briefing` has it. So has that of `bot/informed`.
+    """
     story: Story | None = None
     """Says what came of each move, and marks the bad ones. Without it, a replay has the moves as they were read."""
     metrics: Sequence[Metric] = ()
@@ -141,14 +144,16 @@ class Game:
     """The figures on its boards, and its part of the report. They also get the records of its older versions."""
     category: str = OTHER
     """What sort of game it is, such as "adapting" or "word". Overall has a part for each category."""
+    has_adaptation: bool = False
+    """Whether nothing but adapting beats `bot/routine`. Then boards place each player between it and `bot/adaptive`."""
     episodes: int = 20
     """The default for `--episodes`, which counts instances."""
     temperature: float | None = None
     """Suggested to models; a player's own option overrides it."""
     history: bool = True
     """Whether a seat's calls hold its earlier messages. If not, each view is sent by itself, and must say all."""
-    max_moves: Callable[[Any], int] | None = None
-    """From the settings to the most times that one seat is asked, retries aside. For `--dry-run`."""
+    max_moves: Callable[[Any], int | Sequence[int]] | None = None
+    """From the settings to the most times that any seat is asked, retries aside; or to that of each seat."""
     stand_in: Bot | None = None
     """Plays about as long as a competent model does, so that costs can be estimated. By default, the first anchor.
 

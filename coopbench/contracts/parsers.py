@@ -18,6 +18,8 @@ _DECORATION = " *_`\"'“”‘«»„$<>[]"
 _NUMBER = re.compile(r"([-+]?[0-9]{1,9})(?:\.0+)?")
 _WORD_AND_NUMBER = re.compile(r"(\S+?)(?:[,:;]? (?:[-–—] )?|[,:–—])[*_]*\(?([^\s()]+?)\)?[*_.]*")
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
+_NO_LIST = re.compile(r"[^\w\s,;:.!()\[\]*`\"'=>→–—-]")
+"""A mark such as ? or / shows doubt."""
 _JOINT = re.compile(r"[\s_-]+")
 
 Phrase = tuple[str, ...]
@@ -83,6 +85,31 @@ def answer_list(reply: str, options: Sequence[str], fewest: int = 1, most: int |
         if chosen.count(option) > 1:
             raise Illegal(f'You named "{option}" more than once.')
     return list(chosen)
+
+
+def answer_each(reply: str, options: Sequence[str], count: int) -> list[str]:
+    """One of `options` for each of `count` questions, as in `A C A`, `ACA` or `2: C, 1: A, 3: A`.
+
+    Each option is one word of letters.
+    """
+    wanted = "exactly one of these" if count == 1 else f"{count} answers, each one of these"
+    return read_answer(reply, partial(_one_each, options, count), f"{wanted}: {', '.join(options)}")
+
+
+def _one_each(options: Sequence[str], count: int, text: str) -> list[str] | None:
+    spellings = {option.casefold(): option for option in options}
+    if _NO_LIST.search(text):
+        return None
+    words = [word for word in re.findall(r"[^\W\d_]+|\d+", text) if word != "and"]
+    if len(words) == 1 and words[0].isupper() and words[0].casefold() not in spellings:
+        words = list(words[0])
+    words = [word.casefold() for word in words]
+    if count > 1 and len(words) == 3 * count and len(set(words[::3])) == 1:  # as in "Day 1: A, Day 2: C"
+        del words[::3]
+    numbers = [str(number) for number in range(1, count + 1)]
+    if len(words) == 2 * count and sorted(words[::2]) == sorted(numbers):
+        words = [words[words.index(number) + 1] for number in numbers]
+    return [spellings[word] for word in words] if len(words) == count and spellings.keys() >= set(words) else None
 
 
 def _refusal(reply: str, options: Sequence[str], wanted: str) -> Illegal:

@@ -51,7 +51,7 @@ class Group(Frozen):
     columns: tuple[str, ...] = ()
     """With both of these labels, the cards are a grid, row by row."""
     one_each: bool = False
-    """In a grid, whether choosing a card drops any other of its row or its column."""
+    """Whether choosing a card drops any other of the group; or in a grid, of its row or its column."""
 
 
 class Bubble(Frozen):

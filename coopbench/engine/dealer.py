@@ -74,6 +74,11 @@ class Dealer:
         """The instance of that number, which is the same for every team."""
         return self.game.deal(self.settings, Random(seed_of(self.stream, self.game.name, index)))
 
+    def most_moves(self, seat: int) -> int | None:
+        """The most times that a seat is asked, retries aside, if the game says."""
+        most = self.game.max_moves(self.settings) if self.game.max_moves else None
+        return most[seat] if isinstance(most, Sequence) else most
+
     def instance_of(self, record: Record) -> Instance:
         """Deal a record's instance again. An imported one was never dealt, so it is taken as recorded."""
         if self.protocol.source:

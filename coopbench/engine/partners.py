@@ -80,14 +80,16 @@ def can_be_told(dealer: Dealer, is_prompted: bool = False) -> bool:
 
 
 def briefing_for(dealer: Dealer, index: int, team: Sequence[PlayerIdentity]) -> Briefing | None:
-    """What a team's player is told on one instance, if the dealer is that of Told."""
-    if dealer.protocol.control != "told":
+    """What a team's player is told on one instance: under Told, or if it is `bot/informed` in a game with secrets."""
+    game = dealer.game
+    if dealer.protocol.control != "told" and not (game.secrets and any(each.model == INFORMED for each in team)):
         return None
-    kind, secrets = partner_kind_in(team), dealer.game.secrets
+    kind, secrets = partner_kind_in(team), None
     habits = drawn_habits(dealer, index, kind) if kind else None
     described = habits and habits.describe()
     parts = [f"Before you play, here is how your partner plays. {described}"] if described else []
-    if secrets:
+    if game.secrets:
         own_seat = next(seat for seat, player in enumerate(team) if not is_of_panel(player))
-        parts.append(secrets(dealer.instance(index), own_seat))
-    return Briefing("\n".join([*parts, "Now to the game."]), habits)
+        secrets = game.secrets(dealer.instance(index), own_seat)
+        parts.append(str(secrets))
+    return Briefing("\n".join([*parts, "Now to the game."]), habits, secrets)

@@ -21,7 +21,7 @@ from .bots import partner_on, play_out, teams_with
 from .dealer import Dealer
 from .partners import drawn_partner
 
-RANDOM, BASELINE = "bot/random", "bot/routine"
+RANDOM, BASELINE, ADAPTIVE = "bot/random", "bot/routine", "bot/adaptive"
 MOST_INSTANCES = 500
 EDITION = "standard.json"
 

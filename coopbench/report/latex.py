@@ -17,7 +17,8 @@ ABOUT = (
     "Scores run from 0 to 1, and higher is better. Rank is the range of places that paired tests allow, at 95% over "
     "all pairs (Holm's method)."
 )
-DEFINED = ("Over baseline", "Self", "Gap", "Episodes", "Forfeits", "Cost", "Partners' forfeits", "Partners' cost")
+DEFINED = MEANINGS.keys() - {"Rank", "Score", "95% interval"}
+"""The columns that a caption defines, besides those in `ABOUT`."""
 COMMON_REFERENCES = {
     "bot/routine": "is the baseline, which does not adapt to its partner",
     "bot/adaptive": "adapts by watching its partner",
@@ -111,7 +112,7 @@ def _name(name: str) -> str:
 
 def _number(text: str) -> str:
     """A dash between an interval's ends would be lost beside a minus sign."""
-    between = ", " if text.startswith(("+", "-")) else "--"
+    between = ", " if "(" in text else "--"
     return "--" if text == "-" else _MINUS.sub("$-$", _escaped(text)).replace(" to ", between)
 
 

@@ -7,7 +7,7 @@ from ..engine.references import RANDOM
 from ..format.record import Mark
 from ..scoring.boards import Board, Leaderboard, Overall, OverallStanding, Standing
 from ..scoring.intervals import NOISE
-from .wording import board_headings, compared, dollars, overall_heading, real_model, scale, span
+from .wording import ADAPTATION, board_headings, compared, dollars, overall_heading, real_model, scale, span
 
 MOST_NAMED = 3
 
@@ -55,6 +55,9 @@ def answers(table: Board | Overall) -> Iterator[Verdict]:
     else:
         yield Verdict(question, "No clear leader", f"{best.name} has the highest score, {scores}.")
     yield _certainty(table, best, [player for player in ranked if player is not best])
+    if best.adaptation is not None:
+        more = f"That is the top player's Adaptation (95% interval {span(best.adaptation_interval)}). {ADAPTATION}"
+        yield Verdict("Does it adapt?", f"{best.adaptation:z.2f}", more)
     yield _floor(table)
     yield _cost(table)
 
@@ -219,6 +222,8 @@ def _text(entry: _Entry) -> str:
 
 def _on_differences(entry: _Entry) -> Iterator[str]:
     player = entry.player
+    if player.adaptation is not None:
+        yield f"Adaptation: {player.adaptation:z.2f} (95% interval {span(player.adaptation_interval)})."
     if player.over_baseline is not None:
         yield f"Over the baseline: {player.over_baseline:+z.2f} (95% interval {span(player.over_baseline_interval)})."
     if player.told is not None:

@@ -6,7 +6,7 @@ from ..contracts.metrics import Table
 from ..format.identity import Protocol
 from ..format.record import MARKS, Mark
 from ..scoring.boards import Board, Difference, Interval, Overall, OverallStanding, OverBaseline, Standing
-from .wording import Cell, dollars, kinds_in_words, places, span
+from .wording import ADAPTATION, Cell, dollars, kinds_in_words, places, span
 
 MARK_MEANINGS: dict[Mark, str] = {
     "format": "no move could be read",
@@ -24,6 +24,7 @@ MEANINGS = {
     "95% interval": "where the true value is likely to be",
     "Over baseline": "the score less that of bot/routine, a bot that does not adapt, on the same instances, "
     "with its 95% interval",
+    "Adaptation": f"the score in a game where only adapting earns anything, with its 95% interval. {ADAPTATION[:-1]}",
     "Self": "the score with a copy of itself",
     "Gap": "Self less Score: what it loses by playing with strangers",
     "Told": "the score when its prompts describe its partner's habits. Told less Score is the cost of not knowing them",
@@ -112,6 +113,7 @@ def _ranks(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell
         "Rank": [places(player) for player in players],
         "Score": [player.score for player in players],
         "95% interval": [span(player.interval) for player in players],
+        "Adaptation": [_with_interval(player.adaptation, player.adaptation_interval, 2) for player in players],
     }
 
 
@@ -293,8 +295,8 @@ def _in_dollars(cost: float | None) -> str:
     return "unknown" if cost is None else dollars(cost)
 
 
-def _with_interval(value: float | None, interval: Interval | None) -> str | None:
-    return None if value is None else f"{value:z.3f} ({span(interval)})"
+def _with_interval(value: float | None, interval: Interval | None, digits: int = 3) -> str | None:
+    return None if value is None else f"{value:z.{digits}f} ({span(interval)})"
 
 
 def _percent(rate: float | None) -> str | None:

@@ -89,6 +89,8 @@ def _legend(boards: Sequence[Board]) -> list[str]:
 
 def _brief_board(board: Board, heading: str) -> Section:
     notes = []
+    if any(player.adaptation is not None for player in board.players):
+        notes.append(f"Adaptation is {tables.MEANINGS['Adaptation']}.")
     if board.kinds and not board.panel:
         notes.append(kinds_in_words(board))
     played = min((each.instances for each in board.references), default=FEW_INSTANCES)

@@ -13,6 +13,7 @@ from ..scoring.boards import Board, Difference, Interval, Overall, OverallStandi
 Cell = str | int | float | None
 WIDTH = 80
 """The columns of a terminal, where nothing else is known."""
+ADAPTATION = "Ignoring the partner gives 0, and learning from it as well as bot/adaptive does gives 1."
 MOST_PAIRS = 2
 LONGEST_PARTNERS = 60
 """A heading names the partners if that takes no more characters."""

@@ -96,12 +96,12 @@ def dry_summary(plan: Plan, path: Path, before: Progress) -> Run:
 def _most_calls(plan: Plan, team: Team, episodes: int) -> int | None:
     dealer = plan.dealers[team.protocol]
     players = [plan.players[name] for name in team.players]
-    seats = sum(1 for player in players if player.connection and player.identity.kind != "human")
+    seats = [seat for seat, player in enumerate(players) if player.connection and player.identity.kind != "human"]
     if not seats or not episodes:
         return 0
     if dealer.game.max_moves is None:
         return None
-    return seats * episodes * dealer.game.max_moves(dealer.settings) * (1 + dealer.settings.retries)
+    return episodes * sum(dealer.most_moves(seat) or 0 for seat in seats) * (1 + dealer.settings.retries)
 
 
 def play_plan(

@@ -165,11 +165,9 @@ class Runner:
         await self.budget.settled()
 
     def _precedence(self, job: Job) -> AbstractContextManager[None]:
-        paying = sum(player.name in self._calls and self._calls[player.name].is_limited for player in job.team)
-        if not paying:
-            return nullcontext()
-        max_moves = job.dealer.game.max_moves
-        return self.budget.precedence(job.id, paying * (max_moves(job.dealer.settings) if max_moves else 1))
+        calls = (self._calls.get(player.name) for player in job.team)
+        moves = sum(job.dealer.most_moves(seat) or 1 for seat, each in enumerate(calls) if each and each.is_limited)
+        return self.budget.precedence(job.id, moves) if moves else nullcontext()
 
     def model_channels(self) -> dict[str, Channel]:
         """By name, for those who watch over the models."""

@@ -41,7 +41,17 @@ class OverBaseline(Frozen):
     over_baseline_interval: Interval | None = None
 
 
-class Standing(Explained, OverBaseline):
+class Adapted(Frozen):
+    """The score on a scale from `bot/routine` (0) to `bot/adaptive` (1), in a game where only adapting earns anything.
+
+    Null in other games, and on too few instances to tell those two apart.
+    """
+
+    adaptation: float | None = Field(default=None, description="It can be below 0, or above 1.")
+    adaptation_interval: Interval | None = None
+
+
+class Standing(Explained, OverBaseline, Adapted):
     """One player on one board. Null is unknown or not played, which is not zero."""
 
     name: str
@@ -147,8 +157,8 @@ class Part(OverBaseline):
     interval: Interval
 
 
-class OverallStanding(Explained):
-    """One player's mean over games, and its score in each."""
+class OverallStanding(Explained, Adapted):
+    """One player's mean over games, and its score in each. It has an Adaptation if just one of them gives one."""
 
     name: str
     kind: PlayerKind

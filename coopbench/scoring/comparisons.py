@@ -1,4 +1,4 @@
-"""Paired comparisons: of two players, and the ranks that follow; and of one player under Told and without.
+"""Paired comparisons: of two players, and the ranks that follow; and of one player with references, and under Told.
 
 docs/ranking.md gives the reasons and the simulations.
 """
@@ -23,6 +23,8 @@ from .intervals import ALPHA, NOISE, Mean, Sample, Scores, overall_interval, sco
 UNDECIDED = "its place depends on the episodes that its provider refused"
 POWER = 0.8
 MOST_MORE = 100_000
+CLEARLY = 4
+"""Standard errors. A ratio to a smaller gain would have no sound interval."""
 
 Pair = tuple[str, str]
 
@@ -185,6 +187,22 @@ def over_baseline(games: Sequence[Sample | None]) -> dict[str, Any]:
     """The fields of `OverBaseline`, if every game has one."""
     found = Contrast.if_all_known(games)
     return {"over_baseline": round(found.value, 12), "over_baseline_interval": found.interval()} if found else {}
+
+
+def adaptation(player: Scores, baseline: Scores, adaptive: Scores, slack: float) -> dict[str, Any]:
+    """The fields of `Adapted`. Each has a score for every instance, or NaN.
+
+    It is a ratio of two mean gains, so each instance's part in it is found by the delta method.
+    """
+    width = min(len(player), len(baseline))
+    gains = np.array([player[:width], adaptive[:width]]) - baseline[:width]
+    own, ideal = gains[:, ~np.isnan(gains).any(axis=0)]
+    if len(own) < FEWEST_INSTANCES or ideal.mean() <= CLEARLY * ideal.std(ddof=1) / math.sqrt(len(ideal)):
+        return {}
+    ratio = float(own.mean() / ideal.mean())
+    parts = ratio + (own - ratio * ideal) / ideal.mean()
+    low, high = Mean((Sample.of(parts, worst=ratio - 1, best=ratio + 1),)).interval()
+    return {"adaptation": round(ratio, 12), "adaptation_interval": (low, high + slack / float(ideal.mean()))}
 
 
 def explained(games: Sequence[Controls], score: float | None, interval: Interval | None) -> dict[str, Any]:

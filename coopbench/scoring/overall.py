@@ -67,7 +67,9 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
     def standing(name: str) -> OverallStanding:
         own = list(rows[name].values())
         score, interval = fmean(scores[name]), _interval(name, games)
+        adapted = list(filter(None, (ranking.adaptation(name) for ranking in games)))
         return OverallStanding(
+            **(adapted[0] if len(adapted) == 1 else {}),
             **explained([ranking.controls(name) for ranking in games], score, interval),
             name=name,
             kind=own[0].kind,

@@ -5,18 +5,18 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
-from typing import SupportsFloat
+from typing import Any, SupportsFloat
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.references import RANDOM
+from ..engine.references import ADAPTIVE, BASELINE, RANDOM
 from ..format.identity import CLIENT, DRAWN, PEOPLE
 from ..format.manifest import FEWEST_INSTANCES, OTHER, Edition
 from ..models.faults import ailment
 from ..plan.players import PANEL
 from .boards import Board, Standing, TeamScore, WithPartner
-from .comparisons import UNDECIDED, Comparisons, Contrast, Controls, explained, gain, over_baseline, paired
+from .comparisons import UNDECIDED, Comparisons, Contrast, Controls, adaptation, explained, gain, over_baseline, paired
 from .intervals import Sample, Scores, by_instance, raised, score_interval
 from .layouts import Layout, Pairing, out_of_turn, shortfall, teams_of
 from .metrics import Effort, Marks, Sums
@@ -110,8 +110,16 @@ class Ranking:
 
     def over_baseline(self, name: str) -> Sample | None:
         """A player's score less the baseline's, on the player's own instances."""
-        sample = gain(self.whole_instances(name), self.references.baseline(self.instances(name)))
+        sample = gain(self.whole_instances(name), self.references.by_instance(BASELINE, self.instances(name)))
         return sample and replace(sample, above=self.slack(name))
+
+    def adaptation(self, name: str) -> dict[str, Any]:
+        """The fields of `Adapted`, on the player's own instances."""
+        about, own = self.tally.about.get(self.layout.protocol), self.whole_instances(name)
+        if own is None or not (about and about.has_adaptation):
+            return {}
+        baseline, adaptive = (self.references.by_instance(each, self.instances(name)) for each in (BASELINE, ADAPTIVE))
+        return adaptation(own, baseline, adaptive, self.slack(name))
 
     def most_instances(self) -> int:
         """The most that a player has a score on. People spread over more than they each play, and set no standard."""
@@ -248,6 +256,7 @@ class Ranking:
             partners=self._with_partners(name),
             **figures,
             **over_baseline([self.over_baseline(name)]),
+            **self.adaptation(name),
             reference_scores={each.name: each.score for each in self.references.on(self.instances(name))},
             cross_play=cross_play,
             gap=None if self_play is None or cross_play is None else self_play - cross_play,

@@ -47,9 +47,9 @@ class References:
                 found.append(Reference(name=name, summary=summary, score=fmean(scores), instances=len(scores)))
         return sorted(found, key=lambda each: -each.score)
 
-    def baseline(self, instances: Sequence[int]) -> Scores:
-        """By the instance's number, its score on the first of these, and otherwise NaN."""
-        known, first = self._scores.get(BASELINE, {}), instances[:MOST_INSTANCES]
+    def by_instance(self, name: str, instances: Sequence[int]) -> Scores:
+        """By the instance's number, one's score on the first of these, and otherwise NaN."""
+        known, first = self._scores.get(name, {}), instances[:MOST_INSTANCES]
         scores = np.full(1 + max(first, default=0), np.nan)
         scores[list(first)] = [known.get(index, np.nan) for index in first]
         return scores

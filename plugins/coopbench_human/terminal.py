@@ -171,7 +171,7 @@ def _group(group: Group, marked: Sequence[str], width: int) -> Iterator[Renderab
     if group.rows and group.columns:
         yield from filter(None, [title, _grid(group), _how_to_type(group)])
         return
-    if group.title and all(card.reply for card in group.cards):
+    if group.title and all(card.reply == card.text for card in group.cards):
         # Buttons, which here are only things to type.
         yield title + Text(", ").join(styled(card.reply or "", STYLES[card.tone]) for card in group.cards)
         return

@@ -22,7 +22,7 @@ from stock import DRAWING, GAMES, LONG_GAMES, ROOT, Draw, Told, toy
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", [*GAMES, *LONG_GAMES, "assign"])
+@pytest.mark.parametrize("game", [*GAMES, *LONG_GAMES, "assign", "concierge"])
 def test_our_games_pass_and_no_cheat_comes_close(game):
     """All of `check` but its slow search for routines."""
     registry = coopbench.Registry()

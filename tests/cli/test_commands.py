@@ -11,7 +11,7 @@ import pytest
 
 def test_a_bare_run_plays_every_game_among_the_bots(cli):
     done = cli("run", "--episodes", 6)
-    for game in "assign", "codenames", "duet", "gbs", "hanabi", "wordsync":
+    for game in "assign", "codenames", "concierge", "duet", "gbs", "hanabi", "wordsync":
         assert f"{game} with its partner pool" in done.stdout
     (folder,) = Path("runs").iterdir()
     assert f"Saved in {folder}" in done.stderr

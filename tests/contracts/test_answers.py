@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -7,11 +8,13 @@ from hypothesis import strategies as st
 from coopbench import (
     Illegal,
     answer_choices,
+    answer_each,
     answer_list,
     answer_number,
     answer_option,
     answer_word,
     answer_word_and_number,
+    lenient,
     read_answer,
 )
 from coopbench_codenames.rules import read_clue
@@ -198,3 +201,50 @@ def test_a_list_keeps_its_order_however_it_is_written(chosen, data):
     joint = data.draw(st.sampled_from([", ", "; ", ",", "\n", " and "]))
     frame = data.draw(st.sampled_from(["{}", "Not the moon first.\nAnswer:\n{}"]))
     assert answer_list(frame.format(joint.join(chosen).upper()), ["7", "moon", "ice cream", "ship", "whale"]) == chosen
+
+
+@pytest.mark.parametrize(
+    ("reply", "move"),
+    [
+        ("A C A", "ACA"),
+        ("Answer: ACA", "ACA"),
+        ("They like jazz.\n**Answer:** a, c and a.", "ACA"),
+        ("Answer: 1A 2C 3A", "ACA"),
+        ("2C, 3B, 1A", "ACB"),
+        ("Answer: Evening 1: A; Evening 2: C; Evening 3: D", "ACD"),
+        ("Answer:\n1. A\n2. C\n3. D", "ACD"),
+        ("Answer: (A) (C) (D)", "ACD"),
+        ("Answer: A (Thai), C (jazz), D (booth)", "ACD"),
+        ('Answer: ["A", "C", "D"]', "ACD"),
+        ("Answer: A C D, because they like jazz", "ACD"),
+        ("Answer: A B C\nWait.\nAnswer: B B C", "BBC"),
+        ("Answer: A C", None),
+        ("Answer: A B C D", None),
+        ("Answer: A C E", None),
+        ("Answer: A/B C", None),
+        ("Answer: A or B, C", None),
+        ("Answer: A C D?", None),
+        ("Answer: A C D (or B)", None),
+        ("Answer: 1A 1C 3D", None),
+        ("Answer: 1A 2C or 3D", None),
+        ("Answer: 1A 2C not 3D", None),
+        ("Answer: 1 2 3", None),
+        ("Answer: bad", None),
+        ("A: French, park, terrace", None),
+        ("A B C\n\nActually, no.\n\nB B C", None),
+    ],
+)
+def test_a_choice_for_each_of_several_questions(reply, move):
+    read = lenient(partial(answer_each, options="ABCD", count=3))
+    if move:
+        assert read(reply) == list(move)
+    else:
+        with pytest.raises(Illegal):
+            read(reply)
+
+
+@given(st.lists(st.sampled_from("ABCD"), min_size=1, max_size=5), st.sampled_from(["", " ", ", ", "\n"]), st.randoms())
+def test_choices_are_read_alike_in_a_row_and_numbered_in_any_order(letters, between, rng):
+    numbered = rng.sample([f"{number}{letter}" for number, letter in enumerate(letters, 1)], len(letters))
+    for written in between.join(letters), ", ".join(numbered):
+        assert answer_each(f"Answer:\n{written}", "ABCD", len(letters)) == letters

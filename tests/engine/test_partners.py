@@ -30,7 +30,7 @@ def on_the_test(name):
     return {each for seed in range(5) for each in partners(name, 400, seed)}
 
 
-@pytest.mark.parametrize("name", [*GAMES, *LONG_GAMES, "assign"])
+@pytest.mark.parametrize("name", [*GAMES, *LONG_GAMES, "assign", "concierge"])
 @given(seed=st.integers(0, 2**64))
 def test_no_train_partner_has_a_test_partners_habits_whatever_the_seeds(name, seed):
     assert (on_the_test(name) | set(partners(name, 24, seed))).isdisjoint(partners(name, 24, seed, "train"))

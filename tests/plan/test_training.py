@@ -135,7 +135,7 @@ def test_a_try_that_is_not_finished_shows_as_such():
 
 @settings(max_examples=40, deadline=None)
 @given(
-    game=st.sampled_from([*GAMES, *LONG_GAMES, "assign"]),
+    game=st.sampled_from([*GAMES, *LONG_GAMES, "assign", "concierge"]),
     partners=st.sampled_from(["self", "panel"]),
     index=st.integers(0, 50),
     moves=st.integers(0, 12),

@@ -22,7 +22,7 @@ def told(episode):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [*GAMES, *LONG_GAMES, "assign"])
+@pytest.mark.parametrize("name", [*GAMES, *LONG_GAMES, "assign", "concierge"])
 @settings(max_examples=25)
 @given(seed=st.integers(0, 1000), garbage=st.sampled_from([0, 0.1, 0.5]))
 def test_every_move_that_is_played_has_a_line_and_a_table_however_the_game_goes(name, seed, garbage):

@@ -37,9 +37,11 @@ globalThis.cards = (() => {
 
   function group(each, picks) {
     const isGrid = each.rows.length > 0 && each.columns.length > 0;
-    const faces = isGrid ? grid(each, picks) : el("div", { className: "board" }, each.cards.map((card) => face(card, picks)));
+    const row = () => el("div", { className: "board" }, each.cards.map((card) => face(card, picks, rivals)));
+    const rivals = () => (each.one_each ? [...faces.children] : []);
+    const faces = isGrid ? grid(each, picks) : row();
     const [box, heading] = each.folded ? ["details", "summary"] : ["section", "h2"];
-    const node = el(box, { className: `group ${each.size}` }, each.title && el(heading, {}, each.title), faces);
+    const node = el(box, { className: `group ${each.size}${each.one_each ? " unordered" : ""}` }, each.title && el(heading, {}, each.title), faces);
     node.ontoggle = fit;
     return node;
   }

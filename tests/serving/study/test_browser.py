@@ -240,6 +240,42 @@ def test_each_game_is_played_to_its_end_on_a_phone_with_nothing_off_the_screen(s
     assert coopbench.verify("out").ok
 
 
+@pytest.mark.parametrize("theme", os.environ.get("THEMES", "light").split())
+def test_two_people_finish_concierge_one_in_each_seat(serve, visit, theme):
+    site = serve("concierge", "--with", "human", "--episodes", 1, "--set", "rounds=3")
+    pages = [visit(site, color_scheme=theme), visit(site, color_scheme=theme)]
+    for page in pages:
+        expect(page.locator("h1")).to_have_text(re.compile("Round 1|Dinner 1"))
+    concierge, guest = sorted(pages, key=lambda page: -page.locator("#send").count())
+
+    def look(name):
+        for seat, page in enumerate([concierge, guest]):
+            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+            if os.environ.get("SHOTS"):
+                page.screenshot(path=f"{os.environ['SHOTS']}/concierge-{theme}-{name}-{seat}.png")
+
+    reactions = iter(["A", "music", "delighted", "worse", "perfect", "D"])
+    for number in 1, 2, 3:
+        expect(concierge.locator("h1")).to_have_text(f"Round {number} of 3")
+        for reply in "3A", "1B", "1C":  # the second thought takes the place of the first
+            concierge.locator(f"[value='{reply}']").click()
+        concierge.locator("#send").click()
+        expect(concierge.get_by_role("alert").first).to_contain_text("3 answers")
+        concierge.locator("[value='2D']").click()
+        look(f"{number}a")
+        concierge.locator("#send").click()
+        for dinner in range(3 * number - 2, 3 * number + 1) if number < 3 else ():
+            expect(guest.locator("h1")).to_have_text(f"Dinner {dinner}")
+            guest.locator(f"[value='{next(reactions)}']").click()
+            look(f"{number}b")
+            guest.locator("#send").click()
+    for page in pages:
+        expect(page.locator("#verdict")).to_contain_text("The bookings came to")
+    look("end")
+    (record,) = coopbench.load("out")
+    assert [move.reply for move in record.moves[:3]] == ["3A, 1C, 2D", "A", "music"] and coopbench.verify("out").ok
+
+
 def test_two_people_talk_and_agree_in_assign(serve, visit):
     site = serve("assign", "--with", "human", "--episodes", 1)
     pages = [visit(site), visit(site)]

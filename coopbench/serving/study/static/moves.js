@@ -43,7 +43,6 @@ function moveForm({ screen, turn }, picks) {
   // Beside a chat there is no room for a label, so the button has it.
   const verb = screen?.talk || picks.isGrid ? screen.label : "Send";
   const [button, doubt] = [el("button", { id: "send" }, verb), el("div", { className: "doubt" })];
-  input.oninput = () => doubt.replaceChildren();
   const send = async () => {
     const text = picks.most ? picks.text : input.value;
     if (!text) return { error: "Choose a card first." };
@@ -53,11 +52,13 @@ function moveForm({ screen, turn }, picks) {
     button.textContent = verb;
     return answer;
   };
-  picks.onchange = input.oninput;
   const field = picks.most ? picks.echo : input;
   input.ariaLabel = screen?.label ?? "Your move";
   const label = verb === "Send" && el("label", { htmlFor: field.id }, input.ariaLabel);
-  return el("div", { className: "move" }, doubt, form(send, label, el("div", { className: "entry" }, field, button)));
+  const node = form(send, label, el("div", { className: "entry" }, field, button));
+  // What was said of the last try does not hold for another.
+  picks.onchange = input.oninput = () => [doubt, node.querySelector("#error")].forEach((each) => each.replaceChildren());
+  return el("div", { className: "move" }, doubt, node);
 }
 
 // It says what to tap, until a card is tapped. Then it has what can be done with that card.
