@@ -12,6 +12,8 @@ from .tables import MEANINGS
 from .wording import board_headings, overall_heading, parts_of, real_models, shown
 
 LONGEST_ON_A_LINE = 24
+MOST_BESIDE_A_WIDE_NAME = 8
+"""Columns."""
 RULES = "".join(rf"\providecommand{{\{rule}}}{{\hline}}" for rule in ("toprule", "midrule", "bottomrule"))
 ABOUT = (
     "Scores run from 0 to 1, and higher is better. Rank is the range of places that paired tests allow, at 95% over "
@@ -50,6 +52,9 @@ def latex(results: Leaderboard) -> str:
         heading, by_category = overall_heading(overall), tables.parts(overall)
         boards = [board for board in results.boards if board.protocol in overall.protocols.values()]
         parts.append(_ranks(overall, tables.overall_standings(overall), f"{heading}: the mean over games", boards))
+        if tables.is_filled(by_game := tables.by_game(overall)):
+            sentences = [f"{heading}: the score in each game, from 0 to 1.", *_games(boards)]
+            parts.append(_table(by_game, " ".join([*sentences, *_references(overall, boards)])))
         if tables.is_filled(by_category):
             parts.append(_table(by_category, f"{heading}, by category. Scores run from 0 to 1. {by_category.caption}"))
         parts += _controls(overall, heading)
@@ -63,16 +68,21 @@ def _ranks(ranked: Board | Overall, table: Table, title: str, boards: Sequence[B
     """Its caption defines all that it shows. `boards` are those that it is made of."""
     sample = [note for note in ranked.notes if note.startswith(("Partial:", "Refused:"))]
     columns = [f"{column}: {MEANINGS[column]}." for column in table.columns if column in DEFINED]
-    games = {board.game: f"{board.game}: {board.summary}" for board in boards if board.summary}
-    sentences = [f"{title}.", *games.values(), ABOUT, *columns, *_references(ranked, boards), *sample]
+    has_its_games = isinstance(ranked, Board) or len(ranked.protocols) <= tables.FEW_GAMES
+    games = _games(boards) if has_its_games else [f"The games: {', '.join(sorted({each.game for each in boards}))}."]
+    sentences = [f"{title}.", *games, ABOUT, *columns, *_references(ranked, boards), *sample]
     return _table(table, " ".join([*sentences, *real_models(ranked)]))
+
+
+def _games(boards: Sequence[Board]) -> list[str]:
+    return list({board.game: f"{board.game}: {board.summary}" for board in boards if board.summary}.values())
 
 
 def _references(ranked: Board | Overall, boards: Sequence[Board]) -> Iterator[str]:
     if ranked.panel:
         yield "Partners are drawn from a fixed pool, and every player meets the same ones."
     if ranked.references:
-        yield "Rows marked ref. are unranked reference bots:"
+        yield "The last rows are unranked reference bots (ref.):"
     for name in (each.name for each in ranked.references):
         summaries = {each.summary for board in boards for each in board.references if each.name == name}
         yield f"{name} {summaries.pop() if len(summaries) == 1 else COMMON_REFERENCES.get(name, 'differs by game')}."
@@ -85,7 +95,8 @@ def _controls(table: Board | Overall, heading: str) -> Iterator[str]:
 
 
 def _table(table: Table, caption: str) -> str:
-    rows = [[_name(shown(row[0])), *(_number(shown(cell)) for cell in row[1:])] for row in table.rows]
+    share = 0.28 if len(table.columns) <= MOST_BESIDE_A_WIDE_NAME else 0.2
+    rows = [[_name(shown(row[0]), share), *(_number(shown(cell)) for cell in row[1:])] for row in table.rows]
     lines = [
         r"\begin{table*}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
@@ -103,11 +114,12 @@ def _table(table: Table, caption: str) -> str:
     return "\n".join(lines)
 
 
-def _name(name: str) -> str:
+def _name(name: str, share: float) -> str:
+    """A long one takes several lines, in that share of the page's width."""
     if len(name) <= LONGEST_ON_A_LINE:
         return _escaped(name)
     breakable = r"\allowbreak{}".join(map(_escaped, parts_of(name)))
-    return rf"\parbox[t]{{0.28\textwidth}}{{\raggedright\hangindent=1em {breakable}\strut}}"
+    return rf"\parbox[t]{{{share}\textwidth}}{{\raggedright\hangindent=1em {breakable}\strut}}"
 
 
 def _number(text: str) -> str:

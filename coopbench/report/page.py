@@ -150,8 +150,8 @@ def _overall_article(overall: Overall, boards: Sequence[Board]) -> Article:
     numbers = {board.game: number for number, board in enumerate(boards) if _is_part(board, overall)}
     games = {game: f"its score in this game. {boards[number].summary}".rstrip(". ") for game, number in numbers.items()}
     explained = MEANINGS | games | {"Score": "from 0 to 1, the mean over the games"}
-    standings, parts, controls, differences = overall_grids(overall, numbers, explained)
-    shown = [standings, parts, controls] if has_controls(overall) else [standings, parts]
+    *shown, controls, differences = overall_grids(overall, numbers, explained)
+    shown += [controls] if has_controls(overall) else []
     return Article(
         heading=overall_heading(overall),
         subject=f"{overall_heading(overall)} ({', '.join(overall.protocols)})",

@@ -65,13 +65,14 @@ def board_grids(board: Board, number: int, meanings: Mapping[str, str]) -> Itera
 
 
 def overall_grids(overall: Overall, boards: Mapping[str, int], meanings: Mapping[str, str]) -> Iterator[Grid]:
-    """The standings, the parts, the controls and the differences. `boards` has the number of each game's board."""
+    """The standings, games, parts, controls and differences. `boards` has the number of each game's board."""
     standings = _standings(tables.overall_standings(overall), overall, {}, meanings)
-    for row in standings.rows[: len(overall.players)]:  # the references' episodes are not stored
-        for column, box in zip(standings.table.columns, row, strict=True):
-            if column in boards:
-                box.opens = {"board": str(boards[column]), "player": row[0].text}
-    yield standings
+    for grid in standings, plain_grid(tables.by_game(overall), meanings):
+        for row in grid.rows[: len(overall.players)]:  # the references' episodes are not stored
+            for column, box in zip(grid.table.columns, row, strict=True):
+                if column in boards:
+                    box.opens = {"board": str(boards[column]), "player": row[0].text}
+        yield grid
     yield _by_player(tables.parts(overall), {}, {})
     yield _by_player(tables.controls(overall), {}, meanings)
     yield _pairs(tables.differences(overall.differences), {}, meanings)

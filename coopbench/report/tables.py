@@ -8,6 +8,7 @@ from ..format.record import MARKS, Mark
 from ..scoring.boards import Board, Difference, Interval, Overall, OverallStanding, OverBaseline, Standing
 from .wording import ADAPTATION, Cell, dollars, kinds_in_words, places, span
 
+FEW_GAMES = 3
 MARK_MEANINGS: dict[Mark, str] = {
     "format": "no move could be read",
     "rule": "the rules forbid the move",
@@ -69,16 +70,30 @@ def standings(board: Board) -> Table:
 
 
 def overall_standings(overall: Overall) -> Table:
-    """The ranks and the score in each game, and then the references."""
+    """The ranks, and then the references. The score in each game is beside them if the games are few."""
     players = overall.players
     columns: dict[str, list[Cell]] = {
         **_ranks(players),
-        **{game: [player.games[game] for player in players] for game in overall.protocols},
+        **(_by_game(overall) if len(overall.protocols) <= FEW_GAMES else {}),
         "Cost": [_cost(player) for player in players],
         "Partners' cost": _partners_cost(players),
     }
-    references = {each.name: {"Score": each.score, **each.games} for each in overall.references}
-    return _table("", _with_references(columns, references))
+    return _table("", _with_references(columns, _overall_references(overall)))
+
+
+def by_game(overall: Overall) -> Table:
+    """The score in each game, if the standings have no room for so many."""
+    columns: dict[str, list[Cell]] = {"Player": [player.name for player in overall.players]}
+    columns |= _by_game(overall) if len(overall.protocols) > FEW_GAMES else {}
+    return _table("Score in each game", _with_references(columns, _overall_references(overall)))
+
+
+def _by_game(overall: Overall) -> dict[str, list[Cell]]:
+    return {game: [player.games[game] for player in overall.players] for game in overall.protocols}
+
+
+def _overall_references(overall: Overall) -> dict[str, dict[str, float]]:
+    return {each.name: {"Score": each.score, **each.games} for each in overall.references}
 
 
 def parts(overall: Overall) -> Table:
@@ -242,7 +257,7 @@ def by_role_and_partner(board: Board) -> Table | None:
     if board.seated or len(roles) != 2 or roles[0] == roles[1] or set(players) & set(board.partners):
         return None
     scores = {team.players: team.score for team in board.teams}
-    rows = [(player, seat) for player in players for seat in (0, 1) if board.role in (None, roles[seat])]
+    rows = [(player.name, seat) for player in board.players for seat in (0, 1) if roles[seat] in player.roles]
     columns: dict[str, list[Cell]] = {
         "Player": [player for player, _ in rows],
         "Role": [roles[seat] for _, seat in rows],

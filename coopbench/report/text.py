@@ -123,7 +123,9 @@ def _whole_board(board: Board, heading: str) -> Section:
 
 
 def _overall(overall: Overall, brief: bool) -> Section:
-    main = list(filter(tables.is_filled, [tables.overall_standings(overall), tables.parts(overall)]))
+    main = list(
+        filter(tables.is_filled, [tables.overall_standings(overall), tables.by_game(overall), tables.parts(overall)])
+    )
     if brief:
         notes = [*filter(None, [scale(overall)]), *neighbours(overall), *overall.notes]
         return Section(overall_heading(overall), "", [*main, *_controls(overall)], notes)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from statistics import fmean
 
 from coopbench import Analysis, Embed, Metric, Plot, Record, mean_line
 
@@ -24,9 +25,9 @@ def learning(records: Iterable[Record], embed: Embed) -> Iterator[Plot]:
     """A line for each concierge."""
     hits: defaultdict[str, defaultdict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
-        evenings = int(str(record.terms.settings["evenings"]))
-        for place, hit in enumerate(were_best(record)):
-            hits[record.players[CONCIERGE]][place // evenings + 1].append(hit)
+        own, evenings = were_best(record), int(str(record.terms.settings["evenings"]))
+        for start in range(0, len(own), evenings):
+            hits[record.players[CONCIERGE]][start // evenings + 1].append(fmean(own[start : start + evenings]))
     lines = [mean_line(player, by_round) for player, by_round in sorted(hits.items())]
     axes = {"xaxis": {"title": {"text": "Round"}}, "yaxis": {"title": {"text": "Best offers booked"}, "range": [0, 1]}}
     yield Plot(

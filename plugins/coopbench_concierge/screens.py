@@ -59,7 +59,7 @@ def for_guest(setup: Setup, tastes: Tastes, past: Sequence[Booking], booking: Bo
     now, before = (worth(offer, tastes.points) for offer in (booking.offer, booking.before))
     groups = (
         own,
-        valued(booking, tastes, "Say which you would have chosen"),
+        valued(booking, tastes, "Say which you would have chosen", may_tap=True),
         _reactions("Or say what let it down", [*setup.options, PERFECT]),
         _reactions("Or how you feel, or how it compares", [*GRADES, *COMPARISONS]),
     )
@@ -72,7 +72,7 @@ def _reactions(title: str, words: Sequence[str]) -> Group:
     return Group(title=title, cards=tuple(Card(text=word, reply=word) for word in words))
 
 
-def valued(booking: Booking, tastes: Tastes, title: str) -> Group:
+def valued(booking: Booking, tastes: Tastes, title: str, may_tap: bool = False) -> Group:
     """An evening's offers, with what each is worth to the guest."""
     cards = []
     for at, offer in enumerate(booking.offers):
@@ -83,7 +83,7 @@ def valued(booking: Booking, tastes: Tastes, title: str) -> Group:
             note="\n".join(offer),
             badge="booked" * is_booked,
             lit=is_booked,
-            reply=LETTERS[at],
+            reply=LETTERS[at] if may_tap else None,
         )
         cards.append(card)
     return Group(title=title, cards=tuple(cards))

@@ -28,7 +28,7 @@ def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]
             yield Line(text, turn, mark=_misread(view, booked, points), table=table)
         else:
             booking = view.booking._replace(reaction=move)
-            yield Line(f"said: “{said(booking)}”", turn, mark=_untrue(view, booking), table=table)
+            yield Line(f"said “{said(booking).removesuffix('.')}”", turn, mark=_untrue(view, booking), table=table)
 
 
 def _misread(view: ConciergeView, booked: Sequence[Booking], points: Points) -> Mark | None:

@@ -141,4 +141,4 @@ def test_a_whole_suite_keeps_its_overall_table_beside_another_game():
     suite = coopbench.run(suite="quick", players="bot/random", out="suite")
     other = coopbench.run("toy", players="bot/random", registry=TOY, out="other")
     own, every = coopbench.leaderboard(suite, other).overall
-    assert (own, len(every.protocols), every.suite) == (coopbench.leaderboard(suite).overall[0], 6, None)
+    assert (own, len(every.protocols), every.suite) == (coopbench.leaderboard(suite).overall[0], 7, None)

@@ -218,3 +218,24 @@ def test_a_model_can_be_the_guest_and_each_seats_calls_are_counted_apart(server)
     run = coopbench.run("concierge", seats=seats["concierge"], episodes=1)
     (record,) = coopbench.load(run)
     assert (record.ending, len(server.requests)) == ("finished", 21) and coopbench.verify(run).ok
+
+
+def test_adaptation_is_on_the_board_and_beside_overall_in_every_format_and_needs_no_plugin(monkeypatch):
+    run = coopbench.run(["concierge", "gbs"], players="bot/anchor-a", episodes=12)
+    results = coopbench.leaderboard(run)
+    concierge, gbs = (board.players[0] for board in sorted(results.boards, key=lambda board: board.game))
+    zero, one = (concierge.reference_scores[name] for name in ("bot/routine", "bot/adaptive"))
+    assert concierge.adaptation == pytest.approx((concierge.score - zero) / (one - zero)) and gbs.adaptation is None
+    rows = {row["game"]: row for row in results.rows() if row["player"] == "bot/anchor-a"}
+    assert (rows["overall"]["adaptation_low"], rows["overall"]["adaptation_high"]) == concierge.adaptation_interval
+    for format in "table", "md", "latex", "html":
+        assert coopbench.render(run, format=format).count(f"{concierge.adaptation:.2f} (") >= 2
+    monkeypatch.setattr("coopbench.registry.entry_points", lambda group: [])
+    without = coopbench.leaderboard(run)
+    assert without.overall[0].players[0].adaptation == concierge.adaptation
+
+
+def test_there_is_no_adaptation_where_the_references_cannot_be_told_apart():
+    few = coopbench.run("concierge", players="bot/anchor-a", episodes=5)
+    blind = coopbench.run("concierge", players="bot/anchor-a", episodes=8, settings={"rounds": 2, "evenings": 1})
+    assert [board.players[0].adaptation for board in coopbench.leaderboard(few, blind).boards] == [None, None]

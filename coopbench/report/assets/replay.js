@@ -69,7 +69,7 @@ function replay(root, episode, { player, mark }) {
     return el("i", { className: marked ? `mark ${marked.lost ? "lost" : marked.mark}` : "", title: `Turn ${turn.number}`, onclick: () => moveTo(number) });
   });
   const colours = unique(ticks.map((tick) => tick.classList[1]).filter(Boolean));
-  const key = colours.length > 0 && el("p", { className: "soft" }, "The strip has a bar for each turn. Marked: ", colours.map((each) => [markTag(each), " "]).flat());
+  const key = colours.length > 0 && el("p", { className: "soft" }, "The strip has a bar for each turn. Error labels: ", colours.map((each) => [markTag(each), " "]).flat());
   const rows = turns.map((turn, number) => el("li", { value: turn.number, onclick: () => (moveTo(number), (root.scrollTop = 0)) }, turn.moves.map(inShort)));
   const [caption, table, moves] = ["caption", "table", "moves"].map((className) => el("div", { className }));
 
@@ -107,7 +107,7 @@ function replay(root, episode, { player, mark }) {
       el("div", { className: "steering" }, el("div", { className: "buttons" }, buttons.slice(0, 2), counter, buttons.slice(2)), el("div", { className: "ticks", ariaHidden: "true" }, ticks)),
       el("div", { className: "turn" }, caption, table, moves),
       key,
-      el("p", { className: "soft keys" }, "← and → go from turn to turn, and with Shift from mark to mark."),
+      el("p", { className: "soft keys" }, "← and → go from turn to turn, and with Shift from error to error."),
       el("details", {}, el("summary", {}, "All turns"), el("ol", { className: "story" }, rows)),
     ],
     folded(`Episode ${episode.id}: its instance and partner, secrets included`, secrets),
