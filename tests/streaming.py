@@ -25,7 +25,10 @@ def chat(body):
     (choice,) = body["choices"]
     head = {key: value for key, value in body.items() if key not in ("choices", "usage")}
     for field, text in choice["message"].items():
-        for piece in [text] if field == "role" else pieces(text):
+        if field == "tool_calls":
+            parts = [{"name": "answer"}, *({"arguments": each} for each in pieces(text[0]["function"]["arguments"]))]
+            text = [[{"index": 0, "function": part}] for part in parts]
+        for piece in {"role": [text], "tool_calls": text}.get(field) or pieces(text):
             yield head | {"choices": [{"index": 0, "delta": {field: piece}, "finish_reason": None}]}
     yield head | {"choices": [{key: value for key, value in choice.items() if key != "message"} | {"delta": {}}]}
     if "usage" in body:
@@ -43,10 +46,20 @@ def anthropic(body):
     yield {"type": "message_start", "message": start}
     for index, block in enumerate(body["content"]):
         kind = block["type"]
-        yield {"type": "content_block_start", "index": index, "content_block": {"type": kind, kind: ""}}
+        is_call = kind == "tool_use"
+        yield {
+            "type": "content_block_start",
+            "index": index,
+            "content_block": block | ({"input": {}} if is_call else {kind: ""}),
+        }
         yield {"type": "ping"}
-        for piece in pieces(block[kind]):
-            yield {"type": "content_block_delta", "index": index, "delta": {"type": f"{kind}_delta", kind: piece}}
+        for piece in pieces(json.dumps(block["input"]) if is_call else block[kind]):
+            delta = (
+                {"type": "input_json_delta", "partial_json": piece}
+                if is_call
+                else {"type": f"{kind}_delta", kind: piece}
+            )
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
     usage = {"output_tokens": body["usage"]["output_tokens"]}
     yield {"type": "message_delta", "delta": {"stop_reason": body["stop_reason"]}, "usage": usage}
@@ -56,8 +69,8 @@ def anthropic(body):
 def gemini(body):
     (candidate,) = body["candidates"]
     for part in candidate["content"]["parts"]:
-        for piece in pieces(part["text"]):
-            yield {"candidates": [{"content": {"role": "model", "parts": [part | {"text": piece}]}}]}
+        for piece in [part | {"text": each} for each in pieces(part.get("text"))] or [part]:
+            yield {"candidates": [{"content": {"role": "model", "parts": [piece]}}]}
     yield body | {"candidates": [candidate | {"content": {"role": "model", "parts": [{"text": ""}]}}]}
 
 

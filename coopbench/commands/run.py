@@ -103,7 +103,7 @@ def _placed(plan: Plan, executor: str | None) -> dict[str, Player]:
     models = {
         name: (player.backend, player.connect)
         for name, player in plan.players.items()
-        if player.backend and player.connect and player.identity.kind == "model" and not player.is_agent
+        if player.backend and player.connect and player.identity.kind == "model" and player.makes_calls
     }
     return dict(zip(models, plan.registry.executors[kind].place(address, list(models.values())), strict=True))
 

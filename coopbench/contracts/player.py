@@ -18,6 +18,15 @@ from ..text import Text, encodable
 from .asking import View
 
 _LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict", "n_predict")
+_ANSWER: dict[str, Any] = {
+    "type": "object",
+    "properties": {
+        "answer": {"type": "string", "description": 'What goes after "Answer:"; or a whole "Message:" line.'}
+    },
+    "required": ["answer"],
+    "additionalProperties": False,
+}
+AnswerForm = Literal["text", "json", "tool"]
 
 
 class Message(TypedDict):
@@ -25,6 +34,10 @@ class Message(TypedDict):
 
     role: Literal["system", "user", "assistant"]
     content: str
+
+
+def _without_a_model(messages: Sequence[Message]) -> "Reply":
+    raise UsageError("request.call needs a model: give the agent one with model=BACKEND/MODEL")
 
 
 @dataclass(slots=True)
@@ -54,6 +67,8 @@ class Request:
     """Under `--max-cost`, the token limit to send in place of `max_tokens`, if the back end has a `lowest_cap`."""
     reasoning: Sequence[str] = ()
     """For a back end, what the seat itself thought before each of its replies so far."""
+    call: Callable[[Sequence[Message]], "Reply"] = _without_a_model
+    """For an agent: send any messages to its `model`, with the run's budget and retries, and wait for the reply."""
 
     def headers(self) -> dict[str, str]:
         """What lets a server tell its games apart, and a call that is tried again from a new move."""
@@ -129,6 +144,7 @@ class ServerOptions(Options):
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Z0-9_]*(KEY|TOKEN|SECRET)[A-Z0-9_]*$")
     top_p: float | None = Field(default=None, gt=0, le=1)
     reasoning_effort: str | None = None
+    answers: AnswerForm = "text"
     extra: dict[str, JsonValue] = {}
 
     @field_validator("base_url")
@@ -151,6 +167,16 @@ class ServerOptions(Options):
     def sampling(self) -> dict[str, JsonValue]:
         """The standard sampling fields that were set, but for the temperature, which each request has."""
         return self.model_dump(include={"max_tokens", "top_p", "reasoning_effort"}, exclude_none=True)
+
+    def answer_form(self) -> dict[str, Any]:
+        """The fields of a chat completion that ask for a reply in the form of `answers`."""
+        if self.answers == "json":
+            schema = {"name": "answer", "schema": _ANSWER, "strict": True}
+            return {"response_format": {"type": "json_schema", "json_schema": schema}}
+        if self.answers == "tool":
+            function = {"name": "answer", "description": "Make your move.", "parameters": _ANSWER}
+            return {"tools": [{"type": "function", "function": function}], "tool_choice": "required"}
+        return {}
 
     def headers(self, key: str | None = None) -> dict[str, str]:
         """Those that carry the player's key, or else this one."""

@@ -100,6 +100,7 @@ class Attempt:
             mark=self.mark,
             lost=bool(line and line.lost),
             usage=said.usage,
+            calls=said.calls if isinstance(said, Said) else (),
         )
 
 

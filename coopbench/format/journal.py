@@ -12,7 +12,7 @@ from pydantic import Field, JsonValue
 from . import Stored, Versioned
 from .identity import team_of
 from .manifest import FEWEST_INSTANCES, Manifest
-from .record import Move, Usage
+from .record import AgentCalls, Move, Usage
 
 REMEDY = "Restore the file, or delete that episode's lines to play it again"
 """For a journal that is damaged."""
@@ -26,12 +26,13 @@ class Said(Stored):
     notes: JsonValue = None
     cut_off: bool = False
     usage: Usage | None = None
+    calls: AgentCalls = ()
 
 
 def said_in(move: Move) -> Said:
     """A recorded move's reply."""
-    cut_off = move.status == "cut_off"
-    return Said(text=move.reply, reasoning=move.reasoning, notes=move.notes, cut_off=cut_off, usage=move.usage)
+    same = {"reasoning": move.reasoning, "notes": move.notes, "usage": move.usage, "calls": move.calls}
+    return Said.model_validate({"text": move.reply, "cut_off": move.status == "cut_off", **same})
 
 
 class _Entry(Versioned):
@@ -121,3 +122,4 @@ class Sent(Versioned):
     seat: int = Field(ge=0)
     player: str
     most: float | None = Field(ge=0, description="The most that it can cost, in US dollars. Null once it has ended.")
+    spent: float = Field(default=0, ge=0, description="What an agent's earlier calls for the same move have cost.")

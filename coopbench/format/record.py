@@ -36,6 +36,21 @@ class Usage(Stored):
     day: str | None = Field(default=None, description="When a model answered, in UTC, as YYYY-MM-DD.")
 
 
+class AgentCall(Stored):
+    """What an agent sent to its model, and what came back."""
+
+    messages: tuple[dict[str, str], ...]
+    reply: str
+    reasoning: str = ""
+    cut_off: bool = False
+
+
+AgentCalls = Annotated[
+    tuple[AgentCall, ...],
+    Field(exclude_if=lambda calls: not calls, description="An agent's calls for this reply. The usage is their sum."),
+]
+
+
 class Move(Stored):
     """One message to a seat, and its reply."""
 
@@ -55,6 +70,7 @@ class Move(Stored):
     mark: Mark | None = Field(default=None, description="What was wrong with it, by the game's rules for marks.")
     lost: bool = Field(default=False, description="Whether the game says that this move lost it.")
     usage: Usage | None = None
+    calls: AgentCalls = ()
 
 
 GAMES_WORDS = ("read", "problem", "turn", "line", "mark", "lost")
@@ -138,8 +154,10 @@ def seal(record: Record) -> str:
 
 
 def checksum(events: Iterable[Event]) -> str:
-    """A hash of what each seat said, thought and noted. Format 1 had no notes, and its checksums must hold."""
-    moves = [event for event in events if event.kind == "move"]
-    return digest(
-        [(each.seat, each.reply, each.reasoning, *([] if each.notes is None else [each.notes])) for each in moves]
-    )
+    """A hash of what each seat said, thought, noted and sent. Format 1 had no notes, and its checksums must hold."""
+    return digest([_said(event) for event in events if event.kind == "move"])
+
+
+def _said(move: Move) -> list[object]:
+    notes = [] if move.notes is None else [move.notes]
+    return [move.seat, move.reply, move.reasoning, *notes, *(call.model_dump() for call in move.calls)]

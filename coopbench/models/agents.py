@@ -44,6 +44,13 @@ class Agent:
         self.function, self.options = function, options
 
 
+class AgentError(ProviderError):
+    """A fault of the agent's own code. It stops the episode, and is no provider's refusal."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "refused", usage=Usage())
+
+
 def unwrapped(function: Any) -> Any:
     """The function or class inside any `functools.partial`."""
     while isinstance(function, partial):
@@ -124,6 +131,8 @@ class AgentOptions(Options):
 
     attempts: int = Field(default=1, ge=1, le=100)
     version: str | None = Field(default=None, coerce_numbers_to_str=True)
+    model: str | None = None
+    """What `request.call` calls. All other options but `version` are then that model's."""
 
 
 class AgentPlayer(Player):
@@ -132,11 +141,11 @@ class AgentPlayer(Player):
     reports_cost = True
 
     def __init__(self, agent: Callable[..., Any], options: AgentOptions) -> None:
-        self.agent, self._options = agent, options
+        self.function, self.model, self._options = agent, options.model, options
         self.has_memory = isinstance(unwrapped(agent), type)
         self.can_remember = self.has_memory and hasattr(unwrapped(agent), "remember")
         self._instances: dict[tuple[str, int], Any] = {}
-        self._was_slow = False
+        self._may_warn = options.model is None  # a model is often slow
         self.has_version = options.version is not None
         self.revision = f"version {options.version}" if self.has_version else f"source {source_hash(agent)}"
 
@@ -144,7 +153,7 @@ class AgentPlayer(Player):
         """The agent's reply. If it raises, only this episode stops, unless it has never replied."""
         said = await self._ask(request, lambda agent: agent(_copy(request)))
         if not isinstance(said, str | Reply):
-            raise ProviderError(f"it returned {type(said).__name__}, and not text or a Reply", "refused", usage=Usage())
+            raise AgentError(f"it returned {type(said).__name__}, and not text or a Reply")
         return Reply(text=said) if isinstance(said, str) else said
 
     async def remember(self, request: Request, reply: Reply) -> None:
@@ -158,14 +167,14 @@ class AgentPlayer(Player):
 
     async def _ask(self, request: Request, call: Callable[[Any], Any]) -> Any:
         if not self.has_memory:
-            return await self._isolated(lambda: call(self.agent))
+            return await self._isolated(lambda: call(self.function))
         # It is put back only after a call that succeeds, since one that fails may leave its memory half changed.
         seat = request.episode, request.seat
         instance = self._instances.pop(seat, None)
         if request.move == 0:
-            instance = await self._isolated(self.agent)
+            instance = await self._isolated(self.function)
         elif instance is None:
-            raise ProviderError("a call failed, so its memory is in doubt; the same command restores it", "refused")
+            raise AgentError("a call failed, so its memory is in doubt; the same command restores it")
         try:
             result = await self._isolated(lambda: call(instance))
         except ProviderError as error:
@@ -188,9 +197,9 @@ class AgentPlayer(Player):
             slow.cancel()
 
     def _warn_of_slowness(self) -> None:
-        if not self._was_slow:
-            self._was_slow = True
-            name, limit = self._options.name or own_name(self.agent), self._options.timeout
+        if self._may_warn:
+            self._may_warn = False
+            name, limit = self._options.name or own_name(self.function), self._options.timeout
             log.warning("%s has taken over %d s for a reply; its timeout is %s s", name, SLOW_SECONDS, limit)
 
 
@@ -233,7 +242,7 @@ def _fault(error: BaseException) -> ProviderError:
         return error
     own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
     place = f" (in {Path(own[0].filename).name}, line {own[0].lineno})" if own else ""
-    return ProviderError(f"it raised {type(error).__name__}{place}: {error}", "refused", usage=Usage())
+    return AgentError(f"it raised {type(error).__name__}{place}: {error}")
 
 
 @cache

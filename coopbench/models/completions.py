@@ -8,7 +8,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from ..contracts.answer_line import split_reasoning
-from ..contracts.player import Reply
+from ..contracts.player import AnswerForm, Reply
 from ..format.journal import Said
 from ..format.record import Usage, was_billed
 from .dialects import Json, as_completion, text_of
@@ -31,6 +31,7 @@ _END_OF_TURN = re.compile(
 _OTHER_TOKEN = re.compile(r"<[|｜][\w▁]{1,30}[|｜]>")
 
 _COMPLETE = frozenset({"stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"})
+_TOOL_CALL = frozenset({"tool_calls", "tool_use", "function_call"})
 _TOKEN_LIMIT = frozenset({"length", "max_tokens", "max_output_tokens"})
 _CONTEXT_FULL = frozenset({"model_context_window_exceeded", "model_length", "context_length"})
 _FILTERED = frozenset(
@@ -91,18 +92,19 @@ class NoEnding(ProviderError):
     reply: Reply
 
 
-def read_completion(body: bytes | Json, max_tokens: int | None = None) -> Reply:
+def read_completion(body: bytes | Json, max_tokens: int | None = None, answers: AnswerForm = "text") -> Reply:
     """The reply in a response of OpenAI, Anthropic, Gemini or Ollama, without mark-up and with its reasoning and usage.
 
     Raises `ProviderError`, with the usage that was billed, for any ending but a whole reply or a token limit.
     Give `max_tokens` if you sent a limit that the runner does not know of: a cut short of it is then a fault too.
+    Give the form that you asked for as `answers`, and a reply in that form comes as the text that it holds.
     """
     usage = _UNKNOWN
     try:
         data = as_completion(parsed_json(body) if isinstance(body, bytes) else body) or {}
         usage = _usage(data)
         _raise_any_error(data, usage)
-        reply = _reply(data["choices"][0], usage)
+        reply = _reply(data["choices"][0], usage, answers)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         text = body[:1000].decode(errors="replace") if isinstance(body, bytes) else str(body)
         raise ProviderError(f"malformed reply: {text}", usage=usage) from None
@@ -148,7 +150,7 @@ def _raise_any_error(data: Json, usage: Usage) -> None:
         raise fault
 
 
-def _reply(choice: Json, usage: Usage) -> Reply:
+def _reply(choice: Json, usage: Usage, answers: AnswerForm) -> Reply:
     ending = _ending(choice)
     if ending in _FILTERED:
         named = ", ".join(filter(None, [ending, choice.get("category")]))
@@ -159,18 +161,44 @@ def _reply(choice: Json, usage: Usage) -> Reply:
     reasoning, text = _message(choice["message"])
     if ending in _TOKEN_LIMIT:
         return Reply(text=text, reasoning=reasoning, cut_off=True, usage=usage)
-    if ending not in _COMPLETE and not (ending is None and text):
+    arguments = _arguments(choice["message"])
+    if answers == "text" and (ending in _TOOL_CALL or (arguments and not text.strip())):
+        raise ProviderError("the model answered with a tool call; to play so, give it answers=tool", usage=usage)
+    if arguments and answers != "text":  # some APIs give JSON by way of a tool too
+        reasoning, text = f"{reasoning}\n{text}".strip(), arguments
+    if ending not in _COMPLETE | _TOOL_CALL and not (ending is None and text):
         raise ProviderError(f"the server did not complete the reply (finish_reason {ending})", usage=usage)
     thoughts, aloud = split_reasoning(text)
     if not aloud.strip():
         cause = "the whole reply came as reasoning" if reasoning or thoughts else "the reply has no text"
         raise ProviderError(f"{cause}; check the server's chat template and reasoning parser", usage=usage)
+    if answers != "text" and (held := _held_in(aloud)):
+        text, reasoning = held[0], "\n".join(filter(None, [reasoning, thoughts, held[1]]))
     reply = Reply(text=text, reasoning=reasoning, usage=usage)
     if ending is None:
         fault = NoEnding("the server did not say that the reply was whole (finish_reason is null)", usage=usage)
         fault.reply = reply
         raise fault
     return reply
+
+
+def _arguments(message: Json) -> str:
+    """Those of its tool calls, as JSON. Two calls together are no JSON, and so no answer."""
+    given = (call["function"]["arguments"] for call in message.get("tool_calls") or ())
+    return "".join(each if isinstance(each, str) else json.dumps(each) for each in given)
+
+
+def _held_in(said: str) -> tuple[str, str] | None:
+    """The `answer` of a JSON object, and its other fields. None for any other text, which the game reads as it is."""
+    try:
+        fields = json.loads(said.strip().removeprefix("```json").strip("`"))
+        answer = fields.pop("answer")
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return None
+    parts = answer if isinstance(answer, list) else [answer]
+    if not all(type(part) in (str, int, float) for part in parts):
+        return None
+    return ", ".join(map(str, parts)), json.dumps(fields, ensure_ascii=False) if fields else ""
 
 
 def _ending(choice: Json) -> str | None:

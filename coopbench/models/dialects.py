@@ -28,6 +28,11 @@ def text_of(parts: Iterable[Json]) -> str:
     return "".join(part.get("text") or part.get("refusal") or "" for part in parts)
 
 
+def tool_calls(arguments: Iterable[Any]) -> Json:
+    """The field of a message that has called a tool with each of these."""
+    return {"tool_calls": [{"function": {"arguments": each}} for each in arguments]}
+
+
 def _from_responses(body: Json) -> Json:
     """Only the last message that is no commentary is the reply. The others are kept as reasoning."""
     thoughts = [
@@ -41,6 +46,7 @@ def _from_responses(body: Json) -> Json:
     answer = answers[-1] if answers else {}
     thoughts += [text_of(item["content"]) for item in messages if item is not answer]
     message = {"content": text_of(answer.get("content", ())), "reasoning": "\n".join(filter(None, thoughts))}
+    message |= tool_calls(item["arguments"] for item in body["output"] if item.get("type") == "function_call")
     ending = (body.get("incomplete_details") or {}).get("reason") or body.get("status") or NO_ENDING
     used = body.get("usage") or {}
     usage = {
@@ -66,8 +72,9 @@ def _from_anthropic(body: Json) -> Json:
             "reasoning_tokens": (used.get("output_tokens_details") or {}).get("thinking_tokens")
         },
     }
+    parts = body.get("content") or ()
     choice = {
-        "message": {"content": body.get("content")},
+        "message": {"content": parts, **tool_calls(part["input"] for part in parts if "input" in part)},
         "finish_reason": body.get("stop_reason") or NO_ENDING,
         "category": (body.get("stop_details") or {}).get("category"),
     }
@@ -81,6 +88,7 @@ def _from_gemini(body: Json) -> Json:
     message = {
         "content": text_of(part for part in parts if not part.get("thought")),
         "reasoning": text_of(part for part in parts if part.get("thought")),
+        **tool_calls(part["functionCall"].get("args", {}) for part in parts if "functionCall" in part),
     }
     blocked_for = (body.get("promptFeedback") or {}).get("blockReason")
     ending = "content_filter" if blocked_for else candidate.get("finishReason") or NO_ENDING

@@ -49,9 +49,11 @@ _ECHOED_TEMPERATURE = re.compile(r"""temperature\\*["']\s*:\s*[\d.]""")
 _COMPLAINT = r"\b(support|unsupported|invalid|must|range|only|deprecated|between|less than|greater than|allowed)"
 _TEMPERATURE = re.compile(f"temperature.{{0,60}}{_COMPLAINT}|{_COMPLAINT}.{{0,30}}temperature")
 
+FOR_JSON = "to have its answers read from that form, give it answers=json"
 _CAUSES = {
     "cut_off": "were cut off by the token limit; raise its max_tokens, or turn its reasoning down",
     "empty": "were empty; check the server's chat template and reasoning parser",
+    "json": f"were JSON; {FOR_JSON}",
     "unreadable": "held no legal move; read some with `coopbench show`, and check that it is an instruction-tuned "
     "model with the right chat template",
 }
@@ -152,8 +154,10 @@ def ailment(replies: Counter[str]) -> str | None:
 
 
 def reply_kind(status: str, text: str) -> str:
-    """A move's status, but `empty` for an unreadable one with nothing in it."""
-    return "empty" if status == "unreadable" and not text.strip() else status
+    """A move's status, but `empty` or `json` for an unreadable one that is so."""
+    if status != "unreadable":
+        return status
+    return "json" if text.lstrip().startswith(("{", "```json")) else status if text.strip() else "empty"
 
 
 def is_another_model(model: str, known: Collection[str]) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..format.record import Usage
 from .completions import parsed_json
+from .dialects import tool_calls
 from .faults import Lost, ProviderError
 
 Json = dict[str, Any]
@@ -123,6 +124,8 @@ class _Joiner:
         self.head: Json = {}
         self.pieces = 0
         self.texts: defaultdict[str, list[str]] = defaultdict(list)
+        self.calls: list[Any] = []
+        """Its tool calls, or the pieces of their arguments."""
 
     def add(self, event: Json) -> None:
         raise NotImplementedError
@@ -159,12 +162,19 @@ class _Chat(_Joiner):
                 self.pieces += 1
             elif field in ("reasoning", "reasoning_content", "refusal"):
                 self.extend(field, piece)
+            elif field == "tool_calls":
+                self.calls += [call.get("function", {}).get("arguments") or "" for call in piece or ()]
+                self.pieces += 1
         if choice.get("finish_reason") or choice.get("error"):
             self._choice, self.has_ended = choice, True
 
     def body(self) -> Json:
         is_plain = all(isinstance(part, str) for part in self._parts)
-        message = {"content": "".join(self._parts) if is_plain else self._parts, **self.joined()}
+        message = {
+            "content": "".join(self._parts) if is_plain else self._parts,
+            **self.joined(),
+            **tool_calls(self.calls),
+        }
         return {"usage": self._choice.get("usage"), **self.head, "choices": [{**self._choice, "message": message}]}
 
 
@@ -193,6 +203,7 @@ class _Anthropic(_Joiner):
             part = event.get("delta") or event["content_block"]
             for field in part.keys() & {"text", "thinking"}:
                 self.extend(field, part[field])
+            self.extend("input", part.get("partial_json"))
         elif kind == "message_delta":
             counts = {name: count for name, count in (event.get("usage") or {}).items() if count is not None}
             self.head |= {**event["delta"], "usage": self.head.get("usage", {}) | counts}
@@ -213,13 +224,16 @@ class _Gemini(_Joiner):
             self._candidate |= candidate
             for part in (candidate.get("content") or {}).get("parts") or ():
                 self.extend("thought" if part.get("thought") else "said", part.get("text"))
+                self.calls += [part] if "functionCall" in part else []
         self.has_ended = "finishReason" in self._candidate or "blockReason" in self.head.get("promptFeedback", ())
 
     def body(self) -> Json:
         if not self._candidate:
             return self.head
         parts = [{"text": text, "thought": field == "thought"} for field, text in self.joined().items()]
-        return self.head | {"candidates": [self._candidate | {"content": {"role": "model", "parts": parts}}]}
+        return self.head | {
+            "candidates": [self._candidate | {"content": {"role": "model", "parts": parts + self.calls}}]
+        }
 
 
 class _Ollama(_Joiner):
@@ -229,9 +243,10 @@ class _Ollama(_Joiner):
         message = event.get("message") or {}
         for field in "content", "thinking":
             self.extend(field, message.get(field))
+        self.calls += message.get("tool_calls") or ()
 
     def body(self) -> Json:
-        return self.head | {"message": self.joined()}
+        return self.head | {"message": {**self.joined(), "tool_calls": self.calls}}
 
 
 def _joiner_for(event: Json) -> _Joiner | None:

@@ -151,7 +151,7 @@ class Transport:
     """
 
     def __init__(self, model: str, options: ServerOptions, is_providers_own: bool = False) -> None:
-        self.connections = Connections()
+        self.connections, self._answers = Connections(), options.answers
         chosen = options.extra.get("stream")
         self._may_stream = chosen is not False
         self._streams = is_providers_own if chosen is None else self._may_stream
@@ -197,7 +197,7 @@ class Transport:
                 fault.remedy = "resend"
             raise fault
         try:
-            reply = read_completion(response.body)
+            reply = read_completion(response.body, answers=self._answers)
         except ProviderError as fault:
             fault.retry_after = fault.retry_after or seconds_to_wait(response.headers)
             if isinstance(response.body, dict) and not response.body.get("error") and fault.remedy == "retry":

@@ -229,7 +229,8 @@ class Planner:
         if new.kind == "bot" and new.model not in bots_of(game):
             raise unknown(f"{game.name} bot", new.model, bots_of(game))
         old = self.plan.players.setdefault(new.name, player)
-        if (old.identity, old.options, old.agent) != (new, player.options, player.agent):
+        old_code, new_code = (each.agent and each.agent.function for each in (old, player))
+        if (old.identity, old.options, old_code) != (new, player.options, new_code):
             how = differences(old.identity.facts, new.facts) or "their options or their code differ"
             raise UsageError(f"two players are named {new.name!r} ({how}); give one another with name=")
         return new.name

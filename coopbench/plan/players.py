@@ -41,21 +41,18 @@ class PlannedPlayer:
     system: str | None = None
     given_identity: PlayerIdentity | None = None
     """What its options make it, where a folder holds it as `identity`."""
-
-    @property
-    def is_agent(self) -> bool:
-        """Whether it is the user's own function or class."""
-        return isinstance(self.connection, AgentPlayer)
-
-    @property
-    def agent(self) -> Callable[..., Any] | None:
-        """That function or class."""
-        return self.connection.agent if isinstance(self.connection, AgentPlayer) else None
+    agent: AgentPlayer | None = None
+    """The user's own function or class. It is the `connection` too, unless it calls a model, which then is that."""
 
     @property
     def is_unversioned(self) -> bool:
         """Whether it is an agent for which the user has not said when it changes."""
-        return isinstance(self.connection, AgentPlayer) and not self.connection.has_version
+        return self.agent is not None and not self.agent.has_version
+
+    @property
+    def makes_calls(self) -> bool:
+        """Whether the run itself calls a model or a person for it."""
+        return self.connection is not None and self.connection is not self.agent
 
     @property
     def prices(self) -> Prices | None:
@@ -85,6 +82,8 @@ class _Named:
     model: str
     served: str
     values: Mapping[str, Any]
+    agent: AgentPlayer | None = None
+    """For an agent that calls a model. `model` is then the agent's, and the rest is the model's."""
 
 
 class Connector:
@@ -167,7 +166,7 @@ class Connector:
     def _named(self, spec: str) -> _Named:
         if spec in self._agents:
             agent = self._agents[spec]
-            return _Named(_agent_backend(agent.function), f"{PYTHON}/{own_name(agent.function)}", "", agent.options)
+            return self._agent(agent.function, f"{PYTHON}/{own_name(agent.function)}", agent.options)
         model, values = _parsed(spec)
         prefix, _, rest = model.partition("/")
         if model in (PANEL, SELF, EACH_OTHER):
@@ -175,12 +174,22 @@ class Connector:
         if prefix != PYTHON and re.search(r"\.py:\w+$", model):
             raise UsageError(f"write an agent as {PYTHON}/{model}")
         if prefix == PYTHON and PYTHON not in self.registry.backends:
-            backend, name = _agent_backend(self._files.load(rest)), rest
-        else:
-            backend, name = serving(self.registry.backends, model, also=["bot", PYTHON])
+            return self._agent(self._files.load(rest), model, values)
+        backend, name = serving(self.registry.backends, model, also=["bot", PYTHON])
         if backend.kind == "model" and not rest:
             raise UsageError(f"name the model too, as in {prefix}/MODEL")
         return _Named(backend, model, name, values)
+
+    def _agent(self, function: Callable[..., Any], model: str, values: Mapping[str, Any]) -> _Named:
+        if "model" not in values:
+            return _Named(_agent_backend(function), model, "", values)
+        own = validated(AgentOptions, {key: values.get(key) for key in ("model", "version")}, f"{model} option")
+        called = None if _is_bot(own.model or "") else self._named(own.model or "")
+        if called is None or called.backend.kind != "model" or called.model.startswith(f"{PYTHON}/"):
+            raise UsageError(f"{model}: model= names a language model, and {own.model} is none")
+        others = {key: value for key, value in values.items() if key not in own.model_fields_set}
+        agent = AgentPlayer(function, own.model_copy(update={"model": called.model}))
+        return replace(called, model=model, values={**called.values, **others}, agent=agent)
 
 
 def _defaults_for(named: _Named, defaults: Mapping[str, Any]) -> dict[str, Any]:
@@ -215,17 +224,21 @@ def _connect(named: _Named, variant: Variant, folder: Path) -> PlannedPlayer:
     labels = dict(variant.labels)
     if system and options.name is None:
         labels.setdefault(SYSTEM, system.label)
-    name = "+".join([model if options.name is None else options.name, *filter(None, labels.values())])
+    default_name = f"{model}+{named.agent.model}" if named.agent else model
+    name = "+".join([default_name if options.name is None else options.name, *filter(None, labels.values())])
     text = system.text if system and system.text else None
     facts = without_transport(options.model_dump(mode="json", exclude=set(options.operational), exclude_defaults=True))
+    if named.agent:
+        facts["calls"] = connection.revision or named.agent.model
     identity = PlayerIdentity(
         name=checked_name(name),
         kind=backend.kind,
         model=model,
-        revision=connection.revision,
+        revision=(named.agent or connection).revision,
         options=facts if text is None else facts | {SYSTEM: system_hash(text)},
     )
-    return PlannedPlayer(identity, options, backend, connect, connection, text)
+    agent = connection if isinstance(connection, AgentPlayer) else named.agent
+    return PlannedPlayer(identity, options, backend, connect, connection, text, agent=agent)
 
 
 def _agent_backend(agent: Callable[..., Any]) -> Backend:

@@ -17,7 +17,7 @@ from ..engine.partners import bot_in
 from ..engine.story import AnyReply
 from ..errors import UsageError, unknown
 from ..format.identity import SELF, PlayerIdentity, Split
-from ..models.agents import AgentPlayer, reply_at_once
+from ..models.agents import reply_at_once
 from ..registry import Registry
 from .order import order_of
 from .plan import Job, Plan
@@ -96,7 +96,7 @@ class Deck:
 
 def _require_no_calls(plan: Plan) -> None:
     for name, player in plan.players.items():
-        if player.connection and not player.is_agent:
+        if player.makes_calls:
             raise UsageError(
                 f"deal makes no calls, so {name} cannot be a partner; use bots or functions, play its seats too, or "
                 "play through `coopbench openenv`"
@@ -186,11 +186,11 @@ class Dealt(Episode):
     def _partners_reply(self, request: Request) -> str | Reply:
         seat, job = request.seat, self._job
         planned = self._deck.plan.players[self.players[seat]]
-        if not isinstance(planned.connection, AgentPlayer):
+        if planned.agent is None:
             return bot_reply(bot_in(job.dealer, job.index, job.team, seat), request)
-        if planned.connection.has_memory and seat not in self._agents:
-            self._agents[seat] = planned.connection.agent()
-        return reply_at_once(self._agents.get(seat, planned.connection.agent), planned.as_sent(request))
+        if planned.agent.has_memory and seat not in self._agents:
+            self._agents[seat] = planned.agent.function()
+        return reply_at_once(self._agents.get(seat, planned.agent.function), planned.as_sent(request))
 
 
 def _remembered(

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from ..contracts.player import Message
 from ..engine.episode import assistant
@@ -50,7 +51,7 @@ def chats_of(record: Record, seat: int, system: str | None = None) -> Iterator[s
     if record.terms.control:
         about["control"] = record.terms.control
     for messages in _conversations(record, seat):
-        if system:
+        if system and not any(move.calls for move in record.moves if move.seat == seat):  # which have it already
             messages.insert(0, {"role": "system", "content": system})
         yield json.dumps({"messages": messages, "score": record.score, "player": record.players[seat], **about}) + "\n"
 
@@ -94,13 +95,16 @@ def _of_a_move(record: Record, move: Move) -> list[object]:
     return [record.id, record.game, record.terms.control, player, partner, role, move.seat, move.turn, read, move.mark]
 
 
-def _conversations(record: Record, seat: int) -> list[list[Message]]:
+def _conversations(record: Record, seat: int) -> list[list[Any]]:
+    """For an agent that calls a model, each call is one."""
+    own = [move for move in record.moves if move.seat == seat]
+    if calls := [call for move in own for call in move.calls]:
+        return [[*call.messages, assistant(call.reply)] for call in calls]
     conversations: list[list[Message]] = []
-    for move in record.moves:
-        if move.seat == seat:
-            if move.afresh or not conversations:
-                conversations.append([])
-            conversations[-1] += [{"role": "user", "content": move.prompt}, assistant(move.reply)]
+    for move in own:
+        if move.afresh or not conversations:
+            conversations.append([])
+        conversations[-1] += [{"role": "user", "content": move.prompt}, assistant(move.reply)]
     return conversations
 
 

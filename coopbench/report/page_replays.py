@@ -11,7 +11,7 @@ from ..engine.replay import with_words
 from ..format.record import Move, Record
 from ..scoring.tally import Tally, TeamTally
 from ..text import printable
-from .transcripts import notes_of, what_happened
+from .transcripts import calls_of, notes_of, what_happened
 
 MOST_EPISODES = 1_000
 """Of one game."""
@@ -102,7 +102,8 @@ class Episodes:
         limit = min(LONGEST_TEXT, self._longest * _weight(move))
         told = _shortened(what_happened(move), LONGEST_TEXT), move.mark, move.lost or move.forfeit
         texts = (_shortened(text, limit) for text in _texts(move))
-        return [move.seat, move.turn or number, *told, self._lines(move.prompt), *texts, printable(move.problem or "")]
+        prompts = self._lines(move.prompt), self._lines(_shortened(calls_of(move), LONGEST_TEXT))
+        return [move.seat, move.turn or number, *told, *prompts, *texts, printable(move.problem or "")]
 
     def _table(self, screen: Screen) -> list[object]:
         """Likewise. The buttons of a seat's own screen say nothing of the table."""

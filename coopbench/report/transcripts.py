@@ -93,7 +93,10 @@ def _events(events: Sequence[Event], roles: Sequence[str], players: Sequence[str
             continue
         turn = f"Turn {event.turn}: " if event.turn else ""
         yield f"\n{turn}{seat_name(event.seat)}, {roles[event.seat]} ({players[event.seat]})"
-        for label, text in ("saw", event.prompt), ("thought", event.reasoning), ("noted", notes_of(event)):
+        prompts = (
+            {"was given": event.prompt, "called its model": calls_of(event)} if event.calls else {"saw": event.prompt}
+        )
+        for label, text in (prompts | {"thought": event.reasoning, "noted": notes_of(event)}).items():
             if text:
                 yield f"  {label}:\n{_quoted(text)}"
         yield f"  said{remark(event)}:\n{_quoted(event.reply)}"
@@ -117,6 +120,18 @@ def notes_of(move: Move) -> str:
     if move.notes is None or isinstance(move.notes, str):
         return move.notes or ""
     return json.dumps(move.notes, ensure_ascii=False, indent=1)
+
+
+def calls_of(move: Move) -> str:
+    """All that an agent sent to its model for a move, and what came back."""
+    lines, sent = [], None
+    for number, call in enumerate(move.calls, 1):
+        messages = [f"[{each['role']}] {each['content']}" for each in call.messages]
+        lines += [f"Call {number}, with the same messages"] if messages == sent else [f"Call {number}", *messages]
+        lines += [f"[its reasoning] {call.reasoning}"] if call.reasoning else []
+        lines.append(f"[its reply{', cut off' * call.cut_off}] {call.reply}")
+        sent = messages
+    return "\n".join(lines)
 
 
 def remark(move: Move) -> str:

@@ -3,31 +3,31 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
 from ..api_keys import redacted, redactor, safe_message
-from ..contracts.player import Player, Reply, Request
+from ..contracts.player import Message, Player, Reply, Request
 from ..errors import log
 from ..format.journal import CutReply, Said, Wasted
 from ..format.manifest import StoredPlayer
-from ..format.record import Record, Usage, was_billed
-from ..frozen import digest
+from ..format.record import AgentCall, Record, Usage, was_billed
+from ..frozen import digest, seed_of
 from ..models import faults, token_limits
-from ..models.agents import AgentPlayer
 from ..models.budget import Budget
 from ..models.completions import NoEnding
 from ..models.faults import ProviderError
 from ..models.prices import Meter
-from ..models.retries import Channel
+from ..models.retries import Channel, PlayerFault
 from ..models.timeouts import Patience
 from ..models.token_limits import CapTooLow
 from ..plan.players import PlannedPlayer
 from ..store.writer import Writer
 from ..text import printable
+from . import scaffolds
 
 T = TypeVar("T")
 FEWEST_REPLIES = 10
@@ -68,8 +68,9 @@ class PlayerCalls:
         self._in_flight = in_flight if self.is_model else nullcontext()
         self._temperature, self._limit = player.temperature, player.options.chosen_limit()
         self._meter = Meter(player.options, self._model, writer.before.costs.lengths[self.name])
-        self._prompt_counts = token_limits.PromptCounts() if self._model.may_truncate else None
-        self._agent = connection if isinstance(connection, AgentPlayer) else None
+        # An agent's messages need not grow from call to call, so their counts show nothing.
+        self._prompt_counts = token_limits.PromptCounts() if self._model.may_truncate and not player.agent else None
+        self._agent, self._makes_calls = player.agent, player.makes_calls
         self._without_ending: Counter[tuple[str, int, int]] = Counter()
         self._never_names_endings = False
         self._redact = redactor(spare_words=True)
@@ -89,43 +90,35 @@ class PlayerCalls:
     async def reply(self, request: Request) -> Said:
         """The player's reply with its usage, after any retries. Raises `PlayerFault` if there is to be none."""
         request = self._with_system(request)
-        paid_for = self._writer.reclaim(request, self._limit) if self._limit else None
-        if paid_for:
-            return paid_for
-        if not self.is_limited:
-            return await self.channel.call(partial(self._attempt, request, None))
-        least_cap = 0.0
-        while True:
-            await self._budget.turn_of(request.episode)
-            try:
-                said = await self.channel.call(partial(self._attempt, request, least_cap))
-            except CapTooLow as again:
-                least_cap = again.least
-            else:
-                self._budget.note_move(request.episode)
-                return said
+        said = await (self._scaffolded(request) if self._agent and self._makes_calls else self._ask(request))
+        if self.is_limited:
+            self._budget.note_move(request.episode)
+        return said
 
     async def remind(self, request: Request, said: Said) -> bool:
         """Hear of a move that was made before a stop. False if an agent with memory would now make another."""
+        request, agent = self._with_system(request), self._agent
         if self._prompt_counts and said.usage:
-            self._prompt_counts.was_shortened(self._with_system(request), said.usage.input_tokens)
-        agent = self._agent
+            self._prompt_counts.was_shortened(request, said.usage.input_tokens)
         if not (agent and agent.has_memory):
             return True
         if agent.can_remember:
-            reply = Reply(**said.model_dump())
-            remember = partial(agent.remember, self._as_named(self._with_system(request)), reply)
+            remember = partial(agent.remember, self._as_named(request), Reply(**said.model_dump(exclude={"calls"})))
             await self.channel.call(lambda: self._in_time(remember))
             return True
-        again = await self.reply(request)
+        again = await (self._scaffolded(request, said.calls) if self._makes_calls else self._ask(request))
         self._waste(request, "asked again, to restore its memory", again.usage)
+        self._writer.note_settled(request.episode, request.seat)
         return again.text == said.text
 
     def note_status(self, status: str, text: str) -> None:
         """Hear what the game made of a reply, and warn early of a player that is set up wrongly."""
-        self._replies[faults.reply_kind(status, text)] += 1
+        kind = faults.reply_kind(status, text)
+        self._replies[kind] += 1
         if status == "cut_off" and self._limit:
             self.warn_once("cut off", "a reply was cut off by the token limit; raise its max_tokens")
+        if kind == "json":
+            self.warn_once(kind, f"a reply was JSON, and no move; {faults.FOR_JSON}")
         is_telling = status != "ok" and self._replies.total() >= FEWEST_REPLIES
         ailment = faults.ailment(self._replies) if is_telling else None
         if ailment:
@@ -138,7 +131,7 @@ class PlayerCalls:
         if self.is_model and record.terms.is_private:
             record = record.model_copy(update={"id": alias})
         try:
-            self.connection.finished(record, record.result or "")
+            (self._agent or self.connection).finished(record, record.result or "")
         except Exception as error:  # a plugin's fault must not cancel the other calls in flight
             self.warn_once("finished", f"its back end's finished() raised {safe_message(repr(error))}")
 
@@ -158,6 +151,50 @@ class PlayerCalls:
     @property
     def _stored(self) -> StoredPlayer:
         return self._writer.manifest.players[self.name]
+
+    async def _ask(self, request: Request) -> Said:
+        paid_for = self._writer.reclaim(request, self._limit) if self._limit else None
+        if paid_for:
+            return paid_for
+        if not self.is_limited:
+            return await self.channel.call(partial(self._attempt, request, None))
+        least_cap = 0.0
+        while True:
+            await self._budget.turn_of(request.episode)
+            try:
+                return await self.channel.call(partial(self._attempt, request, least_cap))
+            except CapTooLow as again:
+                least_cap = again.least
+
+    async def _scaffolded(self, request: Request, before: Sequence[AgentCall] = ()) -> Said:
+        """An agent's move, with its calls. Any that it made `before` a stop, and makes again, is not paid for twice."""
+        calls: list[AgentCall] = []
+        used: list[Usage] = []
+
+        async def ask(messages: list[Message]) -> Reply:
+            number, sent = len(calls), tuple(redacted(messages, self._redact))
+            if number < len(before) and before[number].messages == sent:
+                calls.append(before[number])
+                return scaffolds.as_reply(calls[-1])
+            # The first has the move's own seed, so that a reworded prompt is paired with the original.
+            seed = seed_of(request.seed, number) if number else request.seed
+            said = await self._ask(replace(request, messages=messages, seed=seed, parse=str, reasoning=()))
+            calls.append(AgentCall(messages=sent, reply=said.text, reasoning=said.reasoning, cut_off=said.cut_off))
+            used.append(said.usage or Usage())
+            self._writer.note_spent(request.episode, request.seat, self.name, scaffolds.most_spent(used))
+            return scaffolds.as_reply(calls[-1])
+
+        assert self._agent is not None
+        try:
+            named, timeout = self._as_named(request), self._options.timeout
+            reply = await scaffolds.with_calls(self._agent.reply, named, ask, self._budget, timeout)
+        except BaseException as error:
+            self._waste(request, f"its move was not finished: {error}", scaffolds.summed(used))
+            self._writer.note_settled(request.episode, request.seat)
+            if isinstance(error, ProviderError) and not isinstance(error, PlayerFault):
+                raise PlayerFault(self.name, f"{self.name}: {error}", error) from None
+            raise
+        return self._recorded(reply, scaffolds.summed(used)).model_copy(update={"calls": tuple(calls)})
 
     async def _attempt(self, request: Request, least_cap: float | None) -> Said:
         """`least_cap` is None for a call that counts against no limit."""
@@ -290,7 +327,7 @@ class PlayerCalls:
         if self._prompt_counts and self._prompt_counts.was_shortened(request, usage.input_tokens):
             raise ServersLimit(f"the server shortened a prompt to {usage.input_tokens:,} tokens; enlarge its context")
         # An agent's limits are all its author's own.
-        if not said.cut_off or token_limits.is_at_chosen_limit(said, self._options) or self._agent:
+        if not said.cut_off or token_limits.is_at_chosen_limit(said, self._options) or not self._makes_calls:
             return said
         if token_limits.is_at_own_maximum(said, self._model):
             # Sent back as the seat's own words, so long a text would leave no room for its next try.

@@ -55,7 +55,7 @@ def _require_same_players(manifest: Manifest, plan: Plan) -> None:
     for name, player in plan.players.items():
         held = manifest.players[name].identity if name in manifest.players else player.identity
         if held.id != player.identity.id:
-            is_edited = player.is_agent and held.options == player.identity.options
+            is_edited = player.agent and held.options == player.identity.options
             how = (
                 "its source file or its version has changed"
                 if is_edited
@@ -151,7 +151,7 @@ def checked_origins(plan: Plan, manifest: Manifest) -> dict[str, Origin]:
             )
         if old.weights and new.weights and old.weights != new.weights:
             log.warning("%s has other weights than when it played in this folder; both count as one player", name)
-        if name in manifest.players and new.weights and not old.weights and not models[name].is_agent:
+        if name in manifest.players and new.weights and not old.weights and not models[name].agent:
             log.warning("%s: the folder does not say which weights played, so today's are taken to be those", name)
         if old.address and old.address != new.address:
             log.warning(

@@ -42,7 +42,7 @@ def destination_of_run(plan: Plan, out: Location | None) -> Path:
             for name in agents:
                 log.warning("%s goes on where it stopped, since its source file is unchanged", name)
             return path
-        models = (name for name, player in plan.players.items() if player.connection and not player.is_agent)
+        models = (name for name, player in plan.players.items() if player.makes_calls and not player.agent)
         if out is not None or not held.players.keys().isdisjoint(models):  # whose episodes would be paid for again
             raise UsageError(
                 f"{path} holds another {stale[0]}, or episodes that it finished earlier, and nothing can tell whether "

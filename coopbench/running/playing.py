@@ -34,7 +34,7 @@ class TeamProgress:
     planned: int
     finished: int
     most_calls: int | None
-    """The most model calls that its unfinished episodes can take; None if the game does not say."""
+    """The most model calls that its unfinished episodes can take; None if the game, or an agent, does not say."""
     estimate: Estimate | None = None
     """In a dry run, what they are likely to use; None if no bot can stand in for the models."""
     estimates: dict[str, Estimate | None] = field(default_factory=dict)
@@ -99,7 +99,7 @@ def _most_calls(plan: Plan, team: Team, episodes: int) -> int | None:
     seats = [seat for seat, player in enumerate(players) if player.connection and player.identity.kind != "human"]
     if not seats or not episodes:
         return 0
-    if dealer.game.max_moves is None:
+    if dealer.game.max_moves is None or any(player.agent and player.makes_calls for player in players):
         return None
     return episodes * sum(dealer.most_moves(seat) or 0 for seat in seats) * (1 + dealer.settings.retries)
 

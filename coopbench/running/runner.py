@@ -18,6 +18,7 @@ from ..engine.replay import OutOfStep, replay
 from ..errors import UsageError, log
 from ..format.journal import REMEDY, Cause, LookedUp, Replied, Said, Stopped
 from ..format.record import Record
+from ..models.agents import AgentError
 from ..models.budget import Budget
 from ..models.faults import ProviderError
 from ..models.retries import Channel, PlayerFault
@@ -242,10 +243,11 @@ class Runner:
             self._writer.drop(job.id, [player.name for player in job.team], "its prompts may have been shortened")
 
     def _cause(self, error: PlayerFault) -> Cause:
-        """A server's limit is no refusal, since the user can raise it."""
+        """A server's limit is no refusal, since the user can raise it; nor is a fault in the user's own agent."""
         if error.fault is None:
             return "budget" if self.budget.is_spent else "outage"
-        is_refusal = error.fault.remedy in ("stop_episode", "refused") and not isinstance(error.fault, ServersLimit)
+        is_users = isinstance(error.fault, ServersLimit | AgentError)
+        is_refusal = error.fault.remedy in ("stop_episode", "refused") and not is_users
         return "refusal" if is_refusal and error.name in self.model_channels() else "episode"
 
     def _leave(self, job: Job, reason: str, player: str | None = None, cause: Cause = "episode") -> str:

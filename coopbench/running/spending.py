@@ -109,4 +109,4 @@ class Spending:
 def _is_paid(player: PlannedPlayer) -> bool:
     if player.prices:
         return not player.prices.is_free
-    return player.connection is not None and player.connection.reports_cost and not player.is_agent
+    return player.connection is not None and player.connection.reports_cost and player.makes_calls

@@ -143,7 +143,7 @@ class Effort(Summable):
             "cached_tokens": self._part("cached_tokens"),
             "models": tuple(sorted(self.models)),
             "cost": self.cost,
-            "unreadable_rate": _ratio(self.statuses["unreadable"] + self.statuses["empty"], replies),
+            "unreadable_rate": _ratio(replies - self.statuses["ok"] - self.statuses["cut_off"], replies),
             "cut_off_rate": _ratio(self.statuses["cut_off"], replies),
             "latency": _ratio(self.amounts["seconds"], self.reported["seconds"]),
         }

@@ -61,7 +61,8 @@ class Costs:
             place = min(self._given_up[sent.player], len(bills) // 100)
             presumed = min(presumed, nlargest(place + 1, bills)[-1] or presumed)
         self._given_up[sent.player] += 1
-        wasted = Wasted(episode=sent.episode, player=sent.player, reason=GIVEN_UP, usage=Usage(presumed=presumed))
+        usage = Usage(presumed=presumed + sent.spent)
+        wasted = Wasted(episode=sent.episode, player=sent.player, reason=GIVEN_UP, usage=usage)
         self.add(sent.player, wasted.usage, is_our_loss=True)
         return wasted
 

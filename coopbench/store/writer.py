@@ -100,6 +100,8 @@ class Writer:
         """By protocol, those that its records store."""
         self._out: dict[tuple[str, int], str | None] = {}
         """By episode and seat, each call in flight; and its player, if it is in sent.jsonl."""
+        self._spent: dict[tuple[str, int], float] = {}
+        """Likewise, what an agent's calls have cost for the move that it is making."""
 
     @property
     def unsaved(self) -> int:
@@ -158,7 +160,7 @@ class Writer:
         self._append(self.folder.journal_path, entry)
         self._live.setdefault(entry.episode, []).append(entry)
         if entry.kind == "reply":
-            self.note_ended(entry.episode, entry.seat)
+            self.note_settled(entry.episode, entry.seat)
 
     def finish(self, record: Record) -> None:
         """Write a record down, after which its journal entries may go."""
@@ -184,16 +186,29 @@ class Writer:
 
     def note_sent(self, episode: str, seat: int, player: str, most: float) -> None:
         """A call sets out, and may cost `most`. Its reply's journal entry ends it, and so does `note_ended`."""
-        has_a_price = 0 < most < math.inf
-        if has_a_price:
-            self._append(self.folder.sent_path, Sent(episode=episode, seat=seat, player=player, most=most))
-        self._out[episode, seat] = player if has_a_price else None
+        most, spent = most if most < math.inf else 0, self._spent.get((episode, seat), 0)
+        if most or spent:
+            self._append(self.folder.sent_path, Sent(episode=episode, seat=seat, player=player, most=most, spent=spent))
+        self._out[episode, seat] = player if most or spent else None
+
+    def note_spent(self, episode: str, seat: int, player: str, spent: float) -> None:
+        """An agent's call has ended, and its move has cost so much. That stays written down until `note_settled`."""
+        self._spent[episode, seat] = spent
+        if spent:
+            self.note_sent(episode, seat, player, 0)
 
     def note_ended(self, episode: str, seat: int) -> None:
         """The seat has no call out any more."""
         player = self._out.pop((episode, seat), None)
-        if player:
+        if player and self._spent.get((episode, seat)):
+            self.note_sent(episode, seat, player, 0)
+        elif player:
             self._append(self.folder.sent_path, Sent(episode=episode, seat=seat, player=player, most=None))
+
+    def note_settled(self, episode: str, seat: int) -> None:
+        """All that the seat's move has cost is in the journal, or in the waste."""
+        self._spent.pop((episode, seat), None)
+        self.note_ended(episode, seat)
 
     def reclaim(self, request: Request, limit: int) -> Said | None:
         """Take back from the waste a reply to this request that a server cut at the limit which is now the user's."""

@@ -102,7 +102,7 @@ class HostedPlayer(Player):
         arguments = self._arguments_for(request)
         written = await _translated(partial(self._translator.request, arguments))
         if not isinstance(written, httpx.Request):
-            return self._learning_from(read_completion(written))
+            return self._learning_from(read_completion(written, answers=self._options.answers))
         body = json.loads(written.content)
         self._require_as_asked(arguments, body)
         if self._marks_for_cache and written.url.path.endswith("/chat/completions"):
@@ -112,7 +112,8 @@ class HostedPlayer(Player):
         url = URL(str(written.url), encoded=True)
         response = await self._transport.post(request, url, written.content if is_signed else body, headers)
         if response.status == 200 and not url.path.endswith(_READ_BY_US):
-            return self._learning_from(read_completion(await self._as_completion(arguments, response.text)))
+            completion = await self._as_completion(arguments, response.text)
+            return self._learning_from(read_completion(completion, answers=self._options.answers))
         try:
             return self._learning_from(self._transport.read(request, response))
         except ProviderError as fault:
@@ -129,7 +130,9 @@ class HostedPlayer(Player):
 
     def _fixed_arguments(self) -> Json:
         options = self._options
-        arguments: Json = {"model": self._model, "max_retries": 0, **options.sampling()}
+        arguments: Json = {"model": self._model, "max_retries": 0, **options.sampling(), **options.answer_form()}
+        if self._is_claude and (options.reasoning_effort or "thinking" in options.extra):
+            arguments.pop("tool_choice", None)  # it refuses to be made to call a tool while it thinks
         if options.base_url:
             arguments["api_base"] = options.base_url
         if self._provider == "openrouter":

@@ -17,7 +17,7 @@ class LocalPlayer(Player):
         self._model, self._options = model, options
         self._url, self._transport = URL(f"{options.base_url}/chat/completions"), Transport(model, options)
         extra = {name: value for name, value in options.extra.items() if not name.startswith("stream")}
-        self._body = {"model": model, **options.sampling(), **extra}
+        self._body = {"model": model, **options.sampling(), **options.answer_form(), **extra}
         self._takes_seed = True
         # A gateway's token counts jump about as it changes provider, which would look like truncation.
         self.reports_cost = self._url.host == "openrouter.ai"

@@ -38,6 +38,10 @@ class OllamaPlayer(Player):
         self._body: dict[str, Any] = {"model": model, "stream": False, "truncate": False, "shift": False}
         if options.reasoning_effort:
             self._body["think"] = options.reasoning_effort != "none" and options.reasoning_effort
+        if options.answers == "json":
+            self._body["format"] = options.answer_form()["response_format"]["json_schema"]["schema"]
+        if options.answers == "tool":
+            self._body["tools"] = options.answer_form()["tools"]
         self._body |= {name: value for name, value in options.extra.items() if name in _REQUEST_FIELDS}
         sampling = {"num_predict": options.max_tokens, "top_p": options.top_p}
         self._sampling: dict[str, Any] = {name: value for name, value in sampling.items() if value is not None}

@@ -1,7 +1,7 @@
 // One episode, a turn at a time: the table, what each seat did and thought, and the marked turns.
 const CONTROLS = { told: "told its partner’s habits", watched: "after a game of this partner’s", decoy: "after a game of another partner’s" };
 const inWords = (ending) => ending.replaceAll("_", " ");
-const named = ([seat, turn, line, mark, lost, prompt, reasoning, notes, reply, problem]) => ({ seat, turn, line, mark, lost, prompt, reasoning, notes, reply, problem });
+const named = ([seat, turn, line, mark, lost, prompt, calls, reasoning, notes, reply, problem]) => ({ seat, turn, line, mark, lost, prompt, calls, reasoning, notes, reply, problem });
 const endingOf = (episode) => inWords(episode.ending) + (episode.score === 0 && episode.ending !== "forfeit" && episode.moves.some((move) => move.lost) ? " (lost)" : "");
 const seatName = (seat) => `P${seat + 1}`;
 const folded = (title, text, open = false) => text && el("details", { open }, el("summary", {}, title), el("p", { tabIndex: 0 }, text));
@@ -27,6 +27,7 @@ const inShort = (move) => el("p", {}, seatTag(move.seat), ` ${move.line}. `, mar
 
 function moveNode(episode, move) {
   const role = unique(episode.roles).length > 1 ? `, as ${episode.roles[move.seat]}` : "";
+  const calls = spelt(episode, move.calls);
   return el(
     "div",
     { className: `move${move.lost ? " lost" : ""}` },
@@ -37,7 +38,8 @@ function moveNode(episode, move) {
     folded("Its reply", move.reply, !move.reasoning),
     folded("Its notes", move.notes),
     folded("Why it was refused", move.problem),
-    folded("What it saw", spelt(episode, move.prompt)),
+    folded("What it sent to its model", calls),
+    folded(calls ? "What the game gave it" : "What it saw", spelt(episode, move.prompt)),
   );
 }
 
