@@ -12,6 +12,7 @@ from ..commands.export import ExportFormat
 from ..commands.leaderboard import Format
 from ..commands.serve import PATIENCE
 from ..format.identity import Split
+from ..report.exports import write_every_eval_ever
 from ..report.plots import FigureFormat
 from ..report.wording import WIDTH
 from ..running.spending import CONCURRENCY
@@ -221,13 +222,18 @@ def import_episodes(format: str, path: Path, out: Path) -> None:
     "--format",
     type=click.Choice(get_args(ExportFormat)),
     required=True,
-    help="A row an episode, a row a reply, a line a seat, or a row for each person of a study.",
+    help="A row an episode, a row a reply, a line a seat, a row a study's participant, or files for Every Eval Ever.",
 )
 @output
 @private
 def export(folders: tuple[Path, ...], output: Path | None, **arguments: Any) -> None:
-    """Write episodes for statistics or fine-tuning, or a study's people."""
-    deliver(coopbench.export(*folders, **arguments), output)
+    """Write episodes for statistics or fine-tuning, a study's people, or results for Every Eval Ever."""
+    lines = coopbench.export(*folders, **arguments)
+    if arguments["format"] == "eee" and output:  # a folder
+        for path in write_every_eval_ever(lines, output):
+            tell(f"Wrote {path}.")
+    else:
+        deliver(lines, output)
 
 
 @main.command()

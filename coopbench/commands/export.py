@@ -9,15 +9,16 @@ from ..errors import UsageError, log, unknown
 from ..files import Location, csv_line
 from ..format.record import Record, is_spoilt_for_people
 from ..registry import Registry
-from ..report.exports import chats, episodes_csv, moves_csv
+from ..report.exports import chats, episodes_csv, every_eval_ever, moves_csv
 from ..scoring.metrics import Measurer
 from ..serving.study.pages import COLUMNS, participant_rows
 from ..serving.study.private import Private
 from ..serving.study.roll import Roll
 from ..store.folder import Folder
 from ..store.writer import is_locked
+from .leaderboard import public_leaderboard
 
-ExportFormat = Literal["csv", "moves", "chat", "participants"]
+ExportFormat = Literal["csv", "moves", "chat", "participants", "eee"]
 
 
 def load(*folders: Location) -> Iterator[Record]:
@@ -34,13 +35,16 @@ def export(
     """The lines of a file: a CSV row an episode for csv, and a row a reply for moves.
 
     For chat, a JSON object for each seat's conversation. For participants, a CSV row for each person of a study.
-    It has the workers' ids if the `private` file is there.
+    It has the workers' ids if the `private` file is there. For eee, a JSON object for each model, as Every Eval Ever
+    takes it.
     """
     if format not in get_args(ExportFormat):
         raise unknown("format", format, get_args(ExportFormat))
     if format == "participants":
         rows = [row for folder in folders for row in _participants(Folder(folder), private)]
         return map(csv_line, [COLUMNS, *(map(row.get, COLUMNS) for row in rows)])
+    if format == "eee":
+        return every_eval_ever(public_leaderboard(folders, registry or Registry()))
     records = _distinct(load(*folders))
     manifests = [Folder(folder).manifest() for folder in folders]
     if format == "chat":

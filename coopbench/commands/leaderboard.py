@@ -36,6 +36,11 @@ def leaderboard(
     return _results(Tally(folders, registry, game), analyses, embedder, registry)
 
 
+def public_leaderboard(folders: Sequence[Location], registry: Registry) -> Leaderboard:
+    """The same with no path, address or private seed in it."""
+    return _results(Tally(folders, registry, public=True, marks=False), False, None, registry)
+
+
 def render(
     *folders: Location,
     format: Format = "table",

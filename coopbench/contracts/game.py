@@ -144,6 +144,8 @@ class Game:
     """The figures on its boards, and its part of the report. They also get the records of its older versions."""
     category: str = OTHER
     """What sort of game it is, such as "adapting" or "word". Overall has a part for each category."""
+    out_of: int = 1
+    """The points that a score of 1 stands for, where the game has usual ones. Tables across settings give those."""
     has_adaptation: bool = False
     """Whether nothing but adapting beats `bot/routine`. Then boards place each player between it and `bot/adaptive`."""
     episodes: int = 20

@@ -213,6 +213,7 @@ class About(Stored):
 
     summary: str
     category: str = OTHER
+    out_of: int = Field(default=1, description="The points that a score of 1 stands for.")
     has_adaptation: bool = Field(default=False, description="Whether nothing but adapting beats its baseline.")
     metrics: dict[str, str] = Field(description="The summary of each of the game's own metrics, by name.")
     kinds: dict[str, str] = Field(default={}, description="How each kind of drawn partner plays, by its name.")

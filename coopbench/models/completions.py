@@ -233,7 +233,7 @@ def _usage(data: Json) -> Usage:
     used = data.get("usage") or {}
     model = _name(data.get("model"))
     tier = " ".join(filter(None, (_name(data.get(field) or used.get(field)) for field in _PRICED_BY))) or None
-    cost = _amount(used.get("cost"))
+    cost = _dollars(used.get("cost"))
     if cost is not None and used.get("is_byok"):  # the model's own provider bills that part
         cost += _amount((used.get("cost_details") or {}).get("upstream_inference_cost")) or 0
     given, written = _count(used.get("prompt_tokens")), _count(used.get("completion_tokens"))
@@ -261,6 +261,14 @@ def _usage(data: Json) -> Usage:
 
 def _name(value: object) -> str | None:
     return value if isinstance(value, str) and value else None
+
+
+def _dollars(cost: object) -> float | None:
+    """Kaggle's proxy gives it in two parts."""
+    if not isinstance(cost, dict):
+        return _amount(cost)
+    given, written = (_amount(cost.get(f"{side}_tokens_cost_nanodollars")) for side in ("input", "output"))
+    return None if given is None or written is None else (given + written) / 1e9
 
 
 def _amount(value: object) -> float | None:

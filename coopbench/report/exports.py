@@ -1,18 +1,24 @@
 """Standings and episodes as files for other programs."""
 
 import json
-from collections import Counter
+import re
+import time
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from ..contracts.player import Message
 from ..engine.episode import assistant
-from ..errors import log
-from ..files import csv_line
+from ..errors import UsageError, log
+from ..files import csv_line, replace_text
 from ..format.identity import Protocol
 from ..format.record import Move, Record
 from ..plan.estimate import total_if_all_known
-from ..scoring.boards import Leaderboard
+from ..scoring.boards import Board, Interval, Leaderboard, Overall
 from ..scoring.metrics import Measurer
 
 _FIELDS = ("id", "game", "protocol", "index", "ending", "score", "imported")
@@ -27,6 +33,73 @@ def standings_csv(results: Leaderboard) -> str:
     rows = results.rows()
     columns = list(dict.fromkeys(key for row in rows for key in row))
     return csv_line(columns) + "".join(csv_line(map(row.get, columns)) for row in rows)
+
+
+def every_eval_ever(results: Leaderboard) -> Iterator[str]:
+    """A JSON line for each model, in version 0.3 of that project's schema, with its final scores with the panels."""
+    found: defaultdict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
+    tables: list[tuple[str, Board | Overall]] = [
+        (f"overall ({each.suite})", each) for each in results.overall if each.suite
+    ]
+    for board in results.boards:
+        if board.panel and board.terms.split == "test" and not (board.role or board.terms.control):
+            tables.append((f"{board.terms.versioned} ({board.suite or f'configuration {board.protocol}'})", board))
+    for title, table in tables:
+        for player in table.players:
+            if player.kind == "model" and player.rank and not table.partial:
+                found[player.name, player.model].append(_result(title, "score", player.score, player.interval, 1))
+                if player.adaptation_interval and isinstance(table, Board):
+                    adaptation = _result(title, "adaptation", player.adaptation, player.adaptation_interval, None)
+                    found[player.name, player.model].append(adaptation)
+    if not found:
+        raise UsageError("no model has a rank on a finished board with a game's panel, so there is nothing to export")
+    now, unknown = str(int(time.time())), dict.fromkeys(["deployment_type", "model_availability"], "unknown")
+    source = {"source_type": "evaluation_run", "source_organization_name": "unknown", "evaluator_relationship": "other"}
+    for (name, model), own in found.items():
+        document = {
+            "schema_version": "0.3.0",
+            "evaluation_id": f"coopbench/{name}/{now}",
+            "retrieved_timestamp": now,
+            "source_metadata": {"source_name": "coopbench", **source},
+            "eval_library": {"name": "coopbench", "version": version("coopbench")},
+            "model_info": {"name": name, "id": "/".join(model.split("/")[-2:]), "additional_details": unknown},
+            "evaluation_results": own,
+        }
+        yield json.dumps(document) + "\n"
+
+
+def _result(
+    title: str, metric: str, value: float | None, interval: Interval | None, most: int | None
+) -> dict[str, Any]:
+    """A metric with no `most` has no bounds."""
+    lower, upper = interval or (None, None)
+    bounds = {"min_score": 0, "max_score": most} if most else {"min_score": "-Infinity", "max_score": "Infinity"}
+    confidence = {"confidence_interval": {"lower": lower, "upper": upper, "confidence_level": 0.95}}
+    return {
+        "evaluation_name": f"coopbench {title}",
+        "source_data": {"dataset_name": "coopbench", "source_type": "other"},
+        "metric_config": {
+            "metric_id": f"coopbench.{metric}",
+            "lower_is_better": False,
+            "score_type": "continuous",
+            **bounds,
+        },
+        "score_details": {"score": value, "uncertainty": confidence},
+    }
+
+
+def write_every_eval_ever(lines: Iterable[str], out: Path) -> Iterator[Path]:
+    """Write each as a file, where that project keeps it. The same player's file is replaced by a later export."""
+    for line in lines:
+        about = json.loads(line)["model_info"]
+        developer, model = (
+            re.sub(r"[^\w.-]|^\.", "-", part)[:100] for part in f"unknown/{about['id']}".split("/")[-2:]
+        )
+        name = UUID(bytes=sha256(about["name"].encode()).digest()[:16], version=4)
+        path = out / "data" / "coopbench" / developer / model / f"{name}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_text(path, [line])
+        yield path
 
 
 def chats(records: Iterable[Record], systems: Mapping[str, str]) -> Iterator[str]:

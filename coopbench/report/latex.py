@@ -61,6 +61,10 @@ def latex(results: Leaderboard) -> str:
     for board, heading in zip(results.boards, board_headings(results.boards), strict=True):
         title = f"{heading} (version {board.terms.version}, configuration {board.protocol})"
         parts += [_ranks(board, tables.standings(board), title, [board]), *_controls(board, heading)]
+        if board.is_cross_play:
+            matrix = tables.cross_play(board)
+            parts.append(_table(matrix, " ".join([f"{title}.", *_games([board]), matrix.caption, *real_models(board)])))
+    parts += (_table(each, f"{each.title}. {each.caption}") for each in tables.by_setting(results.boards))
     return "\n\n".join(parts) + "\n"
 
 

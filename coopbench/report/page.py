@@ -19,7 +19,7 @@ from . import plots
 from .page_replays import Episodes
 from .page_tables import Grid, board_grids, overall_grids, plain_grid
 from .summaries import answers, completeness, headline, profiles
-from .tables import MARK_MEANINGS, MEANINGS, has_controls, is_filled, meanings
+from .tables import MARK_MEANINGS, MEANINGS, by_setting, has_controls, is_filled, meanings
 from .wording import (
     board_headings,
     kinds_in_words,
@@ -117,6 +117,8 @@ def _summary(game: str, tally: Tally, registry: Registry) -> str:
 
 def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tally: Tally) -> Iterator[Article]:
     explained: dict[str, str] = {}
+    for table in by_setting([board for board in results.boards if board.game == game]):
+        yield Article(table.title, "", "", (), [plain_grid(table.model_copy(update={"title": ""}), {})], (), ())
     for number, board in enumerate(results.boards):
         if board.game == game:
             explained = meanings(board.terms, tally.measurer.summaries[board.protocol])
@@ -140,7 +142,7 @@ def _board_article(board: Board, number: int, heading: str, explained: Mapping[s
         text=partners + protocol_in_words(board.protocol, board.terms),
         notes=[*board.notes, *real_models(board)],
         grids=shown,
-        plots=[plots.profiles(board)],
+        plots=[plots.cross_play(board), plots.gaps(board)] if board.is_cross_play else [plots.profiles(board)],
         folded_grids=[grid for grid in folded if is_filled(grid.table)],
         folded_plots=[plots.against_cost(board, [board]), plots.scores(board)],
     )

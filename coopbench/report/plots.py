@@ -15,7 +15,7 @@ from ..contracts.metrics import Plot
 from ..engine.references import BASELINE
 from ..errors import UsageError, log, require_extra
 from ..scoring.boards import Board, Interval, Overall, Standing
-from .tables import partners_in_order
+from .tables import pair_scores, partners_in_order
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Playwright
@@ -34,18 +34,23 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome", "microsoft-edge")
 
 def scores(table: Board | Overall) -> Plot:
     """Each player's score and interval, the best at the top."""
-    scored = [(player, player.score, player.interval) for player in table.players if player.interval]
+    points = [(player.name, player.score or 0, player.interval) for player in table.players if player.interval]
+    lines, key = _reference_lines(table, "x")
+    figures = _one_each(points, "score", {"xaxis": SCORE_AXIS, **lines})
+    return Plot(title="Scores", caption=f"Higher is better.{key}", figures=figures)
+
+
+def _one_each(points: Sequence[tuple[str, float, Interval]], measure: str, layout: Figure) -> dict[str, Figure]:
+    """A row for each name, with its value and interval."""
     trace = {
         "mode": "markers",
-        "name": "score, with its 95% interval",
-        "y": [player.name for player, _, _ in scored],
-        "x": [score for _, score, _ in scored],
-        "error_x": _errors([(score or 0, interval) for _, score, interval in scored]),
+        "name": f"{measure}, with its 95% interval",
+        "y": [name for name, _, _ in points],
+        "x": [value for _, value, _ in points],
+        "error_x": _errors([(value, interval) for _, value, interval in points]),
     }
-    lines, key = _reference_lines(table, "x")
-    layout = {"xaxis": SCORE_AXIS, "yaxis": {"type": "category", "range": [len(scored) - 0.5, -0.5]}, **lines}
-    figures = {"": {"data": [trace], "layout": layout}} if scored else {}
-    return Plot(title="Scores", caption=f"Higher is better.{key}", figures=figures)
+    down = {"type": "category", "range": [len(points) - 0.5, -0.5]}
+    return {"": {"data": [trace], "layout": layout | {"yaxis": down}}} if points else {}
 
 
 def profiles(board: Board) -> Plot:
@@ -74,6 +79,30 @@ def profiles(board: Board) -> Plot:
         title="Profile across partners",
         caption=f"The score with each partner. {bars}",
         figures={"": figure} if len(board.partners) > 1 and figure["data"] else {},
+    )
+
+
+def cross_play(board: Board) -> Plot:
+    """The matrix of a board whose players are each other's partners."""
+    names = [player.name for player in board.players]
+    matrix = {"type": "heatmap", "x": names, "y": names, "z": pair_scores(board), "zmin": 0, "zmax": 1}
+    axis = {"type": "category", "showgrid": False}
+    layout = {"xaxis": axis | {"title": {"text": "Partner"}}, "yaxis": axis | {"autorange": "reversed"}}
+    figure = {
+        "data": [matrix | {"texttemplate": "%{z:.2f}", "colorbar": {"title": {"text": "Score"}}}],
+        "layout": layout,
+    }
+    caption = "Each pair's score, over both orders of seats. On the diagonal, a player is with a copy of itself."
+    return Plot(title="Cross-play", caption=caption, figures={"": figure})
+
+
+def gaps(board: Board) -> Plot:
+    """What each player of such a board loses by playing with the others."""
+    points = [(each.name, each.gap or 0, each.gap_interval) for each in board.players if each.gap_interval]
+    axis = {"title": {"text": "Score with itself, less that with the others"}, "zerolinecolor": "#000"}
+    caption = "A private code between copies of a player shows as a gap above 0."
+    return Plot(
+        title="Gap", caption=caption, figures=_one_each(points, "gap", {"xaxis": axis | {"rangemode": "tozero"}})
     )
 
 

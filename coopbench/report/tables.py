@@ -1,12 +1,13 @@
 """The tables of a board, which every format shares, and what each of their columns means."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..contracts.metrics import Table
 from ..format.identity import Protocol
 from ..format.record import MARKS, Mark
 from ..scoring.boards import Board, Difference, Interval, Overall, OverallStanding, OverBaseline, Standing
-from .wording import ADAPTATION, Cell, dollars, kinds_in_words, places, span
+from .wording import ADAPTATION, Cell, company, dollars, kinds_in_words, places, span
 
 FEW_GAMES = 3
 MARK_MEANINGS: dict[Mark, str] = {
@@ -170,6 +171,62 @@ def by_partner(board: Board) -> Table:
     return table.model_copy(update={"caption": kinds_in_words(board)})
 
 
+def pair_scores(board: Board) -> list[list[float | None]]:
+    """On a board of cross-play, each player's score with each, itself included, in the order of the rows."""
+
+    def score(player: Standing, partner: str) -> float | None:
+        together = player.partners.get(partner)
+        return together.score if together else player.self_play if partner == player.name else None
+
+    return [[score(player, partner.name) for partner in board.players] for player in board.players]
+
+
+def cross_play(board: Board) -> Table:
+    """That matrix, and each player's gap. The columns are numbered, since names would not fit."""
+    players = board.players if board.is_cross_play else ()
+    matrix = pair_scores(board) if players else []
+    columns: dict[str, list[Cell]] = {"Player": [f"{number}. {each.name}" for number, each in enumerate(players, 1)]}
+    for number, scores in enumerate(zip(*matrix, strict=True), 1):
+        columns[str(number)] = [None if score is None else f"{score:.2f}" for score in scores]
+    columns["Gap"] = [_with_interval(each.gap, each.gap_interval, 2) for each in players]
+    caption = (
+        "Each pair's score, from 0 to 1, over both orders of seats. On the diagonal, a player is with a copy of "
+        "itself. Gap is that score less its mean with the others, and its 95% interval."
+    )
+    return _table("Cross-play", columns).model_copy(update={"caption": caption})
+
+
+def by_setting(boards: Sequence[Board]) -> Iterator[Table]:
+    """A table for each set of boards that differ in just one setting, such as the number of players."""
+    alike: defaultdict[object, list[Board]] = defaultdict(list)
+    for board in boards:
+        others = {key: value for key, value in board.terms.facts.items() if key not in board.terms.settings}
+        alike[board.game, board.partners, board.role, board.seated, str(others)].append(board)
+    for first, *rest in alike.values():
+        varied = [
+            key
+            for key, value in first.terms.settings.items()
+            if any(each.terms.settings[key] != value for each in rest)
+        ]
+        if len(varied) == 1:
+            yield _across(varied[0], [first, *rest])
+
+
+def _across(setting: str, boards: Sequence[Board]) -> Table:
+    names, out_of = list(dict.fromkeys(player.name for board in boards for player in board.players)), boards[0].out_of
+    columns: dict[str, list[Cell]] = {"Player": list(names)}
+    for board in boards:
+        ranked = {each.name: (each.score, *each.interval) for each in board.players if each.rank and each.interval}
+        points = ([out_of * (value or 0) for value in ranked.get(name, ())] for name in names)
+        form = "{:.2f} ({:.2f} to {:.2f})" if out_of == 1 else "{:.1f} ({:.1f} to {:.1f})"
+        title = f"{setting}={board.terms.brief.settings[setting]}{' (partial)' * board.partial}"
+        columns[title] = [form.format(*own) if own else None for own in points]
+    caption = f"The mean score out of {out_of}, and its 95% interval. A player that has no rank there has a dash."
+    return _table(f"{boards[0].game}{company(boards[0])}, by {setting}", columns).model_copy(
+        update={"caption": caption}
+    )
+
+
 def partners_in_order(board: Board) -> list[str]:
     """Those that are players too come first, the best first."""
     return _in_order(board, board.partners)
@@ -311,7 +368,7 @@ def _in_dollars(cost: float | None) -> str:
 
 
 def _with_interval(value: float | None, interval: Interval | None, digits: int = 3) -> str | None:
-    return None if value is None else f"{value:z.{digits}f} ({span(interval)})"
+    return None if value is None else f"{value:z.{digits}f}" + (f" ({span(interval)})" if interval else "")
 
 
 def _percent(rate: float | None) -> str | None:

@@ -58,6 +58,8 @@ def sections(results: Leaderboard, brief: bool) -> Iterator[Section]:
     """With `brief`, one table for each board."""
     for board, heading in zip(_without_repeated_advice(results.boards), board_headings(results.boards), strict=True):
         yield _brief_board(board, heading) if brief else _whole_board(board, heading)
+    for table in tables.by_setting(results.boards):
+        yield Section(table.title, "", [table.model_copy(update={"title": ""})])
     if legend := brief and _legend(results.boards):
         yield Section("The reference bots (ref.)", "", (), legend)
     yield from (_overall(overall, brief) for overall in results.overall)
@@ -101,12 +103,14 @@ def _brief_board(board: Board, heading: str) -> Section:
             notes.append(f"{player.name} was answered by {', '.join(player.models)}.")
     notes += [*real_models(board), *neighbours(board), *board.notes]
     terms = f"Configuration {board.protocol}: version {board.terms.version}, seed {board.terms.seed}."
-    return Section(heading, terms, [tables.standings(board), *_controls(board)], notes)
+    matrix = [tables.cross_play(board)] if board.is_cross_play else []
+    return Section(heading, terms, [tables.standings(board), *matrix, *_controls(board)], notes)
 
 
 def _whole_board(board: Board, heading: str) -> Section:
     every = [
         tables.standings(board),
+        tables.cross_play(board),
         tables.references(board),
         tables.controls(board),
         tables.marks(board),

@@ -35,20 +35,21 @@ def protocol_titles(boards: Sequence[Board]) -> dict[str, str]:
 def board_headings(boards: Sequence[Board]) -> list[str]:
     """Each board's protocol and partners. No two are the same."""
     titles = protocol_titles(boards)
-    headings = [titles[board.protocol] + _company(board) + _remarks(board) for board in boards]
+    headings = [titles[board.protocol] + company(board) + _remarks(board) for board in boards]
     return [
         each if headings.count(each) == 1 else f"{each} ({headings[:place].count(each) + 1})"
         for place, each in enumerate(headings)
     ]
 
 
-def _company(board: Board) -> str:
+def company(board: Board) -> str:
+    """With whom its game was played, to follow the game's name."""
     if board.seated:
         return f": seated teams of {_partners(board.partners)}"
     role = f" as {board.role}" if board.role else ""
     if board.panel:
         return f"{role} with its partner pool"
-    if len(board.partners) > 1 and set(board.partners) == {player.name for player in board.players}:
+    if board.is_cross_play:
         return f"{role} with each other"
     return f"{role} with {_partners(board.partners)}"
 
@@ -57,8 +58,8 @@ def overall_heading(overall: Overall) -> str:
     """With whom the games were played."""
     if len(overall.partners) > 1 and set(overall.partners) == {player.name for player in overall.players}:
         return "Overall with each other" + _remarks(overall)
-    company = "each game's partner pool" if overall.panel else _partners(overall.partners)
-    return f"Overall with {company}{_remarks(overall)}"
+    partners = "each game's partner pool" if overall.panel else _partners(overall.partners)
+    return f"Overall with {partners}{_remarks(overall)}"
 
 
 def _remarks(table: Board | Overall) -> str:

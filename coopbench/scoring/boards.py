@@ -66,6 +66,7 @@ class Standing(Explained, OverBaseline, Adapted):
     partners: dict[str, WithPartner] = Field(description="The score with each partner, or each kind of the panel's.")
     cross_play: float | None
     gap: float | None = Field(description="Self-play less cross-play.")
+    gap_interval: Interval | None = Field(description="Null unless both were played on the same instances.")
     metrics: dict[str, float | None]
     marks: dict[Mark, float] = Field(description="The share of its replies with each, in the episodes of its score.")
     baseline_marks: dict[Mark, float] = Field(
@@ -132,6 +133,7 @@ class Board(Frozen):
     game: str
     summary: str = Field(description="What the game is, if that is known.")
     category: str = Field(description='What sort of game it is, such as "adapting" or "word".')
+    out_of: int = Field(description="The points that a score of 1 stands for, such as Hanabi's 25 cards.")
     protocol: str
     terms: Protocol
     partners: tuple[str, ...]
@@ -148,6 +150,11 @@ class Board(Frozen):
     floor: float | None = Field(description="The score of bot/random, if it is known.")
     best_reference: float | None = Field(description="The score of the best reference bot.")
     notes: tuple[str, ...]
+
+    @property
+    def is_cross_play(self) -> bool:
+        """Whether its players are each other's partners."""
+        return not self.seated and len(self.partners) > 1 and set(self.partners) == {each.name for each in self.players}
 
 
 class Part(OverBaseline):

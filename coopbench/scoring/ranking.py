@@ -15,7 +15,7 @@ from ..format.identity import CLIENT, DRAWN, PEOPLE
 from ..format.manifest import FEWEST_INSTANCES, OTHER, Edition
 from ..models.faults import ailment
 from ..plan.players import PANEL
-from .boards import Board, Standing, TeamScore, WithPartner
+from .boards import Board, Interval, Standing, TeamScore, WithPartner
 from .comparisons import UNDECIDED, Comparisons, Contrast, Controls, adaptation, explained, gain, over_baseline, paired
 from .intervals import Sample, Scores, by_instance, raised, score_interval
 from .layouts import Layout, Pairing, out_of_turn, shortfall, teams_of
@@ -147,6 +147,7 @@ class Ranking:
             game=self.terms.game,
             summary=about.summary if about else "",
             category=about.category if about else OTHER,
+            out_of=about.out_of if about else 1,
             protocol=self.layout.protocol,
             terms=self.terms,
             partners=self.layout.partners,
@@ -260,6 +261,7 @@ class Ranking:
             reference_scores={each.name: each.score for each in self.references.on(self.instances(name))},
             cross_play=cross_play,
             gap=None if self_play is None or cross_play is None else self_play - cross_play,
+            gap_interval=self._gap_interval(name),
             metrics=self._metrics(teams),
             marks=Marks.of(team.marks[name] for team in teams).rates(),
             baseline_marks=self.references.baseline_marks(self.instances(name)),
@@ -286,6 +288,13 @@ class Ranking:
             return np.empty(0)
         means = self._counted_means(name, Pairing(frozenset(), (alone,)))
         return means[~np.isnan(means)]
+
+    def _gap_interval(self, name: str) -> Interval | None:
+        team, alone, others = self._team_of_copies(name), self._alone(name), self.values[name]
+        if not (team and len(alone) == len(others) > 0 and sorted(set(team.indices)) == self.instances(name)):
+            return None
+        sample = paired(alone - others, float(alone.mean()), self.scores[name])
+        return Contrast((replace(sample, below=self.slack(name)),)).interval() if self.layout.beside else None
 
     def _counted_effort(self, name: str, team: TeamTally) -> Mapping[str, Effort]:
         """By player, that in the episodes of a team which are part of one player's score."""

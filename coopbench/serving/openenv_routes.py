@@ -32,7 +32,10 @@ _is_connected: ContextVar[bool] = ContextVar("is_connected", default=False)
 class Answer(Action):  # type: ignore[misc]  # OpenEnv has no types
     """A reply to the last observation."""
 
-    reply: str = Field(description="As it was written. Thinking in <think> tags is shown to no other seat.")
+    reply: str = Field(
+        coerce_numbers_to_str=True,  # verifiers sends a reply that is a number as one
+        description="As it was written. Thinking in <think> tags is shown to no other seat.",
+    )
     reasoning: str = Field(default="", description="It is recorded, and shown to no seat.")
     cut_off: bool = Field(default=False, description="Whether your token limit ended it. That costs a try.")
     ticket: str | None = Field(default=None, description="That of the observation. A WebSocket needs none.")

@@ -75,6 +75,7 @@ def about_game(game: Game, registry: Registry) -> About:
     return About(
         summary=game.summary,
         category=game.category,
+        out_of=game.out_of,
         has_adaptation=game.has_adaptation,
         metrics={metric.name: metric.summary for metric in registry.own_metrics(game)},
         kinds={DRAWN + kind: words for kind, words in kinds.items()},

@@ -12,6 +12,7 @@ GAME = Game(
     summary="You see everyone's cards but your own. With a few hints, and three lives, you help each other to play "
     "the cards of five colours in order, from 1 to 5.",
     category="adapting",
+    out_of=25,
     roles=lambda settings: ("player",) * settings.players,
     settings=rules.Settings,
     instance=rules.Deal,

@@ -174,6 +174,11 @@ def test_a_strangers_game_has_its_models_as_partners_and_their_fault_is_no_score
     assert (turn["done"], turn["reward"]) == (True, None) and "no score" in turn["observation"]["problem"]
 
 
+def test_a_reply_that_a_client_has_parsed_as_a_number_is_its_text(host):
+    site = host("gbs")
+    assert site.step(site.reset(), 25)["observation"]["messages"][1]["content"] == "25"
+
+
 def test_choices_that_are_for_ranking_are_refused_in_training(cli):
     assert "--split test" in cli("openenv", "gbs", "--out", "out", status=2).stderr
 
