@@ -21,12 +21,12 @@ def coded(request):
 
 def stand_ins():
     """Three that share their conventions, and one with a convention in Hanabi that only it knows."""
-    return [*(f"bot/anchor-a,name={name}" for name in "abc"), Agent(coded, version=1)]
+    return [*(f"bot/anchor-a,name={name}" for name in "abc"), Agent(coded, name="coded", version=1)]
 
 
 @pytest.mark.slow
 def test_crossplay_shows_a_private_code_as_its_gap_in_every_format():
-    run = coopbench.run(suite="crossplay", players=stand_ins(), episodes=6)
+    run = coopbench.run(suite="crossplay", players=stand_ins(), episodes=12)
     hanabi, duet = coopbench.leaderboard(run).boards
     coded = standing(hanabi, "coded")
     assert 0 < coded.gap_interval[0] < coded.gap < coded.gap_interval[1]
