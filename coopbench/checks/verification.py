@@ -26,8 +26,7 @@ from ..serving.study.games import abandoned_mismatch
 from ..serving.study.roll import Roll
 from ..store.folder import Folder
 from ..store.jsonl import FileLine, lines
-
-MISSING = "is planned, but missing (unfinished, or deleted)"
+from ..store.writer import is_locked
 
 
 @dataclass
@@ -38,6 +37,8 @@ class Verification:
     imported: int = 0
     """Episodes that were played elsewhere. They are checked against the schemas, but cannot be replayed."""
     problems: list[str] = field(default_factory=list)
+    unfinished: int = 0
+    """Episodes that are planned, and that a stopped or running command has not finished."""
     abandoned: int = 0
     """Episodes of a study that were given up. What was played of them is replayed."""
     refused: list[str] = field(default_factory=list)
@@ -66,6 +67,7 @@ def verify_folder(folder: Folder, registry: Registry, result: Verification) -> N
 class _Verifier:
     def __init__(self, folder: Folder, manifest: Manifest, result: Verification) -> None:
         self._folder, self._manifest, self._result = folder, manifest, result
+        self._is_in_use = is_locked(folder.path)
         self._schemas: dict[tuple[str, object], Schema] = {}
         self._rules: dict[str, tuple[Dealer, Schema]] = {}
         """By protocol, its dealer and the schema of its outcomes."""
@@ -102,9 +104,20 @@ class _Verifier:
         except UsageError as error:
             yield str(error)
         yield from self._journal_problems()
-        for episode, number in self._line_of.items():
-            if number is None and episode not in self._given_up:
-                yield f"{self._folder.path}: episode {episode} {MISSING}"
+        yield from self._missing()
+
+    def _missing(self) -> Iterator[str]:
+        """Episodes are only unfinished, unless the folder has held more than it holds."""
+        missing = [key for key, line in self._line_of.items() if line is None and key not in self._given_up]
+        held, once_held = sum(line is not None for line in self._line_of.values()), self._manifest.finished
+        if once_held is None:
+            journal = self._folder.journal_path
+            once_held = held if journal.exists() and journal.stat().st_size else held + len(missing)
+        if held >= once_held:
+            self._result.unfinished += len(missing)
+        elif missing:
+            more = f", and so are {len(missing) - 1:,} more" if missing[1:] else ""
+            yield f"{self._folder.path}: episode {missing[0]} is planned, but missing{more}. Some were deleted or lost"
 
     def _record_problems(self) -> Iterator[str]:
         for path in self._folder.episode_files():
@@ -119,21 +132,24 @@ class _Verifier:
             except UsageError as error:
                 yield str(error)
                 continue
+            if self._is_in_use and record.id not in self._line_of:
+                continue  # it was planned after run.json was read
             fault = self._place_fault(record, line) or self._form_fault(record, line)
             fault = fault or self._play_fault(record) or _summary_fault(record)
             if fault:
                 yield f"{line}: episode {record.id}: {fault}"
-        if path.stat().st_size > end + len("\r\n"):
+        if path.stat().st_size > end + len("\r\n") and not self._is_in_use:
             yield f"{path} ends in a torn line; run the same command again to mend it"
 
     def _study_problems(self) -> Iterator[str]:
-        roll, path = Roll(self._folder.study()), self._folder.abandoned_path
+        given_up, path = self._folder.abandoned(), self._folder.abandoned_path
+        roll = Roll(self._folder.study())  # read last, so that it has all of those
         # Format 1 left such an episode in the journal, and only its people's verdict says that it was given up.
         self._given_up = {
             key for key, each in roll.closed.items() if each.time is None and "Score: " not in each.verdict
         }
         self._given_up |= roll.waiting_games()
-        for abandoned in self._folder.abandoned():
+        for abandoned in given_up:
             self._given_up.add(abandoned.id)
             fault = self._abandoned_fault(abandoned, roll)
             if fault:
@@ -161,7 +177,7 @@ class _Verifier:
             self._folder.calls_out()
             journal = self._folder.journal()
             for episode, (first, *_) in journal.episodes.items():
-                if team_of(episode) in self._teams and episode not in self._line_of:
+                if team_of(episode) in self._teams and episode not in self._line_of and not self._is_in_use:
                     yield f"{journal.place(first)}: run.json does not plan episode {episode}"
                 if not self._line_of.get(episode):
                     journal.require_whole(episode)

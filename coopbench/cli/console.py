@@ -11,15 +11,12 @@ from typing import Any
 import click
 
 from .. import Run, Verification
-from ..checks.verification import MISSING
 from ..errors import UsageError, log
 from ..files import replace_text
 from ..models.faults import ProviderError
 from ..serving.study.private import SUFFIX
 from ..store.folder import Folder
 from ..text import printable
-
-MOST_MISSING = 5
 
 
 class Commands(click.Group):
@@ -121,15 +118,11 @@ def conclude(run: Run, max_cost: float | None = None) -> None:
 
 
 def findings(result: Verification, suite: str | None, folders: int) -> Iterator[str]:
-    """Each problem, but only the first few missing episodes; and then what was checked."""
-    missing = [problem for problem in result.problems if MISSING in problem]
-    yield from (problem for problem in result.problems if MISSING not in problem)
-    yield from missing[:MOST_MISSING]
-    if len(missing) > MOST_MISSING:
-        yield f"So are {len(missing) - MOST_MISSING:,} more, as after a stopped run."
+    """Each problem, and then what was checked."""
+    yield from result.problems
     yield f"{result.replayed} episodes replayed, {len(result.problems)} problems."
-    if missing and len(missing) == len(result.problems):
-        yield "Every episode that is there is sound."
+    if result.unfinished:
+        yield f"{result.unfinished:,} planned episodes are not finished."
     if suite and result.ok:
         yield f"{'It' if folders == 1 else 'Each folder'} is a complete run of {suite}."
     if result.refused:

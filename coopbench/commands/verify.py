@@ -26,11 +26,12 @@ def verify(
     orders = None if suite is None else suite_orders(suite, {"seed": seed})
     sound = []
     for folder in map(Folder, folders):
-        before = len(result.problems)
+        before, unfinished = len(result.problems), result.unfinished
         verify_folder(folder, registry, result)
         if orders and len(result.problems) == before:
             sound.append(folder)
-            found = suite_problems(folder, orders, registry)
+            missing = [f"{result.unfinished - unfinished:,} episodes are planned, but missing"]
+            found = missing if result.unfinished > unfinished else suite_problems(folder, orders, registry)
             result.problems += (f"{folder.path} is not a complete run of {suite}: {problem}" for problem in found)
     result.problems += _clashes(sound)
     return result

@@ -237,6 +237,9 @@ class Manifest(Versioned):
     protocols: dict[str, Protocol] = {}
     about: dict[str, About] = Field(default={}, description="By protocol. Older formats have none.")
     editions: tuple[Edition, ...] = Field(default=(), description="Those of the shipped suites that were asked for.")
+    finished: int | None = Field(
+        default=None, description="How many episodes it held when a command last ended. Older formats do not say."
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -96,6 +96,7 @@ class Writer:
         self._files: dict[Path, Appender] = {}
         self._fault: OSError | None = None
         self._dead = 0
+        self._finished = len(before.finished)
         self._metrics: dict[str, list[Metric]] = {}
         """By protocol, those that its records store."""
         self._out: dict[tuple[str, int], str | None] = {}
@@ -115,6 +116,7 @@ class Writer:
                 if not self.folder.calls_out():  # or else the next command counts them
                     self._forget_calls()
                 self._compact()
+                self.save_manifest(self.manifest.model_copy(update={"finished": self._finished}))
         for file in self._files.values():
             file.close()
 
@@ -123,7 +125,8 @@ class Writer:
         self._metrics |= {key: plan.registry.own_metrics(dealer.game) for key, dealer in plan.dealers.items()}
         if not self._files:  # those in sent.jsonl are still an earlier command's
             self._give_up_calls()
-        self.save_manifest(extended(self.manifest, plan, origins or {}))
+        whole = extended(self.manifest, plan, origins or {})
+        self.save_manifest(whole.model_copy(update={"finished": len(self.before.finished)}))
         for name in sorted(self.before.forgotten - plan.players.keys()):
             log.warning("%s never replied, so its episodes are no longer planned", name)
         self.before.forgotten.clear()
@@ -166,6 +169,7 @@ class Writer:
         """Write a record down, after which its journal entries may go."""
         whole = record.model_copy(update={"metrics": measured(self._metrics[record.protocol], record)})
         self._append(self.folder.episodes_path, whole.model_copy(update={"seal": seal(whole)}))
+        self._finished += 1
         self._dead += len(self._live.pop(record.id, ()))
         if self._dead > DEAD_LINES and self._dead > sum(map(len, self._live.values())):
             self._compact()

@@ -69,11 +69,13 @@ def test_a_folder_refuses_a_game_whose_bot_has_been_edited():
         run("20")
 
 
-def test_a_stopped_runs_missing_episodes_are_summed_up(server, cli):
+def test_a_stopped_run_verifies_until_an_episode_is_deleted_from_it(server, cli):
     player = server.player(options="price_in=1000,price_out=1000,max_tokens=10")
     flags = "run", "codenames", "wordsync", "-p", player, "--max-cost", 1, "--out", "out"
     assert "would pay for about" in cli(*flags, "--dry-run").stdout
     stopped = cli(*flags, status=1)
     assert "with a higher --max-cost" in stopped.stderr and stopped.stdout.count("To finish, run") == 1
-    said = cli("verify", "out", status=1).stdout
-    assert len(said.splitlines()) < 10 and "Every episode that is there is sound." in said
+    assert "planned episodes are not finished" in cli("verify", "out").stdout
+    episodes = Path("out/episodes.jsonl")
+    episodes.write_text("".join(episodes.read_text().splitlines(keepends=True)[1:]))
+    assert "Some were deleted or lost" in cli("verify", "out", status=1).stdout

@@ -80,7 +80,7 @@ def test_a_folder_verifies_as_it_did_and_a_retired_version_is_checked_without_a_
     verified, expected = coopbench.verify(DATA / folder), EXPECTED[folder]
     checked = verified.replayed + verified.imported + verified.retired.total()
     assert checked == expected["replayed"] + expected["imported"]
-    assert ["is planned, but missing" in problem for problem in verified.problems] == [True] * expected["missing"]
+    assert (verified.problems, verified.unfinished) == ([], expected["missing"])
     assert all(re.search("coopbench at commit (66d2c93|b64309d) can replay it", why) for why in verified.retired)
 
 
