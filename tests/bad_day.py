@@ -59,7 +59,6 @@ class Worker:
             state = await self.insist(f"state?seen={seen}")
             seen, self.polled = state["version"], None
             assert state["phase"] != "absent" or self.slept, f"{self.id} stayed, and was sent away"
-            assert not state["page"].startswith("dismissed"), f"{self.id} was dismissed"
             if self.naps and self.slept < 2 and state["phase"] == "playing" and state["sent"]:
                 # The first nap is a short one. The second outlasts their turn, so they are told, and go on.
                 self.slept += 1

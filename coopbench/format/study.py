@@ -81,8 +81,8 @@ class Noted(_Entry):
     kind: Literal["noted"] = "noted"
     person: str
     fact: Fact = Field(
-        description="Their first move; a wait that a partner or we broke off; a warning that reached them; their page "
-        "gone or idle, and in use again; or that they are owed the code."
+        description="Their first move; a wait that a partner or we broke off; before format 4, a warning that "
+        "reached them; their page gone or idle, and in use again; or that they are owed the code."
     )
     reason: str = ""
 

@@ -12,7 +12,7 @@ def instructions(settings: Settings) -> str:
     """The rules, for someone who has never heard of the game."""
     return f"""\
 You and a partner must give each of {SIZE} reviewers one of {SIZE} papers. A grid shows how well a reviewer suits a \
-paper: the higher the number, the better. You both score by how good your choice is.
+paper: the higher the number, the better. A blank is one that you cannot see. You both score by how good your choice is.
 
 Each of you sees only a part of the grid, so tell each other what you see. The true values run from 0 to {HIGHEST}, \
 but each of you sees them multiplied by a secret number from 1 to 10. So “my best” says more than “412”. A pair that \
@@ -32,8 +32,9 @@ def debrief(view: ChairView, outcome: Outcome, seat: int) -> Screen:
     values = {cell: value for cell, value in cells(outcome.values).items() if value != MIDDLING}
     title = f"The true values. A blank is worth {MIDDLING}" + ", and yours are outlined" * bool(outcome.agreed)
     better = "" if outcome.value == outcome.best else f"\nThe best was: {in_words(best(outcome.values))}."
+    scale = "Chance is what a random choice is worth on average. It scores 0, and the best 100%."
     return Screen(
         title="You agreed" if outcome.agreed else "You did not agree",
-        text=f"{outcome.describe()} The score runs from chance to the best.{better}",
+        text=f"{outcome.describe()} {scale}{better}",
         groups=(grid(values, outlined(outcome.agreed), title=title),),
     )

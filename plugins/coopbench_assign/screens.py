@@ -7,6 +7,8 @@ from coopbench import Bubble, Card, Group, Screen
 
 from .grid import ACCEPT, PAPERS, PASS, REJECT, REVIEWERS, SIZE, Act, Assignment, Cell, Knowledge, cells, in_words, pair
 
+KEY = "How well each reviewer (row) suits each paper (column)"
+
 
 def screen(view: Knowledge) -> Screen:
     """While a proposal awaits its answer, it is lit. At any other time, the person can tap one together."""
@@ -17,7 +19,7 @@ def screen(view: Knowledge) -> Screen:
     return Screen(
         title=title,
         text=advice,
-        groups=(grid(cells(view.known), outlined(view.offer), may_tap),),
+        groups=(grid(cells(view.known), outlined(view.offer), may_tap, KEY),),
         pick=SIZE * may_tap,
         chat=tuple(chat(view.acts, names, view.seat)),
         talk=f"A message ({words} words left)" if is_moving and words else "",
@@ -54,8 +56,11 @@ def chat(acts: Sequence[Act], names: Sequence[str], own: int) -> Iterator[Bubble
         name = names[act.seat]
         if act.talk:
             yield Bubble(who=name, text=act.talk.text, is_own=act.seat == own)
+        elif act.proposal and act.is_accepted is None:  # in words, it would push the talk out of view
+            yield Bubble(text=f"{name} proposed the outlined pairs.")
         elif act.proposal:
-            yield Bubble(text=f"{name} proposed: {in_words(act.proposal)}.{_answer(act, names[1 - act.seat])}")
+            answer = f"{names[1 - act.seat]} {'accepted' if act.is_accepted else 'rejected'} it."
+            yield Bubble(text=f"{name} proposed: {in_words(act.proposal)}. {answer}")
         else:
             yield Bubble(text=f"{name} passed.")
 
@@ -65,20 +70,25 @@ def outlined(assignment: Assignment | None) -> list[Cell]:
     return list(enumerate(assignment or ()))
 
 
-def _answer(act: Act, name: str) -> str:
-    return "" if act.is_accepted is None else f" {name} {'accepted' if act.is_accepted else 'rejected'} it."
-
-
 def _task(view: Knowledge) -> tuple[str, str]:
     """A title, and a line of advice."""
     if view.task == "answer":
         last = " If you reject it, the game ends with nothing." * view.is_last_chance
-        return "Do you accept this proposal?", f"Its pairs are outlined.{last}"
+        return (
+            "Do you accept this proposal?",
+            f"Your partner proposes the outlined pairs. Accepting ends the game.{last}",
+        )
     if view.offer:
         return "Your partner is weighing your proposal", ""
     turn = f"Turn {len(view.acts) + 1} of {view.limits.turns}"
+    whose = "your partner’s" if view.task == "wait" else "the last" if view.turns_left == 1 else "yours"
+    if not view.proposals_left(view.seat):
+        return f"{turn}: {whose}", "You have no proposals left, so only your partner can make one."
     if view.task == "wait":
-        return f"{turn}: your partner’s", "Meanwhile, you can tap your choices."
-    if view.turns_left == 1:
-        return f"{turn}: the last", "Only a proposal can still score."
-    return f"{turn}: yours", "Write, or tap eight pairs to propose."
+        return f"{turn}: {whose}", "Meanwhile, you can tap your choices."
+    advice = (
+        "Only a proposal can still score."
+        if view.turns_left == 1
+        else "Write, or tap one paper in each row to propose."
+    )
+    return f"{turn}: {whose}", advice

@@ -65,7 +65,7 @@ def _title(view: Knowledge) -> str:
 
 def _progress(view: Knowledge) -> str:
     turn = "The clues are over" if view.is_last_chance else f"Turn {len(view.turns) + 1} of {view.most_turns}"
-    done = " Your partner has none left." if view.partner_is_done else ""
+    done = " You have found all of your partner’s, so you now give all the clues." if view.partner_is_done else ""
     return f"{turn}. Agents found: {len(found_in(view.turns))} of {AGENTS}.{done}"
 
 
@@ -105,7 +105,10 @@ def _partners_card(view: Knowledge, word: str) -> Card:
 
 
 def _own_colours(view: Knowledge) -> Group:
-    cards = [Card(text=word, tone=TONES[role], note=role) for word, role in zip(view.board, view.side, strict=True)]
+    notes = {"agent": "agent", "assassin": "assassin", "bystander": ""}  # a longer one would narrow the rows
+    cards = [
+        Card(text=word, tone=TONES[role], note=notes[role]) for word, role in zip(view.board, view.side, strict=True)
+    ]
     return Group(title="See your own colours (they do not apply here)", cards=tuple(cards), folded=True)
 
 

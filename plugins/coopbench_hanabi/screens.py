@@ -18,21 +18,22 @@ def screen(view: Knowledge) -> Screen:
     """The piles, the others' hands, and the seat's own. Each card has the moves that can be made with it."""
     players, news = len(view.hands), _news(view)
     last_with_a_card = next((turn for turn in reversed(news) if turn.card), None)
-    has_lost_a_life = any(turn.failed for turn in news)
+    misplays = [turn for turn in view.last_round if turn.failed]
     mover = "your move" if view.moves else f"{who(view.to_move, view.seat, players)} is thinking"
     on_top = 2 if _has_room(view) else 1
-    earlier, latest = view.turns[:-on_top], view.turns[-on_top:]
+    latest = [turn for turn in view.turns if turn in (*misplays, *view.turns[-on_top:])]
+    earlier = [turn for turn in view.turns if turn not in latest]
     return Screen(
         title=f"Turn {view.turn}: {mover}",
         text="\n".join(narrated(turn, view.seat, players) for turn in latest) or OPENING,
         groups=(
             fireworks(view.fireworks, last_with_a_card, is_small=_is_crowded(view)),
             *_discards(view.discards, last_with_a_card),
-            _supplies(view.tokens, view.lives, _time_left(view), has_lost_a_life),
+            _supplies(view.tokens, view.lives, _time_left(view), bool(misplays)),
             *(_others_hand(view, seat) for seat in view.others),
             _own_hand(view),
         ),
-        columns=("Turn", "Earlier moves"),
+        columns=("Turn", "Only the last few moves are kept"),
         rows=tuple((str(turn.number), narrated(turn, view.seat, players)) for turn in earlier),
         label=_advice(view),
     )

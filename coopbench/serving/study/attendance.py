@@ -1,6 +1,7 @@
 """People and time: whose page is there, whose clock runs, and who has waited for long enough. None of it is stored."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,20 +13,20 @@ from ...contracts.player import Options, Player, Reply, Request
 from ...contracts.screens import Screen
 from ...format.identity import PlayerIdentity
 from ...plan.players import PlannedPlayer
-from . import pay
+from .design import Design
 from .roll import Person, Roll
 
 LONGEST_STEP = 1.0
 LONGEST_WAIT = 3
-"""In units of patience, the most that anyone is kept waiting: in the lobby, or for a person who is still at work."""
+"""In units of patience, the most that a person who is still at work may keep another waiting."""
+FOR_PEOPLE = 2
+"""Likewise, the wait for a person's move that earns the code. After one, they have moved or left, or are at work."""
 WARNING_SHARE = 1 / 3
 """The last part of a person's time, in which their page warns them."""
 
 POLL_SECONDS = 10
 GRACE_SECONDS = 3
 """A page asks for news again at once, so one that has not for so long is gone."""
-
-SEVERAL = 3
 
 
 class Clock:
@@ -56,7 +57,7 @@ class Deadline(NamedTuple):
 
     seconds: float
     is_for_others: bool
-    """Whether another person is kept waiting. If not, only their place is at stake."""
+    """Whether another person is kept waiting, so that the game is at stake."""
     warns: bool
     can_be_put_off: bool
 
@@ -68,11 +69,9 @@ def deadline(now: float, due: float, worked: float, others_wait: Sequence[float]
     """
     start = max(due, min(others_wait, default=due))
     left = max(start, worked) + patience - now
-    if not others_wait:
-        return Deadline(max(0, left), False, left < WARNING_SHARE * patience, True)
-    at_most = start + LONGEST_WAIT * patience - now
-    warns = now - start > (1 - WARNING_SHARE) * patience
-    return Deadline(max(0, min(left, at_most)), True, warns, left < at_most)
+    at_most = start + LONGEST_WAIT * patience - now if others_wait else math.inf
+    seconds = max(0, min(left, at_most))
+    return Deadline(seconds, bool(others_wait), seconds < WARNING_SHARE * patience, left < at_most)
 
 
 class Participant(Player):
@@ -98,10 +97,8 @@ class Participant(Player):
         """When they were last asked, moved, or saw the table change."""
         self.last_work = clock.now
         """When they last touched their page."""
-        self.warning: int | None = None
-        """The first that warns them of their present deadline."""
-        self.warned_at: float | None = None
-        """When their page said that it shows that one. A warning that is sent to a sleeping phone reaches nobody."""
+        self.practises_on: asyncio.Event | None = None
+        """At the result of a practice game that another follows, it is set once they go on."""
         self._present_until, self._polls = clock.now, 0
         self._answer: asyncio.Future[str] | None = None
         self._changed = asyncio.Event()
@@ -121,11 +118,6 @@ class Participant(Player):
     def absent_for(self) -> float:
         """Seconds."""
         return 0 if self.is_present else self._clock.now - self._present_until
-
-    def has_seen(self, version: int) -> None:
-        """Their page says what it shows."""
-        if self.warning is not None and version >= self.warning and self.warned_at is None:
-            self.warned_at = self._clock.now
 
     def work(self) -> None:
         """They have touched their page."""
@@ -158,7 +150,7 @@ class Participant(Player):
         """Wait for `answer`."""
         self.request, self._answer = request, asyncio.get_running_loop().create_future()
         self.view, self.last_progress = request.view, self._clock.now
-        self.sent = self.warning = self.warned_at = None
+        self.sent = None
         self.touch()
         return Reply(text=await self._answer)
 
@@ -200,8 +192,10 @@ class Participant(Player):
 class Attendance:
     """It only answers questions, and the `Study` acts on them."""
 
-    def __init__(self, roll: Roll, participants: Mapping[str, Participant], clock: Clock, patience: float) -> None:
-        self._roll, self._participants, self._clock, self._patience = roll, participants, clock, patience
+    def __init__(self, roll: Roll, participants: Mapping[str, Participant], clock: Clock, design: Design) -> None:
+        self._roll, self._participants, self._clock, self._patience = roll, participants, clock, design.patience
+        self._hides_partner = design.hide_partner
+        """If so, every partner has a person's clocks, which would else give it away."""
 
     def others(self, person: Person) -> list[Participant]:
         """The other people in their game, if they are in one."""
@@ -215,6 +209,8 @@ class Attendance:
         if not (is_at_a_result or (own.turn and person.phase in ("practice", "playing"))):
             return None
         others_wait = [other.last_progress for other in self.others(person) if not other.turn]
+        if self._hides_partner and person.phase == "playing":
+            others_wait = others_wait or [own.last_progress]
         return deadline(self._clock.now, own.last_progress, own.last_work, others_wait, self._patience)
 
     def is_there(self, person: Person) -> bool:
@@ -230,34 +226,11 @@ class Attendance:
             return person.waited(self._clock.date)
         return self._clock.now - own.last_progress if person.phase == "playing" and not own.turn else 0
 
-    def owed(self, person: Person) -> str | None:
-        """Why their wait has earned them the code, if it has."""
-        if person.phase == "lobby":
-            return pay.for_the_lobby(person, self.waited(person), self._patience)
-        awaits_people = any(other.turn for other in self.others(person))
-        return pay.for_a_move(person, self.waited(person), self._patience, awaits_people)
-
-    def is_done_waiting(self, person: Person) -> bool:
-        """Whether a wait has gone on for as long as any may. In a game, they can stay for as long as they like."""
-        has_stayed = person.phase == "playing" and self._participants[person.name].is_present
-        return self.waited(person) > LONGEST_WAIT * self._patience and not has_stayed
+    def longest_wait(self, person: Person) -> float:
+        """The seconds after which their present wait earns the code."""
+        awaits_people = self._hides_partner or any(other.turn for other in self.others(person))
+        return self._patience * (FOR_PEOPLE if awaits_people and person.phase == "playing" else 1)
 
     def has_left_the_lobby(self, person: Person) -> bool:
         """Nobody can be seated with a page that is gone."""
         return person.phase == "lobby" and self._participants[person.name].absent_for > self._patience
-
-    def is_to_blame(self, person: Person) -> bool:
-        """For a move that is overdue: whether they were warned, are still there, and keep someone who is waiting."""
-        own = self._participants[person.name]
-        keeps_someone = any(other.is_present and not other.turn for other in self.others(person))
-        # A phone that wakes at the last moment has had no time to heed it.
-        has_had_time = (
-            own.warned_at is not None and self._clock.now - own.warned_at > WARNING_SHARE * self._patience / 2
-        )
-        return keeps_someone and own.is_present and has_had_time
-
-    def is_unreachable(self) -> bool:
-        """Whether several pages, and all that there were, have only just gone. That is our proxy or our network."""
-        pages = [self._participants[name] for name in self._roll.active]
-        just_gone = sum(page.was_heard and page.absent_for < POLL_SECONDS + GRACE_SECONDS for page in pages)
-        return just_gone >= SEVERAL and not any(page.is_present for page in pages)

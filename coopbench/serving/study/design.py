@@ -1,8 +1,9 @@
 """A study's design: what the researcher chose, its plan, and which partners, instance and seats each group gets."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import count, takewhile
 
 from ...engine.dealer import Dealer
@@ -17,6 +18,8 @@ from .roll import Person, Roll
 
 Seating = tuple[str | None, ...]
 """The models and bots by seat, and None for each person."""
+WAIT_FOR_A_ROLE = 0.9
+"""In units of patience."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,14 @@ class Design:
     def people(self) -> int:
         """How many people each team needs."""
         return self.seatings[0].count(None)
+
+    @property
+    def roles(self) -> dict[str, int]:
+        """Those that people take, each with one of its seats."""
+        first: dict[str, int] = {}
+        for seat in (seat for seating in self.seatings for seat, name in enumerate(seating) if name is None):
+            first.setdefault(self.dealer.protocol.roles[seat], seat)
+        return first
 
 
 def add_study(planner: Planner, order: Order) -> None:
@@ -81,26 +92,61 @@ def _partners_with_people(dealer: Dealer, contest: Contest) -> Contest:
 
 
 def choose_seats(
-    group: Sequence[Person], seatings: Sequence[Seating], design: Design, roll: Roll
-) -> tuple[tuple[str, ...], int]:
-    """The team and the instance: the seating, and then the unseen instance, that has been played least."""
+    lobby: Sequence[Person], seatings: Sequence[Seating], design: Design, roll: Roll, now: datetime
+) -> tuple[tuple[str, ...], int] | None:
+    """A team from the lobby, if it has one, and its instance.
+
+    Each person gets a role that they have had least. Then come the seating and the unseen instance that have been
+    played least.
+    """
+    if len(lobby) < design.people:
+        return None
 
     def seating_of(seated: Seated) -> Seating:
         return tuple(None if name in roll.people else name for name in seated.players)
 
-    def counts(seated: Seated) -> bool:
-        return seated.episode not in roll.closed or roll.closed[seated.episode].counts
+    due = {person: _roles_due(person, design, roll, now) for person in lobby}
+    groups = {each: group for each in seatings if (group := _group_for(each, due, design.dealer.protocol.roles))}
+    if not groups:
+        return None
+    played = [seated for seated in roll.seated.values() if _counts(seated, roll)]
+    everyone = Counter(map(seating_of, played))
 
-    before = [seated for person in group for seated in person.seated]
-    played = list(filter(counts, roll.seated.values()))
-    own, everyone = Counter(map(seating_of, filter(counts, before))), Counter(map(seating_of, played))
-    seating = min(seatings, key=lambda each: (own[each], everyone[each]))
+    def familiarity(seating: Seating) -> tuple[int, int]:
+        own = (seated for person in groups[seating] for seated in person.seated if _counts(seated, roll))
+        return sum(seating_of(seated) == seating for seated in own), everyone[seating]
 
-    seen = {seated.index for seated in before}
+    seating = min(groups, key=familiarity)
+    seen = {seated.index for person in groups[seating] for seated in person.seated}
     open_to_them = (index for index in count() if index not in seen and design.deals(index, seating))
     # Beyond the study's instances, only if between them they have seen all of those.
     unseen = [next(open_to_them), *takewhile(lambda index: index < design.instances, open_to_them)]
     uses = Counter(seated.index for seated in played if seating_of(seated) == seating)
-    # Whoever has had the first seat least takes it, so that people swap roles.
-    people = iter(sorted(group, key=lambda person: sum(each.players[0] == person.name for each in person.seated)))
+    people = iter(groups[seating])
     return tuple(name or next(people).name for name in seating), min(unseen, key=uses.__getitem__)
+
+
+def _counts(seated: Seated, roll: Roll) -> bool:
+    return seated.episode not in roll.closed or roll.closed[seated.episode].counts
+
+
+def _roles_due(person: Person, design: Design, roll: Roll, now: datetime) -> set[str]:
+    """Those that they have had least; or any, before a wait for the right partner ends their study."""
+    roles, own = design.dealer.protocol.roles, (each for each in person.seated if _counts(each, roll))
+    seats = (each.players.index(person.name) for each in own if each.protocol == design.dealer.protocol.id)
+    had = Counter(roles[seat] for seat in seats)
+    fewest = min(had[role] for role in design.roles)
+    has_waited = person.waited(now) > WAIT_FOR_A_ROLE * design.patience
+    return {role for role in design.roles if has_waited or had[role] == fewest}
+
+
+def _group_for(seating: Seating, due: Mapping[Person, set[str]], roles: Sequence[str]) -> list[Person] | None:
+    """A person for each open seat, if there is one. Those with the fewest roles to choose from come first."""
+    group, waiting = [], sorted(due, key=lambda person: len(due[person]))
+    for role in (role for role, name in zip(roles, seating, strict=True) if name is None):
+        person = next((each for each in waiting if role in due[each]), None)
+        if person is None:
+            return None
+        waiting.remove(person)
+        group.append(person)
+    return group

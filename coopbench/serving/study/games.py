@@ -138,29 +138,37 @@ class Tables:
 
 
 async def practise(design: Design, participant: Participant, validators: Validators, private: Private) -> None:
-    """Play it from where it was left, and leave its result on the person's page."""
+    """Play a game in each role, from where they were left, and leave the last result on the person's page."""
     real, game = design.dealer, design.dealer.game
     dealer = Dealer(game, real.settings, real.protocol.seed, split="train")
     has_panel = not (game.panel_problem and game.panel_problem(real.settings))
     bot = game.bots[game.anchors[0] if has_panel or "random" not in game.bots else "random"]
-    seat = design.seatings[0].index(None)
-    episode = Episode(dealer, 0, [bot_identity("bot")] * len(dealer.protocol.roles))
-
     earlier = deque(private.practice[participant.name])
-    participant.begin(0)
-    while True:
-        step(episode, lambda request: None if request.seat == seat else bot_reply(bot, request))
-        if episode.done:
-            break
-        words = pending_words(episode)
-        if words is None:
-            episode.submit(seat, earlier.popleft() if earlier else await _ask(participant, episode, private))
-            continue
-        try:
-            judge(episode, await validators.rejected(real.protocol.id, words))
-        except ProviderError:
-            judge(episode, ())
-    participant.show_result(debrief(dealer, episode.record(), seat), episode.outcome.score)
+
+    async def play(episode: Episode, seat: int) -> None:
+        while not episode.done:
+            step(episode, lambda request: None if request.seat == seat else bot_reply(bot, request))
+            if (words := pending_words(episode)) is not None:
+                judge(episode, await _rejected(validators, real.protocol.id, words))
+            elif episode.pending:
+                episode.submit(seat, earlier.popleft() if earlier else await _ask(participant, episode, private))
+
+    for number, seat in enumerate(design.roles.values()):
+        if number and not earlier:
+            participant.practises_on = asyncio.Event()
+            await participant.practises_on.wait()
+            participant.practises_on = None
+        episode = Episode(dealer, number, [bot_identity("bot")] * len(dealer.protocol.roles))
+        participant.begin(-number)  # real episodes count from 1
+        await play(episode, seat)
+        participant.show_result(debrief(dealer, episode.record(), seat), episode.outcome.score)
+
+
+async def _rejected(validators: Validators, protocol: str, words: tuple[str, ...]) -> Sequence[str]:
+    try:
+        return await validators.rejected(protocol, words)
+    except ProviderError:
+        return ()
 
 
 async def _ask(participant: Participant, episode: Episode, private: Private) -> str:

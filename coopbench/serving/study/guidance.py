@@ -32,7 +32,7 @@ async def doubt(dealer: Dealer, validators: Validators, request: Request, text: 
     if not found and isinstance(move, str) and validators.has_one(dealer.protocol.id):
         try:
             if await validators.rejected(dealer.protocol.id, (move,)):
-                return f"“{move}” is not in our dictionary, so it would not count as a word. Is it spelt right?"
+                return f"“{move}” is not in our dictionary, so sending it may lose the game. Is it spelt right?"
         except ProviderError:
             return None  # the episode waits for the validator, and says so
     return found

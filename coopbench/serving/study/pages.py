@@ -10,7 +10,6 @@ from ...contracts.screens import Screen
 from ...format.identity import DRAWN
 from ...format.study import Worker
 from . import pay
-from .attendance import LONGEST_WAIT
 from .guidance import instructions
 from .roll import ACTIVE, OUTAGE, Person, Roll
 from .study import IDLE, Study
@@ -40,10 +39,9 @@ def about(study: Study) -> Page:
         "instructions": instructions(design.dealer),
         "episodes": design.episodes,
         "practice": design.practice,
-        "hides_partner": design.hide_partner,
         "consent": design.consent,
         "patience": design.patience,
-        "has_people": design.people > 1,
+        "others_wait": design.people > 1 or design.hide_partner,
         "has_code": bool(design.completion_code or design.completion_url),
         "open": study.is_admitting,
     }
@@ -54,12 +52,13 @@ def state(study: Study, person: Person) -> Page:
     design, participant = study.design, study.participants[person.name]
     page: Page = {"version": participant.version, "name": person.name.removeprefix("human/")}
     page |= {"episode": person.finished + (person.phase == "playing"), "episodes": person.episodes}
-    page |= {"page": page_name(person), "may_stop": bool(person.owed), **clock(study, person)}
+    page |= {"page": page_name(study, person), "may_stop": bool(person.owed), **clock(study, person)}
     match person.phase:
         case "practice" if participant.result:
-            return page | _result(study, person, "That was the practice game.") | {"practice": True}
+            more = {"practice": True, "practises_on": bool(participant.practises_on)}
+            return page | _result(study, person, "That was a practice game.") | more
         case "practice":
-            return page | _seat(study, person, design.seatings[0].index(None)) | {"practice": True}
+            return page | _seat(study, person, list(design.roles.values())[-participant.episode]) | {"practice": True}
         case "playing":
             return page | _seat(study, person, person.seated[-1].players.index(person.name)) | _company(study, person)
         case "result":
@@ -75,23 +74,21 @@ def state(study: Study, person: Person) -> Page:
 
 def clock(study: Study, person: Person) -> Page:
     """How long they have for what is due, and how long they have waited."""
-    deadline = study.attendance.deadline(person)
-    return {"deadline": deadline and deadline._asdict(), "waited": study.attendance.waited(person)}
+    attendance, deadline = study.attendance, study.attendance.deadline(person)
+    wait = {"waited": attendance.waited(person), "longest": attendance.longest_wait(person)}
+    return {"deadline": deadline and deadline._asdict(), **wait}
 
 
 def _why_absent(study: Study, person: Person) -> str:
     if person.phase == "dismissed":
-        return (
-            "Another person was waiting for your move, and your time ran out after a warning. So the study has ended "
-            "for you. Please return your submission."
-        )
+        return "Your time for a move ran out after a warning, so the study has ended for you."
     cause = "You did nothing for a while" if person.reason == IDLE else "Your page was closed, asleep or offline"
     if person.came_from == "result":
         game = f" Your last game has ended. {person.closed[-1].verdict}"
     elif person.came_from != "playing":
         game = ""
     elif person.seated[-1].episode in study.roll.closed:
-        game = " Your move was due, and the others could not wait, so that game is over and does not count."
+        game = " Your move was due, and the game could not wait, so it is over and does not count."
     else:
         game = " Your game is saved."
     if study.may_return(person):
@@ -102,9 +99,11 @@ def _why_absent(study: Study, person: Person) -> str:
     )
 
 
-def page_name(person: Person) -> str:
+def page_name(study: Study, person: Person) -> str:
     """Differs between any two pages on which a person can press a button to go on."""
-    return f"{person.phase}-{len(person.seated)}"
+    participant = study.participants[person.name]
+    practice = f"-{-participant.episode}-{participant.result is None}" if person.phase == "practice" else ""
+    return f"{person.phase}-{len(person.seated)}{practice}"
 
 
 def overview(study: Study) -> Page:
@@ -129,6 +128,8 @@ def overview(study: Study) -> Page:
 def _seat(study: Study, person: Person, seat: int) -> Page:
     participant = study.participants[person.name]
     screen = participant.view.screen() if participant.view else None
+    if screen and participant.request and participant.sent and participant.view is participant.request.view:
+        screen = screen.model_copy(update={"title": "Your move is sent", "text": ""})  # which still asked for it
     return {
         "phase": "playing",
         "role": study.design.dealer.protocol.roles[seat],
@@ -185,13 +186,8 @@ def _drawn(screen: Screen) -> Page:
 
 
 def _lobby(study: Study, person: Person) -> Page:
-    patience = study.design.patience
-    return {
-        "phase": "lobby",
-        "waiting": min(len(study.lobby()), study.design.people),
-        "needed": study.design.people,
-        "longest": LONGEST_WAIT * patience,
-    }
+    needed = 1 if study.design.hide_partner else study.design.people
+    return {"phase": "lobby", "waiting": min(len(study.lobby()), needed), "needed": needed}
 
 
 def participant_rows(

@@ -3,8 +3,8 @@
 practice ─▶ lobby ─▶ playing ─▶ result ─▶ done
               ▲         │          │
               └─────────┼──────────┘
-`left`: they were gone or idle for too long. If there is a place, they may come back to where they were.
-`dismissed`: they kept other people waiting for too long, after a warning.
+`left`: they were gone or idle for too long. They may come back to where they were, by the rules of `pay.py`.
+`dismissed` is found only in folders of formats 1 to 3.
 """
 
 from collections.abc import Iterable
@@ -50,8 +50,6 @@ class Person:
     """Whether they have moved in a game that counts, or have waited in one until it was broken off."""
     is_away: bool = False
     """Whether their page is gone, or idle past a warning."""
-    is_cut_off: bool = False
-    """Whether they were there when the server went down, and have not been seen since."""
     owed: str = ""
     """Why they have earned the code without finishing, if they have."""
     seconds_there: float = 0
@@ -103,7 +101,6 @@ class Roll:
                 self._episodes, self.patience = entry.episodes, entry.patience
                 for person in self.active.values():
                     person.owed = person.owed or (OUTAGE if entry.excuses else "")
-                    person.is_cut_off |= not person.is_away
                     person.episodes = person.episodes or entry.episodes
             case Joined():
                 person = Person(entry, "practice" if entry.practice else "lobby", entry.time, self._episodes)
@@ -162,4 +159,4 @@ def _note(person: Person, entry: Noted) -> None:
             person.seconds_there = person.waited(entry.time) if entry.time else 0
             person.is_away, person.there_since = True, None
         case "back":
-            person.is_away, person.is_cut_off, person.there_since = False, False, person.there_since or entry.time
+            person.is_away, person.there_since = False, person.there_since or entry.time

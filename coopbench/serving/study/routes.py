@@ -132,8 +132,6 @@ class Site:
         """A person's page. If they have `seen` this version, wait a while for the next."""
         person, seen = self._person(request), request.query_params.get("seen", "")
         participant = self._study.participants[person.name]
-        if seen.isascii() and seen.isdigit() and len(seen) < 20:
-            participant.has_seen(int(seen))
         if seen == str(participant.version):
             with participant.polling():
                 is_there = await _unless_hung_up(request, participant.change(int(seen)))
@@ -176,7 +174,7 @@ class Site:
     async def proceed(self, request: Request) -> dict[str, Any]:
         """Leave the practice game or a result, or come back. `from` names the page, so a late click does nothing."""
         person, page = self._person(request), request.query_params.get("from")
-        if page in (None, pages.page_name(person)):
+        if page in (None, pages.page_name(self._study, person)):
             self._study.proceed(person)
         return {}
 

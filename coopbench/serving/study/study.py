@@ -32,6 +32,8 @@ NOT_YOUR_FAULT = "That is not your fault, and it does not count against you."
 PARTNER_LEFT = f"Another player has left, so this game cannot go on. {NOT_YOUR_FAULT}"
 OUR_FAULT = f"This game could not be finished, because of a problem on our side. {NOT_YOUR_FAULT}"
 FORFEITED = f"A computer partner failed to make a move, so this game has no score. {NOT_YOUR_FAULT}"
+BROKEN_OFF = f"This game cannot go on, so it has no score. {NOT_YOUR_FAULT}"
+"""In place of those three, which would give a hidden partner away."""
 
 
 class Study:
@@ -54,7 +56,7 @@ class Study:
         self.participants: dict[str, Participant] = {}
         self.scores: dict[str, float] = {}
         """Of the finished episodes that count, by id."""
-        self.attendance = Attendance(self.roll, self.participants, clock, design.patience)
+        self.attendance = Attendance(self.roll, self.participants, clock, design)
         self._writer, self._tasks = writer, tasks
         self.tables = Tables(design.dealer, plan, runner, writer, self.providers, self.participants)
         self._games: dict[str, asyncio.Task[None]] = {}
@@ -70,16 +72,15 @@ class Study:
 
     @property
     def is_admitting(self) -> bool:
-        """Whether there is a place. Those who left or were dismissed hold none, unless they are to be paid."""
+        """Whether there is a place. Those who left hold none, unless they are to be paid."""
         holders = sum(person.phase in ACTIVE or pay.has_earned(person) for person in self.roll.people.values())
         return holders < self.design.participants and not self._has_no_partners
 
     def may_return(self, person: Person) -> bool:
-        """Whether someone who has left can go on now. One whose game was broken off as they slept always can."""
-        if person.phase != "left":
-            return False
-        was_let_down = person.came_from == "result" and not person.closed[-1].counts
-        return self.is_admitting or pay.has_earned(person) or was_let_down
+        """Whether someone who has left can go on now."""
+        was_let_down = person.came_from == "result"  # a game of theirs was broken off as they slept, or is finished
+        has_a_claim = person.has_taken_part or was_let_down or pay.has_earned(person)
+        return person.phase == "left" and (has_a_claim or self.is_admitting)
 
     def token_for(self, identity: str | None) -> str:
         """The same for the same worker or browser, so that joining twice is joining once. Only its hash is stored."""
@@ -119,9 +120,12 @@ class Study:
 
     def proceed(self, person: Person) -> None:
         """Go on from practice or a result, or come back after leaving."""
-        self.participants[person.name].work()
+        participant = self.participants[person.name]
+        participant.work()
         if self.may_return(person):
             self._enter(person, self._place_to_return(person), "came back")
+        elif person.phase == "practice" and participant.practises_on:
+            participant.practises_on.set()
         elif person.phase in ("practice", "result"):
             self._stop_game(person.name)
             reason = "finished" if person.has_finished else pay.for_broken_games(person)
@@ -160,69 +164,53 @@ class Study:
         if self.roll.active and self.roll.silent_for(self.clock.date) > self.design.patience / BEATS:
             self._record(Alive())
         self.providers.revive()
-        self._owe_for_our_faults()
+        self._owe_for_lost_partners()
         for person in list(self.roll.active.values()):
             if person.phase in ACTIVE:
                 self._note_presence(person)
-                self._owe(person, self.attendance.owed(person))
                 self._check(person)
         self._match()
 
-    def _owe_for_our_faults(self) -> None:
+    def _owe_for_lost_partners(self) -> None:
         if self._has_no_partners:
             paused = [self.roll.group(self.roll.seated[episode])[0] for episode in self.roll.waiting_games()]
             for person in [*self.roll.active.values(), *paused]:
                 self._owe(person, pay.for_no_partner(person))
-        if self.attendance.is_unreachable():
-            for person in list(self.roll.active.values()):
-                self._owe(person, pay.for_an_outage(person, 0, self.design.patience))
 
     def _note_presence(self, person: Person) -> None:
         is_there = self.attendance.is_there(person)
         if person.phase not in (*ACTIVE, "left"):
             return
-        if is_there and (person.is_away or person.is_cut_off) and self.participants[person.name].was_heard:
+        if is_there and person.is_away and self.participants[person.name].was_heard:
             self._note(person, "back")
         elif not is_there and not person.is_away:
             self._note(person, "away")
 
     def _check(self, person: Person) -> None:
-        attendance, participant = self.attendance, self.participants[person.name]
-        deadline = attendance.deadline(person)
-        if not (deadline and deadline.warns and deadline.is_for_others):
-            participant.warning = participant.warned_at = None
-        elif participant.warning is None:
-            participant.touch()
-            participant.warning = participant.version
+        attendance, deadline = self.attendance, self.attendance.deadline(person)
+        self._owe(person, pay.for_waiting(person, attendance.waited(person), attendance.longest_wait(person)))
         if deadline and deadline.seconds == 0:
             self._time_out(person)
-        elif attendance.has_left_the_lobby(person) or (attendance.is_done_waiting(person) and not person.owed):
+        elif attendance.has_left_the_lobby(person):
             self._release([person], GONE)
-        elif attendance.is_done_waiting(person):
-            self._release([person], pay.WAITED)
 
     def _time_out(self, person: Person) -> None:
         """Any others in their game who are just as idle go with them, so that being the last to go earns nothing."""
-        if self.attendance.is_to_blame(person):
-            self._note(person, "warned")
-            self._release([person], "made no move in time", "dismissed")
-            return
         others = [self.roll.people[other.name] for other in self.attendance.others(person) if other.turn]
         reason = IDLE if self.participants[person.name].is_present else GONE
         self._release([person, *(other for other in others if other.is_away)], reason)
 
-    def _release(self, people: Sequence[Person], reason: str, unpaid: Phase = "left") -> None:
+    def _release(self, people: Sequence[Person], reason: str) -> None:
         """End the part of some people of one game. It is broken off, unless it can wait for them."""
         first = people[0]
         seated = first.seated[-1] if first.seated and first.seated[-1].episode not in self.roll.closed else None
         can_wait = seated is not None and len(self.roll.group(seated)) == 1 and reason in (IDLE, GONE)
         for person in people:
-            self._owe(person, pay.for_leaving(person))
             if pay.has_earned(person) and not can_wait:
                 self._enter(person, "done", "finished" if person.has_finished else person.owed)
                 self._stop_game(person.name)
             else:
-                self._enter(person, unpaid, reason)
+                self._enter(person, "left", reason)
         if seated and not can_wait:
             self._stop_game(seated.episode)
             self._close_unfinished(seated, PARTNER_LEFT, f"{first.name}: {reason or 'took the code'}")
@@ -239,14 +227,14 @@ class Study:
         return all(map(self.providers.are_lost, self.design.seatings))
 
     def _match(self) -> None:
-        lobby, size = self.lobby(), self.design.people
+        lobby = self.lobby()
         for person in [each for each in lobby if each.has_finished or (each.owed and self._has_no_partners)]:
             self._enter(person, "done", "finished" if person.has_finished else person.owed)
             lobby.remove(person)
         seatings = list(filter(self.providers.are_up, self.design.seatings))
-        while seatings and len(lobby) >= size:
-            group, lobby = lobby[:size], lobby[size:]
-            seated = self.tables.seated(*choose_seats(group, seatings, self.design, self.roll))
+        while chosen := choose_seats(lobby, seatings, self.design, self.roll, self.clock.date):
+            seated = self.tables.seated(*chosen)
+            lobby = [person for person in lobby if person.name not in seated.players]
             self._record(seated)
             self._start(seated)
         self._wake_the_waiting(len(lobby))
@@ -301,6 +289,7 @@ class Study:
             has_let_a_move_wait = told == PARTNER_LEFT and self.participants[person.name].request is not None
             if not (counts or person.has_taken_part or person.is_away or has_let_a_move_wait):
                 self._note(person, "waited")
+        told = BROKEN_OFF if self.design.hide_partner and not counts else told
         self._record(Closed(episode=seated.episode, verdict=told, counts=counts))
         for person in playing:
             self._owe(person, pay.for_broken_games(person))

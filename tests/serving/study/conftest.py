@@ -50,4 +50,7 @@ def visit(browser):
         yield open_page
         assert not errors
         for page in (page for page in pages if not page.is_closed()):
-            assert page.evaluate("[window.hacked, document.documentElement.scrollWidth]") == [None, WIDTH]
+            assert page.evaluate("[window.hacked, document.documentElement.scrollWidth]") == [
+                None,
+                page.viewport_size["width"],
+            ]

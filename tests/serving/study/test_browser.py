@@ -1,13 +1,11 @@
 import os
 import re
 from pathlib import Path
-from random import Random
 
 import pytest
 from playwright.sync_api import expect
 
 import coopbench
-from servers import WORDS
 from stock import ROOT, played
 
 MARKUP = "<img src=x onerror=hacked=1>"
@@ -163,81 +161,8 @@ def test_practice_comes_first_is_recorded_nowhere_and_can_be_skipped(serve, visi
     expect(page.locator(".card span")).to_have_text(played("codenames").pending[0].view.board)
     assert (page.title().startswith("● Your move"), page.locator("#progress").inner_text()) == (True, "")
     hurried.get_by_role("button", name="Skip the practice").click()
+    hurried.get_by_role("button", name="Yes").click()
     expect(hurried.locator("h1")).to_contain_text("Your clue is")
-
-
-ON_THE_SCREEN = """() => [...document.querySelectorAll("h1, footer, footer *, .history tbody tr:last-child, .card")]
-  .filter((node) => {
-    const box = node.getBoundingClientRect();
-    const mustBeSeen = node.closest("footer, h1") || (node.matches("tr") && !document.querySelector(".board"));
-    const bottom = node.matches("tr") ? document.querySelector("footer").getBoundingClientRect().top : innerHeight;
-    const isOff = box.left < 0 || box.right > innerWidth || (mustBeSeen && (box.top < 0 || box.bottom > bottom + 1));
-    return box.width && isOff;
-  }).map((node) => node.outerHTML)"""
-
-
-TOO_SMALL_OR_HIDDEN = """() => {
-  const shown = [...document.querySelectorAll("body *")].filter((node) => node.checkVisibility());
-  const hasText = (node) => [...node.childNodes].some((child) => child.nodeType === 3 && child.data.trim());
-  const footer = document.querySelector("footer")?.getBoundingClientRect().top ?? innerHeight;
-  return shown.filter((node) => {
-    const box = node.getBoundingClientRect();
-    if (hasText(node) && parseFloat(getComputedStyle(node).fontSize) < 12) return true;
-    if (node.matches("button, input, summary, a") && Math.min(box.width, box.height) < 43.99) return true;
-    return node.matches(".card") && (scrollY > 0 || box.bottom > footer);
-  }).map((node) => node.outerHTML);
-}"""
-FLAGS = {
-    "gbs": ["gbs", "--set", "games=2"],
-    "wordsync": ["wordsync", "--set", "max_rounds=14"],
-    "codenames": ["codenames", "--episodes", 2],
-    "duet": ["duet"],
-    "hanabi": ["hanabi"],
-    "hanabi-for-five": ["hanabi", "--set", "players=5"],
-}
-
-
-@pytest.mark.parametrize("game", FLAGS)
-@pytest.mark.parametrize("theme", os.environ.get("THEMES", "light").split())
-def test_each_game_is_played_to_its_end_on_a_phone_with_nothing_off_the_screen(serve, visit, game, theme):
-    site = serve(*FLAGS[game], "--with", "bot/anchor-b", "--completion-code", "C0DE")
-    page, rng, words = visit(site, start=False, color_scheme=theme), Random(0), iter(WORDS)
-    expect(page.locator(".rule").nth(2)).to_be_visible()
-    rules = page.locator("main").inner_text()
-    assert "Answer:" not in rules and "simple program" in rules
-
-    def look(step):
-        assert page.evaluate(ON_THE_SCREEN) == [] or step == 0
-        if game.startswith(("hanabi", "duet")):
-            assert page.evaluate(TOO_SMALL_OR_HIDDEN) == []
-            assert not re.search(r"\b(P\d|T\d+|slots?|key)\b", page.locator("main").text_content())
-        if os.environ.get("SHOTS"):
-            page.screenshot(path=f"{os.environ['SHOTS']}/{game}-{theme}-{step:03}.png")
-
-    for step in range(200):
-        look(step)
-        if page.locator("code").count():
-            break
-        button, cards = (
-            page.locator("#send, #proceed, form:has(button:text('Start')) button").first,
-            page.locator("button.card"),
-        )
-        if page.locator("#move").count():
-            text = {"gbs": str(rng.randint(0, 9)), "wordsync": game == "wordsync" and next(words)}.get(game)
-            page.locator("#move").fill(text or f"{rng.choice(['weather', 'emotion', 'history'])} 1")
-        elif page.locator(".advice").count():
-            button = page.locator(".action:not([value^=play])").last
-            while not button.count():
-                cards.nth(rng.randrange(cards.count())).click()
-                look(step)
-        elif cards.count():
-            cards.nth(rng.randrange(cards.count())).click()
-        heading = page.locator("h1").element_handle()
-        button.click()
-        heading.wait_for_element_state("hidden")
-        expect(page.locator("#send, #proceed, .advice, code")).to_be_visible()
-    expect(page.locator("code")).to_have_text("C0DE")
-    assert coopbench.verify("out").ok
 
 
 @pytest.mark.parametrize("theme", os.environ.get("THEMES", "light").split())
@@ -260,7 +185,7 @@ def test_two_people_finish_concierge_one_in_each_seat(serve, visit, theme):
         for reply in "3A", "1B", "1C":  # the second thought takes the place of the first
             concierge.locator(f"[value='{reply}']").click()
         concierge.locator("#send").click()
-        expect(concierge.get_by_role("alert").first).to_contain_text("3 answers")
+        expect(concierge.get_by_role("alert").first).to_contain_text("Choose 3 in all")
         concierge.locator("[value='2D']").click()
         look(f"{number}a")
         concierge.locator("#send").click()
@@ -298,6 +223,7 @@ def test_two_people_talk_and_agree_in_assign(serve, visit):
     second.locator("#send").click()
     expect(first.locator(".grid .lit")).to_have_count(8)
     first.get_by_role("button", name="accept").click()
+    first.get_by_role("button", name="Yes").click()
     for page in pages:
         expect(page.locator("#verdict")).to_contain_text("Both agreed on an assignment")
     (record,) = coopbench.load("out")

@@ -1,6 +1,7 @@
 """In a browser, each way in which a study could pay or treat someone unfairly."""
 
 import time
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -25,7 +26,7 @@ def earned():
 def test_a_code_that_was_offered_is_kept_and_a_newcomer_must_wait_for_theirs(serve, visit):
     site = serve(*PAIRS, "--patience", 4, "--participants", 2)
     waits = visit(site, "?workerId=w")
-    shows(waits, "You can stop now and get your completion code")
+    shows(waits, "or stop now and get your completion code")
     waits.close()
     assert earned() == ["True"]
     eventually(lambda: rows()[0]["status"] == "done")
@@ -35,20 +36,27 @@ def test_a_code_that_was_offered_is_kept_and_a_newcomer_must_wait_for_theirs(ser
     expect(visit(site, "?workerId=w", start=False).locator("code")).to_have_text("C0DE")
 
 
-def test_someone_at_work_is_warned_and_gets_more_time_and_someone_idle_is_dismissed(serve, visit):
-    site = serve(*PAIRS, "--patience", 6)
-    expect(visit(site, start=False).locator("#terms")).to_contain_text("without a completion code")
-    quick, slow = pair(site, visit)
+def test_someone_at_work_gets_more_time_and_someone_idle_loses_that_game_and_not_the_study(serve, visit):
+    quick, slow = pair(serve(*PAIRS, "--patience", 6), visit)
     send(quick, "sun")
-    slow.locator("#move").press_sequentially("moonlight", delay=900)
-    expect(slow.locator("#warning")).to_contain_text("without a code")
-    expect(slow.locator("#move")).to_have_value("moonlight")
+    expect(slow.locator("#warning")).to_contain_text("Unless you tap or type")
+    slow.get_by_role("button", name="I am here").click()
+    expect(slow.locator("#timer")).to_be_hidden()
+    slow.locator("#move").press_sequentially("moon", delay=900)
     slow.keyboard.press("Enter")
     send(quick, "night", "Round 2")
-    expect(slow.locator("h1")).to_contain_text("Round 2")
-    expect(slow.locator("#sent")).to_have_count(0)
-    shows(slow, "your time ran out after a warning")
-    assert [row["status"] for row in rows()] == ["result", "dismissed"]
+    shows(slow, "the game could not wait")
+    assert [row["status"] for row in rows()] == ["result", "left"]
+    slow.get_by_role("button", name="Go on").click()
+    shows(slow, "of 2 are here")
+
+
+def test_the_first_page_names_both_ways_to_go_without_the_code(serve, visit):
+    """tests/serving/study/test_pay.py holds the server to these."""
+    terms = visit(serve(*PAIRS, "--patience", 60), start=False).locator("#terms")
+    expect(terms).to_contain_text("when you have finished, and not if you stop before that")
+    expect(terms).to_contain_text("away for 60 seconds before your first move in a real game, your place may go")
+    expect(terms).to_contain_text("After that move, you can always come back")
 
 
 def test_if_neither_of_a_pair_moves_neither_is_paid(serve, visit):
@@ -60,7 +68,7 @@ def test_if_neither_of_a_pair_moves_neither_is_paid(serve, visit):
     assert earned() == ["False", "False"]
 
 
-def test_the_export_is_right_during_an_outage_and_leaving_in_a_short_one_is_no_fault(serve, visit):
+def test_the_export_is_right_during_an_outage(serve, visit):
     site = serve(*PAIRS, "--patience", 8)
     moved, thinks = pair(site, visit)
     send(moved, "sun")
@@ -68,10 +76,10 @@ def test_the_export_is_right_during_an_outage_and_leaving_in_a_short_one_is_no_f
     assert earned() == ["False", "False"]
     site.kill()
     assert earned() == ["True", "False"]
-    thinks.close()
     site.start()
-    eventually(lambda: rows()[1]["status"] == "done")
-    assert earned() == ["True", "True"] and rows()[1]["reason"] == "our server was down"
+    send(thinks, "sun")
+    finish(thinks)
+    assert earned() == ["True", "True"] and rows()[0]["reason"] == "our server was down"
 
 
 def test_a_phone_may_sleep_while_the_partner_thinks(serve, visit):
@@ -97,7 +105,7 @@ def test_offline_the_clock_is_shown_and_whoever_comes_back_is_told_and_goes_on(s
     expect(offline.locator("#connection")).to_contain_text("please mend it within 0:0")
     shows(waits, "Another player has left")
     offline.context.set_offline(False)
-    shows(offline, "the others could not wait")
+    shows(offline, "the game could not wait")
     offline.get_by_role("button", name="Go on").click()
     shows(offline, "of 2 are here")
 
@@ -139,12 +147,33 @@ def test_a_models_forfeit_is_its_own_score_and_not_the_persons(serve, visit, ser
 
 def test_a_second_enter_or_tap_does_not_confirm_a_typo(serve, visit):
     page = visit(serve("wordsync", "--with", "bot/anchor-a"))
-    send(page, "friut")
-    expect(page.locator("#anyway")).to_be_disabled()
-    page.locator("#send").dblclick()
+    page.locator("#move").fill("friut")
+    page.locator("#send").click()
+    box = page.locator("#send").bounding_box()
+    expect(page.locator(".confirm")).to_contain_text("may lose the game")
     page.locator("#move").press("Enter")
-    expect(page.locator("#anyway")).to_be_enabled()
+    expect(page.locator("#anyway")).to_be_visible()
+    assert page.locator("#anyway").bounding_box()["x"] + page.locator("#anyway").bounding_box()["width"] < box["x"]
     assert not list(coopbench.load("out"))
+
+
+def test_a_hidden_partner_that_forfeits_looks_like_a_person_who_left(serve, visit, server):
+    server.respond = lambda request: completion("no idea, sorry")
+    seen = []
+    for partner in server.player(), "human":
+        site = serve(*PAIRS[:2], partner, *PAIRS[3:], "--hide-partner", "--patience", 3)
+        page = visit(site, start=False)
+        terms = page.locator("#terms").inner_text()
+        page.get_by_role("button", name="Start").click()
+        if partner == "human":
+            visit(site)
+        expect(page.locator("#clock")).to_contain_text("for your move")
+        send(page, "sun")
+        expect(page.locator("#verdict")).to_be_visible()
+        seen.append((terms, page.locator("main").inner_text()))
+        site.stop()
+        Path("out").rename(f"out{len(seen)}")
+    assert seen[0] == seen[1]
 
 
 def test_a_second_question_mark_keeps_the_workers_id_and_a_full_study_says_what_to_do(serve, visit):

@@ -91,6 +91,7 @@ def test_with_a_hung_model_the_code_is_offered(serve, visit, server):
     send(page, "20")
     shows(page, "stop and get your completion code")
     page.get_by_role("button", name="Stop waiting").click()
+    page.get_by_role("button", name="Yes: Stop waiting").click()
     expect(page.locator("code")).to_have_text("C0DE")
     assert coopbench.verify("out").ok and rows()[0]["earned_code"] == "True"
 

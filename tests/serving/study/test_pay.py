@@ -74,7 +74,6 @@ class Visitor:
     was_exported: bool = False
     seconds_waited: int = 0
     seconds_quiet: int = 0
-    seconds_warned: int = 0
 
 
 class Days(RuleBasedStateMachine):
@@ -125,10 +124,9 @@ class Days(RuleBasedStateMachine):
         self.loop.run_until_complete(spin())
         for task in self.tasks:
             assert not task.done() or task.cancelled() or not task.exception()
-        for name, visitor in self.visitors.items():
+        for visitor in self.visitors.values():
             if visitor.is_awake:
                 page = visitor.page = pages.state(self.study, self.study.arrive(visitor.token))
-                self.study.participants[name].has_seen(page["version"])
                 deadline = page["deadline"]
                 visitor.has_seen_a_warning |= bool(deadline and deadline["warns"] and deadline["is_for_others"])
                 visitor.was_offered |= page["may_stop"] or bool(page.get("code"))
@@ -175,6 +173,18 @@ class Days(RuleBasedStateMachine):
         setattr(visitor, what, not getattr(visitor, what))
         self.settle()
 
+    @precondition(lambda self: self.visitors)
+    @rule(number=SOMEONE, phase=st.sampled_from(["lobby", "result"]))
+    def a_screen_locks_and_the_study_fills(self, number, phase):
+        person, visitor = self.someone(number)
+        for _ in range(12):
+            if not (person.finished and person.phase == phase):
+                self.press_the_main_button([number, number + 1])
+        visitor.is_awake = False
+        self.time_passes(PATIENCE + 5)
+        while self.study.is_admitting and len(self.visitors) < 8:
+            self.join()
+
     @precondition(lambda self: self.partner == "moody/m")
     @rule(mood=st.sampled_from(["well", "hung", "babbling", "gone"]))
     def the_model_changes(self, mood):
@@ -192,17 +202,14 @@ class Days(RuleBasedStateMachine):
                 if is_at_work:
                     self.study.participants[name].work()
                 visitor.seconds_quiet = 0 if is_at_work else visitor.seconds_quiet + 1
-                is_warned = visitor.is_awake and (visitor.page.get("deadline") or {}).get("warns")
-                visitor.seconds_warned += bool(is_warned)
                 is_waiting = before[name] in ("lobby", "playing") and not was_due[name]
                 visitor.seconds_waited += is_waiting and visitor.is_awake
             self.study.tick()
             for name, visitor in self.visitors.items():
                 phase = self.study.roll.people[name].phase
-                if phase != before[name] and phase in ("left", "dismissed"):
+                if phase != before[name] and phase == "left":
                     assert was_due[name] or not visitor.is_awake, "someone was sent away who had nothing to do"
                     assert was_due[name] or before[name] == "lobby" or not visitor.has_moved, "a sleeper lost a game"
-                    assert phase == "left" or visitor.seconds_warned > 1, "a warning came too late to be heeded"
                     is_at_work = visitor.seconds_quiet < 2 * PATIENCE / 3 and visitor.is_awake
                     assert not is_at_work or visitor.has_seen_a_warning, "someone at work was sent away unwarned"
             self.settle()
@@ -224,7 +231,13 @@ class Days(RuleBasedStateMachine):
 
     @invariant()
     def the_rules_hold(self):
-        self.check_export(None)
+        paid = self.check_export(None)
+        for name, visitor in self.visitors.items():
+            page = pages.state(self.study, self.study.roll.people[name])
+            is_shut_out = page["phase"] in ("absent", "done") and not page.get("may_return")
+            # The first page names no other way to lose the code, besides not coming back.
+            is_as_warned = not visitor.has_moved and not self.study.is_admitting
+            assert name in paid or not is_shut_out or is_as_warned, "someone can neither finish nor be paid"
 
     def check_export(self, seconds_down):
         rows = {
@@ -235,7 +248,6 @@ class Days(RuleBasedStateMachine):
             assert is_paid or not (visitor.was_offered or visitor.was_exported), "an offer was taken back"
             has_waited = visitor.seconds_waited > PATIENCE / 2 or visitor.was_failed
             assert not is_paid or visitor.has_moved or has_waited, "someone is paid for nothing"
-            assert rows[name]["status"] != "dismissed" or visitor.has_seen_a_warning, "a dismissal without a warning"
             visitor.was_exported = is_paid
         return {name for name, row in rows.items() if row["earned_code"]}
 
@@ -283,17 +295,27 @@ def test_a_sleeper_whose_partner_has_left_can_go_on_in_a_full_study(days):
     assert "Another player has left" in page["why"]
 
 
-def test_a_phone_that_wakes_at_the_last_moment_is_not_dismissed(days):
+@pytest.mark.parametrize("phase", ["lobby", "result"])
+def test_whoever_has_finished_a_game_comes_back_to_a_full_study_and_finishes(days, phase):
     days.open("human", False)
-    until_the_first_waits(days, 2)
-    days.change(1, "is_awake")
-    days.time_passes(PATIENCE - 1)
-    days.change(1, "is_awake")
-    days.time_passes(2)
-    assert days.someone(1)[0].phase == "left"
+    person = until_the_first_waits(days, 2)
+    while person.phase != "result":
+        days.press_the_main_button([1] if days.someone(1)[1].page.get("turn") else [0])
+    days.press_the_main_button([0] * (phase == "lobby"))
+    for number in 0, 1:
+        days.change(number, "is_awake")
+    days.time_passes(PATIENCE + 5)
+    for _ in range(4):
+        days.join()
+    assert (person.phase, days.study.is_admitting) == ("left", False)
+    for number in 0, 1:
+        days.change(number, "is_awake")
+    for _ in range(12):
+        days.press_the_main_button([0, 1])
+    assert (person.phase, person.reason) == ("done", "finished")
 
 
-def test_when_every_page_goes_at_once_the_fault_is_ours(days):
+def test_pages_that_go_away_together_are_no_outage(days):
     days.open("bot/random", False)
     for number in range(3):
         days.join()
@@ -301,7 +323,7 @@ def test_when_every_page_goes_at_once_the_fault_is_ours(days):
     for number in range(3):
         days.change(number, "is_awake")
     days.time_passes(5)
-    assert len(days.check_export(None)) == 3
+    assert not days.check_export(None)
 
 
 @pytest.mark.parametrize(("seconds", "paid"), [(1, 0), (3 * PATIENCE, 1)])

@@ -1,10 +1,14 @@
 import json
 import shutil
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
+
+import pytest
 
 import coopbench
 from servers import error
@@ -100,7 +104,8 @@ def test_one_who_leaves_frees_the_other_and_the_episode_is_unfinished(serve):
     site.advance(13, stays)
     assert "not your fault" in stays.until("result")["verdict"]
     stays.call("proceed", {})
-    site.advance(37, stays)
+    site.advance(13, stays)
+    stays.call("stop", {})
     assert stays.until("done")["code"] == "C0DE"
     assert "C0DE" not in json.dumps(leaves.until("absent"))
     people = coopbench.leaderboard("out").boards[0].players[0]
@@ -270,4 +275,31 @@ def test_a_study_of_the_second_release_still_gives_its_workers():
     rows = [line.split(",") for line in coopbench.export("out", format="participants")]
     assert [f"{row[1]} {row[7]}" for row in rows[1:]] == expected["workers"]
     verified = coopbench.verify("out")
-    assert (["is planned, but missing" in each for each in verified.problems], verified.abandoned) == ([True], 1)
+    assert (verified.problems, verified.unfinished, verified.abandoned) == ([], 1, 1)
+
+
+@pytest.mark.parametrize("partner", ["human", "panel"])
+def test_workers_who_overlap_each_get_both_roles(serve, partner):
+    site = serve("codenames", "--with", partner, "--episodes", 2)
+
+    def take_part(number):
+        roles = []
+
+        def choose(state):
+            time.sleep(Random(number).random() / 3)
+            roles.append(state["role"])
+            return "THING 2" if state["role"] == "spymaster" else state["screen"]["cards"][0]
+
+        time.sleep(number // 2 / 10)
+        Visitor(site).play(choose)
+        return sorted(roles)
+
+    with ThreadPoolExecutor(12) as pool:
+        assert list(pool.map(take_part, range(12))) == [["guesser", "spymaster"]] * 12
+
+
+def test_a_study_verifies_while_a_game_is_open(serve, cli):
+    site = serve("codenames", "--with", "panel")
+    Visitor(site)
+    wait_until(lambda: coopbench.verify("out").unfinished)
+    assert "1 planned episodes are not finished" in cli("verify", "out").stdout

@@ -1,54 +1,40 @@
 // The forms by which a move is made: typed, picked, or done with a card.
-import { el } from "./elements.js";
-import { attempt } from "./server.js";
+import { byId, el } from "./elements.js";
+import { attempt, draft, keepDraft } from "./server.js";
+import { asking, confirmation, form, holdTaps } from "./taps.js";
 
-const READING_MS = 1500;
-
-// While `action` runs, nothing in the form can be changed or pressed again.
-export function form(action, ...content) {
-  const [fields, error] = [el("fieldset", {}, content), el("p", { id: "error", role: "alert" })];
-  const node = el("form", {}, error, fields);
-  node.onsubmit = async (event) => {
-    event.preventDefault();
-    if (fields.disabled) return;
-    const focused = document.activeElement;
-    fields.disabled = true;
-    const answer = await action(event.submitter);
-    error.textContent = answer.error ?? "";
-    fields.disabled = false;
-    if (answer.error) focused.focus({ preventScroll: true });
-  };
-  return node;
+// What is typed lasts over a reload, for as long as `during` is the same.
+function textField(id, during) {
+  const input = el("input", { type: "text", id, required: true, autocomplete: "off", autocapitalize: id === "talk" ? "sentences" : "off" });
+  input.value = draft(id, during) ?? "";
+  input.addEventListener("input", () => keepDraft(id, during, input.value));
+  return input;
 }
-
-const textField = (id) => el("input", { type: "text", id, required: true, autocomplete: "off", autocapitalize: id === "talk" ? "sentences" : "off" });
 
 // A move is tried once only. Otherwise one that was given up as lost could be played long after.
 async function sendMove(turn, text, check = false) {
   const answer = await attempt("move", { turn, text, check });
   if (!answer) return { error: "That did not reach us. Please send it again." };
-  return { query: answer.query, error: answer.status === 409 ? "" : (answer.query ?? answer.error) };
+  return { query: answer.query, error: answer.status === 409 ? "" : answer.error };
 }
 
-// A doubtful move has a button of its own, away from the first and not yet live, so that no second tap or Enter plays it.
-function confirmation(turn, text) {
-  const button = el("button", { id: "anyway", className: "single", disabled: true }, "Send anyway");
-  setTimeout(() => (button.disabled = false), READING_MS);
-  return form(() => sendMove(turn, text), button);
-}
+// A turn is a message or a move, so a move would leave behind what has been typed.
+const unsent = () => byId("talk")?.value.trim() && { error: "A turn is a message or a move. Send your message, or clear it first." };
 
-function moveForm({ screen, turn }, picks) {
-  const input = textField("move");
+function moveForm({ screen, turn, page }, picks) {
+  const input = textField("move", [page, turn]);
   input.inputMode = screen?.numeric ? "numeric" : "text";
   // Beside a chat there is no room for a label, so the button has it.
   const verb = screen?.talk || picks.isGrid ? screen.label : "Send";
-  const [button, doubt] = [el("button", { id: "send" }, verb), el("div", { className: "doubt" })];
+  const button = el("button", { id: "send" }, verb);
   const send = async () => {
     const text = picks.most ? picks.text : input.value;
     if (!text) return { error: "Choose a card first." };
+    if (picks.needsAll && picks.cards.length < picks.most) return { error: `Choose ${picks.most} in all, one in each row.` };
+    if (unsent()) return unsent();
     button.textContent = "Sending…";
     const answer = await sendMove(turn, text, true);
-    doubt.replaceChildren(...(answer.query ? [confirmation(turn, text)] : []));
+    if (answer.query) node.closest("footer").append(confirmation(answer.query, "Send anyway", () => sendMove(turn, text)));
     button.textContent = verb;
     return answer;
   };
@@ -57,8 +43,11 @@ function moveForm({ screen, turn }, picks) {
   const label = verb === "Send" && el("label", { htmlFor: field.id }, input.ariaLabel);
   const node = form(send, label, el("div", { className: "entry" }, field, button));
   // What was said of the last try does not hold for another.
-  picks.onchange = input.oninput = () => [doubt, node.querySelector("#error")].forEach((each) => each.replaceChildren());
-  return el("div", { className: "move" }, doubt, node);
+  picks.onchange = input.oninput = () => {
+    document.querySelector(".confirm")?.remove();
+    node.querySelector("#error").replaceChildren();
+  };
+  return el("div", { className: "move" }, node);
 }
 
 // It says what to tap, until a card is tapped. Then it has what can be done with that card.
@@ -68,13 +57,14 @@ function actionForm({ screen, turn }, picks) {
     const buttons = card?.actions.map(({ label, reply }) => el("button", { className: "action", value: reply }, label));
     const advice = buttons?.length ? el("div", { className: "entry" }, buttons) : el("p", { className: "advice" }, screen.label);
     panel.replaceChildren(...[card && el("p", { id: "detail" }, card.detail), advice].filter(Boolean));
+    holdTaps();
   };
   picks.onopen(null);
   return form((button) => sendMove(turn, button.value), panel);
 }
 
-function talkForm({ screen, turn }) {
-  const input = Object.assign(textField("talk"), { placeholder: screen.talk, ariaLabel: screen.talk });
+function talkForm({ screen, turn, page }) {
+  const input = Object.assign(textField("talk", [page, turn]), { placeholder: screen.talk, ariaLabel: screen.talk });
   return form(() => sendMove(turn, `Message: ${input.value}`), el("div", { className: "entry" }, input, el("button", { id: "say" }, "Send")));
 }
 
@@ -82,7 +72,7 @@ function talkForm({ screen, turn }) {
 export function forms(state, picks) {
   const { talk, buttons = [], groups = [] } = state.screen ?? {};
   const hasActions = groups.some((group) => group.cards.some((card) => card.actions.length));
-  const single = (reply) => form(() => sendMove(state.turn, reply), el("button", { className: "single" }, reply));
+  const single = (reply) => asking({ className: "single" }, reply, "Are you sure? It cannot be undone.", () => unsent() || sendMove(state.turn, reply));
   const move = (picks.most > 0 || !(buttons.length || hasActions)) && moveForm(state, picks);
   return [talk && talkForm(state), hasActions && actionForm(state, picks), el("div", { className: "choices" }, move, buttons.map(single))];
 }

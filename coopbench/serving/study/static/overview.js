@@ -20,26 +20,37 @@ function draw(study) {
   const unknown = study.presumed ? `, and up to ${dollars(study.presumed)} unknown` : "";
   const spent = study.max_cost === null ? "Spent" : `Spent${unknown}, of ${dollars(study.max_cost)}`;
   const models = study.models.map((each) => [each.name, each.stopped ? "stopped" : "in use", each.faults, each.stopped ?? each.last_fault]);
-  const people = study.participants.toReversed().map(personRow);
-  const [across, down] = [[...main.querySelectorAll(".wide")].map((each) => each.scrollLeft), scrollY];
-  main.replaceChildren(
+  const people = study.participants.map(personRow);
+  const drawn = el(
+    "main",
+    {},
     el("h1", {}, `A study of ${study.game}`),
     el("p", { className: "soft" }, `${study.places} places; ${study.open ? "open" : "full or closed"}. ${study.finished} games finished, and ${study.abandoned} abandoned.`),
     el("div", { className: "tiles" }, tile("Joined", people.length), Object.entries(TILES).map(([label, phases]) => tile(label, count(phases))), tile(spent, dollars(study.spent))),
     el("div", { className: "wide" }, models.length > 0 && table(["Model or validator", "State", "Faults", "Last fault"], models)),
     el("div", { className: "wide people" }, table(["To be paid", "Worker", "Games", "Abandoned", "Status", "Score", "Joined", "Pseudonym"], people)),
   );
-  main.querySelectorAll(".wide").forEach((each, place) => (each.scrollLeft = across[place] ?? 0));
-  scrollTo(0, down);
+  mend(main, drawn);
 }
 
-for (let drawn = ""; ; await pause(2000)) {
+// Change only what differs, so that a selection lasts, such as of an id that is being copied.
+function mend(old, fresh) {
+  const parts = [...fresh.childNodes];
+  while (old.childNodes.length > parts.length) old.lastChild.remove();
+  parts.forEach((part, place) => {
+    const own = old.childNodes[place];
+    if (!own) old.append(part);
+    else if (own.tagName && own.tagName === part.tagName) mend(own, part);
+    else if (!own.isEqualNode(part)) own.replaceWith(part);
+  });
+}
+
+for (; ; await pause(2000)) {
   try {
     const response = await fetch("api/overview", { headers: { Authorization: `Bearer ${location.hash.slice(1)}` } });
     const study = await response.json();
     Object.assign(byId("connection"), { hidden: response.ok, textContent: study.error });
-    // Drawing again would undo a selection, such as of an id that is being copied.
-    if (response.ok && getSelection().isCollapsed && drawn !== (drawn = JSON.stringify(study))) draw(study);
+    if (response.ok) draw(study);
   } catch {
     Object.assign(byId("connection"), { hidden: false, textContent: "The server does not answer, so these figures are old." });
   }

@@ -1,9 +1,15 @@
 import { el } from "./elements.js";
+import { draft, keepDraft } from "./server.js";
+import { holdTaps } from "./taps.js";
 
 // The replies of the chosen cards, in the order of choosing.
 export class Picks {
-  constructor(most, isGrid) {
-    Object.assign(this, { most, isGrid });
+  constructor({ screen, page, turn }) {
+    this.most = screen?.pick ?? 0;
+    this.isGrid = this.most > 0 && screen.groups.some((group) => group.rows.length);
+    this.needsAll = screen?.groups.some((group) => group.one_each);
+    // A grid's choice is built up over many turns, so it lasts.
+    this.during = this.isGrid ? [page] : [page, turn];
     this.cards = [];
     this.echo = el("output", { id: "picked" });
   }
@@ -20,6 +26,8 @@ export class Picks {
       each.dataset.place = place > 0 && this.most > 1 ? place : "";
     }
     this.echo.textContent = this.isGrid && this.cards.length ? `${this.cards.length} of ${this.most} chosen` : this.text;
+    keepDraft("picks", this.during, this.cards.map((each) => each.value));
+    holdTaps(card); // or a double tap would undo itself
     this.onchange?.();
   }
 
@@ -32,8 +40,10 @@ export class Picks {
   }
 
   // Choose again, on a page that has been drawn anew, what was chosen before.
-  restore(replies) {
-    for (const card of document.querySelectorAll("button.card")) if (replies.includes(card.value)) this.toggle(card);
+  restore() {
+    const cards = [...document.querySelectorAll("button.card")];
+    const chosen = (draft("picks", this.during) ?? []).map((reply) => cards.find((card) => card.value === reply));
+    for (const card of chosen.filter(Boolean)) this.toggle(card);
   }
 
   get text() {

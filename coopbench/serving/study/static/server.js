@@ -25,6 +25,13 @@ function keep(name, value) {
   }
 }
 
+export const keepDraft = (name, during, value) => keep(`${TOKEN}:${name}`, JSON.stringify([kept(TOKEN) + during, value]));
+
+export function draft(name, during) {
+  const [when, value] = JSON.parse(kept(`${TOKEN}:${name}`) ?? "[]");
+  return when === kept(TOKEN) + during ? value : null;
+}
+
 // One try. Null means that no answer came, or only a proxy's.
 export async function attempt(path, body) {
   try {

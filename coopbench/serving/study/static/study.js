@@ -1,38 +1,51 @@
 // The participant's page: one function for each phase, and the loop that asks for news.
 import { board, byId, el, fit, pause } from "./elements.js";
-import { form, forms } from "./moves.js";
+import { forms } from "./moves.js";
 import { Picks } from "./picks.js";
 import { insist, isPreview, join, mayHaveJoined } from "./server.js";
+import { asking, form, holdTaps } from "./taps.js";
 import { setTime, timer } from "./timer.js";
 
 const main = document.querySelector("main");
 const TITLE = document.title;
 const about = await insist("about");
 const withCode = about.has_code ? " and get your completion code" : "";
-let lasting = null;
+let shownPage = null;
 
 const minutes = (seconds) => (seconds < 120 ? `${Math.ceil(seconds)} seconds` : `${Math.ceil(seconds / 60)} minutes`);
 const paragraphs = (text) => text.split("\n\n").map((part) => el("p", { className: "rule" }, part));
 const howToPlay = (content) => el("details", {}, el("summary", {}, "How to play"), content);
 
 function show(title, ...content) {
+  const top = scrollY;
   main.replaceChildren(el("h1", { tabIndex: -1 }, title), el("div", {}, content));
   fit();
-  scrollTo(0, 0);
+  holdTaps();
+  scrollTo(0, main.querySelector(".news:not(:empty)") ? top : 0);
   // A phone's keyboard would hide a grid.
   (main.querySelector("main:not(:has(.grid)) input[type=text]") ?? main.querySelector("h1")).focus({ preventScroll: true });
 }
+
+// A screen that locks takes the page away. Browsers drop the lock with the page, and some grant it only after a tap.
+let screenLock = null;
+async function keepAwake() {
+  const isWanted = shownPage && !/^(done|dismissed|left)/.test(shownPage);
+  if (!isWanted) return screenLock?.release();
+  if (!screenLock || screenLock.released) screenLock = await navigator.wakeLock?.request("screen").catch(() => null);
+}
+for (const kind of ["visibilitychange", "click"]) document.addEventListener(kind, keepAwake);
 
 const FULL = "It is taking no more participants, so there is no need to wait. If you came from Prolific or MTurk, please return your submission.";
 const showFull = () => show("This study is full", el("p", {}, FULL));
 
 // Nobody may lose pay for a cause that is not named here.
-function terms({ patience, has_people, has_code }) {
+function terms({ patience, others_wait, has_code }) {
   const time = minutes(patience);
-  const loss = has_code ? " without a completion code" : "";
   return [
-    has_people && `When another person is waiting for your move, you have ${time}, and more while we can see that you are at work. If you let that run out after a warning, the study ends for you${loss}.`,
-    `If it is your turn and you are idle, offline or away for ${time}, your place may go to someone else${has_code ? ", and you would get no code" : ""}. The same goes for closing this page while you wait for a game.`,
+    `${has_code ? "You get your completion code when you have finished, and not if you stop before that" : "Please stay until you have finished"}.`,
+    `If you are idle, offline or away for ${time} before your first move in a real game, your place may go to someone else${has_code ? ", and you would get no code" : ""}.`,
+    "After that move, you can always come back to finish.",
+    others_wait && `A partner waits ${time} for your move, or longer while you tap or type. Then that game does not count.`,
     "A partner who leaves, or a fault of ours, never counts against you.",
   ];
 }
@@ -46,7 +59,7 @@ async function welcome() {
   if (!open) return new Promise(showFull);
   const agree = el("input", { type: "checkbox", required: true });
   const plan = [
-    practice && "You start with a practice game, which does not count.",
+    practice && "You start with practice, which does not count.",
     episodes > 1 && `The study has ${episodes} parts, and each goes as above.`,
     "Your moves are stored under a pseudonym.",
   ];
@@ -70,26 +83,28 @@ async function welcome() {
   });
 }
 
-const proceed = ({ page }, label, className = "") => form(() => insist(`proceed?from=${page}`, {}), el("button", { id: "proceed", className }, label));
-const stop = (label, className = "") => form(() => insist("stop", {}), el("button", { id: "stop", className }, label));
+const proceed = ({ page }, label) => form(() => insist(`proceed?from=${page}`, {}), el("button", { id: "proceed" }, label));
+const stop = (label) => asking({ id: "stop", className: "quiet" }, label, `That ends the study for you, and any game that you are in.`, () => insist("stop", {}));
 // An offer stands on every later page, out of the way.
-const standingOffer = ({ may_stop }) => may_stop && stop(`Stop early${withCode}`, "quiet");
+const standingOffer = ({ may_stop }) => may_stop && stop(`Stop early${withCode}`);
 
 const waiting = (awaited, sent) => [
   sent && el("p", { id: "sent", className: "soft" }, `You sent: ${sent}`),
   el("p", { id: "status" }, el("i", { className: "spinner" }), el("span", { role: "status" }, `Waiting for ${awaited ?? "your partner"}…`), el("span", { id: "waited" })),
+  el("p", { id: "offer", className: "soft", hidden: true }, "If this goes on for another ", el("b", { id: "until-offer" }), `, you can stop${withCode}.`),
 ];
 
 function playing(state) {
   const { screen, messages, turn, role, company, awaited, sent, has_moved, practice, may_stop } = state;
   const said = messages.map((message) => el("div", { className: `text ${message.role}` }, message.content));
-  // A grid's choice is built up over many turns, so it lasts, and can be changed while one waits.
-  const isGrid = Boolean(screen?.pick && screen.groups.some((group) => group.rows.length));
-  const picks = (turn || isGrid) && new Picks(screen?.pick ?? 0, isGrid);
+  // A grid's choice can be changed while one waits.
+  const picks = new Picks(state);
+  const [groups, history, chat] = screen ? board(screen, (turn || picks.isGrid) && picks) : [];
+  if (state.page !== shownPage) scrollTo(0, 0);
   show(
     screen?.title ?? (role === "player" ? "The game has begun" : `You are the ${role}`),
     company && !has_moved && el("p", { className: "soft" }, `You are playing with ${company}.`),
-    screen ? [el("p", { className: "lines" }, screen.text), board(screen, picks)] : said,
+    screen ? [el("p", { className: "lines news" }, screen.text), chat, groups, history] : said,
     el(
       "footer",
       {},
@@ -98,21 +113,20 @@ function playing(state) {
       !turn && may_stop && [el("p", { className: "soft" }, `You have waited enough, or we have had a fault. You can go on, or stop${withCode}.`), stop("Stop waiting, and finish")],
     ),
     about.instructions ? howToPlay(paragraphs(about.instructions)) : screen && said.length > 0 && howToPlay(said),
-    practice && proceed(state, "Skip the practice", "quiet"),
+    practice && asking({ id: "skip", className: "quiet" }, "Skip the practice", "The real study then begins.", () => insist(`proceed?from=${state.page}`, {})),
     turn && standingOffer(state),
   );
-  if (!isGrid) return;
-  if (lasting?.page === state.page) picks.restore(lasting.picks.cards.map((card) => card.value));
-  lasting = { page: state.page, picks };
+  if (turn || picks.isGrid) picks.restore();
+  if (chat) (groups.at(-1) ?? chat).scrollIntoView({ block: "end" }); // its latest lines are just above the cards
 }
 
 function lobby(state) {
-  const isUnsaid = state.needed === 1 || about.hides_partner;
+  const isUnsaid = state.needed === 1 || state.waiting === state.needed;
   show(
     isUnsaid ? "Waiting for the game to begin" : "Waiting for other players",
     el("p", {}, isUnsaid ? "Your partner is not ready yet." : `${state.waiting} of ${state.needed} are here.`, " Please keep this page open."),
     state.may_stop
-      ? [el("p", {}, `You can stop now${withCode}. If you stay, the wait ends by itself after ${minutes(state.longest)} in all.`), stop("Stop waiting, and finish")]
+      ? [el("p", {}, `You can stay, or stop now${withCode}.`), stop("Stop waiting, and finish")]
       : el("p", {}, `If no game has begun in `, el("b", { id: "until-offer" }), `, you can stop${withCode}.`),
     howToPlay(paragraphs(about.instructions ?? about.summary)),
   );
@@ -124,7 +138,7 @@ function result(state) {
     screen?.title ?? "The game is over",
     el("p", { id: "verdict", className: "lines" }, screen?.text ?? verdict),
     screen && board(screen),
-    el("footer", {}, timer(), score !== null && el("p", { id: "score" }, `${practice ? "Practice score" : "Score"}: ${Math.round(100 * score)}%`), proceed(state, practice ? "Start the study" : "Continue")),
+    el("footer", {}, timer(), score !== null && el("p", { id: "score" }, `${practice ? "Practice score" : "Score"}: ${Math.round(100 * score)}%`), proceed(state, state.practises_on ? "Practise the other role" : practice ? "Start the study" : "Continue")),
     standingOffer(state),
   );
 }
@@ -147,7 +161,7 @@ function absent(state) {
 }
 
 for (let seen = "", drawn = ""; ; ) {
-  const { status, version, deadline, waited, ...state } = await insist(`state?seen=${seen}`);
+  const { status, version, deadline, waited, longest, ...state } = await insist(`state?seen=${seen}`);
   if (status === 401) {
     await welcome();
     continue;
@@ -164,7 +178,9 @@ for (let seen = "", drawn = ""; ; ) {
     byId("name").textContent = `You are participant ${state.name}`;
     document.title = state.turn ? `● Your move – ${TITLE}` : state.phase === "result" ? `● The game is over – ${TITLE}` : TITLE;
     ({ playing, lobby, result, done, absent })[state.phase](state);
+    shownPage = state.page;
+    keepAwake();
   }
-  setTime({ deadline, waited }, about, state.may_stop);
+  setTime({ deadline, waited, longest }, about, state.may_stop);
   if (state.phase === "done" || state.page.startsWith("dismissed")) break;
 }

@@ -9,25 +9,25 @@ const asClock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(se
 
 export const timer = () => el("div", { id: "timer", hidden: true }, el("p", { id: "warning" }), el("button", { id: "more", type: "button", className: "single", onclick: () => report(true) }, "I am here"));
 
-export function setTime({ deadline, waited }, about = time.about, hasEarned = time.hasEarned) {
-  time = { deadline, waited, about, hasEarned, at: Date.now() };
+export function setTime({ deadline, waited, longest }, about = time.about, hasEarned = time.hasEarned) {
+  time = { deadline, waited, longest, about, hasEarned, at: Date.now() };
   draw();
 }
 
 function warning({ is_for_others, can_be_put_off }, left) {
-  if (!is_for_others) return `Are you still there? In ${left}, your place may go to someone else.`;
-  const loss = time.about.has_code && !time.hasEarned ? ", without a code" : "";
-  return `Another person is waiting. ${can_be_put_off ? "Unless you are at work, the study ends for you in" : "Move now, or the study ends for you in"} ${left}${loss}.`;
+  if (!is_for_others) return `Are you still there? In ${left}, the study is paused for you.`;
+  return `Your partner is waiting. Unless you ${can_be_put_off ? "tap or type" : "move"}, this game ends in ${left}.`;
 }
 
 function draw() {
   if (!time) return;
-  const [{ deadline, waited, about }, passed] = [time, (Date.now() - time.at) / 1000];
+  const [{ deadline, waited, longest, hasEarned }, passed] = [time, (Date.now() - time.at) / 1000];
   const seconds = deadline && Math.max(0, Math.ceil(deadline.seconds - passed));
   const write = (id, text) => byId(id) && (byId(id).textContent = text);
   write("clock", deadline?.is_for_others ? `${asClock(seconds)} for your move` : "");
   write("waited", waited + passed >= 3 ? asClock(waited + passed) : "");
-  write("until-offer", asClock(Math.max(0, Math.ceil(about.patience - waited - passed))));
+  write("until-offer", asClock(Math.max(0, Math.ceil(longest - waited - passed))));
+  if (byId("offer")) byId("offer").hidden = hasEarned || waited + passed < Math.min(15, longest / 4);
   // We cannot tell whose connection has failed. If it is theirs, their time runs.
   write("offline", deadline ? ` If it is your own connection, please mend it within ${asClock(seconds)}. If our server is down, your time is not running.` : "");
   if (!byId("timer")) return;
