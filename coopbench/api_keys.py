@@ -75,7 +75,6 @@ def redactor(spare_words: bool = False) -> Callable[[str], str]:
 
 
 def redacted(value: Any, redact: Callable[[str], str]) -> Any:
-    """A JSON value with each of its texts redacted."""
     if isinstance(value, dict):
         return {redact(name): redacted(each, redact) for name, each in value.items()}
     if isinstance(value, list):

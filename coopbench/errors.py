@@ -46,7 +46,6 @@ def validated(model: type[Model], values: Mapping[str, Any], noun: str) -> Model
 
 
 def first_fault(error: ValidationError) -> str:
-    """The first of pydantic's complaints, as `field: what is wrong`."""
     fault = error.errors()[0]
     message = fault["msg"].removeprefix("Value error, ")
     return f"{'.'.join(map(str, fault['loc']))}: {message}" if fault["loc"] else message

@@ -1,3 +1,4 @@
+import inspect
 import os
 import re
 import shlex
@@ -65,3 +66,12 @@ def test_links_lead_to_files_and_every_public_name_is_documented():
         for link in re.findall(r"\]\((?!http)([^)#]+)", path.read_text("utf-8")):
             assert (path.parent / link).exists(), f"{path}: {link}"
     assert set(coopbench.__all__) <= set(re.findall(r"`(\w+)", PAGES["docs/api.md"].read_text("utf-8")))
+
+
+def test_every_public_function_and_class_has_a_docstring():
+    public = [getattr(coopbench, name) for name in coopbench.__all__]
+    classes = [each for each in public if inspect.isclass(each)]
+    methods = [each for own in classes for name, each in vars(own).items() if not name.startswith("_")]
+    functions = [each for each in [*public, *methods] if inspect.isfunction(each)]
+    assert len(functions) > 50
+    assert [each for each in [*classes, *functions] if not each.__doc__] == []

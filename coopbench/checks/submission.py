@@ -51,7 +51,6 @@ def suite_problems(folder: Folder, orders: Sequence[Order], registry: Registry) 
 
 
 def ranked_names(manifest: Manifest) -> list[str]:
-    """The players that a folder gives rows."""
     return sorted({name for contest in manifest.contests for name in contest.players} & manifest.players.keys())
 
 

@@ -45,7 +45,6 @@ class _Messages(logging.Handler):
 
 
 def tell(message: str) -> None:
-    """Say something on stderr."""
     print(printable(message), file=sys.stderr, flush=True)
 
 
@@ -118,7 +117,6 @@ def conclude(run: Run, max_cost: float | None = None) -> None:
 
 
 def findings(result: Verification, suite: str | None, folders: int) -> Iterator[str]:
-    """Each problem, and then what was checked."""
     yield from result.problems
     yield f"{result.replayed} episodes replayed, {len(result.problems)} problems."
     if result.unfinished:

@@ -11,7 +11,6 @@ from ..running.playing import Run, TeamProgress
 
 
 def dry_run(run: Run, max_cost: float | None) -> str:
-    """What a run that was only planned is likely to use, by game and by player."""
     by_game: defaultdict[str, list[TeamProgress]] = defaultdict(list)
     parts: defaultdict[str, list[Estimate | None]] = defaultdict(list)
     for team in run.teams:

@@ -15,7 +15,6 @@ from ..text import printable
 
 
 def installed_parts(registry: Registry) -> Iterator[str]:
-    """Every installed part, by kind, and the plugins that failed."""
     yield "Games\n"
     for game in registry.games:
         yield from _game(game, registry.games.versions(game.name)[:-1])

@@ -16,8 +16,7 @@ from ..plan.players import PERSON, Connector, Who
 from ..plan.recorded import add_recorded
 from ..plan.suites import edition_of, suite_orders
 from ..registry import Registry, registry_for_play
-from ..running.compatibility import fitted
-from ..running.destination import destination, destination_of_run, opened
+from ..running.destination import destination, destination_of_run, fitted, opened
 from ..running.playing import Run, dry_summary, play_plan
 from ..running.spending import CONCURRENCY, Limits
 from ..store.folder import Folder

@@ -19,8 +19,7 @@ from ..plan.planner import Planner, make_plan
 from ..plan.players import PERSON, Connector, Who, checked_name
 from ..plan.suites import edition_of, suite_orders
 from ..registry import Registry, registry_for_play
-from ..running.compatibility import checked_origins
-from ..running.destination import destination, opened
+from ..running.destination import checked_origins, destination, opened
 from ..running.runner import Runner
 from ..running.spending import CONCURRENCY, Limits, budget_for
 from ..serving.openenv_episodes import Host

@@ -84,7 +84,7 @@ class Screen(Frozen):
     talk: str = ""
     """If the person may send a message, the label of the box for it."""
     buttons: tuple[str, ...] = ()
-    """Replies that one tap sends, such as "accept"."""
+    """Replies that have a button each, such as "accept". A study asks for confirmation."""
     label: str = "Your move"
     numeric: bool = False
 

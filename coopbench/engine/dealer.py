@@ -71,7 +71,6 @@ class Dealer:
         return Dealer(self.game, self.settings, self.protocol.seed, self.protocol.source, self.protocol.split, control)
 
     def instance(self, index: int) -> Instance:
-        """The instance of that number, which is the same for every team."""
         return self.game.deal(self.settings, Random(seed_of(self.stream, self.game.name, index)))
 
     def most_moves(self, seat: int) -> int | None:

@@ -253,7 +253,6 @@ def judge(episode: Episode, rejected: Collection[str]) -> None:
 
 
 def script_of(episode: Episode) -> Script:
-    """All that has been played."""
     return episode._script  # noqa: SLF001
 
 

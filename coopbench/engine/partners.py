@@ -67,7 +67,6 @@ def is_of_panel(player: PlayerIdentity) -> bool:
 
 
 def partner_kind_in(team: Iterable[PlayerIdentity]) -> str | None:
-    """That of a team's drawn partner, if it has one."""
     return next((player.model.removeprefix(DRAWN) for player in team if is_drawn(player)), None)
 
 

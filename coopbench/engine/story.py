@@ -60,7 +60,6 @@ class Attempt:
 
     @property
     def seat(self) -> int:
-        """Whose it is."""
         return self.ask.seat
 
     @property
@@ -70,17 +69,14 @@ class Attempt:
         return told.mark if told else None
 
     def as_step(self) -> Step:
-        """For a move that was played."""
         return Step(self.seat, self.ask.view, self.move)
 
     def as_call(self, messages: list[Message]) -> Call:
-        """For a trainer."""
         status = self.refusal.status if self.refusal else "ok"
         line = self.line.text if self.line else None
         return Call(self.seat, messages, self.text, status, self.mark, line)
 
     def as_move(self, has_history: bool) -> Move:
-        """For a record."""
         said = _ONLY_TEXT if isinstance(self.reply, str) or self.reply is None else self.reply
         refusal, line = self.refusal, self.line
         thoughts, aloud = split_reasoning(self.text)

@@ -44,7 +44,6 @@ class Protocol(Stored):
 
     @property
     def versioned(self) -> str:
-        """`GAME@VERSION`."""
         return f"{self.game}@{self.version}"
 
     @property
@@ -133,12 +132,10 @@ def episode_id(protocol: Protocol, index: int, team: Sequence[PlayerIdentity], r
 
 
 def team_of(episode: str) -> str:
-    """The team's id, from an episode's."""
     return episode.partition("-")[0]
 
 
 def index_of(episode: str) -> int:
-    """The number of the instance, from an episode's id."""
     return int(episode.partition("-")[2].partition(".")[0])
 
 

@@ -30,7 +30,6 @@ class Said(Stored):
 
 
 def said_in(move: Move) -> Said:
-    """A recorded move's reply."""
     same = {"reasoning": move.reasoning, "notes": move.notes, "usage": move.usage, "calls": move.calls}
     return Said.model_validate({"text": move.reply, "cut_off": move.status == "cut_off", **same})
 

@@ -83,7 +83,6 @@ class Team(Stored):
 
     @property
     def key(self) -> "TeamKey":
-        """What is the same each time that this team is planned."""
         return self.protocol, self.players
 
     @property
@@ -93,7 +92,6 @@ class Team(Stored):
 
     @property
     def indices(self) -> Sequence[int]:
-        """The numbers of its instances."""
         return range(self.instances) if isinstance(self.instances, int) else self.instances
 
     @cached_property
@@ -102,7 +100,6 @@ class Team(Stored):
 
     @property
     def size(self) -> int:
-        """How many episodes it has."""
         return len(self.indices) + sum(len(tries) - 1 for tries in self.rollouts.values())
 
     def tries_at(self, index: int) -> tuple[int, ...]:
@@ -115,11 +112,9 @@ class Team(Stored):
         return index in self._index_set and rollout in self.tries_at(index)
 
     def episodes(self) -> Iterator[tuple[int, int]]:
-        """The instance and the rollout of each."""
         return ((index, rollout) for index in self.indices for rollout in self.tries_at(index))
 
     def with_episodes(self, episodes: Iterable[tuple[int, int]]) -> "Team":
-        """The same team with just these."""
         by_instance = groupby(sorted(set(episodes)), itemgetter(0))
         tries = {index: tuple(rollout for _, rollout in own) for index, own in by_instance}
         rollouts = {index: own for index, own in tries.items() if own != (0,)}
@@ -255,7 +250,6 @@ class Manifest(Versioned):
         return self
 
     def identities(self, team: Team) -> list[PlayerIdentity]:
-        """A team's players, in seat order."""
         return [self.players[name].identity for name in team.players]
 
     def system_prompts(self) -> dict[str, str]:
@@ -267,5 +261,4 @@ class Manifest(Versioned):
         return {team_id(self.protocols[team.protocol], self.identities(team)): team for team in self.teams}
 
     def episode_id(self, team: Team, index: int, rollout: int = 0) -> str:
-        """The id of a team's episode on one instance."""
         return episode_id(self.protocols[team.protocol], index, self.identities(team), rollout)

@@ -54,6 +54,5 @@ def generate(model: Any) -> Json:
 
 
 def published(name: str, version: object) -> Json:
-    """The content of `schemas/NAME.vVERSION.json`."""
     schema: Json = json.loads((shipped("schemas") / f"{name}.v{version}.json").read_bytes())
     return schema

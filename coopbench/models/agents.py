@@ -59,7 +59,6 @@ def unwrapped(function: Any) -> Any:
 
 
 def own_name(function: Any) -> str:
-    """What a function, a class or an object is called in its program."""
     inner = unwrapped(function)
     return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
 

@@ -46,21 +46,17 @@ class Budget:
 
     @property
     def is_spent(self) -> bool:
-        """Whether the limit has been reached."""
         return self.limit is not None and self.spent >= self.limit
 
     @property
     def in_flight(self) -> int:
-        """How many calls have set out, and not ended."""
         return len(self._held)
 
     def count(self, usage: Usage) -> None:
-        """Add a call that has ended."""
         self.billed += usage.cost or 0
         self.presumed += usage.presumed or 0
 
     def in_words(self) -> str:
-        """What has been spent."""
         more = f", and up to ${self.presumed:.4f} more for calls whose cost is unknown" if self.presumed else ""
         return f"${self.billed:.4f}{more}"
 
@@ -92,7 +88,6 @@ class Budget:
             self._give_turns()
 
     def release(self, most: float) -> None:
-        """A call has ended, and has been counted."""
         self._held.remove(most)
         self._released.set()
         if most:
@@ -119,7 +114,6 @@ class Budget:
             await self._open[episode].turn.wait()
 
     def note_move(self, episode: str) -> None:
-        """A paid call has given a reply."""
         self._moves += 1
         if episode in self._open:
             self._open[episode].calls = max(1, self._open[episode].calls - 1)

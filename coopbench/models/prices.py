@@ -44,11 +44,9 @@ class Prices:
 
     @property
     def is_free(self) -> bool:
-        """Whether no call can cost anything."""
         return self.input == self.output == 0
 
     def cost(self, used: Usage) -> float | None:
-        """What a call cost, if its tokens are known."""
         if self.is_free:
             return 0.0
         if used.input_tokens is None or used.output_tokens is None:
@@ -86,7 +84,6 @@ class Meter:
 
     @property
     def is_free(self) -> bool:
-        """Whether no call can cost anything."""
         prices = Prices.of(self._options, self._model)
         return prices is not None and prices.is_free
 

@@ -35,7 +35,6 @@ class Waiters:
         await turn
 
     def wake(self, count: int = 1) -> None:
-        """The next so many, or all if there are fewer."""
         while count > 0 and self._turns:
             turn = self._turns.popleft()
             if not turn.done():  # it is, if its task was cancelled
@@ -72,7 +71,6 @@ class Gate:
             self._size = max(1, min(self._size, self._inside) / 2)
 
     def recover(self) -> None:
-        """Grow a little, after a call that succeeded."""
         self._size = min(self._most, self._size + 1 / self._size)
 
 

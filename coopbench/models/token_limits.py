@@ -106,7 +106,6 @@ class PromptCounts:
         return not (is_made_up or omits_cached)
 
     def forget(self, episode: str) -> None:
-        """Let go of an episode that has ended."""
         self._last.pop(episode, None)
 
 
@@ -138,7 +137,6 @@ class Lengths:
         return self.in_order[-1] if self.in_order else 0
 
     def add(self, written: int | None) -> None:
-        """Count one call."""
         if written is None:
             self.lost += 1
         else:

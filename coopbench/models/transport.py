@@ -47,7 +47,6 @@ class Response(NamedTuple):
 
     @property
     def text(self) -> str:
-        """The body, as it would have come without streaming."""
         return (self.body if isinstance(self.body, bytes) else to_json(self.body)).decode(errors="replace")
 
     def refuses(self, field: str) -> bool:
@@ -105,7 +104,6 @@ class Connections:
             return await response.json()
 
     async def close(self) -> None:
-        """Close them all."""
         while self._sessions:
             await self._sessions.popitem()[1].close()
 

@@ -43,7 +43,6 @@ class Estimate:
 
 
 def in_dollars(cost: float) -> str:
-    """To the cent."""
     return "under $0.01" if 0 < cost < 0.01 else f"${cost:,.2f}"
 
 
@@ -84,7 +83,6 @@ class Used:
         return bool(self._counted or self._priced)
 
     def add(self, usage: Usage) -> None:
-        """Count one more call."""
         self.calls += 1
         if usage.input_tokens is not None and usage.output_tokens is not None:
             self._counted += 1
@@ -115,7 +113,6 @@ class History:
         """By name and game. The game None has all its calls."""
 
     def add(self, record: Record) -> None:
-        """Count an episode."""
         team = record.protocol, record.players
         self.episodes[team] += 1
         for move in record.moves:

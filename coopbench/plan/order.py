@@ -88,7 +88,6 @@ def _arguments(value: object) -> list[str]:
 
 
 def without_unset(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Only what the user gave."""
     return {key: value for key, value in given.items() if value or value == 0}
 
 

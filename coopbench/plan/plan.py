@@ -33,12 +33,10 @@ class Job:
 
     @property
     def id(self) -> str:
-        """The episode's id."""
         return episode_id(self.dealer.protocol, self.index, self.team, self.rollout)
 
     @property
     def team_key(self) -> TeamKey:
-        """The key of its team in the plan."""
         return self.dealer.protocol.id, tuple(player.name for player in self.team)
 
 
@@ -100,11 +98,9 @@ class Plan:
                 player.connection.require_key()
 
     def people(self, names: Sequence[str]) -> list[str]:
-        """Those of these players that are people, each once."""
         return [name for name in dict.fromkeys(names) if self.players[name].identity.kind == "human"]
 
     def identities(self, players: Sequence[str]) -> tuple[PlayerIdentity, ...]:
-        """A team, from its players' names."""
         return tuple(self.players[name].identity for name in players)
 
     def jobs(self) -> Iterator[Job]:

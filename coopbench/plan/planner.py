@@ -25,7 +25,6 @@ class Planner:
         self._connector, self._given = connector, {game.name: game for game in games}
 
     def add(self, order: Order) -> None:
-        """Plan all that an order asks for."""
         for dealer in self.add_dealers(order):
             instances = range(order.episodes or dealer.game.episodes)
             if order.seats:
@@ -51,7 +50,6 @@ class Planner:
         return [self.add_dealer(Dealer.typed(game, values, order.seed, order.split)) for game, values in settings]
 
     def add_dealer(self, dealer: Dealer) -> Dealer:
-        """Add a protocol, and return the plan's one dealer for it."""
         return self.plan.dealers.setdefault(dealer.protocol.id, dealer)
 
     def add_players(self, specs: Iterable[str], game: Game, order: Order, ranked: bool = False) -> list[str]:
@@ -135,7 +133,6 @@ class Planner:
         return team
 
     def add_seats(self, game: Game, order: Order) -> tuple[str, ...]:
-        """Add the players of an order's seats, and return their names."""
         return self._with_habits_to_tell(
             game, tuple(self._none_of_the_panel(self.add_players(order.seats, game, order)))
         )

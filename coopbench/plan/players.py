@@ -56,7 +56,6 @@ class PlannedPlayer:
 
     @property
     def prices(self) -> Prices | None:
-        """What its tokens cost, if that is known."""
         return Prices.of(self.options, self.connection)
 
     @property
@@ -68,7 +67,6 @@ class PlannedPlayer:
         return self.options.temperature
 
     def as_sent(self, request: Request) -> Request:
-        """The request with this player's system prompt, if it has one."""
         if not self.system:
             return request
         return replace(request, messages=[{"role": "system", "content": self.system}, *request.messages])
@@ -249,7 +247,6 @@ def _agent_backend(agent: Callable[..., Any]) -> Backend:
 
 
 def checked_name(name: str) -> str:
-    """The name, if a player may have it."""
     if name in _RESERVED or not name.isprintable() or not 0 < len(name) <= LONGEST_NAME:
         raise UsageError(f"a player cannot be named {name[:LONGEST_NAME]!r}; give it another with name=")
     return name

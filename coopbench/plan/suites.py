@@ -18,7 +18,6 @@ Toml = dict[str, Any]
 
 
 def shipped_suites() -> dict[str, Path]:
-    """By name."""
     return {path.stem: path for path in sorted(shipped("suites").glob("*.toml"))}
 
 

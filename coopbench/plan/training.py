@@ -67,7 +67,6 @@ class Deck:
         }
 
     def with_seed(self, seed: int) -> "Deck":
-        """The same with other instances."""
         arguments: dict[str, Any] = {**self._arguments, "seed": seed}
         return Deck(**arguments)
 

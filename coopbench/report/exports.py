@@ -29,7 +29,6 @@ _USAGE = ("input_tokens", "output_tokens", "cost")
 
 
 def standings_csv(results: Leaderboard) -> str:
-    """A row for each player and reference, on each board and in Overall."""
     rows = results.rows()
     columns = list(dict.fromkeys(key for row in rows for key in row))
     return csv_line(columns) + "".join(csv_line(map(row.get, columns)) for row in rows)
@@ -130,7 +129,6 @@ def chats_of(record: Record, seat: int, system: str | None = None) -> Iterator[s
 
 
 def episodes_csv(records: Iterable[Record], protocols: Sequence[Protocol], measurer: Measurer) -> Iterator[str]:
-    """A header, and a row for each episode of these protocols."""
     seats = max((len(protocol.roles) for protocol in protocols), default=0)
     by_game = sorted(protocols, key=lambda protocol: protocol.game)
     metrics = list(dict.fromkeys(name for protocol in by_game for name in measurer.summaries[protocol.id]))

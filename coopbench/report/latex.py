@@ -46,7 +46,6 @@ _ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308"
 
 
 def latex(results: Leaderboard) -> str:
-    """A table for each overall ranking, and then one for each board."""
     parts = [RULES]
     for overall in results.overall:
         heading, by_category = overall_heading(overall), tables.parts(overall)

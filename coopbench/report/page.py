@@ -52,7 +52,6 @@ class Article:
 
 
 def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
-    """The whole page, with its style, its scripts and a sample of the episodes inside it."""
     headings = board_headings(results.boards)
     boards_of: defaultdict[TeamTally, list[int]] = defaultdict(list)
     for number, layout in enumerate(layouts(tally)):  # which gave the boards, in this order

@@ -48,7 +48,6 @@ class Episodes:
 
     @property
     def is_whole(self) -> bool:
-        """Whether it has every episode."""
         return len(self.episodes) == self.total
 
     def data(self) -> dict[str, Any]:

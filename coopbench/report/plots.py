@@ -33,7 +33,6 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome", "microsoft-edge")
 
 
 def scores(table: Board | Overall) -> Plot:
-    """Each player's score and interval, the best at the top."""
     points = [(player.name, player.score or 0, player.interval) for player in table.players if player.interval]
     lines, key = _reference_lines(table, "x")
     figures = _one_each(points, "score", {"xaxis": SCORE_AXIS, **lines})
@@ -83,7 +82,6 @@ def profiles(board: Board) -> Plot:
 
 
 def cross_play(board: Board) -> Plot:
-    """The matrix of a board whose players are each other's partners."""
     names = [player.name for player in board.players]
     matrix = {"type": "heatmap", "x": names, "y": names, "z": pair_scores(board), "zmin": 0, "zmax": 1}
     axis = {"type": "category", "showgrid": False}
@@ -97,7 +95,6 @@ def cross_play(board: Board) -> Plot:
 
 
 def gaps(board: Board) -> Plot:
-    """What each player of such a board loses by playing with the others."""
     points = [(each.name, each.gap or 0, each.gap_interval) for each in board.players if each.gap_interval]
     axis = {"title": {"text": "Score with itself, less that with the others"}, "zerolinecolor": "#000"}
     caption = "A private code between copies of a player shows as a gap above 0."

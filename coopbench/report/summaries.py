@@ -63,7 +63,6 @@ def answers(table: Board | Overall) -> Iterator[Verdict]:
 
 
 def completeness(planned: int, finished: int) -> Verdict:
-    """From the episodes of all boards."""
     question = "Is the run complete?"
     if finished >= planned:
         return Verdict(question, "Yes", f"All {planned:,} planned episodes are finished.")

@@ -52,7 +52,6 @@ MEANINGS = {
 
 
 def standings(board: Board) -> Table:
-    """The ranks, and then the references."""
     players = board.players
     forfeits = [player.forfeit_rate for player in players]
     partners_forfeits = [player.partner_forfeit_rate for player in players]
@@ -134,7 +133,6 @@ def _ranks(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell
 
 
 def controls(table: Board | Overall) -> Table:
-    """Told and Self, each with its interval."""
     players: Sequence[Standing | OverallStanding] = table.players
     columns: dict[str, list[Cell]] = {
         "Player": [player.name for player in players],
@@ -150,13 +148,11 @@ def has_controls(table: Board | Overall) -> bool:
 
 
 def marks(board: Board) -> Table:
-    """The share of each player's replies with each mark."""
     rates = {mark.capitalize(): [_percent(player.marks.get(mark)) for player in board.players] for mark in MARKS}
     return _by_player("Replies with each error label", board, rates)
 
 
 def references(board: Board) -> Table:
-    """What each reference is."""
     rows = tuple((each.name, each.score, each.summary) for each in board.references)
     return Table(title="For reference", columns=("Bot", "Score", "What it is"), rows=rows)
 
@@ -331,7 +327,6 @@ def team_list(board: Board) -> Table:
 
 
 def differences(pairs: Sequence[Difference]) -> Table:
-    """Every paired comparison, and what it would take to settle it."""
     verdicts = {True: "yes", False: "no", None: None}
     columns: dict[str, Sequence[Cell]] = {
         "Player": [each.players[0] for each in pairs],

@@ -179,7 +179,6 @@ def gate(comparison: Comparison) -> Section:
 
 
 def plain(sections: Iterable[Section], width: int = WIDTH) -> str:
-    """Text for a terminal of so many columns."""
     blocks, width = [], max(NARROWEST, width)
     for section in sections:
         heading = _wrapped(section.heading, width)

@@ -80,7 +80,6 @@ def _ending(record: Record) -> str:
 
 
 def abandoned_transcript(abandoned: Abandoned, roles: Sequence[str]) -> Iterator[str]:
-    """Why an episode was given up, and all that had been played."""
     yield f"Episode {abandoned.id} was abandoned, and has no score: {abandoned.reason}"
     yield from _events(abandoned.events, roles, abandoned.players)
     yield f"\nHad the rest been forfeited: {json.dumps(abandoned.so_far, ensure_ascii=False)}"
@@ -108,7 +107,6 @@ def _events(events: Sequence[Event], roles: Sequence[str], players: Sequence[str
 
 
 def unfinished_transcript(entries: Sequence[JournalEntry]) -> Iterator[str]:
-    """Why an episode stopped, and the replies that it has."""
     yield f"Episode {entries[0].episode} is unfinished: {why_unfinished(entries)}"
     for entry in entries:
         if entry.kind == "reply":
@@ -116,7 +114,6 @@ def unfinished_transcript(entries: Sequence[JournalEntry]) -> Iterator[str]:
 
 
 def notes_of(move: Move) -> str:
-    """What a player attached to a reply, as text."""
     if move.notes is None or isinstance(move.notes, str):
         return move.notes or ""
     return json.dumps(move.notes, ensure_ascii=False, indent=1)
@@ -143,7 +140,6 @@ def remark(move: Move) -> str:
 
 
 def why_unfinished(entries: Sequence[JournalEntry]) -> str:
-    """The reason for its last stop."""
     last = entries[-1]
     return last.reason if last.kind == "stop" else "interrupted"
 

@@ -55,7 +55,6 @@ def company(board: Board) -> str:
 
 
 def overall_heading(overall: Overall) -> str:
-    """With whom the games were played."""
     if len(overall.partners) > 1 and set(overall.partners) == {player.name for player in overall.players}:
         return "Overall with each other" + _remarks(overall)
     partners = "each game's partner pool" if overall.panel else _partners(overall.partners)
@@ -68,7 +67,6 @@ def _remarks(table: Board | Overall) -> str:
 
 
 def kinds_in_words(board: Board) -> str:
-    """How each kind of drawn partner plays."""
     return " ".join(f"{name} {words}." for name, words in board.kinds.items())
 
 
@@ -109,7 +107,6 @@ def _partners(partners: Sequence[str]) -> str:
 
 
 def protocol_in_words(protocol: str, terms: Protocol) -> str:
-    """A protocol's id and facts, as a sentence."""
     facts = ", ".join(f"{key} {value}" for key, value in terms.facts.items() if value is not None)
     return f"Configuration {protocol}: {facts}."
 
@@ -154,7 +151,6 @@ def parts_of(name: str) -> list[str]:
 
 
 def span(interval: Interval | None, digits: int = 2) -> str | None:
-    """An interval, as its two ends."""
     return None if interval is None else f"{interval[0]:z.{digits}f} to {interval[1]:z.{digits}f}"
 
 
@@ -164,7 +160,6 @@ def dollars(amount: float) -> str:
 
 
 def shown(cell: Cell) -> str:
-    """A table's cell."""
     if isinstance(cell, float):
         return f"{cell:z.3f}" if abs(cell) < 100 else f"{cell:,.1f}"
     if isinstance(cell, int):

@@ -84,7 +84,6 @@ class PlayerCalls:
 
     @property
     def is_limited(self) -> bool:
-        """Whether its calls count against `--max-cost`."""
         return self._budget.limit is not None and self.is_model and not self._meter.is_free
 
     async def reply(self, request: Request) -> Said:
@@ -125,7 +124,6 @@ class PlayerCalls:
             self.warn_once("ailment", ailment)
 
     def finished(self, record: Record, alias: str) -> None:
-        """Tell the player that one of its episodes has ended."""
         if self._prompt_counts:
             self._prompt_counts.forget(record.id)
         if self.is_model and record.terms.is_private:
@@ -143,7 +141,6 @@ class PlayerCalls:
             self.warn_once("close", f"its back end's close() raised {safe_message(repr(error))}")
 
     def warn_once(self, kind: str, warning: str) -> None:
-        """Log the first warning of each kind."""
         if kind not in self._warned:
             self._warned.add(kind)
             log.warning("%s: %s", self.name, warning)

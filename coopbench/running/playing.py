@@ -16,7 +16,7 @@ from ..store.manifest_changes import with_references
 from ..store.progress import Progress
 from ..store.writer import Writer
 from ..threads import run_blocking
-from .compatibility import checked_origins
+from .destination import checked_origins
 from .runner import DamagedJournal, Resumed, Runner, resumed
 from .spending import Limits, Spending, budget_for
 
@@ -64,7 +64,6 @@ class Run:
 
 
 def count_by_team(plan: Plan, episodes: set[str]) -> Counter[TeamKey]:
-    """How many of each team's planned episodes are among these ids."""
     if not episodes:
         return Counter()
     return Counter(job.team_key for job in plan.jobs() if job.id in episodes)

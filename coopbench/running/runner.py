@@ -118,7 +118,6 @@ class Runner:
                 self.add_player(player, (placed or {}).get(name, player.connection))
 
     def add_player(self, player: PlannedPlayer, connection: Player) -> None:
-        """Send this player's requests to `connection`."""
         patience = Patience(ahead=0)
         if isinstance(player.options, ServerOptions):
             server = player.options.base_url or player.identity.model.partition("/")[0]
@@ -127,7 +126,6 @@ class Runner:
         self._calls[calls.name] = calls
 
     async def close(self) -> None:
-        """Close every player's connection."""
         for calls in self._calls.values():
             await calls.close()
 

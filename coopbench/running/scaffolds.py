@@ -71,7 +71,6 @@ def _checked(messages: Sequence[Message]) -> list[Message]:
 
 
 def as_reply(call: AgentCall) -> Reply:
-    """What the agent gets."""
     return Reply(text=call.reply, reasoning=call.reasoning, cut_off=call.cut_off)
 
 

@@ -94,12 +94,10 @@ class Spending:
             log.info("Expect about %s.%s", estimate, reasoning)
 
     def tell_now_and_then(self, done: int, planned: int) -> None:
-        """`tell`, unless it was only just told."""
         if time.monotonic() - self._told > QUIET_SECONDS:
             self.tell(done, planned)
 
     def tell(self, done: int, planned: int) -> None:
-        """Say what the folder has cost."""
         self._told = time.monotonic()
         if self._is_paid or self._budget.spent:
             limit = "" if self._budget.limit is None else f" The limit is ${self._budget.limit:g}."

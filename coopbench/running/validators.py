@@ -23,11 +23,9 @@ class Validators:
         }
 
     def has_one(self, protocol: str) -> bool:
-        """Whether the protocol's game has its words judged."""
         return self._connected.get(protocol) is not None
 
     def channels(self) -> list[Channel]:
-        """One for each validator."""
         return list(self._channels.values())
 
     def obstacle(self, protocol: str) -> str | None:

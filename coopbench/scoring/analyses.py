@@ -58,7 +58,6 @@ class Vectors:
         return {word: vector for word, vector in vectors.items() if vector is not None}
 
     def coverage(self) -> str:
-        """A sentence on how many of the words in `asked` had a vector."""
         known = sum(self._known.get(word) is not None for word in self.asked)
         return f"Embedder {self.spec} covers {known} of {len(self.asked)} words ({known / len(self.asked):.1%})."
 
@@ -93,7 +92,6 @@ class SampledRecords:
 
     @property
     def total(self) -> int:
-        """How many episodes the teams have, sampled or not."""
         return sum(len(team.indices) for team in self.teams)
 
 

@@ -83,7 +83,6 @@ class Sample:
 
     @classmethod
     def of(cls, values: Scores, worst: float, best: float) -> "Sample":
-        """From at least one value."""
         return cls(float(values.mean()), float(values.var() * len(values)), len(values), worst, best)
 
     def plus(self, value: float) -> "Sample":
@@ -110,11 +109,9 @@ class Mean:
 
     @property
     def value(self) -> float:
-        """As it was seen."""
         return fmean(game.mean for game in self.games)
 
     def interval(self) -> Interval:
-        """Its 95% interval."""
         low = min(each.bound(ALPHA / 2) for each in self.with_unseen(is_worst=True))
         return low, max(each.bound(1 - ALPHA / 2) for each in self.with_unseen(is_worst=False))
 

@@ -60,25 +60,20 @@ class Layout:
     """Of a panel board, the same tasks with a briefing. They have no board of their own."""
 
     def teams(self) -> list[TeamTally]:
-        """The teams of all its players, each once."""
         everyones = [*self.players.values(), *self.beside.values()]
         return teams_of(pairing for own in everyones for pairing in own.values())
 
     def every_team(self) -> list[TeamTally]:
-        """With those of Told."""
         return [*self.teams(), *(self.told.teams() if self.told else ())]
 
     def briefed_teams(self, name: str) -> list[TeamTally]:
-        """The teams of a player's Told."""
         return self.told.teams_with(name) if self.told and name in self.told.players else []
 
     def teams_with(self, name: str) -> list[TeamTally]:
-        """The teams of a player's score, and its self-play."""
         return teams_of([*self.players[name].values(), *self.beside.get(name, {}).values()])
 
 
 def teams_of(pairings: Iterable[Pairing]) -> list[TeamTally]:
-    """The teams of some pairings, each once."""
     return list(dict.fromkeys(team for pairing in pairings for team in pairing.teams))
 
 

@@ -66,7 +66,6 @@ class Measurer:
         return values
 
     def notes(self) -> Iterator[str]:
-        """A sentence for each metric that has failed."""
         for (game, name), cause in self._failed.items():
             yield f"The metric {name} is left out for {game}: {cause}"
 
@@ -87,7 +86,6 @@ class Summable:
 
     @classmethod
     def of(cls, parts: Iterable[Self]) -> Self:
-        """Several together, field by field."""
         total = cls()
         for part in parts:
             for each in fields(cls):
@@ -110,7 +108,6 @@ class Effort(Summable):
     """For each amount, how many replies said what it was."""
 
     def add_episode(self, moves: Iterable[Move]) -> None:
-        """Count an episode, given the player's own moves in it."""
         forfeited = False
         for move in moves:
             self.statuses[reply_kind(move.status, move.reply)] += 1
@@ -128,7 +125,6 @@ class Effort(Summable):
 
     @property
     def cost(self) -> float | None:
-        """US dollars, if every reply's is known."""
         return self._total("cost")
 
     def figures(self) -> dict[str, Any]:
@@ -167,14 +163,12 @@ class Marks(Summable):
     """The replies that the game's story tells of. Without a story, a game has only the marks of refused replies."""
 
     def add(self, mark: Mark | None, has_line: bool) -> None:
-        """Count a reply."""
         self.replies += 1
         self.lines += has_line
         if mark:
             self.replies_with[mark] += 1
 
     def rates(self) -> dict[Mark, float]:
-        """The share of its replies with each."""
         possible = MARKS if self.lines else OF_REFUSALS
         return {mark: self.replies_with[mark] / self.replies for mark in possible} if self.replies else {}
 

@@ -15,7 +15,6 @@ MOST_REASONS = 5
 
 
 def board_notes(ranking: Ranking) -> Iterator[str]:
-    """On the protocol, on each player, and on unfinished episodes."""
     yield from _on_the_whole(ranking)
     for name in ranking.order:
         yield from _on_episodes(ranking, name)
@@ -85,7 +84,6 @@ def _on_episodes(ranking: Ranking, name: str) -> Iterator[str]:
 
 
 def refusal_note(name: str, count: int, slack: float) -> str:
-    """What a player's refused episodes leave open."""
     return (
         f"Refused: a provider refused {count} of the episodes of {name}. Its score counts them as lost, and is up to "
         f"{slack:.3f} too low, which its intervals allow for."

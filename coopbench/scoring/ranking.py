@@ -71,14 +71,12 @@ class Ranking:
         return float(gains.mean()) if len(gains) else 0
 
     def refused(self, name: str) -> list[str]:
-        """The ids of those episodes."""
         return sorted(self._shortfalls[name].refused.values())
 
     def _contrast(self, one: str, other: str) -> Contrast | None:
         return Contrast.if_all_known([self.paired(one, other)])
 
     def controls(self, name: str) -> Controls:
-        """A player's Self and Told."""
         told = self._told.unrefused(name) if self._told else None
         return Controls(self._alone(name), gain(told, self.unrefused(name)))
 
@@ -139,7 +137,6 @@ class Ranking:
         return f"{len(self.values[name]):,} of {len(planned):,}"
 
     def board(self, notes: Sequence[str]) -> Board:
-        """The board, as it is published."""
         references = [each for each in self.references.on(self.instances(*self.order)) if each.name not in self.scores]
         scores, edition = {each.name: each.score for each in references} | self.scores, self.edition()
         about = self.tally.about.get(self.layout.protocol)

@@ -65,11 +65,9 @@ class TeamTally:
 
     @property
     def missing(self) -> int:
-        """How many of its planned episodes are unfinished."""
         return max(0, self.planned - self.finished)
 
     def planned_indices(self) -> set[int]:
-        """The numbers of the instances that any folder plans for it."""
         return set().union(*self.plans)
 
     def unfinished(self) -> set[int]:
@@ -147,7 +145,6 @@ class Tally:
         self.notes += self._waste_notes(manifests)
 
     def records(self, places: Iterable[tuple[int, int]]) -> Iterator[Record]:
-        """Episodes read again, with their players named as on the boards."""
         for number, offset in places:
             record = self.folders[number].record_at(offset)
             yield record.model_copy(update={"players": self._labelled(number, record.players)})

@@ -73,7 +73,6 @@ class Visit:
 
     @property
     def is_over(self) -> bool:
-        """Whether it has a result or a failure."""
         return bool(self.result or self.failure)
 
     def is_free(self, patience: float) -> bool:
@@ -99,7 +98,6 @@ class Visit:
             self._answered.clear()
 
     def answer(self, said: Said) -> None:
-        """Reply to the `request`."""
         request, waiting = self._asked.popleft()
         waiting.set_result(said.model_copy(update={"usage": Usage(seconds=time.monotonic() - self._heard)}))
         self._answered.append((request.seat, request.move))
@@ -115,7 +113,6 @@ class Visit:
         self._heard = time.monotonic()
 
     def cancel(self) -> None:
-        """Stop playing it."""
         self._task.cancel()
 
     async def _play(self, runner: Runner) -> None:

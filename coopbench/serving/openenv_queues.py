@@ -16,7 +16,7 @@ from ..format.journal import JournalEntry
 from ..format.record import Record
 from ..frozen import Frozen
 from ..plan.plan import Job, Plan
-from ..running.compatibility import fitted
+from ..running.destination import fitted
 from ..store.folder import Folder
 from ..store.progress import Progress
 from ..store.writer import Writer
@@ -48,7 +48,6 @@ class TrainingEpisodes:
         return self._player
 
     def is_guarded(self, player: str) -> bool:
-        """No name has a key."""
         return False
 
     def take(self, wish: Wish) -> Job:
@@ -64,7 +63,6 @@ class TrainingEpisodes:
         """Another will do as well."""
 
     def left(self, player: str) -> int | None:
-        """There is no end."""
         return None
 
 
@@ -116,7 +114,6 @@ class RankedRuns:
         self._queues[player].appendleft(job)
 
     def left(self, player: str) -> int | None:
-        """How many are waiting to be taken."""
         return len(self._queues[player])
 
     def _enrol(self, name: str) -> deque[Job]:

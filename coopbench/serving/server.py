@@ -33,7 +33,6 @@ def listener(host: str, port: int, last_port: int | None = None) -> socket.socke
 
 
 def link_to(host: str, listening: socket.socket) -> str:
-    """The address of its front page."""
     return f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}/"
 
 
@@ -83,7 +82,6 @@ class Providers:
                 channel.revive()
 
     def are_up(self, players: Iterable[str | None]) -> bool:
-        """Whether a team can play now."""
         return not any(channel.stopped for channel in self._needed(players))
 
     def are_lost(self, players: Iterable[str | None]) -> bool:
@@ -91,7 +89,6 @@ class Providers:
         return any(channel.stopped and channel.failed_at is None for channel in self._needed(players))
 
     def rows(self) -> list[dict[str, Any]]:
-        """For the researcher."""
         return [
             {"name": each.name, "stopped": each.stopped, "faults": each.faults, "last_fault": each.last_fault}
             for each in (*self._models.values(), *self._validator)

@@ -34,7 +34,6 @@ class Journal:
             entries.sort(key=lambda entry: (entry.step, entry.kind != "stop"))
 
     def place(self, entry: JournalEntry) -> str:
-        """The file and line of an entry."""
         return self._places[entry.model_dump_json()]
 
     def require_whole(self, episode: str) -> None:
@@ -68,7 +67,6 @@ class Folder:
         return self.manifest_path.exists() and path in (*vars(self).values(), *self.episode_files())
 
     def manifest(self) -> Manifest:
-        """What the folder is to hold."""
         if not self.manifest_path.is_file():
             hint = f"; did you mean {self.path / '*'}?" if any(self.path.glob("*/run.json")) else ""
             raise UsageError(f"{self.path} is not a run folder: it has no run.json{hint}")
@@ -80,7 +78,6 @@ class Folder:
         return self.manifest() if begun else Manifest()
 
     def records(self) -> Iterator[Record]:
-        """The finished episodes, one at a time."""
         return (parse(Record, line.data, line) for line in self.episode_lines())
 
     def episode_lines(self) -> Iterator[FileLine]:
@@ -110,7 +107,6 @@ class Folder:
         return Journal(lines(self.journal_path))
 
     def waste(self) -> list[Wasted]:
-        """The calls that were billed and gave no move."""
         return [parse(Wasted, line.data, line, upgrade.waste) for line in lines(self.waste_path)]
 
     def calls_out(self) -> list[Sent]:
@@ -120,9 +116,7 @@ class Folder:
         return [entry for entry in last.values() if entry.most is not None]
 
     def study(self) -> list[StudyEntry]:
-        """What has happened in the folder's study, if it has one."""
         return [parse(StudyLine, line.data, line, upgrade.study) for line in lines(self.study_path)]
 
     def abandoned(self) -> list[Abandoned]:
-        """The episodes of its study that were given up."""
         return [parse(Abandoned, line.data, line) for line in lines(self.abandoned_path)]

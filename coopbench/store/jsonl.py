@@ -56,12 +56,10 @@ class Appender:
             data = data[self._file.write(data) :]
 
     def sync(self) -> None:
-        """Wait until what was appended is on the disk."""
         self._require_unchanged()
         os.fsync(self._file.fileno())
 
     def close(self) -> None:
-        """Close the file."""
         self._file.close()
 
     def _require_unchanged(self) -> None:
@@ -85,7 +83,6 @@ def _open_mended(path: Path) -> BinaryIO:
 
 
 def as_line(text: str) -> str:
-    """JSON with its line end."""
     # JSON allows these three raw, but str.splitlines() and some editors would cut the line at them.
     if not text.isascii():
         text = text.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")

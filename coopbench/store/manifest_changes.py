@@ -11,7 +11,6 @@ from ..registry import Registry
 
 
 def extended(manifest: Manifest, plan: Plan, origins: Mapping[str, Origin]) -> Manifest:
-    """The manifest with a compatible plan added."""
     known = {each.model_copy(update={"panel": None}): each for each in [*manifest.contests, *plan.contests]}
     contests, teams = list(known.values()), joined_teams(manifest, plan)
     players = {name: _stored_player(manifest, plan, name) for name in plan.players}
@@ -45,7 +44,6 @@ def with_references(manifest: Manifest, plan: Plan) -> Manifest:
 
 
 def without_players(manifest: Manifest, names: Collection[str]) -> Manifest:
-    """The manifest without these players, their teams, and any contest that they leave empty."""
     contests = []
     for contest in manifest.contests:
         players = tuple(name for name in contest.players if name not in names)
@@ -62,7 +60,6 @@ def without_players(manifest: Manifest, names: Collection[str]) -> Manifest:
 
 
 def joined_teams(manifest: Manifest, plan: Plan) -> tuple[Team, ...]:
-    """The teams of both, each once."""
     teams = {team.key: team for team in manifest.teams}
     for key, team in plan.teams.items():
         teams[key] = teams[key].joined(team) if key in teams else team

@@ -140,11 +140,9 @@ class Writer:
             self.before.finished.add(record.id)
 
     def note_in_study(self, entry: StudyEntry) -> None:
-        """Add a line to study.jsonl."""
         self._append(self.folder.study_path, entry)
 
     def abandon(self, abandoned: Abandoned) -> None:
-        """Add a line to abandoned.jsonl."""
         self._append(self.folder.abandoned_path, abandoned)
 
     def recall(self, episode: str) -> Sequence[JournalStep]:
@@ -152,14 +150,12 @@ class Writer:
         return [entry for entry in self._live.get(episode, ()) if entry.kind != "stop"]
 
     def next_step(self, episode: str) -> int:
-        """The `step` of the episode's next entry."""
         if episode not in self._live:
             return 0
         last = self._live[episode][-1]
         return last.step if last.kind == "stop" else last.step + 1
 
     def note(self, entry: JournalEntry) -> None:
-        """Write an entry down."""
         self._append(self.folder.journal_path, entry)
         self._live.setdefault(entry.episode, []).append(entry)
         if entry.kind == "reply":
@@ -185,7 +181,6 @@ class Writer:
             self._compact()
 
     def note_waste(self, wasted: Wasted) -> None:
-        """Write down a call that was billed and gave no move."""
         self._append(self.folder.waste_path, wasted)
 
     def note_sent(self, episode: str, seat: int, player: str, most: float) -> None:
@@ -227,12 +222,10 @@ class Writer:
         return None
 
     def change_player(self, name: str, **changes: Any) -> None:
-        """Remember what has been learnt of a player: some fields of its `StoredPlayer`."""
         players = self.manifest.players | {name: self.manifest.players[name].changed(**changes)}
         self.save_manifest(self.manifest.model_copy(update={"players": players}))
 
     def save_manifest(self, manifest: Manifest) -> None:
-        """Replace run.json."""
         self.manifest = manifest
         replace_text(self.folder.manifest_path, [as_line(manifest.model_dump_json(indent=1))])
 

@@ -2,7 +2,7 @@
 
 from coopbench import Game, Importer, hookimpl
 
-from . import bots, guide, importer, metrics, prompts, rules, story
+from . import bots, importer, metrics, presentation, prompts, rules
 
 GAME = Game(
     name="assign",
@@ -15,11 +15,11 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
-    story=story.story,
+    story=presentation.story,
     metrics=metrics.METRICS,
     secrets=lambda deal, seat: prompts.both_sides(deal.known(1 - seat, scale=deal.scales[seat])),
-    instructions=guide.instructions,
-    debrief=guide.debrief,
+    instructions=presentation.instructions,
+    debrief=presentation.debrief,
     bots=bots.BOTS,
     population=bots.POPULATION,
     references=bots.REFERENCES,
@@ -32,11 +32,9 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    """The game."""
     return [GAME]
 
 
 @hookimpl
 def coopbench_importers() -> list[Importer]:
-    """People's recorded dialogues."""
     return [importer.IMPORTER]

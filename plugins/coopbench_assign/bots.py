@@ -88,7 +88,6 @@ class Habits(coopbench.Habits):
 
 
 def draw(kind: str, settings: object, rng: Random) -> Habits:
-    """One partner of a kind."""
     is_forthcoming, is_stubborn = kind in ("open", "pushy"), kind in ("pushy", "closed")
     return Habits(
         facts=rng.randint(3, 5) if is_forthcoming else rng.randint(1, 2),
@@ -149,7 +148,6 @@ POPULATION = Population(kinds=KINDS, draw=draw, partner=partner)
 
 
 def random(view: ChairView, rng: Random) -> str:
-    """Any proposal, or any answer."""
     if view.task == "answer":
         return rng.choice([ACCEPT, REJECT])
     return str(Proposal(tuple(rng.sample(range(SIZE), SIZE)))) if view.proposals_left(view.seat) else PASS

@@ -27,7 +27,6 @@ ACCEPT, REJECT, PASS = "accept", "reject", "pass"
 
 
 def worth(values: Values, assignment: Assignment) -> int:
-    """The sum of its pairs' values."""
     return sum(row[paper] for row, paper in zip(values, assignment, strict=True))
 
 
@@ -37,7 +36,6 @@ def by_chance(values: Values) -> float:
 
 
 def best(values: Values) -> Assignment:
-    """The assignment that is worth most."""
     from scipy.optimize import linear_sum_assignment  # it would slow the start of every command
 
     costs = [
@@ -48,7 +46,6 @@ def best(values: Values) -> Assignment:
 
 
 def cells(known: Known) -> dict[Cell, int]:
-    """The values that a seat sees."""
     every = {(reviewer, paper): value for reviewer, row in enumerate(known) for paper, value in enumerate(row)}
     return {cell: value for cell, value in every.items() if value is not None}
 
@@ -71,7 +68,6 @@ def pair(reviewer: int, paper: int) -> str:
 
 
 def in_words(assignment: Assignment) -> str:
-    """As it is proposed."""
     return ", ".join(pair(*cell) for cell in enumerate(assignment))
 
 
@@ -115,7 +111,6 @@ class Knowledge(View):
 
     @property
     def turns_left(self) -> int:
-        """With the present one, unless that is a proposal that awaits its answer."""
         return self.limits.turns - len(self.acts)
 
     @property
@@ -129,13 +124,10 @@ class Knowledge(View):
         return not (self.turns_left and (self.proposals_left(self.seat) or self.proposals_left(1 - self.seat)))
 
     def words_left(self) -> int:
-        """This seat's."""
         return self.limits.words - sum(talk.words for talk in self.said_by(self.seat))
 
     def proposals_left(self, seat: int) -> int:
-        """Of either seat."""
         return self.limits.proposals - sum(act.seat == seat and act.proposal is not None for act in self.acts)
 
     def said_by(self, seat: int) -> list[Talk]:
-        """A seat's messages."""
         return [act.talk for act in self.acts if act.seat == seat and act.talk]

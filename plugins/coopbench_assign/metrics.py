@@ -12,17 +12,14 @@ def of_best(record: Record) -> float:
 
 
 def agreed_rate(record: Record) -> bool:
-    """Whether a proposal was accepted."""
     return record.ending == "agreed"
 
 
 def words(record: Record) -> int:
-    """Of both seats."""
     return sum(act.talk.words for act in Outcome.model_validate(record.outcome).acts if act.talk)
 
 
 def proposals(record: Record) -> int:
-    """Of both seats."""
     return sum(act.proposal is not None for act in Outcome.model_validate(record.outcome).acts)
 
 

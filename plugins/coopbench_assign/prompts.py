@@ -24,7 +24,6 @@ class ChairView(Knowledge):
         return "\n".join([*opening, *filter(None, news), self._question()])
 
     def screen(self) -> Screen:
-        """The values as a grid to tap, and the chat."""
         return screen(self)
 
     def _rules(self) -> str:

@@ -54,7 +54,6 @@ class Outcome(coopbench.Outcome):
     best: int
 
     def describe(self) -> str:
-        """The sums behind the score."""
         if self.ending == "forfeit":
             return "A player ran out of tries at a legal move."
         if self.ending != "agreed":
@@ -66,7 +65,6 @@ class Outcome(coopbench.Outcome):
 
 
 def deal(settings: Settings, rng: Random) -> Deal:
-    """Draw the values, the scales, and who begins."""
     from .dealing import draw  # it needs numpy, which listing the games should not load
 
     values, masks = draw(rng.getrandbits(64))
@@ -123,5 +121,4 @@ def outcome_of(deal: Deal, acts: Sequence[Act]) -> Outcome:
 
 
 def most_moves(settings: Settings) -> int:
-    """Its own turns, and its answers."""
     return (settings.turns + 1) // 2 + settings.proposals

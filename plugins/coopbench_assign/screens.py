@@ -66,7 +66,6 @@ def chat(acts: Sequence[Act], names: Sequence[str], own: int) -> Iterator[Bubble
 
 
 def outlined(assignment: Assignment | None) -> list[Cell]:
-    """Its cells."""
     return list(enumerate(assignment or ()))
 
 

@@ -2,7 +2,7 @@
 
 from coopbench import Game, Importer, hookimpl
 
-from . import bots, guide, importer, metrics, rules, story
+from . import bots, importer, metrics, presentation, rules
 
 GAME = Game(
     name="codenames",
@@ -17,12 +17,12 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
-    story=story.story,
+    story=presentation.story,
     metrics=metrics.METRICS,
     analyses=metrics.ANALYSES,
-    instructions=guide.instructions,
-    doubt=guide.doubt,
-    debrief=guide.debrief,
+    instructions=presentation.instructions,
+    doubt=presentation.doubt,
+    debrief=presentation.debrief,
     bots=bots.BOTS,
     population=bots.POPULATION,
     references=bots.REFERENCES,
@@ -35,11 +35,9 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    """The game."""
     return [GAME]
 
 
 @hookimpl
 def coopbench_importers() -> list[Importer]:
-    """People's turns from Cultural Codes."""
     return [importer.IMPORTER]

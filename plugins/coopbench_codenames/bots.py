@@ -33,7 +33,6 @@ def draw_mind(kind: str, rng: Random) -> dict[str, Any]:
 
 
 def draw(kind: str, settings: object, rng: Random) -> Mind:
-    """One partner of a kind."""
     return Mind(**draw_mind(kind, rng), wary=rng.randint(2, 6))
 
 
@@ -65,14 +64,12 @@ POPULATION = Population(kinds=KINDS, draw=draw, partner=partner, informed=inform
 
 
 def random(view: SpymasterView | GuesserView, rng: Random) -> str:
-    """Any legal clue, or any guesses."""
     if isinstance(view, GuesserView):
         return ", ".join(rng.sample(view.board, view.number))
     return f"{random_clue(view.board, rng)} {view.max_clue}"
 
 
 def random_clue(board: Sequence[str], rng: Random) -> str:
-    """Any common word that is a legal clue."""
     clue = rng.choice(spoken())
     while objection(clue, board):
         clue = rng.choice(spoken())

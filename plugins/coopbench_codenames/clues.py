@@ -206,7 +206,6 @@ def is_near(one: str, other: str) -> bool:
 
 
 def shared_start(one: str, other: str) -> int:
-    """How many letters the two begin with alike."""
     from rapidfuzz.distance import Prefix
 
     return Prefix.similarity(one, other)

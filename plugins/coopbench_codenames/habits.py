@@ -23,7 +23,6 @@ class Mind(Habits):
     """In Codenames, what the nearest wrong card takes from a clue's worth, where its last target adds 6."""
 
     def describe(self) -> str:
-        """What it goes by, and what it knows."""
         parts = ", ".join(f"{weight}% by {SOURCES[anchor]}" for anchor, weight in self.weights.items())
         text = f"It is a program that rates how well a clue fits each card: {parts}."
         if self.words:
@@ -31,7 +30,6 @@ class Mind(Habits):
         return text
 
     def defining(self) -> JsonValue:
-        """The blend."""
         return list(self.blend)
 
     @property

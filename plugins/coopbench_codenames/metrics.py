@@ -15,7 +15,6 @@ Pairs = Counter[tuple[str, ...]]
 
 
 def accuracy(record: Record) -> tuple[int, int]:
-    """Targets hit, over guesses made."""
     outcome = Outcome.model_validate(record.outcome)
     return len(outcome.hits), len(outcome.guesses)
 

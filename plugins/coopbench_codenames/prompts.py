@@ -13,7 +13,6 @@ class SpymasterView(View):
     max_clue: int
 
     def prompt(self) -> str:
-        """The rules, the payoff, and the words to point to and to avoid."""
         others = [word for word in self.board if word not in self.targets]
         most = self.max_clue
         return f"""\
@@ -32,7 +31,6 @@ Targets: {", ".join(self.targets)}
 You may think first. End your reply with a line that has "Answer:", your clue and its number."""
 
     def screen(self) -> Screen:
-        """The board, with the targets marked."""
         return Screen(
             title="You are the spymaster",
             text=f"Give one word that points to up to {self.max_clue} of the marked targets and to no other card, "
@@ -52,7 +50,6 @@ class GuesserView(View):
     number: int
 
     def prompt(self) -> str:
-        """The rules, the payoff, the clue and the board."""
         guesses = "one guess" if self.number == 1 else f"{self.number} guesses"
         answer = "the word" if self.number == 1 else f"the {self.number} words, with commas between them"
         return f"""\
@@ -67,7 +64,6 @@ Clue: {self.clue}
 Which board words fit the clue best? You may think first. End your reply with a line that has "Answer:" and {answer}."""
 
     def screen(self) -> Screen:
-        """The board, to pick from."""
         return Screen(
             title=f"Your clue is “{self.clue}”, for {self.number}",
             text=f"You are the guesser. Choose up to {self.number} of the cards that the clue points to. "

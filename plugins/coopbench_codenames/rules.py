@@ -56,7 +56,6 @@ class Outcome(coopbench.Outcome):
     hits: tuple[str, ...] = ()
 
     def describe(self) -> str:
-        """The clue, and which guesses were right."""
         if self.ending == "forfeit":
             return "The turn ended without a legal move."
         return f"The clue was “{self.clue}”, for {self.number}. Guessed: {self.judged_guesses()}."
@@ -67,7 +66,6 @@ class Outcome(coopbench.Outcome):
 
 
 def deal(settings: Settings, rng: Random) -> Deal:
-    """Draw a board, and its targets."""
     board = rng.sample(settings.words, settings.board_size)
     targets = rng.sample(board, settings.targets)
     return Deal(board=tuple(board), targets=tuple(targets), max_clue=settings.max_clue, checks_clue=True)

@@ -48,7 +48,6 @@ def merits(anchor: str, cards: Sequence[str], clues: Sequence[str]) -> Merits:
 
 
 def is_associated(anchor: str, clue: str, card: str) -> bool:
-    """Whether the anchor has this very clue among the card's associations."""
     return anchor == "anchor-c" and plain(clue) in _associations().get(plain(card), ())
 
 

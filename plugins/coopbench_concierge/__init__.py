@@ -2,7 +2,7 @@
 
 from coopbench import Game, hookimpl
 
-from . import bots, guide, metrics, rules, story
+from . import bots, metrics, presentation, rules
 
 GAME = Game(
     name="concierge",
@@ -23,15 +23,14 @@ GAME = Game(
     population=bots.POPULATION,
     references=bots.REFERENCES,
     secrets=lambda deal, seat: deal.tastes,
-    story=story.story,
+    story=presentation.story,
     metrics=metrics.METRICS,
     analyses=metrics.ANALYSES,
-    instructions=guide.instructions,
-    debrief=guide.debrief,
+    instructions=presentation.instructions,
+    debrief=presentation.debrief,
 )
 
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    """The game."""
     return [GAME]

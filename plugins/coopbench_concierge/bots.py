@@ -30,12 +30,10 @@ class Habits(coopbench.Habits):
     """Their share of random reactions, as a percentage of the setting `noise`."""
 
     def describe(self) -> str:
-        """Their manner."""
         return f"The guest {KINDS[self.manner]}."
 
 
 def draw(kind: str, settings: Settings, rng: Random) -> Habits:
-    """One guest of a kind."""
     standard = rng.randrange(min(settings.tastes, settings.features)) if kind == "rates" else 0
     return Habits(manner=kind, standard=standard, distraction=rng.randint(50, 150))
 
@@ -108,7 +106,6 @@ def routine(view: ConciergeView, rng: Random) -> str:
 
 
 def random(view: ConciergeView | GuestView, rng: Random) -> str:
-    """Any offers, or any reaction."""
     if isinstance(view, GuestView):
         return rng.choice(rng.choice(list(view.setup.menu.values())))
     return " ".join(rng.choice(view.setup.letters) for _ in view.evenings)

@@ -22,7 +22,6 @@ def best_rate(record: Record) -> dict[str, tuple[int, int]]:
 
 
 def learning(records: Iterable[Record], embed: Embed) -> Iterator[Plot]:
-    """A line for each concierge."""
     hits: defaultdict[str, defaultdict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         own, evenings = were_best(record), int(str(record.terms.settings["evenings"]))

@@ -19,7 +19,6 @@ class ConciergeView(View):
     evenings: SkipValidation[tuple[Evening, ...]] = ()
 
     def prompt(self) -> str:
-        """The rules or the last round's reactions, and then this round's offers."""
         setup = self.setup
         news = [
             f'Evening {number}: you booked {LETTERS[each.choice]} ({listed(each.offer)}). The guest: "{said(each)}"'
@@ -58,7 +57,6 @@ the last round. The very first is compared with 0 points.
 Where several reactions fit, they give any of them.{noise if setup.noise else ""}"""
 
     def screen(self) -> Screen:
-        """The same for a person."""
         return screens.for_concierge(self.setup, self.past, self.evenings)
 
 
@@ -99,5 +97,4 @@ rounds, and learns only from your reactions. React to each booking with one of t
 - better, same or worse: how it compares with the booking before."""
 
     def screen(self) -> Screen:
-        """The same for a person."""
         return screens.for_guest(self.setup, self.tastes, self.past, self.booking)

@@ -47,7 +47,6 @@ class Outcome(coopbench.Outcome):
     best: tuple[int, ...]
 
     def describe(self) -> str:
-        """The sums behind the score."""
         cut_short = "A player ran out of tries, and the evenings left were worth 0. " * (self.ending == "forfeit")
         bounds = f"The worst offers came to {sum(self.worst)}, and the best to {sum(self.best)}."
         return f"{cut_short}The bookings came to {sum(self.booked)} points. {bounds}"

@@ -90,16 +90,13 @@ def valued(booking: Booking, tastes: Tastes, title: str, may_tap: bool = False) 
 
 
 def tone(points: int) -> Literal["good", "bad", "plain"]:
-    """By their sign."""
     return "good" if points > 0 else "bad" if points < 0 else "plain"
 
 
 def taste_cards(tastes: Tastes, title: str) -> Group:
-    """A card for each feature that the guest cares about."""
     faces = (Card(text=f"{each.loves} +{each.weight}", note=f"{each.dislikes} −{each.weight}") for each in tastes.each)
     return Group(title=title, cards=tuple(faces), size="small")
 
 
 def history(past: Sequence[Booking]) -> tuple[tuple[str, ...], ...]:
-    """Rows under `HISTORY`."""
     return tuple((str(number), listed(each.offer), said(each)) for number, each in enumerate(past, 1))

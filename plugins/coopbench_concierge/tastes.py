@@ -50,7 +50,6 @@ class Setup(Frozen):
 
     @property
     def letters(self) -> tuple[str, ...]:
-        """Those of an evening's offers."""
         return LETTERS[: self.offers]
 
     @property
@@ -106,12 +105,10 @@ class Booking(NamedTuple):
 
     @property
     def offer(self) -> Offer:
-        """That which was booked."""
         return self.offers[self.choice]
 
 
 def worth(offer: Offer, points: Points) -> Any:
-    """What an offer is worth to a guest."""
     return sum(points[option] for option in offer)
 
 

@@ -16,7 +16,6 @@ SENTENCES = {
 
 
 def said(booking: Booking) -> str:
-    """The guest's reaction to a booking."""
     reaction = booking.reaction
     if reaction == LETTERS[booking.choice]:
         return "That is the one I would have chosen."
@@ -28,12 +27,10 @@ def said(booking: Booking) -> str:
 
 
 def option_of(booking: Booking, feature: str) -> str:
-    """That which was booked."""
     return booking.offer[list(FEATURES).index(feature)]
 
 
 def listed(words: Sequence[str], before_last: str = ", ") -> str:
-    """With commas between them."""
     return before_last.join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 

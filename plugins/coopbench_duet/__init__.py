@@ -3,7 +3,7 @@
 from coopbench import Game, hookimpl
 from coopbench_codenames.bots import panel_problem
 
-from . import bots, guide, metrics, rules, story
+from . import bots, metrics, presentation, rules
 
 GAME = Game(
     name="duet",
@@ -18,12 +18,12 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
-    story=story.story,
+    story=presentation.story,
     metrics=metrics.METRICS,
     analyses=metrics.ANALYSES,
-    instructions=guide.instructions,
-    doubt=guide.doubt,
-    debrief=guide.debrief,
+    instructions=presentation.instructions,
+    doubt=presentation.doubt,
+    debrief=presentation.debrief,
     bots=bots.BOTS,
     population=bots.POPULATION,
     references=bots.REFERENCES,
@@ -38,5 +38,4 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    """The game."""
     return [GAME]

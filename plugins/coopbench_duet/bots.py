@@ -16,7 +16,6 @@ ROUTINE = Style(blend=(1, 1, 1), words=12_000, lead=2, plausible=14, fear=5)
 
 
 def draw(kind: str, settings: object, rng: Random) -> Style:
-    """One partner of a kind."""
     return Style(
         **draw_mind(kind, rng), lead=rng.randint(3, 10), plausible=rng.randint(16, 26), fear=rng.randint(5, 15)
     )

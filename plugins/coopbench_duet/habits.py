@@ -16,7 +16,6 @@ class Style(Mind):
     """A greater lead adds nothing to a clue's worth."""
 
     def describe(self) -> str:
-        """With its daring, in words."""
         daring = "bold" if self.lead <= 5 else "careful" if self.lead >= 8 else "neither bold nor careful"
         return (
             f"{super().describe()} In counting agents for a clue, it is {daring}. It guesses the cards that fit best, "

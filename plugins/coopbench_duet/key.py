@@ -42,7 +42,6 @@ class Turn(Frozen):
 
 
 def found_in(turns: Iterable[Turn]) -> list[str]:
-    """The agents that these turns found."""
     return [card for turn in turns for card in turn.found]
 
 
@@ -68,13 +67,11 @@ class Knowledge(View):
 
     @property
     def hidden(self) -> list[str]:
-        """The cards that have not been found to be agents."""
         found = found_in(self.turns)
         return [card for card in self.board if card not in found]
 
     @property
     def guessable(self) -> list[str]:
-        """The cards that this seat may still guess."""
         missed = missed_by(self.turns, self.seat)
         return [card for card in self.hidden if card not in missed]
 

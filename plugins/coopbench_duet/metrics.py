@@ -12,22 +12,18 @@ from .rules import LOST_BY_A_GUESS, Outcome
 
 
 def agents_found(record: Record) -> int:
-    """However the game ended."""
     return len(found_in(Outcome.model_validate(record.outcome).turns))
 
 
 def win_rate(record: Record) -> bool:
-    """Whether every agent was found."""
     return record.ending == "won"
 
 
 def loss_rate(record: Record) -> bool:
-    """Whether a guess lost the game."""
     return record.ending in LOST_BY_A_GUESS
 
 
 def agents_per_clue(record: Record) -> tuple[int, int]:
-    """Agents found in turns with a clue, over those turns."""
     turns = clued_turns(record)
     return len(found_in(turns)), len(turns)
 

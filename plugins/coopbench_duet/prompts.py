@@ -32,7 +32,6 @@ Bystanders: {", ".join(self.own("bystander")) or "none"}
 {self._task()}"""
 
     def screen(self) -> Screen:
-        """The board, as a person is shown it."""
         return screen(self)
 
     def _happened(self, turn: Turn) -> str:

@@ -43,11 +43,9 @@ class Deal(Instance):
     turns: int
 
     def role(self, card: str, seat: int) -> Role:
-        """What a card is on a seat's side."""
         return self.sides[seat][self.board.index(card)]
 
     def has_agents_left(self, seat: int, found: Sequence[str]) -> bool:
-        """Whether a seat still has anything to give a clue for."""
         return any(
             role == "agent" and card not in found for card, role in zip(self.board, self.sides[seat], strict=True)
         )
@@ -61,7 +59,6 @@ class Outcome(coopbench.Outcome):
     bonus: int
 
     def describe(self) -> str:
-        """How the game ended, and the sum behind the score."""
         found = len(found_in(self.turns))
         if self.ending == "won":
             return f"The team won: {found} points for agents and {self.bonus} for turns left, of {BEST}."
@@ -77,7 +74,6 @@ class Outcome(coopbench.Outcome):
 
 
 def deal(settings: Settings, rng: Random) -> Deal:
-    """Draw a board and a key, and choose who begins."""
     pairs = rng.sample([pair for pair, count in PAIRS.items() for _ in range(count)], CARDS)
     sides = tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs)
     return Deal(

@@ -39,7 +39,6 @@ def news(turn: Turn, seat: int, miss_was: str = "not an agent") -> str:
 
 
 def history(turns: Sequence[Turn], seat: int) -> tuple[tuple[str, ...], ...]:
-    """A row for each, under `HISTORY`."""
     return tuple(
         (
             "partner" if turn.guesser == seat else "you",

@@ -2,7 +2,7 @@
 
 from coopbench import Game, hookimpl
 
-from . import bots, guide, metrics, rules, story
+from . import bots, metrics, presentation, rules
 
 GAME = Game(
     name="gbs",
@@ -17,11 +17,11 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
-    story=story.story,
+    story=presentation.story,
     metrics=metrics.METRICS,
     analyses=metrics.ANALYSES,
-    instructions=guide.instructions,
-    debrief=guide.debrief,
+    instructions=presentation.instructions,
+    debrief=presentation.debrief,
     bots=bots.BOTS,
     population=bots.POPULATION,
     stand_in=bots.adaptive,
@@ -34,5 +34,4 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    """The game."""
     return [GAME]

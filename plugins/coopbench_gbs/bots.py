@@ -73,7 +73,6 @@ def rounded(number: float, rng: Random) -> str:
 
 
 def in_range(number: int) -> int:
-    """The nearest that a player may choose."""
     return min(HIGHEST, max(0, number))
 
 
@@ -90,7 +89,6 @@ class Habits(coopbench.Habits):
     """The most percentage points by which a copy's share strays."""
 
     def describe(self) -> str:
-        """How much they do, when, and from where."""
         first = self.waits + 1
         rounds = ", ".join(str(first + step * self.period) for step in range(3))
         always_moves = first == self.period == 1
@@ -120,7 +118,6 @@ class Habits(coopbench.Habits):
 
 
 def draw(kind: str, settings: object, rng: Random) -> Habits:
-    """One partner of a kind."""
     share = rng.randint(*_SHARES.get(kind, (60, 170)))
     if kind == "slow":
         return Habits(share=share, waits=rng.choice([0, 0, 1]), period=rng.randint(2, 3))
@@ -130,7 +127,6 @@ def draw(kind: str, settings: object, rng: Random) -> Habits:
 
 
 def partner(habits: Habits, view: PlayerView, rng: Random) -> str:
-    """One copy's number."""
     size, rounds = view.setup.group_size, view.rounds
     if not rounds:
         return rounded(opening(habits, size), rng)
@@ -164,7 +160,6 @@ RHYTHMS = [Habits(share=100, waits=waits, period=period) for period in (1, 2, 3)
 
 
 def random(view: PlayerView, rng: Random) -> str:
-    """Any number."""
     return str(rng.randint(0, HIGHEST))
 
 

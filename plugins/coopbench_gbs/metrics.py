@@ -29,7 +29,6 @@ STAYING_DECIMALS = 4
 
 
 def solve_rate(series: Outcome, games: Games) -> tuple[float, float]:
-    """Games solved, over games played."""
     return sum(game.ending == "solved" for _, game in games), len(games)
 
 
@@ -76,7 +75,6 @@ def spread(series: Outcome, games: Games) -> tuple[float, float]:
 
 
 def team_forfeit_rate(series: Outcome, games: Games) -> tuple[float, float]:
-    """Games lost to a forfeit by any player, over games played."""
     return sum(game.ending == "forfeit" for _, game in games), len(games)
 
 

@@ -32,7 +32,6 @@ class Round(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        """The feedback in words."""
         words = ("just right", "too high", "too low")[self.sign]
         return f"{words} by {self.size}" if self.size else words
 
@@ -85,7 +84,6 @@ game, each with a new target."""
         return f"Game {self.game} of {self.setup.games} begins. {feedback}"
 
     def screen(self) -> Screen:
-        """This game's rounds as a table."""
         news = f"{self._last_result()} " if self.game > 1 and not self.rounds else ""
         return Screen(
             title=f"Game {self.game} of {self.setup.games}, round {len(self.rounds) + 1} of {self.setup.max_rounds}",

@@ -73,14 +73,12 @@ class Outcome(coopbench.Outcome):
         return len(game.numbers) if game.ending == "solved" else self.max_rounds
 
     def describe(self) -> str:
-        """How the last game and the series went."""
         solved = sum(game.ending == "solved" for game in self.games)
         last = "solved" if self.games[-1].ending == "solved" else "not solved"
         return f"The last game was {last}. The group solved {solved} of {len(self.games)}."
 
 
 def deal(settings: Settings, rng: Random) -> Deal:
-    """Draw the targets, unless the settings give them."""
     targets = settings.targets or tuple(rng.choice(TARGETS) for _ in range(settings.games))
     kinds: list[Feedback] = ["directional", "numerical"] if settings.feedback == "alternating" else [settings.feedback]
     setup = Setup(**settings.model_dump(include=set(Setup.model_fields)))

@@ -2,7 +2,7 @@
 
 from coopbench import Game, Importer, hookimpl
 
-from . import bots, guide, metrics, rules, story
+from . import bots, metrics, presentation, rules
 from .importer import IMPORTER
 
 GAME = Game(
@@ -19,11 +19,11 @@ GAME = Game(
     outcome=rules.Outcome,
     deal=rules.deal,
     play=rules.play,
-    story=story.story,
+    story=presentation.story,
     metrics=metrics.METRICS,
     analyses=metrics.ANALYSES,
-    instructions=guide.instructions,
-    debrief=guide.debrief,
+    instructions=presentation.instructions,
+    debrief=presentation.debrief,
     bots=bots.BOTS,
     population=bots.POPULATION,
     references=bots.REFERENCES,
@@ -37,11 +37,9 @@ GAME = Game(
 
 @hookimpl
 def coopbench_games() -> list[Game]:
-    """The game."""
     return [GAME]
 
 
 @hookimpl
 def coopbench_importers() -> list[Importer]:
-    """People's recorded games."""
     return [IMPORTER]

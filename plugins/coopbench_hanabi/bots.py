@@ -47,7 +47,6 @@ class Person(Habits):
 
 
 def draw(kind: str, settings: object, rng: Random) -> Person | Convention:
-    """One partner of a kind."""
     if kind == "person":
         from .people import people  # numpy would slow the start of every command
 
@@ -65,7 +64,6 @@ def draw(kind: str, settings: object, rng: Random) -> Person | Convention:
 
 
 def partner(habits: Person | Convention, view: SeatView, rng: Random) -> str:
-    """Its move."""
     if isinstance(habits, Convention):
         return str(Thinker(view, habits).move())
     from .people import fitted, likeliest_move
@@ -111,12 +109,10 @@ ADAPTIVE = Stakes(
 
 
 def random(view: SeatView, rng: Random) -> str:
-    """Any legal move."""
     return rng.choice(view.moves)
 
 
 def following(convention: Convention, view: SeatView, rng: Random) -> str:
-    """The move that a convention gives."""
     return str(Thinker(view, convention).move())
 
 

@@ -30,7 +30,6 @@ class Card(NamedTuple):
         return f"{self.colour} {self.rank}"
 
     def has(self, trait: str) -> bool:
-        """Whether a hint of this colour or rank touches it."""
         return trait == self.colour or trait == RANKS[self.rank - 1]
 
 
@@ -48,16 +47,13 @@ class Told(NamedTuple):
 
     @property
     def colour(self) -> str | None:
-        """Its colour, if a hint has named it."""
         return next((trait for trait, _ in self.traits if trait in COLOURS), None)
 
     @property
     def rank(self) -> str | None:
-        """Its rank, if a hint has named it."""
         return next((trait for trait, _ in self.traits if trait in RANKS), None)
 
     def after(self, trait: str, is_touched: bool, turn: int) -> "Told":
-        """With one more hint to its holder."""
         kind = COLOURS if trait in COLOURS else RANKS
         if trait in self.denied or any(known in kind for known, _ in self.traits):
             return self
@@ -99,7 +95,6 @@ class Turn(NamedTuple):
 
 
 def name(seat: int) -> str:
-    """What the prompts call a seat."""
     return f"P{seat + 1}"
 
 
@@ -145,7 +140,6 @@ class Outlook(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def outlook(fireworks: tuple[int, ...], discards: tuple[Card, ...]) -> Outlook:
-    """The outlook of one position."""
     lost: dict[str, tuple[int, ...]] = dict.fromkeys(COLOURS, ())
     for colour, rank in discards:
         lost[colour] += (rank,)

@@ -8,15 +8,14 @@ from typing import Any
 from coopbench import Analysis, Embed, Metric, Plot, Record, Table, mean_line
 
 from .cards import MOVES, PERFECT
+from .presentation import moments
 from .rules import Conduct, Deal, Outcome
-from .story import moments
 
 Risk = tuple[float, bool]
 """The chance that it would fail, and whether it did."""
 
 
 def fireworks(record: Record) -> int:
-    """The cards played, however the game ended."""
     return Outcome.model_validate(record.outcome).fireworks
 
 
@@ -26,12 +25,10 @@ def strict_score(record: Record) -> float:
 
 
 def out_of_lives_rate(record: Record) -> bool:
-    """Whether the last life was lost."""
     return record.ending == "out_of_lives"
 
 
 def misplays(record: Record) -> int:
-    """The lives lost."""
     return sum(seat.misplays for seat in Outcome.model_validate(record.outcome).seats)
 
 
@@ -41,7 +38,6 @@ def needed_discards(record: Record) -> int:
 
 
 def plays_per_hint(record: Record) -> tuple[int, int]:
-    """Cards played, over hints given."""
     outcome = Outcome.model_validate(record.outcome)
     return outcome.fireworks, sum(seat.hints for seat in outcome.seats)
 

@@ -310,13 +310,11 @@ def _overlap(name: str, slots: Sequence[int], others: Sequence[int]) -> Cues:
 
 @cache
 def fitted() -> Weights:
-    """Those that ship."""
     with np.load(WEIGHTS) as stored:
         return {name: stored[name].astype(np.int64) for name in stored}
 
 
 def people() -> int:
-    """How many have weights of their own."""
     return len(fitted()["hint.own"])
 
 

@@ -57,7 +57,6 @@ class Outcome(coopbench.Outcome):
     seats: tuple[Conduct, ...]
 
     def describe(self) -> str:
-        """Why the game ended, and the cards played."""
         why = {
             "perfect": "Every firework is complete",
             "out_of_cards": "The cards ran out",
@@ -68,7 +67,6 @@ class Outcome(coopbench.Outcome):
 
 
 def deal(settings: Settings, rng: Random) -> Deal:
-    """Shuffle the deck, and choose who begins."""
     return Deal(deck=tuple(rng.sample(DECK, len(DECK))), first=rng.randrange(settings.players), settings=settings)
 
 

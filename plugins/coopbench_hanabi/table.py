@@ -39,7 +39,6 @@ class Table:
 
     @property
     def points(self) -> int:
-        """The cards on the fireworks."""
         return sum(self.fireworks.values())
 
     @property
@@ -49,12 +48,10 @@ class Table:
 
     @property
     def sorted_discards(self) -> tuple[Card, ...]:
-        """By colour and then by rank."""
         return tuple(sorted(self.discards))
 
     @property
     def is_over(self) -> bool:
-        """Whether the lives, the turns or the fireworks are at an end."""
         return self.lives == 0 or self.last_turns == 0 or self.points == PERFECT
 
     def legal_moves(self) -> dict[str, Move]:
@@ -71,7 +68,6 @@ class Table:
         return outlook(self.heights, self.sorted_discards)
 
     def fits(self, card: Card) -> bool:
-        """Whether it is the next of its colour."""
         return card.rank == self.fireworks[card.colour] + 1
 
     def is_needed(self, card: Card) -> bool:
@@ -79,7 +75,6 @@ class Table:
         return bool(BIT[card] & self.outlook().last)
 
     def make(self, move: Move) -> None:
-        """Make a legal move for the seat whose turn it is."""
         if not self.deck:
             self.last_turns -= 1
         self.turns.append(self._hint(move) if move.kind == "hint" else self._use_card(move))
@@ -120,7 +115,6 @@ class Table:
 
 
 def hand_size(players: int) -> int:
-    """How many cards each seat holds."""
     return 5 if players < 4 else 4
 
 

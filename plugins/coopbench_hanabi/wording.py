@@ -80,7 +80,6 @@ def who(seat: int, viewer: int, players: int) -> str:
 
 
 def sentence(text: str) -> str:
-    """With a capital and a full stop."""
     return f"{text[0].upper()}{text[1:]}."
 
 
@@ -125,7 +124,6 @@ def ruled_out(told: Told) -> list[str]:
 
 
 def all_hints(told: Told) -> str:
-    """All that hints have said of a card, and when."""
     said = [f"{_described(trait)} (turn {turn})" for trait, turn in told.traits]
     return f"Hints say: {'; '.join([*said, *ruled_out(told)])}." if said or told.denied else "It has had no hint."
 
@@ -146,7 +144,6 @@ def _described(trait: str) -> str:
 
 
 def read_move(moves: Mapping[str, Move], reply: str) -> Move:
-    """One of the legal `moves`, which are by their words."""
     if reply in moves:  # as bots and tapped cards reply
         return moves[reply]
     legal = ", ".join(moves)

@@ -38,7 +38,6 @@ def connect_embedder(model: str) -> Embed:
 
 @hookimpl
 def coopbench_backends() -> list[Backend]:
-    """Serve the players written `hf/MODEL`."""
     summary = "transformers in this process: hf/ORG/MODEL or hf/./FOLDER (needs the hf extra)"
     return [Backend(name="hf", summary=summary, connect=connect, options=ModelOptions, in_process=True)]
 

@@ -19,7 +19,6 @@ TENSORS_A_LAYER = 2
 
 
 def length(past: Past) -> int:
-    """How many tokens a past covers."""
     return past[0].shape[1] if past else 0
 
 
@@ -49,7 +48,6 @@ class Prefixes:
 
     @property
     def bytes(self) -> int:
-        """The memory that the kept keys and values take."""
         return sum(entry.bytes for entry in self._entries.values())
 
     def longest(self, tokens: Sequence[int]) -> Past:
@@ -78,7 +76,6 @@ class Prefixes:
                 self._entries[heir] = self._entries.pop(owner)
 
     def clear(self) -> None:
-        """Drop every entry."""
         with self._lock:
             self._entries.clear()
 
@@ -158,7 +155,6 @@ class RoomyLayer(DynamicLayer):  # type: ignore[misc]
         return self.keys, self.values
 
     def batch_select_indices(self, indices: Tensor) -> None:
-        """Keep only the rows at `indices`."""
         self._rooms = [room[indices] for room in self._rooms]
         self._show(self.get_seq_length())
 

@@ -12,7 +12,6 @@ class PersonOptions(Options):
 
 
 def connect(label: str, options: PersonOptions) -> Player:
-    """The person at this terminal."""
     from .terminal import Person
 
     return Person(label)
@@ -20,6 +19,5 @@ def connect(label: str, options: PersonOptions) -> Player:
 
 @hookimpl
 def coopbench_backends() -> list[Backend]:
-    """`human`."""
     summary = "a person at this terminal: human, or human/LABEL"
     return [Backend(name="human", summary=summary, connect=connect, options=PersonOptions, kind="human")]

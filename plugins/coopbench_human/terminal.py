@@ -63,7 +63,6 @@ class Person(Player):
         self._showing: asyncio.TimerHandle | None = None
 
     async def reply(self, request: Request) -> Reply:
-        """Show the view, and read lines until one is a legal move."""
         self._stop_waiting()
         async with _keyboard():
             screen = request.view.screen() or Screen(
@@ -89,7 +88,6 @@ class Person(Player):
             self._showing = asyncio.get_running_loop().call_later(NOTICEABLE_WAIT, self._show_if_idle, screen)
 
     def finished(self, record: Record, verdict: str) -> None:
-        """Show the result."""
         self._stop_waiting()
         self._console.print(styled(f"\n{verdict} Score: {record.score:.2f}\n", "bold"))
 

@@ -6,7 +6,6 @@ from .options import HostedOptions
 
 
 def providers() -> list[str]:
-    """The prefixes that litellm serves."""
     from . import client
 
     return client.PROVIDERS
@@ -28,7 +27,6 @@ def connect_embedder(model: str) -> Embed:
 
 @hookimpl
 def coopbench_backends() -> list[Backend]:
-    """One back end for all of litellm's providers."""
     summary = (
         "hosted models: openai/MODEL, anthropic/MODEL, gemini/MODEL, openrouter/MODEL and litellm's other providers"
     )
@@ -37,6 +35,5 @@ def coopbench_backends() -> list[Backend]:
 
 @hookimpl
 def coopbench_embedders() -> list[Embedder]:
-    """One embedder for all of litellm's providers."""
     summary = "hosted embeddings, such as openai/text-embedding-3-small"
     return [Embedder(name="litellm", summary=summary, connect=connect_embedder, prefixes=providers)]

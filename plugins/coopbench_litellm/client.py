@@ -89,16 +89,13 @@ class HostedPlayer(Player):
 
     @property
     def sends_reasoning(self) -> bool:
-        """Where the model or its server requires that."""
         return self._transport.sends_reasoning
 
     def require_key(self) -> None:
-        """The variable that `api_key_env` names must be set, or else the provider's usual one."""
         if not self._options.key():
             _require_keys(self._model, self._options.base_url)
 
     async def reply(self, request: Request) -> Reply:
-        """One call."""
         arguments = self._arguments_for(request)
         written = await _translated(partial(self._translator.request, arguments))
         if not isinstance(written, httpx.Request):
@@ -125,7 +122,6 @@ class HostedPlayer(Player):
         return self._listing.cost(used, used.tier or self._tier)
 
     async def close(self) -> None:
-        """Close the connections."""
         await self._transport.connections.close()
 
     def _fixed_arguments(self) -> Json:
@@ -229,7 +225,6 @@ def _marked(messages: list[Any], request: Request) -> list[Any]:
 
 
 def embedder(model: str) -> Embed:
-    """A function that embeds a batch of words in one call."""
     _require_keys(model, None)
 
     def embed(words: Sequence[str]) -> dict[str, Any]:

@@ -21,7 +21,6 @@ def connect_ollama(model: str, options: ServerOptions) -> Player:
 
 @hookimpl
 def coopbench_backends() -> list[Backend]:
-    """`local`, and Ollama under both of the names that litellm has for it."""
     summary = "an OpenAI-compatible server: local/NAME,base_url=URL"
     return [
         Backend(name="local", summary=summary, connect=connect, options=ServerOptions),

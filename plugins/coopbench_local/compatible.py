@@ -27,11 +27,9 @@ class LocalPlayer(Player):
 
     @property
     def sends_reasoning(self) -> bool:
-        """Where the model or its server requires that."""
         return self._transport.sends_reasoning
 
     def require_key(self) -> None:
-        """The variable that `api_key_env` names must be set."""
         self._options.key()
 
     async def identify(self) -> str | None:
@@ -64,5 +62,4 @@ class LocalPlayer(Player):
         return body
 
     async def close(self) -> None:
-        """Close the connections."""
         await self._transport.connections.close()

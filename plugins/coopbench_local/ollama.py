@@ -49,7 +49,6 @@ class OllamaPlayer(Player):
         self._sampling |= {name: value for name, value in options.extra.items() if name not in beside}
 
     def require_key(self) -> None:
-        """The variable that `api_key_env` names must be set."""
         self._options.key()
 
     async def identify(self) -> str | None:
@@ -124,5 +123,4 @@ class OllamaPlayer(Player):
         return True
 
     async def close(self) -> None:
-        """Close the connections."""
         await self._transport.connections.close()

@@ -24,6 +24,5 @@ def place(address: str, models: list[tuple[Backend, Callable[[], Player]]]) -> l
 
 @hookimpl
 def coopbench_executors() -> list[Executor]:
-    """Serve `--ray ADDRESS`."""
     summary = "a Ray cluster: --ray ADDRESS[,workers=N][,gpus=G] (needs the ray extra)"
     return [Executor(name="ray", summary=summary, place=place)]

@@ -52,6 +52,5 @@ def _connect(name: str) -> Embed:
 
 @hookimpl
 def coopbench_embedders() -> list[Embedder]:
-    """`table`, which is the default."""
     summary = "the shipped tables: table/minilm (the default), table/mpnet and table/joined"
     return [Embedder(name="table", summary=summary, connect=_connect, default="minilm", cached=False)]

@@ -6,7 +6,6 @@ from coopbench import Validator, hookimpl
 
 
 def connect(language: str) -> Callable[[Sequence[str]], list[str]]:
-    """A function that asks Wiktionary about words of `language`."""
     from .client import Wiktionary
 
     return Wiktionary(language).rejected
@@ -14,6 +13,5 @@ def connect(language: str) -> Callable[[Sequence[str]], list[str]]:
 
 @hookimpl
 def coopbench_validators() -> list[Validator]:
-    """`wiktionary`."""
     summary = "en.wiktionary.org; set COOPBENCH_CONTACT to your email address or URL"
     return [Validator(name="wiktionary", summary=summary, connect=connect, remote=True)]

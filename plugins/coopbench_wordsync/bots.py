@@ -46,7 +46,6 @@ class Habits(coopbench.Habits):
     """The percentage of its thoughts that it passes over."""
 
     def describe(self) -> str:
-        """Its lean, its vocabulary and how far it wanders."""
         aim = "both last words at once"
         if min(self.lean, FOLLOW - self.lean) < 20:
             aim = "its own last word" if self.lean < BALANCE else "your last word"
@@ -79,7 +78,6 @@ def _nearness(mind: str, mine: str, theirs: str) -> "NDArray[np.float32]":
 
 
 def draw(kind: str, settings: object, rng: Random) -> Habits:
-    """One partner of a kind."""
     return Habits(
         mind=rng.choice(MINDS),
         lean=rng.randint(*_LEANS.get(kind) or rng.choice([(0, 5), (95, 100)])),
@@ -125,7 +123,6 @@ UNSURE = 70
 
 
 def random(view: PlayerView, rng: Random) -> str:
-    """Any unused word."""
     word = rng.choice(spoken())
     while word in view.used:
         word = rng.choice(spoken())

@@ -37,12 +37,10 @@ class Game:
 
     @property
     def won(self) -> bool:
-        """Whether both players said the same word."""
         return self.outcome.ending == "matched"
 
     @property
     def said(self) -> list[str]:
-        """Both seats' words, round by round."""
         return [word for pair in self.outcome.words for word in pair]
 
     def path(self, seat: int) -> Vectors:

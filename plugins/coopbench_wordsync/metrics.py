@@ -10,7 +10,6 @@ from .rules import Outcome
 
 
 def ended(ending: str, record: Record) -> bool:
-    """Whether the game had this ending."""
     return record.ending == ending
 
 

@@ -16,7 +16,6 @@ class PlayerView(View):
 
     @property
     def used(self) -> list[str]:
-        """The words that may not be said again."""
         return [word for pair in self.history for word in pair]
 
     def is_used(self, word: str) -> bool:
@@ -46,7 +45,6 @@ own, so watch what it does. Only the very same word is a match or a repeat, so p
 basic form. You may think before you answer."""
 
     def screen(self) -> Screen:
-        """The rounds so far as a table."""
         return Screen(
             title=f"Round {self.round} of {self.max_rounds}",
             text="Say the same word as your partner. A word that either of you has said before loses the game.",

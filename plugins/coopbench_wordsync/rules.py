@@ -54,7 +54,6 @@ class Outcome(coopbench.Outcome):
     offending_word: str | None = None
 
     def describe(self) -> str:
-        """The match, or what went wrong."""
         return {
             "matched": f"Both said “{self.words[-1][0] if self.words else ''}”, in round {self.rounds}. That wins.",
             "repeated": f"“{self.offending_word}” had been said before, so the game is lost.",

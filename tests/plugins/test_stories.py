@@ -11,7 +11,7 @@ from coopbench import Illegal, Unreadable, answer_choices, answer_number, answer
 from coopbench.engine.episode import script_of
 from coopbench_hanabi import rules as hanabi
 from coopbench_hanabi.cards import DECK, MOVES, Card
-from coopbench_hanabi.story import story
+from coopbench_hanabi.presentation import story
 from stock import GAMES, LONG_GAMES, played, table
 
 INSTALLED = coopbench.Registry().games

@@ -38,7 +38,6 @@ class Clock:
 
     @property
     def now(self) -> float:
-        """The seconds so far."""
         return self._seconds + min(max(0, self._wall() - self._ticked), LONGEST_STEP)
 
     @property
@@ -116,7 +115,6 @@ class Participant(Player):
 
     @property
     def absent_for(self) -> float:
-        """Seconds."""
         return 0 if self.is_present else self._clock.now - self._present_until
 
     def work(self) -> None:
@@ -198,7 +196,6 @@ class Attendance:
         """If so, every partner has a person's clocks, which would else give it away."""
 
     def others(self, person: Person) -> list[Participant]:
-        """The other people in their game, if they are in one."""
         group = self._roll.group(person.seated[-1]) if person.phase == "playing" else []
         return [self._participants[each.name] for each in group if each is not person]
 

@@ -42,7 +42,6 @@ class Design:
 
     @property
     def people(self) -> int:
-        """How many people each team needs."""
         return self.seatings[0].count(None)
 
     @property

@@ -76,7 +76,6 @@ class Tables:
         self._abandoned = {each.id for each in writer.folder.abandoned()}
 
     def seated(self, players: tuple[str, ...], index: int) -> Seated:
-        """The entry for a new episode."""
         job = self._job(players, index)
         return Seated(episode=job.id, protocol=self._dealer.protocol.id, index=index, players=players)
 
@@ -129,7 +128,6 @@ class Tables:
         self._writer.drop(seated.episode, seated.players, "the episode was abandoned")
 
     def player_kind(self, name: str) -> PlayerKind:
-        """Whether a player of an open episode is a person, a model or a bot."""
         return "human" if name in self._participants else self._plan.players[name].identity.kind
 
     def _job(self, players: tuple[str, ...], index: int) -> Job:

@@ -20,7 +20,6 @@ T = TypeVar("T")
 
 
 def instructions(dealer: Dealer) -> str | None:
-    """The rules for the public, if the game has them."""
     write = dealer.game.instructions
     return _spared(lambda: write(dealer.settings)) if write else None
 
@@ -48,7 +47,6 @@ def verdict(dealer: Dealer, record: Record) -> str:
 
 
 def debrief(dealer: Dealer, record: Record, seat: int) -> Screen | None:
-    """The end of an episode, as one seat is shown it."""
     return _spared(lambda: _replayed_debrief(dealer, record, seat))
 
 

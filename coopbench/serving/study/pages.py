@@ -31,7 +31,6 @@ COLUMNS = (
 
 
 def about(study: Study) -> Page:
-    """What a visitor is told before joining."""
     design = study.design
     return {
         "game": design.dealer.game.name,
@@ -107,7 +106,6 @@ def page_name(study: Study, person: Person) -> str:
 
 
 def overview(study: Study) -> Page:
-    """The researcher's page, which names the workers."""
     rows = list(participant_rows(study.roll, study.private.workers, study.scores))
     budget = study.runner.budget
     return {

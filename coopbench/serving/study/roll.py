@@ -58,12 +58,10 @@ class Person:
 
     @property
     def name(self) -> str:
-        """Their pseudonym."""
         return self.joined.person
 
     @property
     def has_finished(self) -> bool:
-        """Whether they have played all that was asked."""
         return self.episodes is not None and self.finished >= self.episodes
 
     def waited(self, now: datetime) -> float:

@@ -103,11 +103,9 @@ class Site:
             participant.touch()
 
     async def about(self, request: Request) -> dict[str, Any]:
-        """What a visitor is told before joining."""
         return pages.about(self._study)
 
     async def overview(self, request: Request) -> dict[str, Any]:
-        """How the study is going, for the researcher alone."""
         if not secrets.compare_digest(_token(request).encode(), self._study.token_for(RESEARCHER).encode()):
             raise HTTPException(401, "This page needs the researcher's link, which the server printed.")
         return pages.overview(self._study)
@@ -142,7 +140,6 @@ class Site:
         return pages.state(self._study, person)
 
     async def move(self, request: Request) -> dict[str, Any]:
-        """Take a person's move."""
         study, person, move = self._study, self._person(request), await _body(request, Moving)
         participant = study.participants[person.name]
         participant.work()

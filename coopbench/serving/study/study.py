@@ -89,7 +89,6 @@ class Study:
         return hmac.new(self.private.secret.encode(), identity.encode(), "sha256").hexdigest()
 
     def join(self, token: str, worker: str | None, submission: str | None) -> None:
-        """Admit a person, who has given any consent that is asked."""
         name = f"human/{secrets.token_hex(5)}"
         if worker:
             self.private.note(Worker(person=name, worker=worker, submission=submission))
@@ -133,12 +132,10 @@ class Study:
         self._match()
 
     def stop(self, person: Person) -> None:
-        """Take the code, if it has been earned."""
         if pay.has_earned(person) and person.phase != "done":
             self._release([person], "")
 
     def lobby(self) -> list[Person]:
-        """Those who wait and are there, the longest first."""
         waiting = (person for person in self.roll.active.values() if person.phase == "lobby")
         return [person for person in waiting if self.participants[person.name].is_present]
 
@@ -151,13 +148,11 @@ class Study:
     # What time does
 
     async def keep_time(self) -> None:
-        """Tick until cancelled."""
         while True:
             await asyncio.sleep(TICK_SECONDS)
             self.tick()
 
     def tick(self) -> None:
-        """Do all that has come due."""
         stalled = self.clock.tick()
         if stalled > max(10 * TICK_SECONDS, min(self.design.patience, STALL_SECONDS)):
             self._note_opening(stalled)

@@ -1,16 +1,45 @@
-"""What came of each move, and the rules for its error label."""
+"""What people read around the game: its instructions and debrief, and a line and a mark for each move of a replay."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from coopbench import Line, Mark, Screen, Step
+from coopbench import Card, Group, Line, Mark, Screen, Step, View
 
 from .bots import tally
 from .prompts import ConciergeView, GuestView
-from .rules import Deal, Outcome
-from .screens import HISTORY, history, taste_cards, valued
+from .rules import Deal, Outcome, Settings
+from .screens import HISTORY, history, taste_cards, tone, valued
 from .tastes import LETTERS, Booking, Points, Tastes, aptness, worth
-from .wording import listed, said, signed
+from .wording import counted, listed, said, signed
+
+
+def instructions(settings: Settings) -> str:
+    noise = " Now and then, a guest is absent-minded, and a reaction means nothing." * bool(settings.noise)
+    return f"""\
+One of you is a hotel’s concierge, and the other a guest. The concierge books the guest’s dinners, without knowing \
+what the guest likes.
+
+A dinner has {counted(settings.features, "feature")}, such as its cuisine. The guest cares about \
+{min(settings.tastes, settings.features)} of them. In each, the guest loves one option and dislikes one, which add and \
+take away 1 or 2 points.
+
+In each of {settings.rounds} rounds, the concierge books {counted(settings.evenings, "evening")}, choosing one of \
+{settings.offers} offers for each. The guest then reacts to each dinner: by naming the offer they would have chosen, \
+by saying what let it down or how they feel, or by comparing it with the dinner before.{noise}
+
+You share the score. The best offers would make 100%, the worst 0%, and booking blindly about 50%."""
+
+
+def debrief(view: View, outcome: Outcome, seat: int) -> Screen:
+    dinners = (
+        Card(text=signed(booked), note="the best" if booked == best else f"of {signed(best)}", tone=tone(booked))
+        for booked, best in zip(outcome.booked, outcome.best, strict=False)
+    )
+    groups = (
+        taste_cards(outcome.tastes, "The guest’s tastes"),
+        Group(title="Each dinner, in order", cards=tuple(dinners)),
+    )
+    return Screen(title="The stay is over", text=outcome.describe(), groups=groups)
 
 
 def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]:

@@ -1,13 +1,15 @@
-"""What people are told: before the game, before a word that would lose it, and at its end."""
+"""What people read around the game: its instructions and debrief, and a line and a mark for each move of a replay."""
 
-from coopbench import Screen
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from coopbench import Card, Group, Line, Screen, Step
 
 from .prompts import PlayerView
-from .rules import Outcome, Settings
+from .rules import Deal, Outcome, Pair, Settings
 
 
 def instructions(settings: Settings) -> str:
-    """The rules, for someone who has never heard of the game."""
     start = (
         "You each start with a word that is dealt to you, and counts as used. " if settings.opening == "dealt" else ""
     )
@@ -34,7 +36,6 @@ def doubt(view: PlayerView, word: str) -> str | None:
 
 
 def debrief(view: PlayerView, outcome: Outcome, seat: int) -> Screen:
-    """All the words, and whose ended the game."""
     whose = "Your" if outcome.offending_seat == seat else "Your partner’s"
     texts = {
         "matched": f"{outcome.describe()} A match in round 1 scores 100%, and each further round takes "
@@ -47,4 +48,35 @@ def debrief(view: PlayerView, outcome: Outcome, seat: int) -> Screen:
         text=texts.get(outcome.ending, outcome.describe()) + (" Only a match scores." if not outcome.score else ""),
         columns=("You", "Your partner"),
         rows=tuple((pair[seat], pair[1 - seat]) for pair in outcome.words),
+    )
+
+
+def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]:
+    for seat, view, word in steps:
+        is_last = view.round == outcome.rounds
+        foul = ""
+        if view.is_used(word):
+            foul = ", which had been said before"
+        elif is_last and outcome.ending == "not_a_word" and word == outcome.offending_word:
+            foul = ", which is not in the dictionary"
+        end = {"matched": ": a match", "out_of_rounds": ", and the rounds ran out"}.get(outcome.ending, "")
+        dealt = f"was dealt “{deal.opening[seat]}”, and " if deal.opening and view.round == 1 else ""
+        text = f"{dealt}said “{word}”{foul}{end * (is_last and seat == 1)}"
+        table = partial(_table, outcome.words[: len(view.history) + 1], deal.opening is not None)
+        yield Line(text, view.round, mark="blunder" if foul else None, lost=bool(foul), table=table)
+
+
+def _table(said: Sequence[Pair], is_dealt: bool) -> Screen:
+    used = {word.casefold() for pair in said[:-1] for word in pair}
+    is_match = len({word.casefold() for word in said[-1]}) == 1
+    cards = [
+        Card(text=word, note=f"P{seat + 1}", tone="bad" if word.casefold() in used else "good" if is_match else "plain")
+        for seat, word in enumerate(said[-1])
+    ]
+    rounds = enumerate(said[:-1], 0 if is_dealt else 1)
+    return Screen(
+        title="",
+        groups=(Group(cards=tuple(cards)),),
+        columns=("Round", "P1", "P2"),
+        rows=tuple((str(number or "dealt"), *pair) for number, pair in rounds),
     )

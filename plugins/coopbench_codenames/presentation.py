@@ -1,15 +1,17 @@
-"""What people are told: before the game, before a clue that looks like a slip, and at its end."""
+"""What people read around the game: its instructions and debrief, and a line and a mark for each move of a replay."""
 
-from coopbench import Card, Group, Screen
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from coopbench import Card, Group, Line, Mark, Screen, Step
 from coopbench_vectors import listed
 
 from .clues import TABLE
 from .prompts import GuesserView, SpymasterView
-from .rules import Outcome, Settings
+from .rules import SPYMASTER, Deal, Outcome, Settings
 
 
 def instructions(settings: Settings) -> str:
-    """The rules, for someone who has never heard of the game."""
     most = settings.max_clue
     return f"""\
 You and your partner see a board of {settings.board_size} words. {settings.targets} of them are targets, but only one \
@@ -29,7 +31,6 @@ its meaning plainly links to the targets, and fits them better than it fits any 
 
 
 def doubt(view: SpymasterView | GuesserView, move: tuple[str, int] | list[str]) -> str | None:
-    """A clue that may be misspelt, or whose number would be lowered."""
     if not isinstance(view, SpymasterView) or not isinstance(move, tuple):
         return None
     clue, number = move
@@ -62,3 +63,30 @@ def debrief(view: SpymasterView | GuesserView, outcome: Outcome, seat: int) -> S
         text=f"{outcome.describe()} The score is the targets found, out of the most that a clue may point to.",
         groups=(Group(cards=tuple(cards)),),
     )
+
+
+def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]:
+    """A wrong guess costs nothing, so asking for fewer, or making fewer, is a blunder."""
+    number, has_missed = outcome.number or 0, len(outcome.hits) < len(outcome.guesses)
+    mark: Mark | None
+    for step in steps:
+        if step.seat == SPYMASTER:
+            is_timid = number < deal.max_clue and deal.checks_clue
+            text = f"gave the clue “{outcome.clue}”, for {number}" + f" of a possible {deal.max_clue}" * is_timid
+            mark = "blunder" if is_timid else "unclear" if has_missed else None
+            yield Line(text, 1, mark=mark, table=partial(_table, deal, outcome, ()))
+        else:
+            mark = "blunder" if len(outcome.guesses) < number else "misread" if has_missed else None
+            table = partial(_table, deal, outcome, outcome.guesses)
+            yield Line(f"guessed {outcome.judged_guesses()}", 2, mark=mark, lost=not outcome.hits, table=table)
+
+
+def _table(deal: Deal, outcome: Outcome, guesses: Sequence[str]) -> Screen:
+    cards = tuple(_card(word, word in deal.targets, word in guesses) for word in deal.board)
+    return Screen(title=f"“{outcome.clue}”, for {outcome.number}", groups=(Group(cards=cards),))
+
+
+def _card(word: str, is_target: bool, is_guessed: bool) -> Card:
+    if is_target:
+        return Card(text=word, tone="good", note="✓ found" if is_guessed else "target", lit=is_guessed)
+    return Card(text=word, tone="bad", note="✗ guessed", lit=True) if is_guessed else Card(text=word)
