@@ -188,7 +188,7 @@ def test_without_the_researchers_secret_no_route_names_a_worker_or_gives_the_ove
     assert not any(stranger.token in path.read_text() for path in Path("out").iterdir())
 
 
-def test_someone_who_left_can_come_back_while_there_is_a_place(serve):
+def test_only_someone_who_has_moved_can_come_back_to_a_full_study(serve):
     site = serve("gbs", "--with", "bot/anchor-a", "--participants", 1, "--patience", 12, held=True)
     first = Visitor(site)
     first.move("20")
@@ -203,7 +203,10 @@ def test_someone_who_left_can_come_back_while_there_is_a_place(serve):
     second = Visitor(site)
     second.call("working", {})
     state = first.until("absent")
-    assert not state["may_return"] and "gone to someone else. Your game is saved" in state["why"]
+    assert state["may_return"] and "Your game is saved" in state["why"]
+    site.advance(13)
+    first.call("proceed", {})
+    assert "gone to someone else" in second.until("absent")["why"]
     site.stop()
 
 
