@@ -20,6 +20,12 @@ def blocks(page):
     return re.findall(r"```(\w+)\n(.*?)```", PAGES[page].read_text("utf-8"), re.DOTALL)
 
 
+def headings(path):
+    """As GitHub names them in a link."""
+    found = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
+    return [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in found]
+
+
 def commands(text):
     return [shlex.split(line, comments=True)[1:] for line in text.splitlines() if line.startswith("coopbench ")]
 
@@ -61,10 +67,12 @@ def test_every_other_command_has_flags_that_exist():
         main.commands[name].make_context(name, arguments, click.Context(main))
 
 
-def test_links_lead_to_files_and_every_public_name_is_documented():
+def test_links_lead_to_headings_and_every_public_name_is_documented():
     for path in PAGES.values():
-        for link in re.findall(r"\]\((?!http)([^)#]+)", path.read_text("utf-8")):
-            assert (path.parent / link).exists(), f"{path}: {link}"
+        for link, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", path.read_text("utf-8")):
+            target = path.parent / link if link else path
+            assert target.exists(), f"{path}: {link}"
+            assert not heading or heading in headings(target), f"{path}: {link}#{heading}"
     assert set(coopbench.__all__) <= set(re.findall(r"`(\w+)", PAGES["docs/api.md"].read_text("utf-8")))
 
 

@@ -26,7 +26,7 @@ def test_a_word_needs_an_english_entry_and_is_asked_for_once(site):
     assert connect()(words) == connect()(words) == words[3:]
     (request,) = site.requests
     assert sorted(request["titles"].lower().split("|")) == sorted(words[:5] * 2)
-    assert site.headers[0]["user-agent"] == "coopbench/0.1.0 (lab@example.org)"
+    assert site.headers[0]["user-agent"] == "coopbench/1.0.0 (lab@example.org)"
 
 
 def test_waiting_words_are_batched_within_the_limits(site):
