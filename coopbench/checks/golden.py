@@ -68,7 +68,8 @@ def fault(dealer: Dealer, record: bool) -> str | None:
     # Other settings need no transcript, but are held to one that was recorded.
     if has_defaults and not path.exists():
         name = f"{game.name}@{game.version}"
-        return f"there is no golden transcript {path}; write it with: coopbench check {name} --record"
+        how = f"coopbench check {name} --record; or, in Python, coopbench.testing.faults(GAME, record=True)"
+        return f"there is no golden transcript {path}; write it with: {how}"
     return None
 
 

@@ -110,9 +110,10 @@ def compare(*folders: Location, new: str, old: str, margin: float, registry: Reg
     if new == old:
         raise UsageError(f"name two players, and not {new} twice")
     tally = Tally(folders, registry or Registry(), marks=False)
+    ranked = {name for contest in tally.contests for name in contest.players}
     for name in new, old:
         if name not in tally.player_kinds:
-            raise unknown("player", name, tally.player_kinds)
+            raise UsageError(f"{unknown('player', name, ranked)} (To compare with a reference bot, run it with -p.)")
     return comparison((Ranking(tally, layout) for layout in layouts(tally)), new, old, margin)
 
 

@@ -135,12 +135,12 @@ class Meter:
                 "nothing bounds the cost of its calls, so --max-cost lets out one at a time. "
                 "To go faster, give it price_in, price_out and max_tokens"
             )
-        remedy = "raise --max-cost"
-        if not self._options.chosen_limit():
-            remedy += f", or set max_tokens (its longest reply so far has {self._lengths.longest:,})"
+        room = f"each call reserves the ${most:,.4f} that it could cost, so --max-cost allows {in_flight} at a time"
+        if self._options.chosen_limit():
+            return f"{room}. To go faster, raise --max-cost"
         return (
-            f"each call sets aside the ${most:,.2f} that it could cost, so --max-cost leaves room for {in_flight} at "
-            f"a time. To go faster, {remedy}"
+            f"the server has not yet shown that it obeys a token limit, and {room}. To go faster, raise --max-cost, "
+            f"or set max_tokens (its longest reply so far has {self._lengths.longest:,} tokens)"
         )
 
     def _learn(self, used: Usage, cost: float | None) -> None:

@@ -186,9 +186,10 @@ def cross_play(board: Board) -> Table:
         columns[str(number)] = [None if score is None else f"{score:.2f}" for score in scores]
     columns["Gap"] = [_with_interval(each.gap, each.gap_interval, 2) for each in players]
     caption = (
-        "Each pair's score, from 0 to 1, over both orders of seats. On the diagonal, a player is with a copy of "
-        "itself. Gap is that score less its mean with the others, and its 95% interval."
+        "Each pair's score, from 0 to 1, over both orders of seats. On the diagonal, a player is with a copy of itself."
     )
+    if any(columns["Gap"]):
+        caption += " Gap is that score less its mean with the others, and its 95% interval."
     return _table("Cross-play", columns).model_copy(update={"caption": caption})
 
 

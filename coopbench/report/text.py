@@ -32,7 +32,7 @@ from .wording import (
 )
 
 FEW_INSTANCES = 10
-ON_FINISHING = ("To finish, run:", "Add a higher --max-cost")
+ON_FINISHING = ("To finish, run:", "Raise --max-cost")
 
 NARROWEST = 60
 _WIDEST_CELL = 38

@@ -154,7 +154,8 @@ class Board(Frozen):
     @property
     def is_cross_play(self) -> bool:
         """Whether its players are each other's partners."""
-        return not self.seated and len(self.partners) > 1 and set(self.partners) == {each.name for each in self.players}
+        names = {each.name for each in self.players}
+        return not (self.seated or self.panel) and len(self.partners) > 1 and set(self.partners) == names
 
 
 class Part(OverBaseline):

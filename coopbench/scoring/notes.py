@@ -98,10 +98,10 @@ def _can_be_finished(teams: Iterable[TeamTally]) -> bool:
 def _on_finishing(ranking: Ranking) -> Iterator[str]:
     every = ranking.layout.every_team()
     stops = sum((team.stops for team in every), Counter[str]())
-    yield from (f"Unfinished ({count}): {reason}" for reason, count in stops.most_common(MOST_REASONS))
+    yield from (f"Unfinished, after {count} stopped: {reason}" for reason, count in stops.most_common(MOST_REASONS))
     commands = dict.fromkeys(command for team in _to_finish(ranking) for command in team.commands)
     if commands and any(team.is_at_its_limit for team in every):
-        yield "Add a higher --max-cost to the command below, or --dry-run to see what the rest would cost."
+        yield "Raise --max-cost in the command below, or add --dry-run to see what the rest would cost."
     yield from (f"To finish, run: {command}" for command in commands)
 
 

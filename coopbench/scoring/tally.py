@@ -1,6 +1,5 @@
 """One pass over run folders, keeping a few numbers for each episode."""
 
-import re
 import shlex
 from array import array
 from collections import Counter, defaultdict
@@ -26,8 +25,6 @@ from ..store.manifest_changes import about_game
 from .metrics import Effort, Marks, Measurer, Sums
 from .player_names import labels
 from .publishing import public_names
-
-_MAX_COST = re.compile(r" --max-cost \S+$")
 
 
 @dataclass(eq=False)
@@ -55,7 +52,7 @@ class TeamTally:
     refused: dict[int, str] = field(default_factory=dict)
     """Those of them that a provider has refused, if they are few, each with the id of its episode."""
     is_at_its_limit: bool = False
-    """Whether a folder of it has spent its `--max-cost`, which is then left out of the commands."""
+    """Whether a folder of it has spent its `--max-cost`."""
     plans: list[Sequence[int]] = field(default_factory=list)
     """The numbers of its instances, as each folder plans them: once for each try."""
     partner_forfeits: Counter[str] = field(default_factory=Counter)
@@ -277,8 +274,7 @@ class Tally:
             if team.command:
                 tally = self._tally_of(number, team)
                 tally.is_at_its_limit |= is_at_its_limit
-                command = _MAX_COST.sub("", team.command) if is_at_its_limit else team.command
-                tally.commands[f"{command} --out {shlex.quote(str(folder.path))}"] = None
+                tally.commands[f"{team.command} --out {shlex.quote(str(folder.path))}"] = None
 
     def _waste_notes(self, manifests: Sequence[Manifest]) -> Iterator[str]:
         calls: defaultdict[str, list[Usage]] = defaultdict(list)

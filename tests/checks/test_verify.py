@@ -75,6 +75,7 @@ def test_a_stopped_run_verifies_until_an_episode_is_deleted_from_it(server, cli)
     assert "would pay for about" in cli(*flags, "--dry-run").stdout
     stopped = cli(*flags, status=1)
     assert "with a higher --max-cost" in stopped.stderr and stopped.stdout.count("To finish, run") == 1
+    assert "--max-cost 1.0 --out out" in stopped.stdout, "pasting the command must not lift the limit"
     assert "planned episodes are not finished" in cli("verify", "out").stdout
     episodes = Path("out/episodes.jsonl")
     episodes.write_text("".join(episodes.read_text().splitlines(keepends=True)[1:]))

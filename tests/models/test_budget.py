@@ -69,7 +69,7 @@ def test_a_limit_is_passed_by_one_call_at_most_though_lengths_vary_a_thousandfol
 def test_with_max_tokens_a_tight_limit_leaves_more_calls_in_flight_as_the_warning_says(caplog):
     slow, quick = Billing(lambda rng, call: SHORT, 0), Billing(lambda rng, call: SHORT, 0)
     assert run(slow, 3, 64, "slow").complete
-    assert "leaves room for 3 at a time. To go faster, raise --max-cost, or set max_tokens" in caplog.text
+    assert "allows 3 at a time. To go faster, raise --max-cost, or set max_tokens" in caplog.text
     assert run(quick, 3, 64, "quick", "max_tokens=1000").complete
     assert slow.most_in_flight == 3 and quick.most_in_flight > 40
 

@@ -9,7 +9,7 @@ import pytest
 import coopbench
 from coopbench import Agent, UsageError
 from coopbench.report import plots
-from stock import standing
+from stock import standing, toy
 
 GAMES = coopbench.Registry().games
 
@@ -89,3 +89,10 @@ def test_the_cost_that_kaggles_proxy_gives_is_read():
         "usage": {"prompt_tokens": 9, "cost": cost},
     }
     assert coopbench.read_completion(body).usage.cost == 0.0025
+
+
+def test_bots_that_are_also_the_partner_pool_get_no_table_of_cross_play():
+    bots = {"anchor-a": lambda *_: "100", "anchor-b": lambda *_: "20"}
+    registry = coopbench.Registry(toy(bots=toy().bots | bots))
+    run = coopbench.run("toy", players=["bot/anchor-a", "bot/anchor-b"], episodes=6, registry=registry)
+    assert "Cross-play" not in coopbench.render(run, registry=registry)
