@@ -112,10 +112,6 @@ def random(view: SeatView, rng: Random) -> str:
     return rng.choice(view.moves)
 
 
-def following(convention: Convention, view: SeatView, rng: Random) -> str:
-    return str(Thinker(view, convention).move())
-
-
 def routine(stakes: Stakes, view: SeatView, rng: Random) -> str:
     """Weigh every signal by how common it is, and learn nothing from the partner's moves."""
     return _staking(stakes, (), view)
@@ -143,8 +139,8 @@ def person(view: SeatView, rng: Random) -> str:
 
 BOTS: dict[str, Bot] = {
     "random": random,
-    **{name: partial(following, convention) for name, convention in ANCHORS.items()},
-    "silent": partial(following, SILENT),
+    **{name: partial(partner, convention) for name, convention in ANCHORS.items()},
+    "silent": partial(partner, SILENT),
     "routine": partial(routine, ROUTINE),
     "adaptive": partial(adaptive, ADAPTIVE),
     "person": person,

@@ -1,7 +1,7 @@
 """What the bots take a hint to mean, and working out a partner's signals from its moves, by Bayes' rule."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -88,7 +88,6 @@ class Convention(Habits):
     hints: bool = True
 
     def describe(self) -> str:
-        """Its signals, and how it discards and gambles."""
         sentences = ["It plays a card that is proved to fit, and takes a hint for no more than it says."]
         if self.ranks != NONE:
             sentences = [
@@ -125,20 +124,14 @@ class Belief(NamedTuple):
     risk: tuple[float, float, float] = (0, 0, 0)
     """The same for the highest chance that a hint which it gives is misread."""
 
-    @classmethod
-    def of(cls, convention: Convention) -> "Belief":
-        """That the partners have this convention."""
-        return cls({convention.ranks: 1}, {convention.colours: 1})
-
-    def signals(self, trait: str) -> Mapping[str, float]:
-        """Those that a hint of this trait may be."""
-        return self.ranks if trait in RANKS else self.colours
-
 
 def signals_of_partner(kinds: Chances, turns: Sequence[Turn], seat: int, size: int) -> tuple[Chances, Chances]:
     """The chance of each signal for ranks, and for colours, from that of each kind before anything is seen."""
     rank_fits, colour_fits = dict.fromkeys(SIGNALS, 1.0), dict.fromkeys(SIGNALS, 1.0)
-    for hint, reply in _answered(turns):
+    for hint, reply in pairwise(turns):
+        is_answer = hint.move.kind == "hint" and reply.seat == hint.move.to and reply.number == hint.number + 1
+        if not is_answer:
+            continue
         fits = rank_fits if hint.move.trait in RANKS else colour_fits
         for signal, likelihood in _likelihoods(hint, reply, reply.seat == seat, size).items():
             fits[signal] *= likelihood
@@ -153,12 +146,6 @@ def signals_of_partner(kinds: Chances, turns: Sequence[Turn], seat: int, size: i
         ranks[for_ranks] += chance / total
         colours[for_colours] += chance / total
     return ranks, colours
-
-
-def _answered(turns: Sequence[Turn]) -> Iterator[tuple[Turn, Turn]]:
-    for hint, reply in pairwise(turns):
-        if hint.move.kind == "hint" and reply.seat == hint.move.to and reply.number == hint.number + 1:
-            yield hint, reply
 
 
 @lru_cache(maxsize=256)  # a turn stays in the prompts for many moves

@@ -12,7 +12,7 @@ from typing import Literal
 from coopbench import Imported, Importer, UsageError
 
 from .cards import COPIES, TOKENS, Card, Move, hints_for
-from .rules import Deal, Settings, loses_a_needed_card, outcome_of
+from .rules import Deal, Settings, outcome_of
 from .table import Table
 
 BOT, PERSON = 0, 1
@@ -152,11 +152,10 @@ def read(folder: Path) -> Iterator[Imported]:
 
 def _episode(log: Log) -> Imported:
     deal = Deal(deck=log.deck, first=BOT, settings=Settings())
-    replies, needed_discards = [], [0, 0]
+    replies = []
     for table, move in log.positions():
         replies.append((table.seat, str(move)))
-        needed_discards[table.seat] += loses_a_needed_card(table, move)
-    outcome = outcome_of(table, deal.settings, needed_discards)
+    outcome = outcome_of(table, deal.settings)
     return Imported(players=(f"study/{log.bot}", "human"), instance=deal, replies=replies, outcome=outcome)
 
 

@@ -12,24 +12,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from .cards import (
-    BIT,
-    COLOURS,
-    PERFECT,
-    RANKS,
-    TOKENS,
-    Cards,
-    Move,
-    Told,
-    Turn,
-    allowed_by,
-    chance_among,
-    hints_for,
-    narrowed,
-    outlook,
-    unseen,
-)
-from .view import Knowledge
+from .cards import COLOURS, PERFECT, RANKS, TOKENS, Move, Told, Turn, allowed_by, hints_for, narrowed
+from .view import Deductions, Knowledge
 
 Cues = dict[str, float]
 HAND = 5
@@ -47,18 +31,14 @@ CUE_STEPS = 60
 """What a cue of 1 counts as."""
 
 
-class Sight:
-    """One view, with what follows from it."""
+class Sight(Deductions):
+    """One view, with all that the cues need of it."""
 
     def __init__(self, view: Knowledge) -> None:
-        self.view, self.table = view, outlook(view.fireworks, view.discards)
-        copies, possible = unseen(self.table, view.hands)
-        self.known = [[allowed_by(told) & self.table.in_play for told in hand] for hand in view.told]
-        """By seat and slot, what the card can be, as far as is open to all."""
-        own = [cards & possible for cards in self.known[view.seat]]
-        self.fit = [chance_among(cards, self.table.playable, copies) for cards in own]
-        self.useless = [chance_among(cards, self.table.useless, copies) for cards in own]
-        self.last = [chance_among(cards, self.table.last, copies) for cards in own]
+        super().__init__(view)
+        self.fit = [self.chance(slot, self.table.playable) for slot in self.slots]
+        self.useless = [self.chance(slot, self.table.useless) for slot in self.slots]
+        self.last = [self.chance(slot, self.table.last) for slot in self.slots]
         """For each of its own cards, the chance that it fits, is useless, or is the last copy."""
         self.own_turns = [turn for turn in view.turns if turn.seat == view.seat]
         self.news = [turn for turn in view.turns[1 - len(view.hands) :] if turn.seat != view.seat]
@@ -67,22 +47,6 @@ class Sight:
         self.hinted, self.touched = (hints[-1].move.trait, hints[-1].touched) if hints else ("", ())
         """The hint that it has just had, if any."""
         self.hopeful = [slot for slot in self.touched if self.fit[slot]]
-
-    def must_fit(self, cards: Cards) -> bool:
-        """Whether a card that is one of these can be played."""
-        return not cards & ~self.table.playable
-
-    def must_be_useless(self, cards: Cards) -> bool:
-        """Whether a card that is one of these is of no more use."""
-        return not cards & ~self.table.useless
-
-    def holding(self, seat: int, cards: Cards) -> list[int]:
-        """The slots in which another seat has one of these cards."""
-        return [slot for slot, card in enumerate(self.view.hands[seat]) if BIT[card] & cards]
-
-    def wanted(self, seat: int) -> list[int]:
-        """The slots of another seat's cards that fit, though it cannot be sure of that."""
-        return [slot for slot in self.holding(seat, self.table.playable) if not self.must_fit(self.known[seat][slot])]
 
 
 def untouched(hand: Sequence[Told]) -> list[int]:

@@ -1,15 +1,15 @@
 """What people read around the game: its instructions and debrief, and a line and a mark for each move of a replay."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
 from coopbench import Line, Mark, Screen, Step
 
-from .cards import LIVES, PERFECT, TOKENS, Card, Move, Told, Turn, allowed_by, members, name, unseen
+from .cards import LIVES, PERFECT, TOKENS, Cards, Move, Turn, allowed_by, chance_among, name, unseen
 from .prompts import SeatView
-from .rules import Deal, Outcome, Settings, loses_a_needed_card
+from .rules import Deal, Outcome, Settings
 from .screens import fireworks, whole_table
 from .table import Table
 from .wording import hint_in_short, narrated
@@ -54,22 +54,18 @@ def debrief(view: SeatView, outcome: Outcome, seat: int) -> Screen:
 
 
 class Moment(NamedTuple):
-    """A move, with the hands as they were when it was made and the rest of the table after it."""
+    """A move, as it was judged."""
 
     turn: Turn
-    hands: tuple[tuple[Card, ...], ...]
-    told: tuple[tuple[Told, ...], ...]
     chance: float
     """For a play, that its card would fit, by its hints and the cards in its holder's sight."""
     is_needed: bool
     mark: Mark | None
     answers: int | None
     """The number of the turn whose hint it misread."""
-    fireworks: tuple[int, ...]
-    discards: tuple[Card, ...]
-    tokens: int
     lives: int
-    deck: int
+    draw: Callable[[], Screen]
+    """The hands as they were when it was made, and the rest of the table after it."""
 
 
 def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]:
@@ -78,7 +74,7 @@ def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]
     for moment in played:
         number = moment.turn.number
         mark = "unclear" if number in misread else moment.mark
-        yield Line(_text(moment), number, mark=mark, lost=not moment.lives, table=partial(_table, moment))
+        yield Line(_text(moment), number, mark=mark, lost=not moment.lives, table=moment.draw)
 
 
 def moments(deal: Deal, moves: Sequence[Move]) -> Iterator[Moment]:
@@ -86,41 +82,24 @@ def moments(deal: Deal, moves: Sequence[Move]) -> Iterator[Moment]:
     table = Table(deal.deck, deal.settings.players, deal.first)
     for move in moves:
         hands, told = tuple(map(tuple, table.hands)), tuple(map(tuple, table.told))
-        chance, is_needed = _chance_to_fit(table, move), loses_a_needed_card(table, move)
+        chance = _chance(table, move.slot, table.outlook.playable) if move.kind == "play" else 0
+        is_needed = table.loses_a_needed_card(move)
         hint = _hint_behind(table, move, chance)
         is_blunder = _is_blunder(table, move, chance, hint)
         table.make(move)
         turn = table.turns[-1]
         answers = hint if turn.failed and not is_blunder else None
         mark: Mark | None = "blunder" if is_blunder else "misread" if answers else None
-        yield Moment(
-            turn=turn,
-            hands=hands,
-            told=told,
-            chance=chance,
-            is_needed=is_needed,
-            mark=mark,
-            answers=answers,
-            fireworks=table.heights,
-            discards=table.sorted_discards,
-            tokens=table.tokens,
-            lives=table.lives,
-            deck=len(table.deck),
-        )
+        supplies = table.tokens, table.lives, len(table.deck)
+        draw = partial(whole_table, turn, hands, told, table.heights, table.discards, supplies)
+        yield Moment(turn, chance, is_needed, mark, answers, table.lives, draw)
 
 
-def _candidates(table: Table, slot: int) -> dict[Card, int]:
-    """What a card of the seat to move can be, with the copies of each that it cannot see."""
+def _chance(table: Table, slot: int, among: Cards) -> float:
+    """That a card of the seat to move is one of these, by its hints and the cards in that seat's sight."""
     in_sight = [hand for seat, hand in enumerate(table.hands) if seat != table.seat]
-    copies, possible = unseen(table.outlook(), in_sight)
-    return {card: copies[card] for card in members(allowed_by(table.told[table.seat][slot]) & possible)}
-
-
-def _chance_to_fit(table: Table, move: Move) -> float:
-    if move.kind != "play":
-        return 0
-    copies = _candidates(table, move.slot)
-    return sum(copies[card] for card in copies if table.fits(card)) / sum(copies.values())
+    copies, possible = unseen(table.outlook, in_sight)
+    return chance_among(allowed_by(table.told[table.seat][slot]) & possible, among, copies)
 
 
 def _hint_behind(table: Table, move: Move, chance: float) -> int | None:
@@ -140,9 +119,9 @@ def _is_blunder(table: Table, move: Move, chance: float, hint: int | None) -> bo
     """
     if move.kind == "play":
         return chance == 0 or (hint is None and chance < LONG_SHOT and bool(table.deck))
-    if not loses_a_needed_card(table, move):
+    if not table.loses_a_needed_card(move):
         return False
-    are_last = [all(map(table.is_needed, _candidates(table, slot))) for slot in range(len(table.hands[table.seat]))]
+    are_last = [_chance(table, slot, table.outlook.last) == 1 for slot in range(len(table.hands[table.seat]))]
     return are_last[move.slot] and not all(are_last)
 
 
@@ -158,8 +137,3 @@ def _text(moment: Moment) -> str:
         return f"played {card}{odds}"
     odds = odds if moment.chance else ", which it could see would not fit"
     return f"misplayed {card}{odds}, and lost {'a' if moment.lives else 'the last'} life"
-
-
-def _table(moment: Moment) -> Screen:
-    supplies = moment.tokens, moment.lives, moment.deck
-    return whole_table(moment.turn, moment.hands, moment.told, moment.fireworks, moment.discards, supplies)

@@ -37,7 +37,6 @@ Legal moves: {", ".join(self.moves)}
 You may think first. End your reply with a line that has "Answer:" and one legal move."""
 
     def screen(self) -> Screen:
-        """The table as cards, with a button for each legal move."""
         return screen(self)
 
     def _hand(self, seat: int) -> str:

@@ -74,7 +74,6 @@ def play(deal: Deal) -> Play[Outcome]:
     """Take turns until the game is over. A forfeit ends it as the last life does."""
     table = Table(deal.deck, deal.settings.players, deal.first)
     view = partial(view_of, table, deal.settings)
-    needed_discards = [0] * len(table.hands)
     while not table.is_over:
         moves = table.legal_moves()
         read = lenient(partial(read_move, moves))
@@ -82,17 +81,11 @@ def play(deal: Deal) -> Play[Outcome]:
             move = yield from ask(table.seat, view(table.seat, moves), read, meanwhile=view)
         except Forfeit:
             break
-        needed_discards[table.seat] += loses_a_needed_card(table, move)
         table.make(move)
-    return outcome_of(table, deal.settings, needed_discards)
+    return outcome_of(table, deal.settings)
 
 
-def loses_a_needed_card(table: Table, move: Move) -> bool:
-    """Whether the move that is about to be made is a discard that lowers the best score within reach."""
-    return move.kind == "discard" and table.is_needed(table.hands[table.seat][move.slot])
-
-
-def outcome_of(table: Table, settings: Settings, needed_discards: Sequence[int]) -> Outcome:
+def outcome_of(table: Table, settings: Settings) -> Outcome:
     """Of a game that has ended. A table that is not over was left by a forfeit."""
     ending = _ending(table)
     scores = settings.keep_fireworks or ending in ("perfect", "out_of_cards")
@@ -103,7 +96,7 @@ def outcome_of(table: Table, settings: Settings, needed_discards: Sequence[int])
         heights=table.heights,
         progress=tuple(accumulate(int(turn.has_scored) for turn in table.turns)),
         last_round=tuple(table.turns[-len(table.hands) :]),
-        seats=tuple(_conduct(table, seat, needed) for seat, needed in enumerate(needed_discards)),
+        seats=tuple(_conduct(table, seat) for seat in range(settings.players)),
     )
 
 
@@ -117,7 +110,7 @@ def view_of(table: Table, settings: Settings, seat: int, moves: dict[str, Move] 
         hands=tuple(() if holder == seat else tuple(hand) for holder, hand in enumerate(table.hands)),
         told=tuple(map(tuple, table.told)),
         fireworks=table.heights,
-        discards=table.sorted_discards,
+        discards=table.discards,
         tokens=table.tokens,
         lives=table.lives,
         deck=len(table.deck),
@@ -156,12 +149,12 @@ def _ending(table: Table) -> Literal["perfect", "out_of_cards", "out_of_lives", 
     return "perfect" if table.points == PERFECT else "out_of_cards"
 
 
-def _conduct(table: Table, seat: int, needed_discards: int) -> Conduct:
+def _conduct(table: Table, seat: int) -> Conduct:
     kinds = ["misplay" if turn.failed else turn.move.kind for turn in table.turns if turn.seat == seat]
     return Conduct(
         plays=kinds.count("play"),
         misplays=kinds.count("misplay"),
         discards=kinds.count("discard"),
-        needed_discards=needed_discards,
+        needed_discards=table.needed_discards[seat],
         hints=kinds.count("hint"),
     )

@@ -4,23 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .cards import (
-    BIT,
-    RANKS,
-    TOKENS,
-    Card,
-    Cards,
-    Move,
-    Told,
-    allowed_by,
-    chance_among,
-    hints_for,
-    narrowed,
-    outlook,
-    unseen,
-)
+from .cards import BIT, RANKS, TOKENS, Card, Cards, Move, Told, hints_for, narrowed
 from .conventions import SIGNALS, Belief, Convention, Hinted
-from .prompts import SeatView
+from .view import Deductions, Knowledge
 
 PATIENCE = 6
 """The rounds for which a bot waits for its first hint."""
@@ -48,16 +34,13 @@ class Hint(NamedTuple):
     """The chance that it makes its receiver misplay."""
 
 
-class Thinker:
+class Thinker(Deductions):
     """One turn of a bot. Without a `belief`, it takes its partners to share its convention."""
 
-    def __init__(self, view: SeatView, convention: Convention, belief: Belief | None = None) -> None:
-        self.view, self.convention, self.belief = view, convention, belief or Belief.of(convention)
-        self.table = outlook(view.fireworks, view.discards)
-        self.copies, possible = unseen(self.table, view.hands)
-        self.known = [[allowed_by(told) & self.table.in_play for told in hand] for hand in view.told]
-        """By seat and slot, what everyone knows that the holder knows."""
-        self.own = [cards & possible for cards in self.known[view.seat]]
+    def __init__(self, view: Knowledge, convention: Convention, belief: Belief | None = None) -> None:
+        super().__init__(view)
+        self.convention = convention
+        self.belief = belief or Belief({convention.ranks: 1}, {convention.colours: 1})
         self.others = view.others
         self.signalled = {seat: self._signalled(seat) for seat in self.others}
         self.may_hint = convention.hints and view.tokens > 0
@@ -74,7 +57,7 @@ class Thinker:
     def obey(self) -> Move | None:
         """Play the card that a hint has asked for. A signal lasts one turn."""
         asked = self._asked_of(self.view.seat)
-        fits = {slot: self._chance(self.own[slot], self.table.playable) for slot in asked if slot is not None}
+        fits = {slot: self.chance(slot, self.table.playable) for slot in asked if slot is not None}
         weights = {slot: chance * (1 if slot is None else SIGNALLING * fits[slot]) for slot, chance in asked.items()}
         total = math.fsum(weights.values())
         chances = {slot: fit + (1 - fit) * weights[slot] / total for slot, fit in fits.items() if fit}
@@ -91,8 +74,8 @@ class Thinker:
         if not (self.may_hint and self.convention.warns) or slot is None:
             return None
         card, known = self.view.hands[seat][slot], self.known[seat]
-        is_busy = self.signalled[seat] is not None or any(self._fits(each) or self._is_useless(each) for each in known)
-        if is_busy or not BIT[card] & self.table.last:
+        has_a_sure_move = any(self.must_fit(each) or self.must_be_useless(each) for each in known)
+        if has_a_sure_move or self.signalled[seat] is not None or not BIT[card] & self.table.last:
             return None
         hints = self._safe_hints(seat)
         plays = [hint for hint in hints if hint.plays]
@@ -103,7 +86,7 @@ class Thinker:
     def play(self) -> Move | None:
         """Play a card that is sure to fit."""
         for slot, cards in enumerate(self.own):
-            if self._fits(cards):
+            if self.must_fit(cards):
                 return Move("play", slot)
         return None
 
@@ -120,17 +103,15 @@ class Thinker:
         if not self.may_hint:
             return None
         for seat in self.others:
-            wanted = [slot for slot, card in enumerate(self.view.hands[seat]) if BIT[card] & self.table.playable]
-            if not wanted or self.signalled[seat] is not None:
+            playable = self.holding(seat, self.table.playable)
+            if not playable or self.signalled[seat] is not None:
                 continue
             hints = self._safe_hints(seat)
             plays = [hint for hint in hints if hint.plays]
             if plays:
                 return _best(plays)
-            known = self.known[seat]
-            unknown = [slot for slot in wanted if not self._fits(known[slot])]
-            steps = [hint for hint in hints if any(self._tells(hint, slot, known) for slot in unknown)]
-            if steps and len(unknown) == len(wanted):
+            steps = [hint for hint in hints if any(self._tells(hint.move, slot) for slot in playable)]
+            if steps and self.wanted(seat) == playable:
                 return _best(steps)
         return None
 
@@ -156,12 +137,12 @@ class Thinker:
     def discard(self) -> Move:
         """A useless card, or the next to go, or the one least likely to be a last copy."""
         for slot, cards in enumerate(self.own):
-            if self._is_useless(cards):
+            if self.must_be_useless(cards):
                 return Move("discard", slot)
         to_go = self._next_to_go(self.view.told[self.view.seat])
         if to_go is not None:
             return Move("discard", to_go)
-        risks = [self._chance(cards, self.table.last) - self._chance(cards, self.table.useless) for cards in self.own]
+        risks = [self.chance(slot, self.table.last) - self.chance(slot, self.table.useless) for slot in self.slots]
         return Move("discard", risks.index(min(risks)))
 
     def stall(self) -> Move:
@@ -173,7 +154,7 @@ class Thinker:
 
     def _likeliest(self) -> tuple[int, float]:
         """The slot with the best chance to fit, the newest among equals; and that chance."""
-        chance, slot = max((self._chance(cards, self.table.playable), slot) for slot, cards in enumerate(self.own))
+        chance, slot = max((self.chance(slot, self.table.playable), slot) for slot in self.slots)
         return slot, chance
 
     def _safe_hints(self, seat: int) -> list[Hint]:
@@ -185,7 +166,7 @@ class Thinker:
         promised = self._promised()
         for trait, touched in hints_for(hand).items():
             after = narrowed(before, trait, touched)
-            proved = sum({BIT[card] for card, cards in zip(hand, after, strict=True) if self._fits(cards)})
+            proved = sum({BIT[card] for card, cards in zip(hand, after, strict=True) if self.must_fit(cards)})
             plays = misread = 0.0
             for slot, chance in self._asked_for(trait, touched, after, next_to_go).items():
                 asked = 0 if slot is None else BIT[hand[slot]]
@@ -203,14 +184,14 @@ class Thinker:
 
     def _asked_for(self, trait: str, touched: Sequence[int], known: Sequence[Cards], to_go: int | None) -> Asked:
         """The slot that a hint asks to be played, beyond what it proves."""
-        if any(self._fits(known[slot]) for slot in touched):
+        if any(self.must_fit(known[slot]) for slot in touched):
             return {None: 1}
         may_warn = self.convention.warns and trait in RANKS and to_go in touched
         if may_warn and to_go is not None and known[to_go] & self.table.last & ~self.table.playable:
             return {None: 1}
         hinted = Hinted(trait, touched, [slot for slot in touched if known[slot] & self.table.playable], len(known))
         asked: Asked = {}
-        for signal, chance in self.belief.signals(trait).items():
+        for signal, chance in (self.belief.ranks if trait in RANKS else self.belief.colours).items():
             slot = SIGNALS[signal](hinted)
             if slot is not None and not known[slot] & self.table.playable:
                 slot = None
@@ -238,7 +219,7 @@ class Thinker:
         for seat in self.others:
             asked = self.signalled[seat]
             for slot, cards in enumerate(self.known[seat]):
-                if slot == asked or self._fits(cards):
+                if slot == asked or self.must_fit(cards):
                     promised |= BIT[self.view.hands[seat][slot]]
         return promised
 
@@ -248,25 +229,16 @@ class Thinker:
         bare = [slot for slot, told in enumerate(hand) if not told.traits or told.traits[0][1] >= before]
         return bare[self.convention.discards] if bare else None
 
-    def _tells(self, hint: Hint, slot: int, known: Sequence[Cards]) -> bool:
-        card = self.view.hands[hint.move.to][slot]
-        return card.has(hint.move.trait) and narrowed(known, hint.move.trait, [slot])[slot] != known[slot]
+    def _tells(self, hint: Move, slot: int) -> bool:
+        card, known = self.view.hands[hint.to][slot], self.known[hint.to]
+        return card.has(hint.trait) and narrowed(known, hint.trait, [slot])[slot] != known[slot]
 
     def _worth(self, card: Card, before: Cards, after: Cards) -> int:
         if before == after:
             return 0
         if BIT[card] & self.table.useless:
-            return 1 if self._is_useless(after) else -1
+            return 1 if self.must_be_useless(after) else -1
         return 2 if BIT[card] & (self.table.last | self.table.playable) else 1
-
-    def _fits(self, cards: Cards) -> bool:
-        return not cards & ~self.table.playable
-
-    def _is_useless(self, cards: Cards) -> bool:
-        return not cards & ~self.table.useless
-
-    def _chance(self, cards: Cards, among: Cards) -> float:
-        return chance_among(cards, among, self.copies)
 
 
 def _best(hints: Sequence[Hint]) -> Move:

@@ -3,22 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from .cards import (
-    BIT,
-    COLOURS,
-    LIVES,
-    PERFECT,
-    RANKS,
-    TOKENS,
-    Card,
-    Move,
-    Outlook,
-    Told,
-    Turn,
-    allowed_by,
-    hints_for,
-    outlook,
-)
+from .cards import BIT, COLOURS, LIVES, PERFECT, RANKS, TOKENS, Card, Move, Told, Turn, allowed_by, hints_for, outlook
 
 
 class Table:
@@ -30,7 +15,10 @@ class Table:
         """The oldest card first."""
         self.told = [[Told()] * len(hand) for hand in self.hands]
         self.fireworks = dict.fromkeys(COLOURS, 0)
-        self.discards: list[Card] = []
+        self.discards: tuple[Card, ...] = ()
+        """Sorted."""
+        self.outlook = outlook(self.heights, self.discards)
+        self.needed_discards = [0] * players
         self.tokens, self.lives = TOKENS, LIVES
         self.seat = first
         self.turns: list[Turn] = []
@@ -47,10 +35,6 @@ class Table:
         return tuple(self.fireworks.values())
 
     @property
-    def sorted_discards(self) -> tuple[Card, ...]:
-        return tuple(sorted(self.discards))
-
-    @property
     def is_over(self) -> bool:
         return self.lives == 0 or self.last_turns == 0 or self.points == PERFECT
 
@@ -63,16 +47,9 @@ class Table:
                 moves.update(pair for pair in _hints(seat) if pair[1].trait in traits)
         return moves
 
-    def outlook(self) -> Outlook:
-        """What the fireworks and the discards say of every card."""
-        return outlook(self.heights, self.sorted_discards)
-
-    def fits(self, card: Card) -> bool:
-        return card.rank == self.fireworks[card.colour] + 1
-
-    def is_needed(self, card: Card) -> bool:
-        """Whether losing this card would lower the best score that can still be reached."""
-        return bool(BIT[card] & self.outlook().last)
+    def loses_a_needed_card(self, move: Move) -> bool:
+        """Whether the move that is about to be made is a discard that lowers the best score within reach."""
+        return move.kind == "discard" and bool(BIT[self.hands[self.seat][move.slot]] & self.outlook.last)
 
     def make(self, move: Move) -> None:
         if not self.deck:
@@ -82,8 +59,7 @@ class Table:
 
     def _is_proved(self, told: Told) -> bool:
         """By what is open to all. What its holder sees besides would give the others' cards away."""
-        table = self.outlook()
-        return not allowed_by(told) & table.in_play & ~table.playable
+        return not allowed_by(told) & self.outlook.in_play & ~self.outlook.playable
 
     def _hint(self, move: Move) -> Turn:
         number, touched = len(self.turns) + 1, hints_for(tuple(self.hands[move.to]))[move.trait]
@@ -94,20 +70,22 @@ class Table:
         return Turn(number, self.seat, move, touched)
 
     def _use_card(self, move: Move) -> Turn:
+        self.needed_discards[self.seat] += self.loses_a_needed_card(move)
         card = self.hands[self.seat].pop(move.slot)
         told = self.told[self.seat].pop(move.slot)
         unproved = move.kind == "play" and not self._is_proved(told)
-        fits = self.fits(card)
+        fits = card.rank == self.fireworks[card.colour] + 1
         if move.kind == "discard":
-            self.discards.append(card)
+            self.discards = tuple(sorted([*self.discards, card]))
             self.tokens += 1
         elif fits:
             self.fireworks[card.colour] += 1
             if card.rank == len(RANKS):
                 self.tokens = min(TOKENS, self.tokens + 1)
         else:
-            self.discards.append(card)
+            self.discards = tuple(sorted([*self.discards, card]))
             self.lives -= 1
+        self.outlook = outlook(self.heights, self.discards)
         if self.deck:
             self.hands[self.seat].append(self.deck.pop())
             self.told[self.seat].append(Told())

@@ -38,16 +38,13 @@ def hint_in_short(turn: Turn) -> str:
     return f"{turn.move.trait}: slot{'s' * (len(turn.touched) > 1)} {slots}"
 
 
-def facts(told: Told) -> list[str]:
-    """What hints have said of a card, and when."""
-    found = [f"{trait} (T{turn})" for trait, turn in told.traits]
-    return [*found, f"not {' or '.join(told.denied)}"] if told.denied else found
-
-
 @lru_cache(maxsize=4096)
 def slot_line(slot: int, card: Card | None, told: Told) -> str:
     """One card of a hand, in a prompt. None is a card that the seat cannot see."""
-    return f"{slot + 1}. {card or '?'}, told {', '.join(facts(told)) or 'nothing'}"
+    facts = [f"{trait} (T{turn})" for trait, turn in told.traits]
+    if told.denied:
+        facts.append(f"not {' or '.join(told.denied)}")
+    return f"{slot + 1}. {card or '?'}, told {', '.join(facts) or 'nothing'}"
 
 
 def ranks(cards: Iterable[Card], colour: str) -> str:
