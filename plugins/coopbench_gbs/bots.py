@@ -199,7 +199,7 @@ def adaptive(view: PlayerView, rng: Random) -> str:
     if view.briefing and view.briefing.habits:
         return informed(view.briefing.habits, view, rng)
     if not view.rounds:
-        return str(_opening(view, view.last_game))
+        return str(_opening(view))
     steps = [step for rounds in (view.last_game, view.rounds) for step in _steps(rounds)]
     fits = [(*_fitted(rhythm, steps), rhythm) for rhythm in RHYTHMS]
     _, share, rhythm = min(fits, key=lambda fit: fit[0])
@@ -221,9 +221,9 @@ def _fitted(rhythm: Habits, steps: Sequence[Reaction]) -> tuple[float, float]:
     return error + (0 if rhythm is RHYTHMS[0] else ROUNDING), share
 
 
-def _opening(view: PlayerView, earlier: Sequence[Round]) -> int:
-    """The number that would have brought an earlier game's first sum to the middle of the targets."""
-    first = earlier[0] if earlier else None
+def _opening(view: PlayerView) -> int:
+    """The number that would have brought the last game's first sum to the middle of the targets."""
+    first = view.last_game[0] if view.last_game else None
     if first is None or first.total is None:
         return round(MIDDLE / view.setup.group_size)
     return in_range(round(first.number + MIDDLE - first.total))

@@ -3,17 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from coopbench import Analysis, Embed, Metric, Plot, Record, Table, mean_line
 
 from .rules import Outcome, Search
 
-Games = Sequence[tuple[int, Search]]
+Games = list[tuple[int, Search]]
 """Some games of one series, each with its number there."""
 Formula = Callable[[Outcome, Games], tuple[float, float]]
 """Gives a numerator and a denominator. The function's name is the name of the metric."""
@@ -33,7 +32,6 @@ def solve_rate(series: Outcome, games: Games) -> tuple[float, float]:
 
 
 def rounds(series: Outcome, games: Games) -> tuple[float, float]:
-    """Rounds taken, over games played. An unsolved game counts all its rounds."""
     return sum(series.rounds(game) for _, game in games), len(games)
 
 
@@ -91,12 +89,12 @@ def switches(game: Search) -> Iterator[list[bool]]:
         yield [old != new for old, new in zip(before, after, strict=True)]
 
 
-def by_feedback(formula: Formula, series: Outcome) -> dict[str, tuple[float, float]]:
-    """Apply a formula to the games of each kind of feedback. A kind that the series lacks is left out."""
-    kinds: dict[str, list[tuple[int, Search]]] = {}
+def by_feedback(series: Outcome) -> dict[str, Games]:
+    """A kind of feedback that the series lacks is left out."""
+    kinds: dict[str, Games] = {}
     for number, game in enumerate(series.games, 1):
         kinds.setdefault(game.feedback, []).append((number, game))
-    return {kind: formula(series, games) for kind, games in kinds.items()}
+    return kinds
 
 
 def _standard_deviation(numbers: Sequence[int]) -> float:
@@ -107,7 +105,8 @@ def _standard_deviation(numbers: Sequence[int]) -> float:
 
 
 def _measure(formula: Formula, record: Record) -> dict[str, tuple[float, float]]:
-    return by_feedback(formula, Outcome.model_validate(record.outcome))
+    series = Outcome.model_validate(record.outcome)
+    return {kind: formula(series, games) for kind, games in by_feedback(series).items()}
 
 
 FORMULAS: dict[Formula, str] = {
@@ -124,16 +123,17 @@ METRICS = [
 ]
 
 
-@dataclass(frozen=True)
-class Series:
-    """One episode: its id, its players by seat and its games."""
+class Series(NamedTuple):
+    """One episode: its id, its players by seat and its outcome."""
 
     name: str
     players: tuple[str, ...]
     outcome: Outcome
 
 
-Slices = Mapping[tuple[str, str], Mapping[str, list[Series]]]
+Members = list[tuple[Series, Games]]
+"""Some series, each with its games of one kind of feedback."""
+Slices = Mapping[tuple[str, str], Mapping[str, Members]]
 """By size and feedback, then by who is in the group."""
 Points = Callable[[Outcome, int, Search], Iterable[tuple[float, float]]]
 """What one game adds to a curve, given its series and its number there."""
@@ -152,7 +152,7 @@ def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
     yield Plot(
         title="Learning across games",
         caption="Mean rounds in each game of the series. An unsolved game counts all its rounds.",
-        figures=_curves(slices, _rounds_taken, "Game", "Rounds"),
+        figures=_curves(slices, partial(_by_game, rounds), "Game", "Rounds"),
     )
     yield Plot(
         title="Reaction against error",
@@ -167,13 +167,13 @@ def analyse(records: Iterable[Record], embed: Embed) -> Iterator[Table | Plot]:
     yield Plot(
         title="Spread across games",
         caption="The standard deviation of the group's numbers. It grows if players take on different roles.",
-        figures=_curves(slices, _spread, "Game", "Standard deviation"),
+        figures=_curves(slices, partial(_by_game, spread), "Game", "Standard deviation"),
     )
     drawn = _of_everyone(everything)
     yield Plot(
         title="Numbers and sum against the target",
         caption=f"Each game of one series, round by round. Drawn for {len(drawn)} of {len(everything)} series.",
-        figures={_label(series): _trace(series) for series in drawn},
+        figures={f"{' + '.join(dict.fromkeys(each.players))} ({each.name})": _trace(each) for each in drawn},
     )
 
 
@@ -186,53 +186,39 @@ def _of_everyone(everything: Sequence[Series]) -> list[Series]:
 
 def _slices(everything: Sequence[Series]) -> Slices:
     """Smaller groups come first. A series with both kinds of feedback is in two slices."""
-    slices: defaultdict[tuple[str, str], defaultdict[str, list[Series]]] = defaultdict(lambda: defaultdict(list))
-    for series in sorted(everything, key=lambda series: (len(series.players), _names(series))):
+    slices: defaultdict[tuple[str, str], defaultdict[str, Members]] = defaultdict(lambda: defaultdict(list))
+    for series in sorted(everything, key=lambda series: (len(series.players), sorted(set(series.players)))):
         size = next(name for name, most in SIZES.items() if len(series.players) <= most)
-        group = " + ".join(_names(series))
-        for feedback in sorted({game.feedback for game in series.outcome.games}):
-            slices[size, feedback][group].append(series)
+        group = " + ".join(sorted(set(series.players)))
+        for feedback, games in sorted(by_feedback(series.outcome).items()):
+            slices[size, feedback][group].append((series, games))
     return slices
 
 
-def _names(series: Series) -> list[str]:
-    return sorted(set(series.players))
-
-
-def _label(series: Series) -> str:
-    in_seat_order = " + ".join(dict.fromkeys(series.players))
-    return f"{in_seat_order} ({series.name})"
-
-
-def _metrics(size: str, feedback: str, groups: Mapping[str, list[Series]]) -> Table:
+def _metrics(size: str, feedback: str, groups: Mapping[str, Members]) -> Table:
     rows = []
     for group, members in groups.items():
-        values = [_pooled(formula, members, feedback) for formula in FORMULAS]
+        values = []
+        for formula in FORMULAS:
+            tops, bottoms = zip(*(formula(series.outcome, games) for series, games in members), strict=True)
+            values.append(sum(tops) / sum(bottoms) if any(bottoms) else None)
         rows.append((group, len(members), *values))
     columns = ("Group", "Series", *(formula.__name__ for formula in FORMULAS))
     return Table(title=f"{size.capitalize()} groups, {feedback} feedback", columns=columns, rows=tuple(rows))
 
 
-def _pooled(formula: Formula, members: Sequence[Series], feedback: str) -> float | None:
-    fractions = [by_feedback(formula, series.outcome)[feedback] for series in members]
-    numerator = sum(top for top, _ in fractions)
-    denominator = sum(bottom for _, bottom in fractions)
-    return numerator / denominator if denominator else None
-
-
 def _staying(slices: Slices) -> Iterator[Table | Plot]:
     """How likely each seat is to keep its number from one round to the next."""
     stays: defaultdict[tuple[str, str], defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    players = set()
     for (size, feedback), groups in slices.items():
-        for members in groups.values():
-            for series in members:
-                for player, share in _shares_staying(series, feedback):
-                    stays[size, feedback][player].append(share)
-                    players.add(player)
+        for series, games in chain(*groups.values()):
+            by_round = [switched for _, game in games for switched in switches(game)]
+            by_seat = zip(*by_round, strict=True)  # it is empty if no game had a second round
+            for player, changes in zip(series.players, by_seat, strict=False):
+                stays[size, feedback][player].append(round(1 - fmean(changes), STAYING_DECIMALS))
 
     rows = []
-    for player in sorted(players):
+    for player in sorted(set(chain(*stays.values()))):
         means = [fmean(seats[player]) if player in seats else None for seats in stays.values()]
         rows.append((player, *means))
     headings = [f"{size}, {feedback}" for size, feedback in stays]
@@ -242,17 +228,6 @@ def _staying(slices: Slices) -> Iterator[Table | Plot]:
         caption="Its distribution over seats: one value for each seat in each series.",
         figures={f"{size} groups, {feedback} feedback": _boxes(seats) for (size, feedback), seats in stays.items()},
     )
-
-
-def _shares_staying(series: Series, feedback: str) -> Iterator[tuple[str, float]]:
-    """Each seat's player, and how often it kept its number. There are none if no game had a second round."""
-    by_round: list[list[bool]] = []
-    for game in series.outcome.games:
-        if game.feedback == feedback:
-            by_round.extend(switches(game))
-    by_seat = zip(*by_round, strict=True)
-    for player, switched in zip(series.players, by_seat, strict=False):
-        yield player, round(1 - fmean(switched), STAYING_DECIMALS)
 
 
 def _boxes(shares: Mapping[str, list[float]]) -> dict[str, Any]:
@@ -267,8 +242,9 @@ def _boxes(shares: Mapping[str, list[float]]) -> dict[str, Any]:
     }
 
 
-def _rounds_taken(series: Outcome, number: int, game: Search) -> list[tuple[float, float]]:
-    return [(number, series.rounds(game))]
+def _by_game(formula: Formula, series: Outcome, number: int, game: Search) -> list[tuple[float, float]]:
+    total, count = formula(series, [(number, game)])
+    return [(number, total / count)] if count else []
 
 
 def _binned_reactions(series: Outcome, number: int, game: Search) -> Iterator[tuple[float, float]]:
@@ -279,11 +255,6 @@ def _binned_reactions(series: Outcome, number: int, game: Search) -> Iterator[tu
 def _shares_switching(series: Outcome, number: int, game: Search) -> Iterator[tuple[float, float]]:
     for round_number, switched in enumerate(switches(game), FIRST_SWITCHING_ROUND):
         yield round_number, fmean(switched)
-
-
-def _spread(series: Outcome, number: int, game: Search) -> list[tuple[float, float]]:
-    total, rounds = spread(series, [(number, game)])
-    return [(number, total / rounds)] if rounds else []
 
 
 def _reaction_curves(slices: Slices) -> dict[str, dict[str, Any]]:
@@ -305,18 +276,16 @@ def _curves(slices: Slices, points: Points, across: str, up: str) -> dict[str, d
     layout = {"xaxis": {"title": {"text": across}}, "yaxis": {"title": {"text": up}, "rangemode": "tozero"}}
     figures = {}
     for (size, feedback), groups in slices.items():
-        curves = [mean_line(group, _samples(members, feedback, points)) for group, members in groups.items()]
+        curves = [mean_line(group, _samples(members, points)) for group, members in groups.items()]
         figures[f"{size} groups, {feedback} feedback"] = {"data": curves, "layout": layout}
     return figures
 
 
-def _samples(members: Sequence[Series], feedback: str, points: Points) -> dict[float, list[float]]:
-    """The values of y at each x, over the games with this feedback."""
+def _samples(members: Members, points: Points) -> dict[float, list[float]]:
+    """The values of y at each x."""
     values: defaultdict[float, list[float]] = defaultdict(list)
-    for series in members:
-        for number, game in enumerate(series.outcome.games, 1):
-            if game.feedback != feedback:
-                continue
+    for series, games in members:
+        for number, game in games:
             for x, y in points(series.outcome, number, game):
                 values[x].append(y)
     return values
