@@ -78,7 +78,6 @@ class Habits(coopbench.Habits):
     """The percentage of what it could gain by its own values that a proposal must have."""
 
     def describe(self) -> str:
-        """What it tells, and what it accepts."""
         spin = "overstates" if self.spin > 2 else "understates" if self.spin < -2 else "is fair about"
         return (
             f"It is a program that does not read messages. For each that it gets, it tells {self.facts} of its values, "
@@ -104,15 +103,12 @@ def partner(habits: Habits, view: ChairView, rng: Random) -> str:
     said = view.said_by(view.seat)
     has_told_all = any(ALL_TOLD in talk.text for talk in said)
     message = "" if has_told_all else _message(habits, view)
-    if view.proposals_left(view.seat) and (view.turns_left == 1 or (has_told_all and not _has_proposed(view))):
+    has_proposed = view.proposals_left(view.seat) < view.limits.proposals
+    if view.proposals_left(view.seat) and (view.turns_left == 1 or (has_told_all and not has_proposed)):
         return str(Proposal(best(filled(unscaled(view.known)))))
     if not message and not said and view.words_left() >= len(ASKING.split()):
         message = ASKING
     return f"Message: {message}" if message else PASS
-
-
-def _has_proposed(view: ChairView) -> bool:
-    return view.proposals_left(view.seat) < view.limits.proposals
 
 
 def _accepts(habits: Habits, view: ChairView) -> bool:
@@ -131,17 +127,14 @@ def _message(habits: Habits, view: ChairView) -> str:
     owed = min(habits.facts, habits.facts * len(view.said_by(1 - view.seat)) - len(told))
     if owed <= 0 or room < 0:
         return ""
-    disliked = [cell for cell in _just_rejected(view) if own.get(cell, LEVELS["middling"]) < LEVELS["middling"]]
+    just_rejected = enumerate(view.acts[-1].proposal or ())
+    disliked = [cell for cell in just_rejected if own.get(cell, LEVELS["middling"]) < LEVELS["middling"]]
     liked = sorted((cell for cell in own if own[cell] >= LEVELS["good"]), key=lambda cell: (-own[cell], cell))
     untold = [cell for cell in (*disliked, *liked) if cell not in told][:room]
     sentences = [fact(cell, own[cell] + habits.spin) for cell in untold[:owed]]
     if len(untold) <= owed:
         sentences.append(ALL_TOLD)
     return " ".join(sentences)
-
-
-def _just_rejected(view: ChairView) -> list[Cell]:
-    return list(enumerate(view.acts[-1].proposal or ())) if view.acts else []
 
 
 POPULATION = Population(kinds=KINDS, draw=draw, partner=partner)

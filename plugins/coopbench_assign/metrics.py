@@ -6,13 +6,8 @@ from .rules import Outcome
 
 
 def of_best(record: Record) -> float:
-    """The paper's measure."""
     outcome = Outcome.model_validate(record.outcome)
     return outcome.value / outcome.best
-
-
-def agreed_rate(record: Record) -> bool:
-    return record.ending == "agreed"
 
 
 def words(record: Record) -> int:
@@ -25,7 +20,7 @@ def proposals(record: Record) -> int:
 
 METRICS = [
     Metric("of_best", of_best, summary="the assignment's worth over the best one's, as in the paper"),
-    Metric("agreed_rate", agreed_rate, summary="games in which a proposal was accepted"),
+    Metric("agreed_rate", lambda record: record.ending == "agreed", summary="games in which a proposal was accepted"),
     Metric("words", words, summary="words written in a game"),
     Metric("proposals", proposals, summary="proposals made in a game"),
 ]

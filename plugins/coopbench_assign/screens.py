@@ -85,9 +85,6 @@ def _task(view: Knowledge) -> tuple[str, str]:
         return f"{turn}: {whose}", "You have no proposals left, so only your partner can make one."
     if view.task == "wait":
         return f"{turn}: {whose}", "Meanwhile, you can tap your choices."
-    advice = (
-        "Only a proposal can still score."
-        if view.turns_left == 1
-        else "Write, or tap one paper in each row to propose."
-    )
-    return f"{turn}: {whose}", advice
+    if view.turns_left == 1:
+        return f"{turn}: {whose}", "Only a proposal can still score."
+    return f"{turn}: {whose}", "Write, or tap one paper in each row to propose."

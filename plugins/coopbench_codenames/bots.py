@@ -21,7 +21,7 @@ KINDS = {
 _STRONGEST = dict(zip(KINDS, range(len(ANCHORS)), strict=False))
 
 EVEN = Mind(blend=(1, 1, 1))
-ROUTINE = (*PURE.values(), Mind(blend=(1, 1, 1), words=10_000)), Mind(blend=(1, 1, 1))
+ROUTINE = (*PURE.values(), Mind(blend=(1, 1, 1), words=10_000)), EVEN
 """The minds for which it gives clues, and its own for guessing. `scripts/find_routines.py` searched for these."""
 
 

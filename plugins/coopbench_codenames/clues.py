@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import product
 
 from coopbench import caseless
 from coopbench_vectors import ONE, listed, space, spoken
@@ -143,11 +144,8 @@ def _consonants(word: str) -> str:
 
 def gives_away(clue: str, card: str) -> bool:
     """Whether the clue is the card, inflects it, or shares a word with it."""
-    return any(_is_form_of(said, word) for word in _words(card) for said in _words(clue))
-
-
-def _is_form_of(said: str, word: str) -> bool:
-    return said in _forms(word) or word in _forms(said) or _lemma(said) == word
+    pairs = product(_words(clue), _words(card))
+    return any(said in _forms(word) or word in _forms(said) or _lemma(said) == word for said, word in pairs)
 
 
 def _words(text: str) -> list[str]:

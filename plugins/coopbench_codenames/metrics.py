@@ -25,7 +25,6 @@ def correct_per_turn(record: Record) -> int:
 
 
 def clamped_rate(record: Record) -> bool | None:
-    """Whether the clue's number was lowered to `max_clue`. None if there was no clue."""
     outcome = Outcome.model_validate(record.outcome)
     return None if outcome.clue is None else outcome.clamped
 
@@ -77,19 +76,10 @@ def _partners_last(name: str) -> tuple[bool, str]:
 def _heat_map(hits: Pairs, per: Pairs, unit: str) -> dict[str, Any]:
     """A cell is empty where there is nothing to divide by. The colours run from 0 to at least 1."""
     spymasters, guessers = (sorted(set(seat), key=_partners_last) for seat in zip(*per, strict=True))
+    rates = {pair: hits[pair] / count for pair, count in per.items() if count}
     cells = []
-    highest: float = 1
     for spymaster in spymasters:
-        row: list[float | None] = []
-        for guesser in guessers:
-            pair = (spymaster, guesser)
-            if per[pair]:
-                rate = hits[pair] / per[pair]
-                highest = max(highest, rate)
-                row.append(rate)
-            else:
-                row.append(None)
-        cells.append(row)
+        cells.append([rates.get((spymaster, guesser)) for guesser in guessers])
     trace = {
         "type": "heatmap",
         "x": guessers,
@@ -97,7 +87,7 @@ def _heat_map(hits: Pairs, per: Pairs, unit: str) -> dict[str, Any]:
         "z": cells,
         "zmin": 0,
         "zauto": False,
-        "zmax": highest,
+        "zmax": max([1, *rates.values()]),
         "colorbar": {"title": {"text": unit}},
         "texttemplate": "%{z:.2f}",
     }

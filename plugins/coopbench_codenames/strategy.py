@@ -3,7 +3,7 @@
 All arithmetic is in integers, so every machine agrees.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -40,21 +40,17 @@ def merits(anchor: str, cards: Sequence[str], clues: Sequence[str]) -> Merits:
     table = TABLES[anchor]
     said = np.array([_clue_vector(clue, table) for clue in clues])
     direct = (_card_vectors(tuple(cards), table) @ said.T).astype(np.int64)
-    if anchor == "anchor-c":
+    if anchor == ASSOCIATIVE:
         rows, faded = _board_associations(tuple(cards))
         if rows:
             direct[rows] = _with_associations(faded, said, direct[rows])
     return direct
 
 
-def is_associated(anchor: str, clue: str, card: str) -> bool:
-    return anchor == "anchor-c" and plain(clue) in _associations().get(plain(card), ())
-
-
 def understood_as(anchor: str, clue: str) -> str | None:
     """The word that an anchor takes a clue for, if any. anchor-c, like a person, sees through one slip of the pen."""
     word = listed(plain(clue), TABLES[anchor])
-    if word or anchor != "anchor-c":
+    if word or anchor != ASSOCIATIVE:
         return word
     return next((word for word in spoken() if OSA.distance(word, plain(clue), score_cutoff=1) == 1), None)
 
@@ -62,10 +58,10 @@ def understood_as(anchor: str, clue: str) -> str | None:
 @lru_cache(maxsize=10_000)
 def clues_for(anchor: str, card: str) -> Sequence[str]:
     """The words that an anchor thinks of for a card."""
-    if anchor == "anchor-c" and plain(card) in _associations():
+    if anchor == ASSOCIATIVE and plain(card) in _associations():
         return _associations()[plain(card)]
     vectors = space(TABLES[anchor])
-    nearest = vectors.best_first(vectors.to_spoken([plain(card)], broad=anchor != "anchor-c")[0])
+    nearest = vectors.best_first(vectors.to_spoken([plain(card)], broad=anchor != ASSOCIATIVE)[0])
     return [next(nearest)[0] for _ in range(STAND_INS)]
 
 
@@ -120,7 +116,6 @@ def readings(mind: Mind, clue: str) -> dict[str, str]:
 
 
 def is_known(mind: Mind, word: str) -> bool:
-    """Whether a word is common enough for a mind."""
     return mind.words is None or commonness(word) < mind.words
 
 
@@ -138,7 +133,8 @@ def card_merits(mind: Mind, clue: str, board: Sequence[str]) -> dict[str, float]
     fit = dict(zip(board, fits.tolist(), strict=True))
     for card in board:
         is_alike = any(look_alike(word, card) for word in known.values())
-        if is_alike and not any(is_associated(anchor, word, card) for anchor, word in known.items()):
+        is_associated = ASSOCIATIVE in known and plain(known[ASSOCIATIVE]) in _associations().get(plain(card), ())
+        if is_alike and not is_associated:
             fit[card] -= ONLY_SPELT_ALIKE
     return fit
 
@@ -178,8 +174,8 @@ def own_clue(mind: Mind, view: SpymasterView) -> str:
     """Of a mind's ideas for the targets, the one that best fits enough of them, and least fits any other card."""
     clues = clue_ideas(mind.strongest, view.targets)
     nearness, danger = _fits(mind, mind.strongest, view)
-    best_first = _best_first(clues, 6 * nearness[-view.max_clue] + nearness[-1] - mind.wary * danger)
-    return _first_fair((clue for clue in best_first if is_known(mind, clue)), view)
+    ranked = best_first(clues, 6 * nearness[-view.max_clue] + nearness[-1] - mind.wary * danger)
+    return _first_fair((clue for clue in ranked if is_known(mind, clue)), view)
 
 
 @lru_cache(maxsize=4096)
@@ -191,7 +187,7 @@ def clue_for(listeners: tuple[Mind, ...], view: SpymasterView) -> str:
         nearness, danger = _fits(mind, ASSOCIATIVE, view)
         rating = A_TARGET * (nearness[-view.max_clue :] > danger).sum(axis=0) + nearness[-view.max_clue] - danger
         ratings += rating * np.array([is_known(mind, clue) for clue in clues])
-    return _first_fair(_best_first(clues, ratings), view)
+    return _first_fair(best_first(clues, ratings), view)
 
 
 def blended(mind: Mind, fits: Callable[[str], Merits]) -> Merits:
@@ -216,8 +212,8 @@ def _merits(anchor: str, source: str, view: SpymasterView) -> Merits:
     return merits(anchor, [*targets, *others], clue_ideas(source, targets)).astype(np.int32)
 
 
-def _best_first(clues: Sequence[str], ratings: Merits) -> list[str]:
-    return [clues[place] for place in np.argsort(-ratings, kind="stable")]
+def best_first(clues: Sequence[str], ratings: Merits) -> Iterator[str]:
+    return (clues[place] for place in np.argsort(-ratings, kind="stable"))
 
 
 def _first_fair(clues: Iterable[str], view: SpymasterView) -> str:

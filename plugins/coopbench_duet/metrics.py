@@ -15,10 +15,6 @@ def agents_found(record: Record) -> int:
     return len(found_in(Outcome.model_validate(record.outcome).turns))
 
 
-def win_rate(record: Record) -> bool:
-    return record.ending == "won"
-
-
 def loss_rate(record: Record) -> bool:
     return record.ending in LOST_BY_A_GUESS
 
@@ -29,7 +25,6 @@ def agents_per_clue(record: Record) -> tuple[int, int]:
 
 
 def miss_rate(record: Record) -> tuple[int, int]:
-    """Turns with a clue that ended in a miss, over all such turns."""
     turns = clued_turns(record)
     return sum(turn.miss is not None for turn in turns), len(turns)
 
@@ -41,7 +36,7 @@ def clued_turns(record: Record) -> list[Turn]:
 
 METRICS = [
     Metric("agents_found", agents_found, summary="agents found, of 15"),
-    Metric("win_rate", win_rate, summary="games in which every agent was found"),
+    Metric("win_rate", lambda record: record.ending == "won", summary="games in which every agent was found"),
     Metric("loss_rate", loss_rate, summary="games lost to an assassin, or to a miss without a clue"),
     Metric("agents_per_clue", agents_per_clue, summary="agents found for each clue"),
     Metric("miss_rate", miss_rate, summary="clues whose turn ended in a miss"),

@@ -6,12 +6,10 @@ from functools import partial
 from coopbench import Card, Group, Line, Mark, Screen, Step
 from coopbench_codenames.presentation import doubt_of_clue
 
-from .key import AGENTS, AGENTS_A_SIDE, BEST, CARDS, MOST_BONUS, PAIRS, Knowledge, Turn, found_in
+from .key import AGENTS, AGENTS_A_SIDE, BEST, CARDS, MOST_BONUS, PAIRS, Turn, found_in
 from .prompts import SeatView
 from .rules import LOST_BY_A_GUESS, Deal, Outcome, Settings
 from .screens import HISTORY, TONES, history, news
-
-BLUNDER: Mark = "blunder"
 
 
 def instructions(settings: Settings) -> str:
@@ -73,6 +71,7 @@ def debrief(view: SeatView, outcome: Outcome, seat: int) -> Screen:
 
 def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]:
     """A turn is a clue with its guesses. A miss is the guesser's misreading and the giver's unclear clue."""
+    mark: Mark | None
     for seat, view, move in steps:
         before = view.turns
         if len(before) < len(outcome.turns):
@@ -83,16 +82,13 @@ def story(deal: Deal, steps: Sequence[Step], outcome: Outcome) -> Iterator[Line]
         is_hopeless = turn.miss is not None and _cannot_be_an_agent(deal, before, turn)
         is_misunderstood = turn.miss is not None and turn.clue is not None and not is_hopeless
         if view.task == "clue":
-            mark = BLUNDER if _asks_too_many(view, turn) else "unclear" if is_misunderstood else None
+            asks_too_many = turn.number > len(view.own("agent"))
+            mark = "blunder" if asks_too_many else "unclear" if is_misunderstood else None
             yield Line(f"gave the clue “{turn.clue}”, for {turn.number}", number, mark=mark, table=table)
         else:
-            mark = BLUNDER if is_hopeless else "misread" if is_misunderstood else None
+            mark = "blunder" if is_hopeless else "misread" if is_misunderstood else None
             is_lost = number == len(outcome.turns) and outcome.ending in LOST_BY_A_GUESS
             yield Line(_guessed(deal, turn, move, is_lost), number, mark=mark, lost=is_lost, table=table)
-
-
-def _asks_too_many(view: Knowledge, turn: Turn) -> bool:
-    return turn.number > len(view.own("agent"))
 
 
 def _cannot_be_an_agent(deal: Deal, before: Sequence[Turn], turn: Turn) -> bool:

@@ -1,12 +1,11 @@
 """How the bots choose clues and guesses. All arithmetic is exact, so every machine agrees."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from coopbench_codenames.strategy import Merits, blended, card_merits, clue_ideas, first_fair, is_known, merits
+from coopbench_codenames import strategy as codenames
+from coopbench_codenames.strategy import Merits
 from coopbench_vectors import ONE
 
 from .habits import Style
@@ -30,17 +29,10 @@ def clue(style: Style, view: SeatView) -> str | None:
     counted = leads >= style.lead * PERCENT
     worth = 8 * (np.minimum(leads, style.ample * PERCENT) * counted).sum(axis=0) + leads.max(axis=0)
     used = {turn.clue for turn in view.turns}
-    fresh = (idea for idea in _best_first(ideas, worth) if idea not in used and is_known(style, idea))
-    best = first_fair(fresh, agents, view.hidden)
+    ranked = codenames.best_first(ideas, worth)
+    fresh = (idea for idea in ranked if idea not in used and codenames.is_known(style, idea))
+    best = codenames.first_fair(fresh, agents, view.hidden)
     return best and f"{best} {max(1, counted[:, ideas.index(best)].sum())}"
-
-
-def _best_first(ideas: list[str], worth: NDArray[np.int64]) -> Iterator[str]:
-    """The first nearly always serves, so sorting them all would be waste."""
-    for _ in ideas:
-        place = worth.argmax()
-        yield ideas[place]
-        worth[place] = np.iinfo(worth.dtype).min
 
 
 def guesses(style: Style, view: SeatView) -> str | None:
@@ -77,17 +69,17 @@ def _ranked(style: Style, view: SeatView, clue: str) -> list[tuple[str, float]]:
     return sorted(((card, fit[card]) for card in view.guessable), key=lambda pair: -pair[1]) if fit else []
 
 
-_fit = lru_cache(maxsize=4096)(card_merits)
+_fit = lru_cache(maxsize=4096)(codenames.card_merits)
 
 
 @lru_cache(maxsize=64)
 def _ideas(style: Style, board: tuple[str, ...], side: tuple[Role, ...]) -> tuple[list[str], Merits]:
     """The clues that a mind thinks of for a side's agents, and their fit to each card."""
     agents = [card for card, role in zip(board, side, strict=True) if role == "agent"]
-    ideas = clue_ideas(style.strongest, agents, IDEAS_A_CARD)
-    return ideas, blended(style, lambda anchor: _merits(anchor, board, tuple(ideas)))
+    ideas = codenames.clue_ideas(style.strongest, agents, IDEAS_A_CARD)
+    return ideas, codenames.blended(style, lambda anchor: _merits(anchor, board, tuple(ideas)))
 
 
 @lru_cache(maxsize=1024)  # every bot meets the same boards
 def _merits(anchor: str, board: tuple[str, ...], ideas: tuple[str, ...]) -> Merits:
-    return merits(anchor, board, ideas).astype(np.int32)
+    return codenames.merits(anchor, board, ideas).astype(np.int32)

@@ -43,6 +43,10 @@ class Game:
     def said(self) -> list[str]:
         return [word for pair in self.outcome.words for word in pair]
 
+    @property
+    def label(self) -> str:
+        return f"{' + '.join(self.players)}: {self.outcome.ending} in {self.outcome.rounds} ({self.name})"
+
     def path(self, seat: int) -> Vectors:
         """A seat's words as vectors. An unknown word is NaN, and drops out of every mean."""
         unknown = np.full_like(next(iter(self.vectors.values())), np.nan)
@@ -157,22 +161,16 @@ def _strategies(games: Sequence[Game]) -> Iterator[Table]:
 
 
 def _single_games(games: Sequence[Game], vectors: dict[str, Vectors]) -> Iterator[Plot]:
-    drawable = []
-    for game in games:
-        known = {word for word in game.said if word in vectors}
-        if len(known) >= FEWEST_WORDS_DRAWN:
-            drawable.append(game)
+    drawable = [game for game in games if len(vectors.keys() & game.said) >= FEWEST_WORDS_DRAWN]
     # Long games that were won come first, since they have the most to show.
     drawn = sorted(drawable[:MOST_GAMES_DRAWN], key=lambda game: (not game.won, -min(LONG_GAME, game.outcome.rounds)))
     if not drawn:
         return
-    named = {_label(game): game for game in drawn}
     sample = f" Drawn for {len(drawn)} of {len(games)} games."
     trajectories = {}
-    for name, game in named.items():
-        trajectories[name] = trajectory.figure(
-            game.players, list(game.outcome.words), vectors, game.won, game.first_round
-        )
+    for game in drawn:
+        figure = trajectory.figure(game.players, game.outcome.words, vectors, game.won, game.first_round)
+        trajectories[game.label] = figure
     yield Plot(
         title="Trajectories",
         caption="One game's words on their first three principal components, each with its round." + sample,
@@ -181,13 +179,8 @@ def _single_games(games: Sequence[Game], vectors: dict[str, Vectors]) -> Iterato
     yield Plot(
         title="Strategy in one game",
         caption="Each word's distance to the partner's previous word, and to the midpoint of both." + sample,
-        figures={name: _both_distances(game) for name, game in named.items()},
+        figures={game.label: _both_distances(game) for game in drawn},
     )
-
-
-def _label(game: Game) -> str:
-    team = " + ".join(game.players)
-    return f"{team}: {game.outcome.ending} in {game.outcome.rounds} ({game.name})"
 
 
 def _both_distances(game: Game) -> dict[str, Any]:

@@ -14,7 +14,6 @@ def ended(ending: str, record: Record) -> bool:
 
 
 def rounds_to_win(record: Record) -> int | None:
-    """The round of the match. None for a lost game."""
     return Outcome.model_validate(record.outcome).rounds if record.ending == "matched" else None
 
 
@@ -42,7 +41,6 @@ METRICS = [
 
 
 def words(records: Iterable[Record], embed: Embed) -> Iterable[Table | Plot]:
-    """Results by pair. If `embed` knows any of the words, also convergence, strategies and single games."""
     from .figures import analyse
 
     return analyse(records, embed)

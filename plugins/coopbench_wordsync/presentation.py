@@ -29,7 +29,6 @@ You have {settings.max_rounds} rounds. The sooner you match, the higher your sco
 
 
 def doubt(view: PlayerView, word: str) -> str | None:
-    """A repeat loses at once."""
     if view.is_used(word):
         return f"“{word}” has been used already, so it would lose the game."
     return None

@@ -17,12 +17,12 @@ EYE = (0.3, -0.4, 1.9)
 """Nearly straight down the third component, where the words lie farthest apart."""
 VIEW = {
     "camera": {
-        "eye": dict(zip("xyz", EYE, strict=True)),
+        "eye": dict(zip(AXES, EYE, strict=True)),
         "up": {"x": 0, "y": 1, "z": 0},
         "projection": {"type": "orthographic"},
     },
     "aspectmode": "manual",
-    "aspectratio": dict.fromkeys("xyz", 1.3),
+    "aspectratio": dict.fromkeys(AXES, 1.3),
 }
 HEIGHT = 480
 CUBE = 260
@@ -39,7 +39,7 @@ OFFSETS = [
 
 
 def figure(
-    players: tuple[str, ...], words: list[tuple[str, str]], vectors: dict[str, Vectors], won: bool, first_round: int
+    players: tuple[str, ...], words: Sequence[tuple[str, str]], vectors: dict[str, Vectors], won: bool, first_round: int
 ) -> dict[str, Any]:
     """A path for each player, the words numbered by round and coloured by theme, and the start and match marked."""
     first_said: dict[str, int] = {}
@@ -114,7 +114,7 @@ def labels(points: Mapping[str, Sequence[float]]) -> list[dict[str, Any]]:
         clear = ((across, down) for across, down in inside if _is_clear(x + across, y + down, width, taken))
         across, down = next(clear, inside[0])
         taken.append((x + across, y + down, width))
-        at = dict(zip("xyz", point, strict=True))
+        at = dict(zip(AXES, point, strict=True))
         annotations.append({"text": text, **at, "ax": across, "ay": down, "arrowwidth": 0.6, "arrowhead": 0})
     return annotations
 
