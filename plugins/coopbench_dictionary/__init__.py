@@ -123,8 +123,6 @@ def _productivity() -> tuple[Counter[str], Counter[str]]:
     heads: Counter[str] = Counter()
     tails: Counter[str] = Counter()
     for word in _counts("en"):
-        if len(word) < SHORTEST_HEAD + SHORTEST_TAIL:
-            continue
         for head, tail in _halves(word):
             heads[head] += 1
             tails[tail] += 1
@@ -150,7 +148,6 @@ def connect(language: str) -> Callable[[Sequence[str]], list[str]]:
 
 @hookimpl
 def coopbench_validators() -> list[Validator]:
-    """Serve `validator=dictionary` and `validator=none`."""
     return [
         Validator(name="dictionary", summary=f"offline word lists for {', '.join(LANGUAGES)}", connect=connect),
         Validator(name="none", summary="accepts every word", connect=lambda language: lambda words: []),

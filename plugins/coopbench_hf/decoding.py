@@ -160,11 +160,9 @@ class RoomyLayer(DynamicLayer):  # type: ignore[misc]
 
     def _set_aside(self, rows: int, keys: Tensor, values: Tensor) -> None:
         self.lazy_initialization(keys[None], values[None])
-        rooms = []
         for example in (keys, values):
             heads, _, features = example.shape
-            rooms.append(example.new_empty(rows, heads, self._places, features))
-        self._rooms = rooms
+            self._rooms.append(example.new_empty(rows, heads, self._places, features))
 
     def _show(self, used: int) -> None:
         self.keys, self.values = (room[:, :, :used] for room in self._rooms)

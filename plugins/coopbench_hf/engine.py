@@ -16,8 +16,8 @@ from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from coopbench import ProviderError
 
+from . import ModelOptions
 from .decoding import Batch, Prefixes, Row, length, shared
-from .options import ModelOptions
 
 WORTH_SHARING = 32
 """Rows with this many unread tokens in common have them read once."""
@@ -90,7 +90,8 @@ class Engine:
         while self._waiting and len(self._active) < self._batch:
             row = self._waiting.popleft()
             if len(row.tokens) >= self._context:
-                self._overflow(row)
+                problem = f"the conversation overflows the context of {self._context} tokens"
+                _fail(row, ProviderError(problem, "stop_episode"))
             else:
                 self._active.append(row)
         self._active = self._unfinished()
@@ -178,9 +179,6 @@ class Engine:
     def _finish(self, row: Row) -> None:
         with suppress(InvalidStateError):
             row.cut_off.set_result(row.tokens[-1] not in self._ends)
-
-    def _overflow(self, row: Row) -> None:
-        _fail(row, ProviderError(f"the conversation overflows the context of {self._context} tokens", "stop_episode"))
 
     def _recover(self, error: Exception) -> None:
         """Go on with half the batch if memory ran out. Any other error fails every row, and stops the player."""

@@ -1,8 +1,14 @@
 """Hosted models and embeddings, through litellm. It takes seconds to import, so it waits until it is needed."""
 
-from coopbench import Backend, Embed, Embedder, Player, hookimpl
+from coopbench import Backend, Embed, Embedder, Player, ServerOptions, hookimpl
 
-from .options import HostedOptions
+
+class HostedOptions(ServerOptions):
+    """`cache=false` stops asking for prompt caching, where a provider must be asked."""
+
+    operational = ServerOptions.operational | {"cache"}
+
+    cache: bool = True
 
 
 def providers() -> list[str]:

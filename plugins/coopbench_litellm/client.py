@@ -35,8 +35,8 @@ from coopbench import (
     read_completion,
 )
 
+from . import HostedOptions
 from .listing import Listing
-from .options import HostedOptions
 from .translation import Json, Translator, named_address
 
 litellm.suppress_debug_info = True
@@ -97,7 +97,10 @@ class HostedPlayer(Player):
 
     async def reply(self, request: Request) -> Reply:
         arguments = self._arguments_for(request)
-        written = await _translated(partial(self._translator.request, arguments))
+        try:
+            written = await in_thread(partial(self._translator.request, arguments))
+        except openai.APIError as error:
+            raise _fault(error) from None
         if not isinstance(written, httpx.Request):
             return self._learning_from(read_completion(written, answers=self._options.answers))
         body = json.loads(written.content)
@@ -200,13 +203,6 @@ class HostedPlayer(Player):
         if used and used.tier and used.tier not in self._tiers:
             self._tiers.add(used.tier)
             self._take(self._listing)
-
-
-async def _translated(translate: "partial[httpx.Request | Json]") -> httpx.Request | Json:
-    try:
-        return await in_thread(translate)
-    except openai.APIError as error:
-        raise _fault(error) from None
 
 
 def _settings_in(body: Json) -> Iterator[tuple[str, Any]]:

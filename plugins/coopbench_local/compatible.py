@@ -5,7 +5,7 @@ from typing import Any
 
 from yarl import URL
 
-from coopbench import Player, Reply, Request, ServerOptions, Transport
+from coopbench import Player, Reply, Request, ServerOptions, Transport, UsageError
 
 
 class LocalPlayer(Player):
@@ -14,6 +14,8 @@ class LocalPlayer(Player):
     lowest_cap: int | None = 1
 
     def __init__(self, model: str, options: ServerOptions) -> None:
+        if options.base_url is None:
+            raise UsageError(f"give the server's address: local/{model},base_url=http://127.0.0.1:8000/v1")
         self._model, self._options = model, options
         self._url, self._transport = URL(f"{options.base_url}/chat/completions"), Transport(model, options)
         extra = {name: value for name, value in options.extra.items() if not name.startswith("stream")}

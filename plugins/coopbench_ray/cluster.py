@@ -45,7 +45,6 @@ class Worker:
             return error
 
     async def finished(self, number: int, record: Record, verdict: str) -> None:
-        """Tell a model that an episode has ended, if the model is connected here."""
         if number in self._players:
             self._players[number].finished(record, verdict)
 
@@ -74,7 +73,7 @@ class Cluster:
             cpu_nodes = sum("CPU" in node for node in nodes)
             count = math.floor(cards / gpus) if gpus else cpu_nodes
         if not count or count * gpus > cards:
-            self.close([])
+            self._leave()
             raise UsageError(f"the Ray cluster has {cards:g} GPUs and {len(nodes)} nodes, too few for those workers")
         actor: Any = ray.remote(Worker)
         actor = actor.options(
@@ -91,7 +90,7 @@ class Cluster:
         self._users = len(models)
         ray.wait(list(self._starting), num_returns=len(self._starting), timeout=START_SECONDS)
         if not models:
-            self.close([])
+            self._leave()
 
     def worker_for(self, episode: str) -> Any:
         """One of the workers that are up, or any worker if none is.
@@ -110,15 +109,14 @@ class Cluster:
             self._starting[worker.ready.remote()] = worker
 
     def release(self) -> None:
-        """Count one model as closed. The last one closes the cluster."""
+        """Count one model as closed. The last one stops the workers."""
         self._users -= 1
         if not self._users:
-            self.close(self.workers)
+            for worker in self.workers:
+                ray.kill(worker)
+            self._leave()
 
-    def close(self, workers: list[Any]) -> None:
-        """Stop `workers`. Leave Ray too, if it was this object that joined."""
-        for worker in workers:
-            ray.kill(worker)
+    def _leave(self) -> None:
         if self._joined:
             ray.shutdown()
 
@@ -173,7 +171,6 @@ class StandIn(Player):
         self._cluster.worker_for(record.id).finished.remote(self._number, record, verdict)
 
     async def close(self) -> None:
-        """Give up this model's share in the cluster."""
         self._cluster.release()
 
 
