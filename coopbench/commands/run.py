@@ -11,9 +11,8 @@ from ..files import Location
 from ..format.manifest import TeamKey
 from ..plan.order import Order, command, order_of
 from ..plan.plan import Plan
-from ..plan.planner import Planner, make_plan
+from ..plan.planner import Planner, add_recorded, make_plan
 from ..plan.players import PERSON, Connector, Who
-from ..plan.recorded import add_recorded
 from ..plan.suites import edition_of, suite_orders
 from ..registry import Registry, registry_for_play
 from ..running.destination import destination, destination_of_run, fitted, opened

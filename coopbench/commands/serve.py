@@ -22,8 +22,7 @@ from ..registry import Registry, registry_for_play
 from ..running.destination import checked_origins, destination, opened
 from ..running.runner import Runner
 from ..running.spending import CONCURRENCY, Limits, budget_for
-from ..serving.openenv_episodes import Host
-from ..serving.openenv_queues import RankedRuns, TrainingEpisodes, unkept
+from ..serving.openenv_episodes import Host, RankedRuns, TrainingEpisodes, unkept
 from ..serving.server import link_to, listener, serve_until_stopped
 from ..serving.study.attendance import Clock
 from ..serving.study.design import Design, add_study

@@ -1,25 +1,26 @@
-"""The report as one HTML file, which opens offline."""
+"""The report as one HTML file, which opens offline. The rows and cells of its tables lead to their episodes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import jinja2
 from markupsafe import Markup
 
-from ..contracts.metrics import Plot
+from ..contracts.metrics import Plot, Table
 from ..registry import Registry
-from ..scoring.boards import Board, Findings, Leaderboard, Overall
+from ..scoring.boards import Board, Findings, Interval, Leaderboard, Overall, OverallStanding, Standing
 from ..scoring.layouts import layouts
 from ..scoring.tally import Tally, TeamTally
 from ..text import printable
-from . import plots
+from . import plots, tables
 from .page_replays import Episodes
-from .page_tables import Grid, board_grids, overall_grids, plain_grid
 from .summaries import answers, completeness, headline, profiles
-from .tables import MARK_MEANINGS, MEANINGS, by_setting, has_controls, is_filled, meanings
+from .tables import MARK_MEANINGS, MEANINGS
 from .wording import (
     board_headings,
     kinds_in_words,
@@ -28,6 +29,7 @@ from .wording import (
     protocol_in_words,
     protocol_titles,
     real_models,
+    shown,
 )
 
 SIZE, LEAST_ROOM = 13_000_000, 2_000_000
@@ -35,6 +37,36 @@ SIZE, LEAST_ROOM = 13_000_000, 2_000_000
 ASSETS = Path(__file__).parent / "assets"
 STYLES = ("cards", "page", "replay")
 SCRIPTS = ("cards", "tables", "drawing", "figures", "replay", "episodes")
+
+Selection = dict[str, str]
+
+
+@dataclass
+class Box:
+    """One cell."""
+
+    text: str
+    opens: Selection | None = None
+    """The episodes that a click shows."""
+    heat: float | None = None
+    bar: tuple[float, Interval] | None = None
+    note: str = ""
+
+    @property
+    def is_figure(self) -> bool:
+        """Whether it is a number with its interval, which stays on one line however long it is."""
+        return re.fullmatch(r"[-+\d.]+ \([-\d.]+ to [-\d.]+\)", self.text) is not None
+
+
+@dataclass
+class Grid:
+    """A table, and the meanings of those of its columns that have one."""
+
+    table: Table
+    meanings: dict[str, str]
+    form: Literal["", "matrix", "pairs"] = ""
+    """The last two are laid out otherwise on a phone."""
+    rows: list[list[Box]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -116,11 +148,11 @@ def _summary(game: str, tally: Tally, registry: Registry) -> str:
 
 def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tally: Tally) -> Iterator[Article]:
     explained: dict[str, str] = {}
-    for table in by_setting([board for board in results.boards if board.game == game]):
-        yield Article(table.title, "", "", (), [plain_grid(table.model_copy(update={"title": ""}), {})], (), ())
+    for table in tables.by_setting([board for board in results.boards if board.game == game]):
+        yield Article(table.title, "", "", (), [_plain_grid(table.model_copy(update={"title": ""}), {})], (), ())
     for number, board in enumerate(results.boards):
         if board.game == game:
-            explained = meanings(board.terms, tally.measurer.summaries[board.protocol])
+            explained = tables.meanings(board.terms, tally.measurer.summaries[board.protocol])
             yield _board_article(board, number, headings[number], explained)
     own = {column: meaning for column, meaning in explained.items() if column not in MEANINGS}
     titles = protocol_titles(results.boards)
@@ -130,8 +162,10 @@ def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tal
 
 
 def _board_article(board: Board, number: int, heading: str, explained: Mapping[str, str]) -> Article:
-    standings, controls, *others = board_grids(board, number, explained)
-    shown, folded = ([standings, controls], others) if has_controls(board) else ([standings], [controls, *others])
+    standings, controls, *others = _board_grids(board, number, explained)
+    unfolded, folded = (
+        ([standings, controls], others) if tables.has_controls(board) else ([standings], [controls, *others])
+    )
     partners = (
         f"Partners: {kinds_in_words(board) or ', '.join(board.partners) + '.'} " if board.panel or board.kinds else ""
     )
@@ -140,9 +174,9 @@ def _board_article(board: Board, number: int, heading: str, explained: Mapping[s
         subject=heading,
         text=partners + protocol_in_words(board.protocol, board.terms),
         notes=[*board.notes, *real_models(board)],
-        grids=shown,
+        grids=unfolded,
         plots=[plots.cross_play(board), plots.gaps(board)] if board.is_cross_play else [plots.profiles(board)],
-        folded_grids=[grid for grid in folded if is_filled(grid.table)],
+        folded_grids=[grid for grid in folded if tables.is_filled(grid.table)],
         folded_plots=[plots.against_cost(board, [board]), plots.scores(board)],
     )
 
@@ -151,16 +185,16 @@ def _overall_article(overall: Overall, boards: Sequence[Board]) -> Article:
     numbers = {board.game: number for number, board in enumerate(boards) if _is_part(board, overall)}
     games = {game: f"its score in this game. {boards[number].summary}".rstrip(". ") for game, number in numbers.items()}
     explained = MEANINGS | games | {"Score": "from 0 to 1, the mean over the games"}
-    *shown, controls, differences = overall_grids(overall, numbers, explained)
-    shown += [controls] if has_controls(overall) else []
+    *unfolded, controls, differences = _overall_grids(overall, numbers, explained)
+    unfolded += [controls] if tables.has_controls(overall) else []
     return Article(
         heading=overall_heading(overall),
         subject=f"{overall_heading(overall)} ({', '.join(overall.protocols)})",
         text="",
         notes=[*overall.notes, *real_models(overall)],
-        grids=[grid for grid in shown if is_filled(grid.table)],
+        grids=[grid for grid in unfolded if tables.is_filled(grid.table)],
         plots=[plots.against_cost(overall, [boards[number] for number in numbers.values()])],
-        folded_grids=[differences] if is_filled(differences.table) else [],
+        folded_grids=[differences] if tables.is_filled(differences.table) else [],
         folded_plots=[plots.scores(overall)],
     )
 
@@ -179,7 +213,7 @@ def _findings_article(found: Findings, title: str, explained: Mapping[str, str])
         notes=found.notes,
         grids=[],
         plots=found.plots,
-        folded_grids=[plain_grid(table, explained) for table in found.tables],
+        folded_grids=[_plain_grid(table, explained) for table in found.tables],
     )
 
 
@@ -205,3 +239,91 @@ def _plotly() -> str:
     from plotly.offline import get_plotlyjs
 
     return str(get_plotlyjs())
+
+
+def _plain_grid(table: Table, meanings: Mapping[str, str]) -> Grid:
+    """One without links. A column for a metric's part is explained by its metric."""
+    names = dict.fromkeys(column if column in meanings else column.partition(".")[0] for column in table.columns)
+    rows = [[Box(shown(cell)) for cell in row] for row in table.rows]
+    return Grid(table, {name: meanings[name] for name in names if name in meanings}, rows=rows)
+
+
+def _board_grids(board: Board, number: int, meanings: Mapping[str, str]) -> Iterator[Grid]:
+    """The standings, the controls, and then all the other tables. `number` is the board's place in the report."""
+    where = {"board": str(number)}
+    standings = _standings(tables.standings(board), board, where, meanings)
+    for row, reference in zip(standings.rows[len(board.players) :], board.references, strict=True):
+        row[0].note = reference.summary
+    yield standings
+    yield _by_player(tables.controls(board), where, meanings)
+    yield _matrix(tables.by_partner(board), where)
+    for table in tables.marks(board), tables.metrics(board), tables.metric_parts(board), tables.effort(board):
+        yield _by_player(table, where, meanings)
+    if tables.has_telling_teams(board):
+        yield _teams(board, where, meanings)
+    yield _pairs(tables.differences(board.differences), where, meanings)
+
+
+def _overall_grids(overall: Overall, boards: Mapping[str, int], meanings: Mapping[str, str]) -> Iterator[Grid]:
+    """The standings, games, parts, controls and differences. `boards` has the number of each game's board."""
+    standings = _standings(tables.overall_standings(overall), overall, {}, meanings)
+    for grid in standings, _plain_grid(tables.by_game(overall), meanings):
+        for row in grid.rows[: len(overall.players)]:  # the references' episodes are not stored
+            for column, box in zip(grid.table.columns, row, strict=True):
+                if column in boards:
+                    box.opens = {"board": str(boards[column]), "player": row[0].text}
+        yield grid
+    yield _by_player(tables.parts(overall), {}, {})
+    yield _by_player(tables.controls(overall), {}, meanings)
+    yield _pairs(tables.differences(overall.differences), {}, meanings)
+
+
+def _standings(table: Table, source: Board | Overall, where: Selection, meanings: Mapping[str, str]) -> Grid:
+    grid = _plain_grid(table, meanings)
+    players: Sequence[Standing | OverallStanding] = source.players
+    for row, player in zip(grid.rows, players, strict=False):  # the references follow
+        row[0].opens = where | {"player": player.name}
+        if player.score is not None and player.interval:
+            row[table.columns.index("95% interval")].bar = player.score, player.interval
+    return grid
+
+
+def _teams(board: Board, where: Selection, meanings: Mapping[str, str]) -> Grid:
+    by_role, matrix, roles = tables.by_role_and_partner(board), tables.team_matrix(board), board.terms.roles
+    if by_role:
+        grid = _matrix(by_role, where)
+        for row in grid.rows:
+            for box in row:
+                box.opens = box.opens and box.opens | {"role": row[1].text}
+        return grid
+    if matrix:
+        return _matrix(matrix, where | ({"role": roles[0]} if len(set(roles)) > 1 else {}))
+    grid = _plain_grid(tables.team_list(board), meanings)
+    for row, team in zip(grid.rows, board.teams, strict=True):
+        partner = next((name for name in team.players if name != team.players[0]), team.players[0])
+        row[0].opens = where | {"player": team.players[0], "partner": partner}
+    return grid
+
+
+def _by_player(table: Table, where: Selection, meanings: Mapping[str, str]) -> Grid:
+    grid = _plain_grid(table, meanings)
+    for row in grid.rows:
+        row[0].opens = where | {"player": row[0].text}
+    return grid
+
+
+def _pairs(table: Table, where: Selection, meanings: Mapping[str, str]) -> Grid:
+    grid = _by_player(table, where, meanings)
+    grid.form = "pairs"
+    return grid
+
+
+def _matrix(table: Table, where: Selection) -> Grid:
+    grid = _by_player(table, where, {})
+    grid.form = "matrix"
+    for row, values in zip(grid.rows, table.rows, strict=True):
+        for partner, box, value in zip(table.columns[1:], row[1:], values[1:], strict=True):
+            if isinstance(value, float):
+                box.text, box.heat = f"{value:.2f}", value
+                box.opens = where | {"player": row[0].text, "partner": partner}
+    return grid

@@ -1,9 +1,13 @@
-"""One player's calls: their temperature, time-out and cost, and the checks on what comes back."""
+"""One player's calls: their temperature, time-out and cost, and the checks on what comes back.
+
+An agent that calls a model only asks. The run makes each of its calls, as it would any other.
+"""
 
 import asyncio
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -17,23 +21,26 @@ from ..format.manifest import StoredPlayer
 from ..format.record import AgentCall, Record, Usage, was_billed
 from ..frozen import digest, seed_of
 from ..models import faults, token_limits
+from ..models.agents import AgentError
 from ..models.budget import Budget
 from ..models.completions import NoEnding
 from ..models.faults import ProviderError
 from ..models.prices import Meter
-from ..models.retries import Channel, PlayerFault
-from ..models.timeouts import Patience
+from ..models.retries import Channel, Patience, PlayerFault
 from ..models.token_limits import CapTooLow
 from ..plan.players import PlannedPlayer
 from ..store.writer import Writer
-from ..text import printable
-from . import scaffolds
+from ..text import encodable, printable
 
 T = TypeVar("T")
 FEWEST_REPLIES = 10
 """Before it is warned that most of them are no move."""
 TRIES_FOR_AN_ENDING = 3
 """A server that has never named an ending, and names none in so many tries at one move, is taken never to."""
+
+Wish = tuple[list[Message], Future[Reply]]
+"""Messages to send, and where the agent waits for the reply."""
+COUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cache_write_tokens", "cost", "seconds")
 
 
 class ServersLimit(ProviderError):
@@ -172,26 +179,26 @@ class PlayerCalls:
             number, sent = len(calls), tuple(redacted(messages, self._redact))
             if number < len(before) and before[number].messages == sent:
                 calls.append(before[number])
-                return scaffolds.as_reply(calls[-1])
+                return _as_reply(calls[-1])
             # The first has the move's own seed, so that a reworded prompt is paired with the original.
             seed = seed_of(request.seed, number) if number else request.seed
             said = await self._ask(replace(request, messages=messages, seed=seed, parse=str, reasoning=()))
             calls.append(AgentCall(messages=sent, reply=said.text, reasoning=said.reasoning, cut_off=said.cut_off))
             used.append(said.usage or Usage())
-            self._writer.note_spent(request.episode, request.seat, self.name, scaffolds.most_spent(used))
-            return scaffolds.as_reply(calls[-1])
+            self._writer.note_spent(request.episode, request.seat, self.name, _most_spent(used))
+            return _as_reply(calls[-1])
 
         assert self._agent is not None
         try:
             named, timeout = self._as_named(request), self._options.timeout
-            reply = await scaffolds.with_calls(self._agent.reply, named, ask, self._budget, timeout)
+            reply = await _with_calls(self._agent.reply, named, ask, self._budget, timeout)
         except BaseException as error:
-            self._waste(request, f"its move was not finished: {error}", scaffolds.summed(used))
+            self._waste(request, f"its move was not finished: {error}", _summed(used))
             self._writer.note_settled(request.episode, request.seat)
             if isinstance(error, ProviderError) and not isinstance(error, PlayerFault):
                 raise PlayerFault(self.name, f"{self.name}: {error}", error) from None
             raise
-        return self._recorded(reply, scaffolds.summed(used)).model_copy(update={"calls": tuple(calls)})
+        return self._recorded(reply, _summed(used)).model_copy(update={"calls": tuple(calls)})
 
     async def _attempt(self, request: Request, least_cap: float | None) -> Said:
         """`least_cap` is None for a call that counts against no limit."""
@@ -342,3 +349,76 @@ class PlayerCalls:
                     "stop_player",
                 )
             self._writer.change_player(self.name, models=(*known, model))
+
+
+async def _with_calls(
+    think: Callable[[Request], Awaitable[Reply]],
+    request: Request,
+    ask: Callable[[list[Message]], Awaitable[Reply]],
+    budget: Budget,
+    seconds: float | None,
+) -> Reply:
+    """What an agent replies, when its `request.call` is answered by `ask`, one call at a time.
+
+    A call's fault ends the move without reaching the agent, which might else play on and be scored for it.
+    """
+    loop, wishes, over = asyncio.get_running_loop(), asyncio.Queue[Wish | None](), Future[Reply]()
+
+    def call(messages: Sequence[Message]) -> Reply:
+        answer = Future[Reply]()
+        loop.call_soon_threadsafe(wishes.put_nowait, (_checked_messages(messages), answer))
+        wait([answer, over], return_when=FIRST_COMPLETED)
+        return (answer if answer.done() else over).result()
+
+    thinking = asyncio.ensure_future(think(replace(request, call=call)))
+    thinking.add_done_callback(lambda _: wishes.put_nowait(None))
+    try:
+        while wish := await _next_wish(wishes, budget, seconds):
+            messages, answer = wish
+            answer.set_result(await ask(messages))
+        return thinking.result()
+    finally:
+        thinking.cancel()
+        over.set_exception(AgentError("the move has ended"))
+
+
+async def _next_wish(wishes: asyncio.Queue[Wish | None], budget: Budget, seconds: float | None) -> Wish | None:
+    """Meanwhile the agent counts as a call in flight, so that Ctrl-C waits for a move whose calls are paid for."""
+    budget.hold(0)
+    try:
+        async with asyncio.timeout(seconds):
+            return await wishes.get()
+    except TimeoutError:
+        raise AgentError(f"it neither replied nor called its model within the timeout of {seconds} s") from None
+    finally:
+        budget.release(0)
+
+
+def _checked_messages(messages: Sequence[Message]) -> list[Message]:
+    is_sound = all(
+        each["role"] in ("system", "user", "assistant") and type(each["content"]) is str for each in messages
+    )
+    if not (is_sound and messages and messages[-1]["role"] == "user"):
+        raise ValueError(
+            "request.call takes messages with a role and text as their content, of which the last is the user's"
+        )
+    return [{"role": each["role"], "content": encodable(each["content"])} for each in messages]
+
+
+def _as_reply(call: AgentCall) -> Reply:
+    return Reply(text=call.reply, reasoning=call.reasoning, cut_off=call.cut_off)
+
+
+def _most_spent(used: Sequence[Usage]) -> float:
+    """With each call of unknown cost at its most."""
+    return sum(each.cost or each.presumed or 0 for each in used)
+
+
+def _summed(used: Sequence[Usage]) -> Usage:
+    """A move's, from its calls'. A count is unknown if any call's is."""
+    if not used:
+        return Usage(input_tokens=0, output_tokens=0, cost=0)
+    counts = {name: [getattr(each, name) for each in used] for name in COUNTS}
+    sums = {name: None if None in own else sum(own) for name, own in counts.items()}
+    presumed = _most_spent(used) if sums["cost"] is None else 0
+    return used[-1].model_copy(update=sums | {"presumed": presumed or None})

@@ -21,8 +21,7 @@ from ..errors import UsageError, validated
 from ..format.journal import Said
 from ..format.record import Mark
 from ..text import encodable
-from .openenv_episodes import MOST_OPEN, NO_SCORE, Host, Visit
-from .openenv_queues import Wish
+from .openenv_episodes import MOST_OPEN, NO_SCORE, Host, Visit, Wish
 
 LARGEST_BODY = 4 * 2**20
 _is_connected: ContextVar[bool] = ContextVar("is_connected", default=False)

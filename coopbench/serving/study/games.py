@@ -1,11 +1,20 @@
-"""Playing a study's games: those that go into its folder, those that are given up, and the one for practice."""
+"""Playing a study's games: those that go into its folder, those that are given up, and the one for practice.
+
+A fault in what a game has to say to people, besides its screens, must never cost them a game.
+"""
 
 import asyncio
+import json
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 from pydantic import JsonValue
 
+from ...api_keys import safe_message
+from ...contracts.game import Outcome
+from ...contracts.player import Request
+from ...contracts.screens import Screen
 from ...engine.bots import bot_reply
 from ...engine.dealer import Dealer
 from ...engine.episode import Episode, judge, pending_words, step
@@ -17,14 +26,12 @@ from ...format.record import Event, Move, Record
 from ...format.study import Abandoned, Practised, Seated
 from ...models.faults import ProviderError
 from ...plan.plan import Job, Plan
-from ...running.runner import Runner, resumed
-from ...running.validators import Validators
+from ...running.runner import Runner, Validators, resumed
 from ...store.manifest_changes import with_references
 from ...store.writer import Writer
 from ..server import Providers
 from .attendance import Participant
 from .design import Design
-from .guidance import debrief
 from .private import Private
 
 _UNPLAYED = Said(text="", cut_off=True, notes="unplayed")
@@ -32,6 +39,8 @@ _UNPLAYED = Said(text="", cut_off=True, notes="unplayed")
 MOST_TRIES = 3
 """For an episode whose calls fail although its model answers others."""
 PAUSE_SECONDS = 0.5
+
+T = TypeVar("T")
 
 
 def played_so_far(episode: Episode, steps: int) -> tuple[tuple[Event, ...], dict[str, JsonValue]]:
@@ -173,3 +182,53 @@ async def _ask(participant: Participant, episode: Episode, private: Private) -> 
     move = (await participant.reply(episode.pending[0])).text
     private.note(Practised(person=participant.name, move=move))
     return move
+
+
+def instructions(dealer: Dealer) -> str | None:
+    write = dealer.game.instructions
+    return _spared(lambda: write(dealer.settings)) if write else None
+
+
+async def doubt(dealer: Dealer, validators: Validators, request: Request, text: str) -> str | None:
+    """Why a person may not mean a move that is legal. Raises `Illegal` for one that is not."""
+    move, query = request.parse(text), dealer.game.doubt
+    found = _spared(lambda: query(request.view, move)) if query else None
+    if not found and isinstance(move, str) and validators.has_one(dealer.protocol.id):
+        try:
+            if await validators.rejected(dealer.protocol.id, (move,)):
+                return f"“{move}” is not in our dictionary, so sending it may lose the game. Is it spelt right?"
+        except ProviderError:
+            return None  # the episode waits for the validator, and says so
+    return found
+
+
+def verdict(dealer: Dealer, record: Record) -> str:
+    """How an episode ended, in the same words for all its seats."""
+    is_own = record.protocol == dealer.protocol.id and record.outcome != {"ending": "forfeit", "score": 0}
+    kind = dealer.game.outcome if is_own else Outcome
+    fields = {name: value for name, value in record.outcome.items() if name in kind.model_fields}
+    words = _spared(lambda: kind.model_validate_json(json.dumps(fields)).describe())
+    return f"{words or 'The game is over.'} Score: {record.score:.0%}."
+
+
+def debrief(dealer: Dealer, record: Record, seat: int) -> Screen | None:
+    return _spared(lambda: _replayed_debrief(dealer, record, seat))
+
+
+def _replayed_debrief(dealer: Dealer, record: Record, seat: int) -> Screen | None:
+    episode = Episode(dealer, record.index, record.team, prompted=False)
+    views = [request.view for request, _ in replay(episode, record.events, exact=False) if request.seat == seat]
+    if not views:
+        return None
+    if dealer.game.debrief and isinstance(episode.outcome, dealer.game.outcome):
+        return dealer.game.debrief(views[-1], episode.outcome, seat)
+    last = views[-1].screen()
+    return last and last.model_copy(update={"title": "The game is over", "text": episode.outcome.describe(), "pick": 0})
+
+
+def _spared(work: Callable[[], T]) -> T | None:
+    try:
+        return work()
+    except Exception as error:
+        log.warning("the game's words for people raised %s", safe_message(repr(error)))
+        return None

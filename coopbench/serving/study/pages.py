@@ -10,7 +10,7 @@ from ...contracts.screens import Screen
 from ...format.identity import DRAWN
 from ...format.study import Worker
 from . import pay
-from .guidance import instructions
+from .games import instructions
 from .roll import ACTIVE, OUTAGE, Person, Roll
 from .study import IDLE, Study
 

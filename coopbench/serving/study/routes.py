@@ -18,7 +18,7 @@ from starlette.routing import Route
 from ...contracts.answer_line import ANSWER_FORM
 from ...contracts.asking import Illegal
 from . import pages
-from .guidance import doubt
+from .games import doubt
 from .roll import Person
 from .study import Study
 

@@ -17,8 +17,7 @@ from ..server import Providers
 from . import pay
 from .attendance import Attendance, Clock, Participant
 from .design import Design, choose_seats
-from .games import Tables, practise
-from .guidance import debrief, verdict
+from .games import Tables, debrief, practise, verdict
 from .private import Private
 from .roll import ACTIVE, Person, Roll
 
