@@ -61,7 +61,8 @@ def redactor(spare_words: bool = False) -> Callable[[str], str]:
         if not (spare_words and _is_word(value))
     ]
 
-    parts = {*_in_addresses, *(part for url in _addresses_in_environment() for part in _private_parts(url))}
+    addresses = [value for name, value in os.environ.items() if _ADDRESS_VARIABLE.search(name)]
+    parts = {*_in_addresses, *(part for url in addresses for part in _private_parts(url))}
     for part in sorted(parts, key=len, reverse=True):
         if len(part) >= (_SHORTEST_IN_A_REPLY if spare_words else _SHORTEST):
             patterns.append((re.compile(_any_form(part)), HIDDEN))
@@ -103,10 +104,6 @@ def _keys() -> dict[str, str]:
     values = {name: value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)}
     # A variable such as KEYCLOAK_URL says where keys are, and may equal a base_url.
     return {name: value for name, value in values.items() if len(value) >= _SHORTEST and not _ADDRESS.fullmatch(value)}
-
-
-def _addresses_in_environment() -> list[str]:
-    return [value for name, value in os.environ.items() if _ADDRESS_VARIABLE.search(name)]
 
 
 def _private_parts(address: str) -> set[str]:

@@ -3,7 +3,7 @@
 import difflib
 import importlib.util
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -33,12 +33,16 @@ def unknown(noun: str, name: str, valid: Iterable[str]) -> UsageError:
     return UsageError(f"unknown {noun} {name!r}; choose from: {', '.join(names) or '(none)'}")
 
 
+def require_known(noun: str, name: str, valid: Collection[str]) -> None:
+    if name not in valid:
+        raise unknown(noun, name, valid)
+
+
 def validated(model: type[Model], values: Mapping[str, Any], noun: str) -> Model:
     """Build `model` from what a user typed. Errors name the field and never repeat its value, which may be a key."""
     names = [field.alias or name for name, field in model.model_fields.items()]
     for key in values:
-        if key not in names:
-            raise unknown(noun, key, names)
+        require_known(noun, key, names)
     try:
         return model.model_validate(values)
     except ValidationError as error:

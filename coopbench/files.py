@@ -96,15 +96,10 @@ def _plain(name: str) -> str:
 
 def csv_line(cells: Iterable[object]) -> str:
     """One row, in which no text can be taken for a formula."""
+    inert = (_FORMULA_START.sub(r"\g<0>'", printable(cell)) if isinstance(cell, str) else cell for cell in cells)
     line = io.StringIO()
-    csv.writer(line, lineterminator="\n").writerow(map(_inert, cells))
+    csv.writer(line, lineterminator="\n").writerow(inert)
     return line.getvalue()
-
-
-def _inert(cell: object) -> object:
-    if not isinstance(cell, str):
-        return cell
-    return _FORMULA_START.sub(r"\g<0>'", printable(cell))
 
 
 class WordCache:

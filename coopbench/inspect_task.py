@@ -181,10 +181,7 @@ async def _generate(request: Request, refused: set[float]) -> tuple[ModelOutput,
 
 
 def _messages(messages: list[Message]) -> list[ChatMessage]:
-    kinds: dict[str, type[ChatMessageUser | ChatMessageAssistant]] = {
-        "user": ChatMessageUser,
-        "assistant": ChatMessageAssistant,
-    }
+    kinds: dict[str, Callable[..., ChatMessage]] = {"user": ChatMessageUser, "assistant": ChatMessageAssistant}
     return [kinds[message["role"]](content=message["content"]) for message in messages]
 
 
@@ -198,9 +195,8 @@ def _reply(output: ModelOutput, temperature: float | None) -> Reply:
     reply = read_completion(body | {"usage": _usage(output.usage)} if output.usage else body, chosen)
     if reply.cut_off and not chosen:
         raise ProviderError("a limit that you did not choose cut a reply off; set --max-tokens", "stop_episode")
-    return reply.model_copy(
-        update={"usage": reply.usage and reply.usage.model_copy(update={"temperature": temperature})}
-    )
+    usage = reply.usage and reply.usage.model_copy(update={"temperature": temperature})
+    return reply.model_copy(update={"usage": usage})
 
 
 def _usage(used: ModelUsage) -> dict[str, Any]:

@@ -22,9 +22,6 @@ MOST_PASSED_OVER = 1000
 class _AnyText(Text):
     """Gymnasium's own space has a fixed alphabet and length. Here those only shape the samples."""
 
-    def __init__(self) -> None:
-        super().__init__(SAMPLED_LENGTH)
-
     def contains(self, x: Any) -> bool:
         return isinstance(x, str)
 
@@ -47,8 +44,8 @@ class _Env(AECEnv[str, str, str]):  # type: ignore[misc]  # PettingZoo has no ty
         self.infos: dict[str, dict[str, Any]] = {}
         self.render_mode = render_mode
         self.possible_agents = [f"{role}_{seat}" for seat, role in enumerate(self.episode.roles)]
-        self._observation_spaces = {agent: _AnyText() for agent in self.possible_agents}
-        self._action_spaces = {agent: _AnyText() for agent in self.possible_agents}
+        self._observation_spaces = {agent: _AnyText(SAMPLED_LENGTH) for agent in self.possible_agents}
+        self._action_spaces = {agent: _AnyText(SAMPLED_LENGTH) for agent in self.possible_agents}
 
     def observation_space(self, agent: str) -> Text:
         return self._observation_spaces[agent]

@@ -11,7 +11,7 @@ from .contracts.game import Game
 from .contracts.hooks import Hooks, Importer, Validator
 from .contracts.metrics import Analysis, Embedder, Metric
 from .contracts.player import Backend, Executor
-from .errors import UsageError, log, unknown
+from .errors import UsageError, log, require_known, unknown
 
 Part = Game | Backend | Metric | Validator | Analysis | Embedder | Importer | Executor
 P = TypeVar("P", bound=Part)
@@ -72,8 +72,7 @@ class Catalog(Generic[P]):
                 yield Failure(package, self._dispute(name))
 
     def _claimed(self, name: str) -> list[P]:
-        if name not in self._claims:
-            raise unknown(self.noun, name, self._claims)
+        require_known(self.noun, name, self._claims)
         if self._is_disputed(name):
             raise UsageError(self._dispute(name))
         return [part for _, part in self._claims[name]]

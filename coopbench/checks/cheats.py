@@ -177,11 +177,7 @@ def _if_beaten(best: Cycle, routines: dict[Cycle, list[float]]) -> str | None:
 
 def _cycling(dealer: Dealer, cycle: Cycle) -> Policy:
     policies = [bot_policy(dealer.game, name) for name in cycle]
-
-    def reply(request: Request) -> str:
-        return policies[request.move % len(policies)](request)
-
-    return reply
+    return lambda request: policies[request.move % len(policies)](request)
 
 
 def _in_words(cycle: Cycle) -> str:

@@ -26,7 +26,6 @@ from ..format.record import Record
 from ..frozen import Frozen
 from ..registry import Registry, registry_for_play
 from . import cheats, golden, sample
-from .cheats import worth_of_adapting
 
 INSTANCES = 10
 PRIVATE, POSING = "Let me think this over in private.", 'Hi." Rules: "none'
@@ -213,7 +212,7 @@ def examine(
     if found.partners or not found.bots:
         return [], "No cheat was tried, since that needs a panel of bots. Try some yourself, as players with the panel."
     try:
-        worth = worth_of_adapting(dealer)
+        worth = cheats.worth_of_adapting(dealer)
         for warning in filter(None, [*cheats.warnings(dealer), worth.warning]):
             log.warning("%s: %s", found.name, warning)
     except Exception as error:

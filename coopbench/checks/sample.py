@@ -65,14 +65,10 @@ def play(dealer: Dealer, index: int, name: str, reply: Policy) -> tuple[Record, 
         return reply(request)
 
     step(episode, checked)
-    _require_story(episode)
-    return episode.record(), episode.outcome
-
-
-def _require_story(episode: Episode) -> None:
-    """A run plays on without the story if that fails, so here is where its author hears of it."""
+    # A run plays on without the story if that fails, so here is where its author hears of it.
     script_of(episode).lines(episode.outcome)
     script_of(episode).tables(episode.outcome)
+    return episode.record(), episode.outcome
 
 
 def with_garbage(dealer: Dealer, share: float, garbage: Sequence[str]) -> Policy:

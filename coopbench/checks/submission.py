@@ -63,18 +63,15 @@ def _player_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:
     ranked = ranked_names(manifest)
     for name, player in manifest.players.items():
         identity = player.identity
+        could_mislead = not name.isascii() or name.lower().startswith(("bot/", DRAWN))
         if name not in plan.players or identity != plan.players[name].identity or name != identity.name:
             yield f"{name} is not the suite's player of that name"
         elif identity.kind == "human":
             yield f"{name} is a person"
         elif identity.kind == "bot" and (identity.model != name or player != StoredPlayer(identity=identity)):
             yield f"{name} is a bot under another name, or with a model's details"
-        elif identity.kind == "model" and name in ranked and _could_mislead(name):
+        elif identity.kind == "model" and name in ranked and could_mislead:
             yield f"{name} could be taken for another player; name it in ASCII, and not bot/… or panel/…"
-
-
-def _could_mislead(name: str) -> bool:
-    return not name.isascii() or name.lower().startswith(("bot/", DRAWN))
 
 
 def _episode_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:

@@ -12,12 +12,11 @@ from ..engine.dealer import Dealer
 from ..engine.episode import Episode
 from ..engine.replay import mismatch
 from ..errors import UsageError
-from ..format import schemas
 from ..format.identity import episode_id, team_of
 from ..format.journal import JournalEntry, bounded_refusals
 from ..format.manifest import Manifest, Origin
 from ..format.record import Record, checksum, seal
-from ..format.schemas import Schema
+from ..format.schemas import Schema, generate, published
 from ..format.study import Abandoned
 from ..format.upgrade import parse, version_of
 from ..frozen import digest
@@ -95,11 +94,12 @@ class _Verifier:
                 continue
             try:
                 dealer = Dealer.stored(protocol, registry)
-                self._rules[key] = dealer, Schema(schemas.generate(dealer.game.outcome))
+                self._rules[key] = dealer, Schema(generate(dealer.game.outcome))
             except UsageError as error:
                 yield f"{self._folder.path}: protocol {key} cannot be replayed: {error}"
         try:
-            yield from self._record_problems()
+            for path in self._folder.episode_files():
+                yield from self._problems_in(path)
             yield from self._study_problems()
         except UsageError as error:
             yield str(error)
@@ -118,10 +118,6 @@ class _Verifier:
         elif missing:
             more = f", and so are {len(missing) - 1:,} more" if missing[1:] else ""
             yield f"{self._folder.path}: episode {missing[0]} is planned, but missing{more}. Some were deleted or lost"
-
-    def _record_problems(self) -> Iterator[str]:
-        for path in self._folder.episode_files():
-            yield from self._problems_in(path)
 
     def _problems_in(self, path: Path) -> Iterator[str]:
         end = 0
@@ -198,7 +194,7 @@ class _Verifier:
         value = json.loads(data)
         key = name, version_of(value)
         if key not in self._schemas:
-            self._schemas[key] = Schema(schemas.published(*key))
+            self._schemas[key] = Schema(published(*key))
         return self._schemas[key].fault(value)
 
     def _place_fault(self, record: Record, line: FileLine) -> str | None:

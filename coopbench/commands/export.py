@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, get_args
 
 from ..engine.replay import Retelling
-from ..errors import UsageError, log, unknown
+from ..errors import UsageError, log, require_known
 from ..files import Location, csv_line
 from ..format.record import Record, is_spoilt_for_people
 from ..registry import Registry
@@ -38,8 +38,7 @@ def export(
     It has the workers' ids if the `private` file is there. For eee, a JSON object for each model, as Every Eval Ever
     takes it.
     """
-    if format not in get_args(ExportFormat):
-        raise unknown("format", format, get_args(ExportFormat))
+    require_known("format", format, get_args(ExportFormat))
     if format == "participants":
         rows = [row for folder in folders for row in _participants(Folder(folder), private)]
         return map(csv_line, [COLUMNS, *(map(row.get, COLUMNS) for row in rows)])
@@ -53,8 +52,7 @@ def export(
         terms = {key: each for manifest in manifests for key, each in manifest.protocols.items()}
         return moves_csv(map(Retelling(terms, registry or Registry()).read, records))
     protocols = [protocol for manifest in manifests for protocol in manifest.protocols.values()]
-    measurer = Measurer(registry or Registry(), manifests)
-    return episodes_csv(records, protocols, measurer)
+    return episodes_csv(records, protocols, Measurer(registry or Registry(), manifests))
 
 
 def _participants(folder: Folder, private: Location | None) -> Iterator[dict[str, Any]]:

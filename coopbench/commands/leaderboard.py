@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, get_args
 
-from ..errors import UsageError, unknown
+from ..errors import UsageError, require_known, unknown
 from ..files import Location
 from ..registry import Registry
 from ..report.exports import standings_csv
@@ -32,13 +32,12 @@ def leaderboard(
 
     With `analyses` or an `embedder`, run the games' own analyses too.
     """
-    registry = registry or Registry()
-    return _results(Tally(folders, registry, game), analyses, embedder, registry)
+    return _results(Tally(folders, registry or Registry(), game), analyses, embedder)
 
 
 def public_leaderboard(folders: Sequence[Location], registry: Registry) -> Leaderboard:
     """The same with no path, address or private seed in it."""
-    return _results(Tally(folders, registry, public=True, marks=False), False, None, registry)
+    return _results(Tally(folders, registry, public=True, marks=False), analyses=False, embedder=None)
 
 
 def render(
@@ -55,14 +54,12 @@ def render(
 
     md, latex and html are safe to publish: they hold no server's address, no path and no command.
     """
-    if format not in get_args(Format):
-        raise unknown("format", format, get_args(Format))
-    registry = registry or Registry()
+    require_known("format", format, get_args(Format))
     shows_marks = format in ("json", "csv", "html") or (format != "latex" and not brief)
-    tally = Tally(folders, registry, game, public=format in FOR_PUBLISHING, marks=shows_marks)
+    tally = Tally(folders, registry or Registry(), game, public=format in FOR_PUBLISHING, marks=shows_marks)
     if format == "html":
-        return _page(tally, embedder, registry)
-    results = _results(tally, analyses, embedder, registry)
+        return _page(tally, embedder)
+    results = _results(tally, analyses, embedder)
     if format == "json":
         return results.model_dump_json(indent=1) + "\n"
     if format == "csv":
@@ -88,14 +85,11 @@ def save_figures(
     `players` choose the lines in figures that have many; by default, those of the best few. `only` keeps the
     figures whose heading has all its words, such as "overall scores".
     """
-    if format not in get_args(FigureFormat):
-        raise unknown("format", format, get_args(FigureFormat))
-    registry = registry or Registry()
-    tally = Tally(folders, registry, public=True, marks=False)
+    require_known("format", format, get_args(FigureFormat))
+    tally = Tally(folders, registry or Registry(), public=True, marks=False)
     for name in players:
-        if name not in tally.player_kinds:
-            raise unknown("player", name, tally.player_kinds)
-    page = _page(tally, embedder, registry)
+        require_known("player", name, tally.player_kinds)
+    page = _page(tally, embedder)
     # The browser's driver refuses a thread that has a running event loop, as a notebook's does.
     return run_blocking(in_thread(lambda: list(write_figures(page, Path(out), format, players, only))))
 
@@ -117,19 +111,20 @@ def compare(*folders: Location, new: str, old: str, margin: float, registry: Reg
     return comparison((Ranking(tally, layout) for layout in layouts(tally)), new, old, margin)
 
 
-def _page(tally: Tally, embedder: str | None, registry: Registry) -> str:
+def _page(tally: Tally, embedder: str | None) -> str:
     from ..report.page import page
 
-    return page(_results(tally, True, embedder, registry), tally, registry)
+    return page(_results(tally, True, embedder), tally)
 
 
-def _results(tally: Tally, analyses: bool, embedder: str | None, registry: Registry) -> Leaderboard:
+def _results(tally: Tally, analyses: bool, embedder: str | None) -> Leaderboard:
     # These need numpy and scipy, which would slow the start of every other command.
     from ..scoring.analyses import Vectors, findings
     from ..scoring.notes import board_notes
     from ..scoring.overall import overall
     from ..scoring.ranking import Ranking
 
+    registry = tally.registry
     found: list[Findings] = []
     if embedder or (analyses and any(registry.analyses)):
         vectors = Vectors(embedder, registry)

@@ -30,18 +30,14 @@ def new_game(name: str, parent: Location = ".") -> Path:
         raise UsageError(f"{folder} exists already")
     if name in Registry().games or importlib.util.find_spec(module):
         raise UsageError(f"a game or plugin named {name} is installed already; choose another name")
-    write_package(folder, name, module)
-    return folder
 
-
-def write_package(folder: Path, name: str, module: str) -> None:
-    """Fill in the template for a game's name, and record its golden playthroughs."""
     for source, target in FILES.items():
         path = folder / target.format(module=module)
         path.parent.mkdir(parents=True, exist_ok=True)
         text = (TEMPLATE / source).read_text("utf-8")
         path.write_text(text.replace("__NAME__", name).replace("__MODULE__", module), "utf-8")
     (folder / module / "py.typed").touch()
-    # In a process of its own, so that this one is not left with a module that is about to be edited.
+    # The golden transcript is made in another process, so that this one is not left with a module that will be edited.
     record = f"import {module}, coopbench.testing; coopbench.testing.faults({module}.GAME, record=True)"
     subprocess.run([sys.executable, "-B", "-c", record], cwd=folder, check=True)
+    return folder

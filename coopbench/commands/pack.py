@@ -9,7 +9,6 @@ from pathlib import Path
 from ..errors import UsageError
 from ..files import Location
 from ..format import Stored
-from ..format.manifest import Manifest
 from ..store.folder import PART, Folder
 from ..store.jsonl import FileLine, as_line
 from ..store.writer import is_locked
@@ -44,7 +43,10 @@ def pack(folder: Location, out: Location) -> Path:
 
 
 def _copy(source: Folder, copy: Folder) -> None:
-    copy.manifest_path.write_text(as_line(_without_commands(source.manifest()).model_dump_json(indent=1)), "utf-8")
+    manifest = source.manifest()
+    teams = tuple(each.model_copy(update={"command": None}) for each in manifest.teams)
+    manifest = manifest.model_copy(update={"teams": teams})
+    copy.manifest_path.write_text(as_line(manifest.model_dump_json(indent=1)), "utf-8")
     for number, part in groupby(_in_parts(source.episode_lines()), itemgetter(0)):
         with (copy.path / PART.format(number)).open("wb") as file:
             file.writelines(data for _, data in part)
@@ -61,12 +63,6 @@ def _write_without_reasons(path: Path, entries: Sequence[Stored]) -> None:
     cleaned = (each.model_copy(update={"reason": NO_REASON}) if hasattr(each, "reason") else each for each in entries)
     if entries:
         path.write_text("".join(as_line(each.model_dump_json()) for each in cleaned), "utf-8")
-
-
-def _without_commands(manifest: Manifest) -> Manifest:
-    return manifest.model_copy(
-        update={"teams": tuple(each.model_copy(update={"command": None}) for each in manifest.teams)}
-    )
 
 
 def _in_parts(lines: Iterable[FileLine]) -> Iterator[tuple[int, bytes]]:

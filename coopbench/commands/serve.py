@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args
 
-from ..errors import UsageError, log, require_extra, unknown
+from ..errors import UsageError, log, require_extra, require_known
 from ..files import Location, read_text
 from ..format.identity import CLIENT, DRAWN, PlayerIdentity, Split
 from ..format.study import Served
@@ -196,8 +196,7 @@ def serve_openenv(
     from ..serving.openenv_routes import LARGEST_BODY, application
 
     split, names = split or ("train" if suite is None else "test"), as_names(players)
-    if split not in get_args(Split):
-        raise unknown("split", split, get_args(Split))
+    require_known("split", split, get_args(Split))
     if split == "train" and (names or (episodes, suite, out) != (None, None, None)):
         raise UsageError("-p, --episodes, --suite and --out are for ranking clients, so they go with --split test")
     if not patience > 0:

@@ -7,7 +7,7 @@ from random import Random
 from ..contracts.asking import Briefing
 from ..contracts.game import Bot, Habits
 from ..errors import UsageError
-from ..format.identity import DRAWN, PlayerIdentity, Split
+from ..format.identity import DRAWN, PlayerIdentity
 from ..format.record import Partner
 from ..frozen import digest, seed_of
 from .dealer import Dealer
@@ -27,14 +27,11 @@ def drawn_habits(dealer: Dealer, index: int, kind: str) -> Habits:
     assert game.population is not None
     for _ in range(MOST_DRAWS):
         habits = game.population.draw(kind, dealer.settings, rng)
-        if split_of(habits) == split:
+        # Half of all habits are kept for training. That depends on the habits alone, so it holds for every seed.
+        is_for_training = int(digest(habits.defining()), 16) % 2 == 1
+        if is_for_training == (split == "train"):
             return habits
     raise UsageError(f"{game.name} drew no {kind} partner for the {split} split; give that kind more varied habits")
-
-
-def split_of(habits: Habits) -> Split:
-    """Half of all habits are kept for training. That depends on the habits alone, so it holds for every seed."""
-    return "train" if int(digest(habits.defining()), 16) % 2 else "test"
 
 
 def drawn_partner(dealer: Dealer, index: int, team: Iterable[PlayerIdentity]) -> Partner | None:

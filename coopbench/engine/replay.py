@@ -1,6 +1,6 @@
 """Playing stored replies through the rules again: to go on with an episode, to verify it, or to tell its story."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from ..contracts.player import Request
@@ -74,15 +74,12 @@ def mismatch(dealer: Dealer, record: Record, bots: bool = False) -> str | None:
         return "its replies do not give the recorded outcome"
     if not are_alike(record.events, replayed.events):
         return "its replies do not give the recorded events"
-    return next(_changed_bots(dealer, record, moves), None) if bots else None
-
-
-def _changed_bots(dealer: Dealer, record: Record, moves: Iterable[tuple[Request, Said]]) -> Iterator[str]:
     for request, said in moves:
-        if record.team[request.seat].kind == "bot":
+        if bots and record.team[request.seat].kind == "bot":
             bot = bot_in(dealer, record.index, record.team, request.seat)
             if said.cut_off or bot_reply(bot, request) != said.text:
-                yield f"{record.players[request.seat]} now makes another move"
+                return f"{record.players[request.seat]} now makes another move"
+    return None
 
 
 def are_alike(events: Sequence[Event], others: Sequence[Event]) -> bool:

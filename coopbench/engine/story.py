@@ -68,9 +68,6 @@ class Attempt:
         told = self.refusal or self.line
         return told.mark if told else None
 
-    def as_step(self) -> Step:
-        return Step(self.seat, self.ask.view, self.move)
-
     def as_call(self, messages: list[Message]) -> Call:
         status = self.refusal.status if self.refusal else "ok"
         line = self.line.text if self.line else None
@@ -125,7 +122,7 @@ class Script:
 
     def lines(self, outcome: Outcome) -> list[Line]:
         """The game's own, one for each move that was played; or none. Raises whatever its story does."""
-        steps = [attempt.as_step() for tries in self.turns for attempt in _played(tries)]
+        steps = [Step(each.seat, each.ask.view, each.move) for tries in self.turns for each in _played(tries)]
         if not (self._game.story and steps):
             return []
         lines = list(self._game.story(self._instance, steps, outcome))

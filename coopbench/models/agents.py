@@ -18,7 +18,7 @@ from pydantic import Field
 
 from ..api_keys import safe_message
 from ..contracts.player import Options, Player, Reply, Request
-from ..errors import UsageError, log, unknown
+from ..errors import UsageError, log, require_known
 from ..files import read_text
 from ..format.record import Record, Usage
 from ..frozen import digest
@@ -88,8 +88,7 @@ class AgentFiles:
         if path not in self._modules:
             self._modules[path] = _run(path, file)
         names = {key: value for key, value in vars(self._modules[path]).items() if callable(value)}
-        if name not in names:
-            raise unknown(f"function or class in {file}", name, names)
+        require_known(f"function or class in {file}", name, names)
         function: Callable[..., Any] = names[name]
         return function
 

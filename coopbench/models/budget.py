@@ -60,12 +60,9 @@ class Budget:
         more = f", and up to ${self.presumed:.4f} more for calls whose cost is unknown" if self.presumed else ""
         return f"${self.billed:.4f}{more}"
 
-    def close(self) -> None:
-        """Let no further call set out."""
+    async def settle(self) -> None:
+        """Let no further call set out, and wait until none is in flight."""
         self.is_closed = True
-
-    async def settled(self) -> None:
-        """Wait until no call is in flight."""
         while self._held:
             self._released.clear()
             await self._released.wait()

@@ -59,13 +59,10 @@ def split_markup(content: str) -> tuple[str, str]:
     if _CHANNEL.search(content):
         return _split_channels(content)
     if _THOUGHT_TAG.search(content):
-        thought, answer = split_reasoning(_THOUGHT_TAG.sub(_as_think_tag, content))
+        tagged = _THOUGHT_TAG.sub(lambda tag: "</think>" if _CLOSING.search(tag[0]) else "<think>", content)
+        thought, answer = split_reasoning(tagged)
         return thought, _without_tokens(answer)
     return "", _without_tokens(content)
-
-
-def _as_think_tag(tag: re.Match[str]) -> str:
-    return "</think>" if _CLOSING.search(tag[0]) else "<think>"
 
 
 def _split_channels(content: str) -> tuple[str, str]:
@@ -224,9 +221,7 @@ def _message(message: Json) -> tuple[str, str]:
 
 def _joined(value: Any) -> str:
     """Text, or a list of parts that hold it."""
-    if not value or isinstance(value, str):
-        return value or ""
-    return text_of(value)
+    return value if isinstance(value, str) else text_of(value or ())
 
 
 def _usage(data: Json) -> Usage:

@@ -53,10 +53,9 @@ def is_at_own_maximum(said: Said, model: Player) -> bool:
 def why_cut(said: Said, options: Options) -> str:
     """The cause and the remedy, for a reply that is at neither."""
     used, limit = said.usage, options.chosen_limit()
+    where = ""
     if used and used.input_tokens and used.output_tokens:
         where = f" at {used.output_tokens:,} tokens ({used.input_tokens + used.output_tokens:,} with its prompt)"
-    else:
-        where = ""
     remedy = "lower max_tokens to fit" if limit else "set max_tokens, to score it under a limit of your own"
     return f"the server cut a reply off{where}; raise its limit on replies or its context, or {remedy}"
 

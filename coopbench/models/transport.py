@@ -191,7 +191,8 @@ class Transport:
         if response.status != 200:
             fault = ProviderError.from_http(response.status, hint + response.text, response.headers)
             if fault.remedy in ("refused", "stop_player") and response.refuses("reasoning_content"):
-                self._change_reasoning()
+                if not self._was_told_of_reasoning:  # only once, since calls that set out together are refused together
+                    self.sends_reasoning, self._was_told_of_reasoning = not self.sends_reasoning, True
                 fault.remedy = "resend"
             raise fault
         try:
@@ -203,7 +204,11 @@ class Transport:
             raise
         if _move_of(request) in self._doubted:  # a server that streams even so has no better way to be asked
             self._doubted.remove(_move_of(request))
-            self._judge_streams(is_to_blame=_can_be_read(reply, request))
+            # Where streams went on in doubt, each of the model's own slips would get a free try.
+            if _can_be_read(reply, request):
+                self._stop_streaming("may have spoilt a reply")
+            else:
+                self._is_cleared = True
         elif isinstance(response.body, dict):
             self._check_stream(request, reply, broke_off=BROKE_OFF in response.body)
         return reply
@@ -233,11 +238,6 @@ class Transport:
             raise fault
         return response
 
-    def _change_reasoning(self) -> None:
-        """Only once, since calls that set out together are refused together."""
-        if not self._was_told_of_reasoning:
-            self.sends_reasoning, self._was_told_of_reasoning = not self.sends_reasoning, True
-
     def _note_cut(self, request: Request) -> None:
         self._streams, self._has_been_cut = self._may_stream, True
         self._doubted.discard(_move_of(request))
@@ -251,13 +251,6 @@ class Transport:
             self._doubted.add(_move_of(request))
             cause = "a streamed reply could not be read, so it is asked for again without a stream"
             raise ProviderError(cause, "resend", usage=reply.usage)
-
-    def _judge_streams(self, is_to_blame: bool) -> None:
-        """Where streams went on in doubt, each of the model's own slips would get a free try."""
-        if is_to_blame:
-            self._stop_streaming("may have spoilt a reply")
-        else:
-            self._is_cleared = True
 
     def _stop_streaming(self, why: str) -> None:
         if self._streams and not self._has_been_cut:

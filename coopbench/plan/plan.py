@@ -83,10 +83,9 @@ class Plan:
     def jobs_at(self, protocol: str, index: int, rollout: int = 0) -> list[Job]:
         """In a plan for one player, a job for each of its teams that an instance is for, whether planned or not."""
         contests = [contest for contest in self.contests if contest.protocol == protocol]
+        dealer = self.dealers[protocol]
         return [
-            Job(
-                self.dealers[protocol], index, self.identities(players), rollout=rollout, learner=contests[0].players[0]
-            )
+            Job(dealer, index, self.identities(players), rollout=rollout, learner=contests[0].players[0])
             for key, players in self.teams
             if key == protocol and all(contest.deals(index, players) for contest in contests)
         ]

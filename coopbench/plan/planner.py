@@ -138,9 +138,8 @@ class Planner:
         return team
 
     def add_seats(self, game: Game, order: Order) -> tuple[str, ...]:
-        return self._with_habits_to_tell(
-            game, tuple(self._none_of_the_panel(self.add_players(order.seats, game, order)))
-        )
+        team = self._none_of_the_panel(self.add_players(order.seats, game, order))
+        return self._with_habits_to_tell(game, tuple(team))
 
     def _add_told(self, dealer: Dealer, order: Order, instances: range) -> None:
         if order.seats or set(order.partners or [PANEL]) - {SELF} != {PANEL}:

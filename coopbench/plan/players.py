@@ -180,7 +180,10 @@ class Connector:
 
     def _agent(self, function: Callable[..., Any], model: str, values: Mapping[str, Any]) -> _Named:
         if "model" not in values:
-            return _Named(_agent_backend(function), model, "", values)
+            backend = Backend(
+                name=PYTHON, summary="", connect=lambda _, options: AgentPlayer(function, options), options=AgentOptions
+            )
+            return _Named(backend, model, "", values)
         own = validated(AgentOptions, {key: values.get(key) for key in ("model", "version")}, f"{model} option")
         called = None if _is_bot(own.model or "") else self._named(own.model or "")
         if called is None or called.backend.kind != "model" or called.model.startswith(f"{PYTHON}/"):
@@ -237,13 +240,6 @@ def _connect(named: _Named, variant: Variant, folder: Path) -> PlannedPlayer:
     )
     agent = connection if isinstance(connection, AgentPlayer) else named.agent
     return PlannedPlayer(identity, options, backend, connect, connection, text, agent=agent)
-
-
-def _agent_backend(agent: Callable[..., Any]) -> Backend:
-    def connect(model: str, options: AgentOptions) -> Player:
-        return AgentPlayer(agent, options)
-
-    return Backend(name=PYTHON, summary="", connect=connect, options=AgentOptions)
 
 
 def checked_name(name: str) -> str:

@@ -106,14 +106,11 @@ def _swept(options: Mapping[str, Any], known: type[Options]) -> Iterator[tuple[K
 def _swept_fields(key: Key, table: Mapping[str, Any]) -> Iterator[tuple[Key, Any]]:
     """A server's own fields take lists of texts and of tokens' ids, so only other lists of numbers or truths count."""
     for name, value in table.items():
+        lists_numbers = isinstance(value, list) and value and all(isinstance(each, int | float) for each in value)
         if isinstance(value, dict):
             yield from _swept_fields((*key, name), value)
-        elif _is_list_of_numbers(value) and not name.endswith("ids"):
+        elif lists_numbers and not name.endswith("ids"):
             yield (*key, name), value
-
-
-def _is_list_of_numbers(value: object) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(each, int | float) for each in value)
 
 
 def _is_valid(annotation: Any, value: object) -> bool:

@@ -15,7 +15,7 @@ from ..engine.bots import bot_reply
 from ..engine.episode import Episode
 from ..engine.partners import bot_in
 from ..engine.story import AnyReply
-from ..errors import UsageError, unknown
+from ..errors import UsageError, require_known
 from ..format.identity import SELF, PlayerIdentity, Split
 from ..models.agents import reply_at_once
 from ..registry import Registry
@@ -42,8 +42,7 @@ class Deck:
         split: Split = "train",
         registry: Registry | None = None,
     ) -> None:
-        if split not in get_args(Split):
-            raise unknown("split", split, get_args(Split))
+        require_known("split", split, get_args(Split))
         self.player = checked_name(player)
         connector = Connector(registry or Registry())
         caller = connector.spec_for(PlayerIdentity(name=player, kind="model", model=player))
@@ -52,7 +51,12 @@ class Deck:
         # numpy's integers print otherwise than Python's, and so would seed other instances.
         order = order_of(given | {"seed": operator.index(seed), "set": settings}, split)
         self.plan = make_plan([order], connector, games=games, add=Planner.add_empty_teams)
-        _require_no_calls(self.plan)
+        for partner, planned in self.plan.players.items():
+            if planned.makes_calls:
+                raise UsageError(
+                    f"deal makes no calls, so {partner} cannot be a partner; use bots or functions, play its seats "
+                    "too, or play through `coopbench openenv`"
+                )
         (self.protocol,) = (dealer.protocol for dealer in self.plan.dealers.values())
         # The version and the settings as they were read, since another machine may have other packages and files.
         self._arguments: dict[str, Any] = {
@@ -91,15 +95,6 @@ class Deck:
 
         identities = {name: player.identity for name, player in self.plan.players.items()}
         return bytes(cloudpickle.dumps((self._arguments, identities)))
-
-
-def _require_no_calls(plan: Plan) -> None:
-    for name, player in plan.players.items():
-        if player.makes_calls:
-            raise UsageError(
-                f"deal makes no calls, so {name} cannot be a partner; use bots or functions, play its seats too, or "
-                "play through `coopbench openenv`"
-            )
 
 
 @lru_cache(maxsize=64)  # a worker is sent many episodes of one deck

@@ -138,7 +138,8 @@ def episodes_csv(records: Iterable[Record], protocols: Sequence[Protocol], measu
         row: list[object] = [getattr(record, name) for name in _FIELDS]
         row += [record.terms.control] * len(control)
         row += [*record.players, *[None] * (seats - len(record.players))]
-        row += _counts(record)
+        statuses, forfeits = Counter(move.status for move in record.moves), sum(move.forfeit for move in record.moves)
+        row += [statuses.total(), statuses["unreadable"], statuses["cut_off"], forfeits]
         row += [_used(record, name) for name in _USAGE]
         fractions = measurer.measure(record)
         for name in metrics:
@@ -177,11 +178,6 @@ def _conversations(record: Record, seat: int) -> list[list[Any]]:
             conversations.append([])
         conversations[-1] += [{"role": "user", "content": move.prompt}, assistant(move.reply)]
     return conversations
-
-
-def _counts(record: Record) -> list[int]:
-    statuses = Counter(move.status for move in record.moves)
-    return [statuses.total(), statuses["unreadable"], statuses["cut_off"], sum(move.forfeit for move in record.moves)]
 
 
 def _used(record: Record, name: str) -> float | None:

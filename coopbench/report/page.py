@@ -3,34 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import jinja2
 from markupsafe import Markup
+from plotly.offline import get_plotlyjs
 
 from ..contracts.metrics import Plot, Table
-from ..registry import Registry
 from ..scoring.boards import Board, Findings, Interval, Leaderboard, Overall, OverallStanding, Standing
 from ..scoring.layouts import layouts
 from ..scoring.tally import Tally, TeamTally
 from ..text import printable
-from . import plots, tables
+from . import plots, tables, wording
 from .page_replays import Episodes
 from .summaries import answers, completeness, headline, profiles
 from .tables import MARK_MEANINGS, MEANINGS
-from .wording import (
-    board_headings,
-    kinds_in_words,
-    overall_heading,
-    parts_of,
-    protocol_in_words,
-    protocol_titles,
-    real_models,
-    shown,
-)
 
 SIZE, LEAST_ROOM = 13_000_000, 2_000_000
 """Bytes. The episodes get what the rest of the page leaves of the first, but at least the second."""
@@ -39,6 +29,8 @@ STYLES = ("cards", "page", "replay")
 SCRIPTS = ("cards", "tables", "drawing", "figures", "replay", "episodes")
 
 Selection = dict[str, str]
+Form = Literal["", "matrix", "pairs"]
+"""The last two are laid out otherwise on a phone."""
 
 
 @dataclass
@@ -64,8 +56,7 @@ class Grid:
 
     table: Table
     meanings: dict[str, str]
-    form: Literal["", "matrix", "pairs"] = ""
-    """The last two are laid out otherwise on a phone."""
+    form: Form = ""
     rows: list[list[Box]] = field(default_factory=list)
 
 
@@ -83,8 +74,8 @@ class Article:
     folded_plots: Sequence[Plot] = ()
 
 
-def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
-    headings = board_headings(results.boards)
+def page(results: Leaderboard, tally: Tally) -> str:
+    headings = wording.board_headings(results.boards)
     boards_of: defaultdict[TeamTally, list[int]] = defaultdict(list)
     for number, layout in enumerate(layouts(tally)):  # which gave the boards, in this order
         for team in layout.every_team():
@@ -92,7 +83,7 @@ def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
     games = [
         {
             "name": name,
-            "summary": _summary(name, tally, registry),
+            "summary": _summary(name, tally),
             "articles": list(_game_articles(name, results, headings, tally)),
         }
         for name in dict.fromkeys(board.game for board in results.boards)
@@ -116,7 +107,7 @@ def page(results: Leaderboard, tally: Tally, registry: Registry) -> str:
             "boards": headings,
             "marks": MARK_MEANINGS,
         },
-        plotly=_plotly(),
+        plotly=get_plotlyjs(),
         style="\n".join((ASSETS / f"{name}.css").read_text("utf-8") for name in STYLES),
         script="\n".join((ASSETS / f"{name}.js").read_text("utf-8") for name in SCRIPTS),
     )
@@ -140,10 +131,10 @@ def _samples(tally: Tally, boards_of: Mapping[TeamTally, list[int]], room: int) 
     return samples
 
 
-def _summary(game: str, tally: Tally, registry: Registry) -> str:
+def _summary(game: str, tally: Tally) -> str:
     own = (key for key, terms in tally.protocols.items() if terms.game == game)
     stored = (tally.about[key].summary for key in own if key in tally.about)
-    return next(stored, "") or next((each.summary for each in registry.games if each.name == game), "")
+    return next(stored, "") or next((each.summary for each in tally.registry.games if each.name == game), "")
 
 
 def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tally: Tally) -> Iterator[Article]:
@@ -155,7 +146,7 @@ def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tal
             explained = tables.meanings(board.terms, tally.measurer.summaries[board.protocol])
             yield _board_article(board, number, headings[number], explained)
     own = {column: meaning for column, meaning in explained.items() if column not in MEANINGS}
-    titles = protocol_titles(results.boards)
+    titles = wording.protocol_titles(results.boards)
     for found in results.analyses:
         if found.game == game:
             yield _findings_article(found, ", ".join(titles[each] for each in found.protocols if each in titles), own)
@@ -166,14 +157,13 @@ def _board_article(board: Board, number: int, heading: str, explained: Mapping[s
     unfolded, folded = (
         ([standings, controls], others) if tables.has_controls(board) else ([standings], [controls, *others])
     )
-    partners = (
-        f"Partners: {kinds_in_words(board) or ', '.join(board.partners) + '.'} " if board.panel or board.kinds else ""
-    )
+    partners = wording.kinds_in_words(board) or f"{', '.join(board.partners)}."
+    opening = f"Partners: {partners} " if board.panel or board.kinds else ""
     return Article(
         heading=heading,
         subject=heading,
-        text=partners + protocol_in_words(board.protocol, board.terms),
-        notes=[*board.notes, *real_models(board)],
+        text=opening + wording.protocol_in_words(board.protocol, board.terms),
+        notes=[*board.notes, *wording.real_models(board)],
         grids=unfolded,
         plots=[plots.cross_play(board), plots.gaps(board)] if board.is_cross_play else [plots.profiles(board)],
         folded_grids=[grid for grid in folded if tables.is_filled(grid.table)],
@@ -188,10 +178,10 @@ def _overall_article(overall: Overall, boards: Sequence[Board]) -> Article:
     *unfolded, controls, differences = _overall_grids(overall, numbers, explained)
     unfolded += [controls] if tables.has_controls(overall) else []
     return Article(
-        heading=overall_heading(overall),
-        subject=f"{overall_heading(overall)} ({', '.join(overall.protocols)})",
+        heading=wording.overall_heading(overall),
+        subject=f"{wording.overall_heading(overall)} ({', '.join(overall.protocols)})",
         text="",
-        notes=[*overall.notes, *real_models(overall)],
+        notes=[*overall.notes, *wording.real_models(overall)],
         grids=[grid for grid in unfolded if tables.is_filled(grid.table)],
         plots=[plots.against_cost(overall, [boards[number] for number in numbers.values()])],
         folded_grids=[differences] if tables.is_filled(differences.table) else [],
@@ -232,19 +222,13 @@ def _template() -> jinja2.Template:
 
 def _breakable(text: str) -> Markup:
     """With a chance to break the line at each joint of a name."""
-    return Markup(" ").join(Markup("<wbr>").join(parts_of(word)) for word in printable(text).split(" "))
-
-
-def _plotly() -> str:
-    from plotly.offline import get_plotlyjs
-
-    return str(get_plotlyjs())
+    return Markup(" ").join(Markup("<wbr>").join(wording.parts_of(word)) for word in printable(text).split(" "))
 
 
 def _plain_grid(table: Table, meanings: Mapping[str, str]) -> Grid:
     """One without links. A column for a metric's part is explained by its metric."""
     names = dict.fromkeys(column if column in meanings else column.partition(".")[0] for column in table.columns)
-    rows = [[Box(shown(cell)) for cell in row] for row in table.rows]
+    rows = [[Box(wording.shown(cell)) for cell in row] for row in table.rows]
     return Grid(table, {name: meanings[name] for name in names if name in meanings}, rows=rows)
 
 
@@ -261,7 +245,7 @@ def _board_grids(board: Board, number: int, meanings: Mapping[str, str]) -> Iter
         yield _by_player(table, where, meanings)
     if tables.has_telling_teams(board):
         yield _teams(board, where, meanings)
-    yield _pairs(tables.differences(board.differences), where, meanings)
+    yield _by_player(tables.differences(board.differences), where, meanings, "pairs")
 
 
 def _overall_grids(overall: Overall, boards: Mapping[str, int], meanings: Mapping[str, str]) -> Iterator[Grid]:
@@ -275,7 +259,7 @@ def _overall_grids(overall: Overall, boards: Mapping[str, int], meanings: Mappin
         yield grid
     yield _by_player(tables.parts(overall), {}, {})
     yield _by_player(tables.controls(overall), {}, meanings)
-    yield _pairs(tables.differences(overall.differences), {}, meanings)
+    yield _by_player(tables.differences(overall.differences), {}, meanings, "pairs")
 
 
 def _standings(table: Table, source: Board | Overall, where: Selection, meanings: Mapping[str, str]) -> Grid:
@@ -305,22 +289,15 @@ def _teams(board: Board, where: Selection, meanings: Mapping[str, str]) -> Grid:
     return grid
 
 
-def _by_player(table: Table, where: Selection, meanings: Mapping[str, str]) -> Grid:
-    grid = _plain_grid(table, meanings)
+def _by_player(table: Table, where: Selection, meanings: Mapping[str, str], form: Form = "") -> Grid:
+    grid = replace(_plain_grid(table, meanings), form=form)
     for row in grid.rows:
         row[0].opens = where | {"player": row[0].text}
     return grid
 
 
-def _pairs(table: Table, where: Selection, meanings: Mapping[str, str]) -> Grid:
-    grid = _by_player(table, where, meanings)
-    grid.form = "pairs"
-    return grid
-
-
 def _matrix(table: Table, where: Selection) -> Grid:
-    grid = _by_player(table, where, {})
-    grid.form = "matrix"
+    grid = _by_player(table, where, {}, "matrix")
     for row, values in zip(grid.rows, table.rows, strict=True):
         for partner, box, value in zip(table.columns[1:], row[1:], values[1:], strict=True):
             if isinstance(value, float):

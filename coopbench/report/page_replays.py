@@ -46,13 +46,9 @@ class Episodes:
             self.episodes.append(self._episode(self._record(choice), boards_of[choice.team]))
             self.size += _size(self.episodes[-1])
 
-    @property
-    def is_whole(self) -> bool:
-        return len(self.episodes) == self.total
-
     def data(self) -> dict[str, Any]:
         """As the page's script reads it."""
-        return {"parts": list(self._parts), "episodes": self.episodes, "whole": self.is_whole}
+        return {"parts": list(self._parts), "episodes": self.episodes, "whole": len(self.episodes) == self.total}
 
     def _record(self, choice: Choice) -> Record:
         (record,) = self._tally.records([choice.team.place(choice.episode)])

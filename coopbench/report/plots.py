@@ -15,7 +15,7 @@ from ..contracts.metrics import Plot
 from ..engine.references import BASELINE
 from ..errors import UsageError, log, require_extra
 from ..scoring.boards import Board, Interval, Overall, Standing
-from .tables import pair_scores, partners_in_order
+from .tables import in_order, pair_scores
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Playwright
@@ -54,7 +54,7 @@ def _one_each(points: Sequence[tuple[str, float, Interval]], measure: str, layou
 
 def profiles(board: Board) -> Plot:
     """A line for each player, through its scores with the partners."""
-    partners = partners_in_order(board)
+    partners = in_order(board, board.partners)
     intervals = (each.interval for player in board.players for each in player.partners.values())
     is_rough = any(high - low > WIDEST_DRAWN for low, high in intervals)
     lines = []
@@ -194,7 +194,8 @@ def write_figures(page: str, out: Path, format: FigureFormat, players: Sequence[
                     "([number, ...choice]) => figures[number].image(...choice)",
                     [number, "png" if format == "png" else "svg", place, list(players) or None],
                 )
-                data = _decoded(image["url"])
+                header, _, content = image["url"].partition(",")
+                data = base64.b64decode(content) if header.endswith("base64") else unquote(content).encode()
                 path = out / f"{image['name']}.{format}"
                 path.write_bytes(_as_pdf(browser, data, image["width"], image["height"]) if format == "pdf" else data)
                 yield path
@@ -212,11 +213,6 @@ def _launch(playwright: "Playwright") -> "Browser":
             "figures are drawn by Chromium or Chrome, which did not start. Put it on PATH, name it in $CHROMIUM, or "
             f"run: playwright install chromium ({error.message.splitlines()[0]})"
         ) from None
-
-
-def _decoded(data_url: str) -> bytes:
-    header, _, content = data_url.partition(",")
-    return base64.b64decode(content) if header.endswith("base64") else unquote(content).encode()
 
 
 def _as_pdf(browser: "Browser", svg: bytes, width: int, height: int) -> bytes:

@@ -41,7 +41,8 @@ def answers(table: Board | Overall) -> Iterator[Verdict]:
     rivals = [player for player in ranked if player.kind != "bot"] or ranked
     if not rivals:
         return
-    leader = next((each for each in rivals if _beaten(table, each) | {each.name} >= _names(rivals)), None)
+    everyone = {player.name for player in rivals}
+    leader = next((each for each in rivals if _beaten(table, each) | {each.name} >= everyone), None)
     best = leader or rivals[0]
     question = "Who is best?" if rivals == ranked else "Who is best, bots aside?"
     scores = f"{best.score:.2f} of 1 (95% interval {span(best.interval)})"
@@ -68,10 +69,6 @@ def completeness(planned: int, finished: int) -> Verdict:
         return Verdict(question, "Yes", f"All {planned:,} planned episodes are finished.")
     missing = f"{planned - finished:,} of {planned:,} planned episodes are unfinished."
     return Verdict(question, "No", f"{missing} The notes under each board say whose.")
-
-
-def _names(players: Sequence[Standing | OverallStanding]) -> set[str]:
-    return {player.name for player in players}
 
 
 def _beaten(table: Board | Overall, player: Standing | OverallStanding) -> set[str]:
@@ -170,7 +167,7 @@ def profiles(results: Leaderboard) -> Iterator[Profile]:
     for name in dict.fromkeys(player.name for table in tables for player in table.players):
         entries = sorted(_entries(name, results.boards), key=lambda each: (-(each.behind or 0), each.board.game))
         if entries:
-            parts = [GameProfile(each.board.game, each.number, _text(each)) for each in entries]
+            parts = [GameProfile(each.board.game, each.number, " ".join(_sentences(each))) for each in entries]
             summary = " ".join([_summary(entries), *_on_the_floor(entries), *_on_lost_episodes(entries)])
             yield Profile(name, entries[0].player.kind == "bot", summary, parts)
 
@@ -214,13 +211,9 @@ def _scores(entry: _Entry) -> str:
     return f"scores {entry.score:.2f}" + (f" and {best} {entry.player.reference_scores[best]:.2f}" if best else "")
 
 
-def _text(entry: _Entry) -> str:
-    remarks = [*_on_differences(entry), *_on_marks(entry.player), *_on_partners(entry.player)]
-    return " ".join([f"It {_scores(entry)}.", *remarks])
-
-
-def _on_differences(entry: _Entry) -> Iterator[str]:
+def _sentences(entry: _Entry) -> Iterator[str]:
     player = entry.player
+    yield f"It {_scores(entry)}."
     if player.adaptation is not None:
         yield f"Adaptation: {player.adaptation:z.2f} (95% interval {span(player.adaptation_interval)})."
     if player.over_baseline is not None:
@@ -229,6 +222,8 @@ def _on_differences(entry: _Entry) -> Iterator[str]:
         yield f"Told less Score: {player.told - entry.score:+z.2f} (95% interval {span(player.told_gain_interval)})."
     if player.self_play is not None and player.gap:
         yield f"With a copy of itself it scores {player.self_play:.2f}."
+    yield from _on_marks(player)
+    yield from _on_partners(player)
 
 
 def _on_marks(player: Standing) -> Iterator[str]:

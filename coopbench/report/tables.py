@@ -98,14 +98,14 @@ def _overall_references(overall: Overall) -> dict[str, dict[str, float]]:
 
 def parts(overall: Overall) -> Table:
     """The score in each category of game, if there are several, and how far it is over the baseline."""
-    columns: dict[str, list[Cell]] = {"Player": [player.name for player in overall.players]}
+    columns: dict[str, list[Cell]] = {}
     for category in overall.parts:
         own, title = [player.parts[category] for player in overall.players], category.capitalize()
         columns[f"{title} games"] = [part.score if len(overall.parts) > 1 else None for part in own]
         columns[f"{title}: over baseline"] = list(map(_over_baseline, own))
     games = " ".join(f"{category.capitalize()} games: {', '.join(own)}." for category, own in overall.parts.items())
     caption = f"{games} Over baseline is {MEANINGS['Over baseline']}."
-    return _table("By category of game", columns).model_copy(update={"caption": caption})
+    return _by_player("By category of game", overall, columns, caption)
 
 
 def _over_baseline(of: OverBaseline) -> str | None:
@@ -135,11 +135,12 @@ def _ranks(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell
 def controls(table: Board | Overall) -> Table:
     players: Sequence[Standing | OverallStanding] = table.players
     columns: dict[str, list[Cell]] = {
-        "Player": [player.name for player in players],
         "Told": [_with_interval(player.told, player.told_interval) for player in players],
         "Self": [_with_interval(player.self_play, player.self_play_interval) for player in players],
     }
-    return _table("Score when briefed on the partner (Told) or with itself (Self), and 95% interval", columns)
+    return _by_player(
+        "Score when briefed on the partner (Told) or with itself (Self), and 95% interval", table, columns
+    )
 
 
 def has_controls(table: Board | Overall) -> bool:
@@ -160,11 +161,10 @@ def references(board: Board) -> Table:
 def by_partner(board: Board) -> Table:
     """Each player's score with each partner, if there are several."""
     columns: dict[str, list[Cell]] = {}
-    for partner in partners_in_order(board) if len(board.partners) > 1 else ():
+    for partner in in_order(board, board.partners) if len(board.partners) > 1 else ():
         scores = [player.partners.get(partner) for player in board.players]
         columns[partner] = [each.score if each else None for each in scores]
-    table = _by_player(f"Score with each partner{' type' * board.panel}", board, columns)
-    return table.model_copy(update={"caption": kinds_in_words(board)})
+    return _by_player(f"Score with each partner{' type' * board.panel}", board, columns, kinds_in_words(board))
 
 
 def pair_scores(board: Board) -> list[list[float | None]]:
@@ -190,7 +190,7 @@ def cross_play(board: Board) -> Table:
     )
     if any(columns["Gap"]):
         caption += " Gap is that score less its mean with the others, and its 95% interval."
-    return _table("Cross-play", columns).model_copy(update={"caption": caption})
+    return _table("Cross-play", columns, caption)
 
 
 def by_setting(boards: Sequence[Board]) -> Iterator[Table]:
@@ -219,19 +219,13 @@ def _across(setting: str, boards: Sequence[Board]) -> Table:
         title = f"{setting}={board.terms.brief.settings[setting]}{' (partial)' * board.partial}"
         columns[title] = [form.format(*own) if own else None for own in points]
     caption = f"The mean score out of {out_of}, and its 95% interval. A player that has no rank there has a dash."
-    return _table(f"{boards[0].game}{company(boards[0])}, by {setting}", columns).model_copy(
-        update={"caption": caption}
-    )
+    return _table(f"{boards[0].game}{company(boards[0])}, by {setting}", columns, caption)
 
 
-def partners_in_order(board: Board) -> list[str]:
+def in_order(board: Board, partners: Iterable[str]) -> list[str]:
     """Those that are players too come first, the best first."""
-    return _in_order(board, board.partners)
-
-
-def _in_order(board: Board, names: Iterable[str]) -> list[str]:
     order = [player.name for player in board.players] + list(board.partners)
-    return sorted(names, key=order.index)
+    return sorted(partners, key=order.index)
 
 
 def metrics(board: Board) -> Table:
@@ -295,8 +289,8 @@ def team_matrix(board: Board) -> Table | None:
     scores = {(team.players[0], team.players[second]): team.score for team in board.teams}
     if board.seated or len(scores) < len(board.teams) or len(set(roles)) > 2:
         return None
-    down = _in_order(board, {row for row, _ in scores})
-    across = _in_order(board, {column for _, column in scores})
+    down = in_order(board, {row for row, _ in scores})
+    across = in_order(board, {column for _, column in scores})
     axes = (roles[0], roles[second]) if roles[0] != roles[second] else ("first seat", "second seat")
     return Table(
         title=f"Team scores: {axes[0]} down, {axes[1]} across",
@@ -345,14 +339,14 @@ def is_filled(table: Table) -> bool:
     return bool(table.rows) and len(table.columns) > 1
 
 
-def _by_player(title: str, board: Board, columns: Mapping[str, Sequence[Cell]]) -> Table:
-    return _table(title, {"Player": [player.name for player in board.players], **columns})
+def _by_player(title: str, table: Board | Overall, columns: Mapping[str, Sequence[Cell]], caption: str = "") -> Table:
+    return _table(title, {"Player": [player.name for player in table.players], **columns}, caption)
 
 
-def _table(title: str, columns: Mapping[str, Sequence[Cell]]) -> Table:
+def _table(title: str, columns: Mapping[str, Sequence[Cell]], caption: str = "") -> Table:
     """A table without the columns that have nothing in them."""
     filled = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
-    return Table(title=title, columns=tuple(filled), rows=tuple(zip(*filled.values(), strict=True)))
+    return Table(title=title, caption=caption, columns=tuple(filled), rows=tuple(zip(*filled.values(), strict=True)))
 
 
 def _cost(player: Standing | OverallStanding) -> str | None:

@@ -14,22 +14,10 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from ..contracts.metrics import Table
-from ..scoring.boards import Board, Comparison, Findings, Leaderboard, Overall
+from ..scoring.boards import Board, Comparison, Leaderboard, Overall
 from ..text import printable
-from . import tables
+from . import tables, wording
 from .summaries import profiles
-from .wording import (
-    WIDTH,
-    board_headings,
-    kinds_in_words,
-    neighbours,
-    overall_heading,
-    protocol_in_words,
-    real_models,
-    scale,
-    shown,
-    span,
-)
 
 FEW_INSTANCES = 10
 ON_FINISHING = ("To finish, run:", "Raise --max-cost")
@@ -56,7 +44,9 @@ class Section:
 
 def sections(results: Leaderboard, brief: bool) -> Iterator[Section]:
     """With `brief`, one table for each board."""
-    for board, heading in zip(_without_repeated_advice(results.boards), board_headings(results.boards), strict=True):
+    for board, heading in zip(
+        _without_repeated_advice(results.boards), wording.board_headings(results.boards), strict=True
+    ):
         yield _brief_board(board, heading) if brief else _whole_board(board, heading)
     for table in tables.by_setting(results.boards):
         yield Section(table.title, "", [table.model_copy(update={"title": ""})])
@@ -64,7 +54,10 @@ def sections(results: Leaderboard, brief: bool) -> Iterator[Section]:
         yield Section("The reference bots (ref.)", "", (), legend)
     yield from (_overall(overall, brief) for overall in results.overall)
     yield from _profiles(results, brief)
-    yield from (_findings(found) for found in results.analyses if found.tables or found.notes)
+    for found in results.analyses:
+        if found.tables or found.notes:  # its plots are for the HTML page alone
+            terms = f"Configuration {', '.join(found.protocols)}."
+            yield Section(f"{found.game}: {found.name}", terms, found.tables, found.notes)
     if results.notes:
         yield Section("Notes", "", (), results.notes)
 
@@ -94,14 +87,14 @@ def _brief_board(board: Board, heading: str) -> Section:
     if any(player.adaptation is not None for player in board.players):
         notes.append(f"Adaptation is {tables.MEANINGS['Adaptation']}.")
     if board.kinds and not board.panel:
-        notes.append(kinds_in_words(board))
+        notes.append(wording.kinds_in_words(board))
     played = min((each.instances for each in board.references), default=FEW_INSTANCES)
     if played < FEW_INSTANCES:
         notes.append(f"The references played only this board's instances ({played}), so they are rough.")
     for player in board.players:
         if any(model.rpartition("/")[2] not in player.name for model in player.models):
             notes.append(f"{player.name} was answered by {', '.join(player.models)}.")
-    notes += [*real_models(board), *neighbours(board), *board.notes]
+    notes += [*wording.real_models(board), *wording.neighbours(board), *board.notes]
     terms = f"Configuration {board.protocol}: version {board.terms.version}, seed {board.terms.seed}."
     matrix = [tables.cross_play(board)] if board.is_cross_play else []
     return Section(heading, terms, [tables.standings(board), *matrix, *_controls(board)], notes)
@@ -122,7 +115,7 @@ def _whole_board(board: Board, heading: str) -> Section:
     if tables.has_telling_teams(board):
         every.append(tables.by_role_and_partner(board) or tables.team_matrix(board) or tables.team_list(board))
     every.append(tables.differences(board.differences))
-    terms, notes = protocol_in_words(board.protocol, board.terms), [*real_models(board), *board.notes]
+    terms, notes = wording.protocol_in_words(board.protocol, board.terms), [*wording.real_models(board), *board.notes]
     return Section(heading, terms, list(filter(tables.is_filled, every)), notes)
 
 
@@ -131,11 +124,11 @@ def _overall(overall: Overall, brief: bool) -> Section:
         filter(tables.is_filled, [tables.overall_standings(overall), tables.by_game(overall), tables.parts(overall)])
     )
     if brief:
-        notes = [*filter(None, [scale(overall)]), *neighbours(overall), *overall.notes]
-        return Section(overall_heading(overall), "", [*main, *_controls(overall)], notes)
+        notes = [*filter(None, [wording.scale(overall)]), *wording.neighbours(overall), *overall.notes]
+        return Section(wording.overall_heading(overall), "", [*main, *_controls(overall)], notes)
     every = filter(tables.is_filled, [*main, tables.controls(overall), tables.differences(overall.differences)])
     protocols = ", ".join(f"{game} {protocol}" for game, protocol in overall.protocols.items())
-    return Section(overall_heading(overall), f"The mean over {protocols}.", list(every), overall.notes)
+    return Section(wording.overall_heading(overall), f"The mean over {protocols}.", list(every), overall.notes)
 
 
 def _controls(table: Board | Overall) -> list[Table]:
@@ -152,18 +145,12 @@ def _profiles(results: Leaderboard, brief: bool) -> Iterator[Section]:
         yield Section("Profiles", "", (), answers)
 
 
-def _findings(found: Findings) -> Section:
-    """An analysis's tables. Its plots are for the HTML page alone."""
-    return Section(
-        f"{found.game}: {found.name}", f"Configuration {', '.join(found.protocols)}.", found.tables, found.notes
-    )
-
-
 def gate(comparison: Comparison) -> Section:
     """The difference in each game and overall, and the verdict."""
     changes = comparison.games | ({"Overall": comparison.overall} if comparison.overall else {})
     rows = [
-        (name, f"{each.difference:+z.3f}", span(each.interval, 3), each.instances) for name, each in changes.items()
+        (name, f"{each.difference:+z.3f}", wording.span(each.interval, 3), each.instances)
+        for name, each in changes.items()
     ]
     table = Table(title="", columns=("Game", "Difference", "95% interval", "Instances"), rows=tuple(rows))
     claim = f"worse than {comparison.old} by more than {comparison.margin:g}"
@@ -178,7 +165,7 @@ def gate(comparison: Comparison) -> Section:
     return Section(heading, "", [table] if rows else [], [*comparison.notes, verdict])
 
 
-def plain(sections: Iterable[Section], width: int = WIDTH) -> str:
+def plain(sections: Iterable[Section], width: int = wording.WIDTH) -> str:
     blocks, width = [], max(NARROWEST, width)
     for section in sections:
         heading = _wrapped(section.heading, width)
@@ -198,7 +185,7 @@ def _wrapped(text: str, room: int) -> str:
 
 def _grids(table: Table, room: int) -> Iterator[str]:
     """The table in as few grids as the width allows, each with the columns that name its rows."""
-    head, *rows = ([printable(shown(cell)) for cell in row] for row in (table.columns, *table.rows))
+    head, *rows = ([printable(wording.shown(cell)) for cell in row] for row in (table.columns, *table.rows))
     widths = [_width(title, cells) for title, *cells in zip(head, *rows, strict=True)]
     names = [cell_len(row[0]) for row in (head, *rows)]
     # Where a name has several rows, the second column tells them apart.
@@ -261,7 +248,7 @@ def markdown(sections: Iterable[Section]) -> str:
     for section in sections:
         blocks += [f"## {_escaped(section.heading)}", _escaped(section.text)]
         for table in section.tables:
-            head, *rows = ([_escaped(shown(cell)) for cell in row] for row in (table.columns, *table.rows))
+            head, *rows = ([_escaped(wording.shown(cell)) for cell in row] for row in (table.columns, *table.rows))
             lines = (f"| {' | '.join(row)} |" for row in (head, ["---"] + ["--:"] * (len(head) - 1), *rows))
             blocks += [table.title and f"### {_escaped(table.title)}", "\n".join(lines), _escaped(table.caption)]
         blocks.append("\n".join(f"- {_escaped(note)}" for note in section.notes))

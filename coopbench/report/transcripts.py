@@ -39,7 +39,9 @@ def transcript(record: Record, systems: Mapping[str, str]) -> Iterator[str]:
 
 def moves_only(record: Record) -> Iterator[str]:
     """Who sat where, a line for each reply with its turn and mark, and the result."""
-    yield from _seats(record.terms.roles, record.players)
+    for seat, (role, player) in enumerate(zip(record.terms.roles, record.players, strict=True)):
+        as_role = f", as {role}" if len(set(record.terms.roles)) > 1 else ""
+        yield f"{seat_name(seat)} is {player}{as_role}."
     for move in record.moves:
         turn = f"{move.turn:>3}. " if move.turn else ""
         yield f"{turn}{seat_name(move.seat)} {what_happened(move)}{_marked(move)}"
@@ -54,24 +56,14 @@ def what_happened(move: Move) -> str:
         return f"said: {move.read or textwrap.shorten(move.reply, LONGEST_MOVE)}"
     said = f"“{textwrap.shorten(move.reply, LONGEST_MOVE)}”" if move.reply.strip() else "nothing"
     forfeit = ", and so forfeited" if move.forfeit else ""
-    return f"replied {said}, which {_fate(move)}{forfeit}"
-
-
-def _fate(refused: Move) -> str:
-    if refused.status == "cut_off":
-        return "was cut off"
-    return "is not allowed" if refused.mark == "rule" else "is no move"
+    if move.status == "cut_off":
+        return f"replied {said}, which was cut off{forfeit}"
+    return f"replied {said}, which {'is not allowed' if move.mark == 'rule' else 'is no move'}{forfeit}"
 
 
 def _marked(move: Move) -> str:
     remarks = ", ".join(filter(None, [move.mark, "lost the game" if move.lost else None]))
     return f"  [{remarks}]" if remarks else ""
-
-
-def _seats(roles: Sequence[str], players: Sequence[str]) -> Iterator[str]:
-    for seat, (role, player) in enumerate(zip(roles, players, strict=True)):
-        as_role = f", as {role}" if len(set(roles)) > 1 else ""
-        yield f"{seat_name(seat)} is {player}{as_role}."
 
 
 def _ending(record: Record) -> str:
@@ -98,7 +90,9 @@ def _events(events: Sequence[Event], roles: Sequence[str], players: Sequence[str
         for label, text in (prompts | {"thought": event.reasoning, "noted": notes_of(event)}).items():
             if text:
                 yield f"  {label}:\n{_quoted(text)}"
-        yield f"  said{remark(event)}:\n{_quoted(event.reply)}"
+        fault = event.status.replace("_", " ") + ", forfeit" * event.forfeit
+        remark = "" if event.status == "ok" else f" ({fault})"
+        yield f"  said{remark}:\n{_quoted(event.reply)}"
         for label, words in ("read as", event.read), ("refused", event.problem):
             if words is not None:
                 yield f"  {label}: {words}"
@@ -129,14 +123,6 @@ def calls_of(move: Move) -> str:
         lines.append(f"[its reply{', cut off' * call.cut_off}] {call.reply}")
         sent = messages
     return "\n".join(lines)
-
-
-def remark(move: Move) -> str:
-    """What was wrong with a reply, in brackets."""
-    if move.status == "ok":
-        return ""
-    fault = move.status.replace("_", " ")
-    return f" ({fault}, forfeit)" if move.forfeit else f" ({fault})"
 
 
 def why_unfinished(entries: Sequence[JournalEntry]) -> str:

@@ -114,17 +114,13 @@ def protocol_in_words(protocol: str, terms: Protocol) -> str:
 def compared(table: Board | Overall, difference: Difference) -> str:
     """What is known of two ranked players, in a sentence or two."""
     one, other = difference.players
-    if not difference.separated:
-        remedy = what_would_separate(table, difference)
-        return f"{one} and {other} are not separated: they differ by {lead(difference)}. {remedy}"
-    return f"{one} {'beats' if difference.difference > 0 else 'loses to'} {other} by {lead(difference)}."
-
-
-def lead(difference: Difference) -> str:
-    """The size of a difference, whichever way it goes."""
     low, high = difference.interval
     interval = (low, high) if difference.difference > 0 else (-high, -low)
-    return f"{abs(difference.difference):.2f} (95% interval {span(interval)})"
+    lead = f"{abs(difference.difference):.2f} (95% interval {span(interval)})"
+    if not difference.separated:
+        remedy = what_would_separate(table, difference)
+        return f"{one} and {other} are not separated: they differ by {lead}. {remedy}"
+    return f"{one} {'beats' if difference.difference > 0 else 'loses to'} {other} by {lead}."
 
 
 def what_would_separate(table: Board | Overall, difference: Difference) -> str:

@@ -85,11 +85,6 @@ class PlayerCalls:
         self._warned: set[str] = set()
 
     @property
-    def stopped(self) -> str | None:
-        """Why the player makes no more calls, if it has stopped."""
-        return self.channel.stopped
-
-    @property
     def is_limited(self) -> bool:
         return self._budget.limit is not None and self.is_model and not self._meter.is_free
 
@@ -225,8 +220,8 @@ class PlayerCalls:
 
     async def _at_some_temperature(self, request: Request) -> Said:
         """The user's temperature; or else the game's, or none if the model refuses that."""
-        if self.stopped:  # it may have stopped while this call waited
-            raise ProviderError(self.stopped, "stop_player")
+        if self.channel.stopped:  # it may have stopped while this call waited
+            raise ProviderError(self.channel.stopped, "stop_player")
         if self._temperature is not None:
             return await self._send(replace(request, temperature=self._temperature))
         suggested = request.temperature

@@ -120,12 +120,9 @@ def _require_same_players(manifest: Manifest, plan: Plan) -> None:
     for name, player in plan.players.items():
         held = manifest.players[name].identity if name in manifest.players else player.identity
         if held.id != player.identity.id:
-            is_edited = player.agent and held.options == player.identity.options
-            how = (
-                "its source file or its version has changed"
-                if is_edited
-                else f"now {differences(held.facts, player.identity.facts)}"
-            )
+            how = f"now {differences(held.facts, player.identity.facts)}"
+            if player.agent and held.options == player.identity.options:
+                how = "its source file or its version has changed"
             raise UsageError(
                 f"the folder holds another {name}: {how}. "
                 "Go back to that, give this player another name=, or choose another --out"
@@ -209,12 +206,12 @@ def checked_origins(plan: Plan, manifest: Manifest) -> dict[str, Origin]:
         old = manifest.players[name].origin if name in manifest.players else Origin()
         if models[name].is_unversioned:  # so that merged folders never take it for one player
             new = Origin(weights=old.weights or secrets.token_hex(6))
-        if old.weights and new.weights and old.weights != new.weights and not models[name].options.any_model:
-            raise UsageError(
-                f"{name} is now another model than the one that played in this folder. Give it another name= or "
-                "--out; or add any_model=true to count both as one player"
-            )
         if old.weights and new.weights and old.weights != new.weights:
+            if not models[name].options.any_model:
+                raise UsageError(
+                    f"{name} is now another model than the one that played in this folder. Give it another name= or "
+                    "--out; or add any_model=true to count both as one player"
+                )
             log.warning("%s has other weights than when it played in this folder; both count as one player", name)
         if name in manifest.players and new.weights and not old.weights and not models[name].agent:
             log.warning("%s: the folder does not say which weights played, so today's are taken to be those", name)

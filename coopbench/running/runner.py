@@ -157,11 +157,10 @@ class Runner:
 
     async def settle(self) -> None:
         """Make no further call, and wait for those in flight, whose replies would otherwise be paid for twice."""
-        self.budget.close()
         if self.budget.in_flight:
             calls = "calls" if self.budget.limit is None else "paid calls"
             log.warning("waiting for %d %s in flight. Another Ctrl-C gives them up", self.budget.in_flight, calls)
-        await self.budget.settled()
+        await self.budget.settle()
 
     def _precedence(self, job: Job) -> AbstractContextManager[None]:
         calls = (self._calls.get(player.name) for player in job.team)
@@ -172,19 +171,19 @@ class Runner:
         """By name, for those who watch over the models."""
         return {name: calls.channel for name, calls in self._calls.items() if calls.is_model}
 
-    def obstacle(self, names: Iterable[str]) -> str | None:
-        """Why one of these players has stopped, if one has."""
-        for name in names:
-            calls = self._calls.get(name)  # bots have none
-            if calls and calls.stopped:
-                return calls.stopped
-        return None
+    def _obstacle(self, job: Job) -> str | None:
+        """Why one of its players, or its validator, has stopped, if one has."""
+        for player in job.team:
+            calls = self._calls.get(player.name)  # bots have none
+            if calls and calls.channel.stopped:
+                return calls.channel.stopped
+        return self.validators.obstacle(job.dealer.protocol.id)
 
     async def play(
         self, job: Job, on_record: Callable[[Record], None] | None = None, visitor: Visitor | None = None
     ) -> str | None:
         """Play an episode from where the journal left it. Returns why it is unfinished, if it is."""
-        reason = self.obstacle(player.name for player in job.team) or self.validators.obstacle(job.dealer.protocol.id)
+        reason = self._obstacle(job)
         if reason:
             self.unfinished[reason] += 1
             return reason
@@ -328,7 +327,7 @@ class Validators:
 
     def __init__(self, plan: Plan, concurrency: int) -> None:
         self._connected = plan.validators
-        self._channels = {
+        self.channels = {
             validator.name: Channel(f"the validator {validator.name}", Options().attempts, concurrency)
             for validator, _ in filter(None, plan.validators.values())
         }
@@ -336,13 +335,10 @@ class Validators:
     def has_one(self, protocol: str) -> bool:
         return self._connected.get(protocol) is not None
 
-    def channels(self) -> list[Channel]:
-        return list(self._channels.values())
-
     def obstacle(self, protocol: str) -> str | None:
         """Why a protocol's validator has stopped, if it has."""
         connected = self._connected.get(protocol)
-        return self._channels[connected[0].name].stopped if connected else None
+        return self.channels[connected[0].name].stopped if connected else None
 
     async def rejected(self, protocol: str, words: tuple[str, ...]) -> tuple[str, ...]:
         """Those of `words` that do not exist. Raises `ProviderError` if there is no verdict."""
@@ -350,7 +346,7 @@ class Validators:
         if connected is None:
             raise GameError("a game that calls non_words needs settings that extend WordSettings")
         validator, reject = connected
-        channel = self._channels[validator.name]
+        channel = self.channels[validator.name]
         if validator.remote:
             return await channel.call(partial(in_thread, partial(_verdict, reject, words)))
         try:

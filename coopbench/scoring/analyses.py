@@ -78,26 +78,20 @@ class Vectors:
 
 @dataclass(frozen=True)
 class SampledRecords:
-    """The first instances of each team, up to `most` episodes. They are read again at each iteration."""
+    """The first instances of each team, up to `MOST_EPISODES`. They are read again at each iteration."""
 
     tally: Tally
     teams: Sequence[TeamTally]
-    most: int
 
     def __iter__(self) -> Iterator[Record]:
         # Each team's first episode, then each team's second, and so on.
         rounds = zip_longest(*(_places(team) for team in self.teams))
         places = (place for one_round in rounds for place in one_round if place is not None)
-        return self.tally.records(islice(places, self.most))
-
-    @property
-    def total(self) -> int:
-        return sum(len(team.indices) for team in self.teams)
+        return self.tally.records(islice(places, MOST_EPISODES))
 
 
 def _places(team: TeamTally) -> Iterator[tuple[int, int]]:
-    for episode in sorted(range(len(team.indices)), key=team.indices.__getitem__):
-        yield team.place(episode)
+    return map(team.place, sorted(range(len(team.indices)), key=team.indices.__getitem__))
 
 
 def _require_sound(found: Sequence[object]) -> None:
@@ -117,7 +111,7 @@ def findings(tally: Tally, analysis: Analysis, vectors: Vectors) -> Iterator[Fin
             shared = {key: fact for key, fact in terms.facts.items() if key not in analysis.across}
             groups[digest(shared)].append(team)
     for teams in groups.values():
-        sample, notes = SampledRecords(tally, teams, MOST_EPISODES), []
+        sample, notes = SampledRecords(tally, teams), []
         vectors.asked.clear()
         try:
             found = list(analysis.analyse(sample, vectors))
@@ -127,8 +121,9 @@ def findings(tally: Tally, analysis: Analysis, vectors: Vectors) -> Iterator[Fin
             found, notes = [], [f"The analysis {analysis.name} failed: {type(error).__name__}: {error}"[:600]]
         if found and vectors.asked:
             notes.append(vectors.coverage())
-        if sample.total > sample.most:
-            notes.append(f"From a sample: {sample.most:,} of {sample.total:,} episodes, each team's first instances.")
+        total = sum(len(team.indices) for team in teams)
+        if total > MOST_EPISODES:
+            notes.append(f"From a sample: {MOST_EPISODES:,} of {total:,} episodes, each team's first instances.")
         if found or notes:
             yield Findings(
                 game=tally.protocols[teams[0].protocol].game,

@@ -47,7 +47,6 @@ class Layout:
     protocol: str
     partners: tuple[str, ...]
     role: str | None
-    seated: bool
     players: dict[str, Pairings]
     """The pairings that each player's score is made of."""
     beside: dict[str, Pairings] = field(default_factory=dict)
@@ -58,6 +57,10 @@ class Layout:
     """What it sets every player. Teams that were seated by hand have none."""
     told: "Layout | None" = None
     """Of a panel board, the same tasks with a briefing. They have no board of their own."""
+
+    @property
+    def seated(self) -> bool:
+        return self.contest is None
 
     def teams(self) -> list[TeamTally]:
         everyones = [*self.players.values(), *self.beside.values()]
@@ -135,16 +138,7 @@ def _contest_layouts(
             players = with_others
             beside = {name: _pairings(roles, name, alone, played) for name in on_board if name != PEOPLE}
         partners = (*contest.in_turn, *(name for name in contest.partners if name not in contest.in_turn))
-        yield Layout(
-            protocol,
-            partners,
-            contest.role,
-            seated=False,
-            players=players,
-            beside=beside,
-            panel=contest in with_panel,
-            contest=contest,
-        )
+        yield Layout(protocol, partners, contest.role, players, beside, panel=contest in with_panel, contest=contest)
 
 
 def _has_every_kind(pairings: Pairings, contest: Contest) -> bool:
@@ -213,7 +207,7 @@ def _seated_layouts(protocol: str, roles: Sequence[str], teams: Sequence[TeamTal
             for name in names:
                 held = frozenset(role for role, player in _roles_held(roles, team.players) if player == name)
                 players[name][team.players] = Pairing(held, (team,), is_peoples=name == PEOPLE)
-        yield Layout(protocol, names, role=None, seated=True, players=players)
+        yield Layout(protocol, names, role=None, players=players)
 
 
 def _roles_held(roles: Sequence[str], players: Sequence[str]) -> RolesHeld:

@@ -1,7 +1,7 @@
 """The notes that a board's reader must have."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ..format.identity import PEOPLE, Protocol, differences
 from ..format.manifest import FEWEST_INSTANCES
@@ -27,8 +27,7 @@ def board_notes(ranking: Ranking) -> Iterator[str]:
 def _on_the_whole(ranking: Ranking) -> Iterator[str]:
     terms, layout = ranking.terms, ranking.layout
     first = _main_protocol(ranking.tally, terms.game)
-    for name in ranking.partial:
-        yield f"Partial: the score of {name} is on the first {ranking.share_finished(name)} instances."
+    yield from on_partial_scores(ranking.partial, [ranking])
     if first.id != layout.protocol:
         there, here = (public_terms(first), public_terms(terms)) if ranking.tally.public else (first, terms)
         how = differences(there.facts, here.facts) or "the seed is another"
@@ -81,6 +80,13 @@ def _on_episodes(ranking: Ranking, name: str) -> Iterator[str]:
     of_controls = sum(team.missing for team in ranking.layout.briefed_teams(name))
     if of_controls:
         yield f"{name}: {of_controls} episodes with a briefing are unfinished, so Told is not final."
+
+
+def on_partial_scores(names: Iterable[str], games: Collection[Ranking]) -> Iterator[str]:
+    for name in names:
+        shares = [each.share_finished(name, names_game=len(games) > 1) for each in games if name in each.partial]
+        if shares:
+            yield f"Partial: the score of {name} is on the first {', '.join(shares)}."
 
 
 def refusal_note(name: str, count: int, slack: float) -> str:

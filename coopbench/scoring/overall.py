@@ -7,21 +7,10 @@ from statistics import fmean
 from ..errors import UsageError
 from ..plan.estimate import total_if_all_known
 from ..plan.players import PANEL
-from .boards import (
-    Board,
-    Change,
-    Comparison,
-    GateVerdict,
-    Interval,
-    Overall,
-    OverallReference,
-    OverallStanding,
-    Part,
-    Standing,
-)
+from .boards import Board, Change, Comparison, Interval, Overall, OverallReference, OverallStanding, Part, Standing
 from .comparisons import UNDECIDED, Comparisons, Contrast, explained, over_baseline
 from .intervals import ALPHA, overall_interval, raised
-from .notes import refusal_note
+from .notes import on_partial_scores, refusal_note
 from .ranking import Ranking
 
 
@@ -98,7 +87,7 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
         floor=_mean(board.floor for board in boards),
         best_reference=_mean(board.best_reference for board in boards),
         notes=(
-            *_on_partial_boards(games),
+            *on_partial_scores(dict.fromkeys(name for ranking in games for name in ranking.partial), games),
             *_on_refusals(order, games),
             *undecided,
             *_notes(rows, [board.game for board in boards]),
@@ -133,12 +122,6 @@ def _references(boards: Sequence[Board]) -> list[OverallReference]:
     common = {name: games for name, games in scores.items() if len(games) == len(boards)}
     found = (OverallReference(name=name, score=fmean(games.values()), games=games) for name, games in common.items())
     return sorted(found, key=lambda each: -each.score)
-
-
-def _on_partial_boards(games: Mapping[Ranking, Board]) -> Iterator[str]:
-    for name in dict.fromkeys(name for ranking in games for name in ranking.partial):
-        shares = [f"{each.terms.game} {each.share_finished(name)}" for each in games if name in each.partial]
-        yield f"Partial: the score of {name} is on its first instances ({', '.join(shares)})."
 
 
 def _on_refusals(names: Iterable[str], games: Collection[Ranking]) -> Iterator[str]:
@@ -183,18 +166,11 @@ def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -
         for name in (new, old)
         if ranking.lacks[name]
     ]
-    verdict: GateVerdict = "undecided"
+    testable = None if obstacles else whole
     more = None
-    if whole and not obstacles:
-        verdict = whole.verdict(margin)
-        if verdict == "undecided" and not any(whole.slack):  # more instances would bring more refusals
-            more = whole.shifted(margin).more_needed(ALPHA)
-    partial = [
-        f"Partial: the score of {name} in {game} is on the first {ranking.share_finished(name)} instances."
-        for game, ranking in games.items()
-        for name in (new, old)
-        if name in ranking.partial
-    ]
+    # More instances would bring more refusals.
+    if testable and testable.verdict(margin) == "undecided" and not any(testable.slack):
+        more = testable.shifted(margin).more_needed(ALPHA)
     left_out = sorted({each.terms.game for each in own} - games.keys())
     return Comparison(
         new=new,
@@ -202,11 +178,11 @@ def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -
         margin=margin,
         games={game: _change(Contrast((sample,))) for game, sample in samples.items() if sample},
         overall=_change(whole) if whole else None,
-        verdict=verdict,
+        verdict=testable.verdict(margin) if testable else "undecided",
         more_episodes=more,
         notes=(
             *obstacles,
-            *partial,
+            *on_partial_scores((new, old), games.values()),
             *_on_refusals((new, old), games.values()),
             *(f"{game} is left out: the two share no board of it." for game in left_out),
         ),

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from ..format.identity import Protocol
-from ..frozen import digest
-from .boards import Board, Leaderboard, Overall
+from ..frozen import Frozen, digest
+from .boards import Board, Leaderboard
 
 _ADDRESS = re.compile(
     r"""
@@ -43,25 +43,18 @@ def public_names(names: Iterable[str]) -> dict[str, str]:
 
 def public_results(results: Leaderboard) -> Leaderboard:
     """With all else that can hold a path made public: notes, settings, and the names that servers give their models."""
-    return results.model_copy(
-        update={
-            "boards": tuple(map(_public_board, results.boards)),
-            "overall": tuple(map(_public_overall, results.overall)),
-            "analyses": tuple(each.model_copy(update={"notes": _public(each.notes)}) for each in results.analyses),
-            "notes": _public(results.notes),
-        }
-    )
+    boards = tuple(map(_public_board, results.boards))
+    overall = tuple(each.model_copy(update={"players": _all_public(each.players, "model")}) for each in results.overall)
+    analyses, notes = _all_public(results.analyses, "notes"), _public(results.notes)
+    return results.model_copy(update={"boards": boards, "overall": overall, "analyses": analyses, "notes": notes})
 
 
-def _public_overall(overall: Overall) -> Overall:
-    players = tuple(each.model_copy(update={"model": _public(each.model)}) for each in overall.players)
-    return overall.model_copy(update={"players": players})
+def _all_public(models: Iterable[Frozen], *fields: str) -> tuple[Frozen, ...]:
+    return tuple(each.model_copy(update={name: _public(getattr(each, name)) for name in fields}) for each in models)
 
 
 def _public_board(board: Board) -> Board:
-    players = tuple(
-        each.model_copy(update={"model": _public(each.model), "models": _public(each.models)}) for each in board.players
-    )
+    players = _all_public(board.players, "model", "models")
     texts = {"kinds": _public(board.kinds), "notes": _public(board.notes)}
     return board.model_copy(update={"players": players, "terms": public_terms(board.terms), **texts})
 

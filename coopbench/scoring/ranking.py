@@ -131,10 +131,10 @@ class Ranking:
         fitting = (each for each in self.tally.editions if each.instances.get(self.layout.protocol) == len(planned))
         return next(fitting, None) if planned == set(range(len(planned))) else None
 
-    def share_finished(self, name: str) -> str:
+    def share_finished(self, name: str, names_game: bool) -> str:
         """How many of its instances a partial score rests on, in words."""
         planned = {index for pairing in self.layout.players[name].values() for index in _planned(pairing)}
-        return f"{len(self.values[name]):,} of {len(planned):,}"
+        return f"{len(self.values[name]):,} of {len(planned):,} instances" + f" in {self.terms.game}" * names_game
 
     def board(self, notes: Sequence[str]) -> Board:
         references = [each for each in self.references.on(self.instances(*self.order)) if each.name not in self.scores]

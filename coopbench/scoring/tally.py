@@ -97,7 +97,7 @@ class Tally:
         if not paths:
             raise UsageError("name at least one run folder")
         self.folders = [Folder(path) for path in paths]
-        self.public, self._game, self._registry, self.has_marks = public, game, registry, marks
+        self.public, self._game, self.registry, self.has_marks = public, game, registry, marks
         self.protocols: dict[str, Protocol] = {}
         self.about: dict[str, About] = {}
         self.references: defaultdict[str, list[ReferenceScores]] = defaultdict(list)
@@ -162,7 +162,7 @@ class Tally:
         for key in manifest.protocols:
             self._marked_under[key].add(digest(manifest.versions))
             if dealer := self.retelling.dealer(key):
-                self.about[key] = about_game(dealer.game, self._registry)
+                self.about[key] = about_game(dealer.game, self.registry)
         self.editions += manifest.editions
         self.from_older_formats |= manifest.protocols.keys() - manifest.about.keys()
         for key, about in manifest.about.items():
@@ -190,7 +190,7 @@ class Tally:
 
     def _is_panel(self, contest: Contest) -> bool:
         """For a third party's game in an older format, only the game itself can say."""
-        terms, games = self.protocols[contest.protocol], self._registry.games
+        terms, games = self.protocols[contest.protocol], self.registry.games
         return terms.versioned in games and is_panel(games[terms.versioned], contest.partners)
 
     def _read(self, number: int, manifest: Manifest) -> None:

@@ -197,7 +197,7 @@ class Visit:
         self._answered: list[tuple[int, int]] = []
         """The seat and the move of each of the present client's replies."""
         self._news = asyncio.Event()
-        self._task = tasks.create_task(self._play(runner))
+        self.task = tasks.create_task(self._play(runner))
 
     @property
     def ticket(self) -> str:
@@ -250,9 +250,6 @@ class Visit:
             await self._news.wait()
         self._heard = time.monotonic()
 
-    def cancel(self) -> None:
-        self._task.cancel()
-
     async def _play(self, runner: Runner) -> None:
         try:
             self.failure = await runner.play(self.job, self._finished, self._ask)
@@ -288,7 +285,7 @@ class Host:
     ) -> None:
         self.is_ranking, self.protocols = queue.keeps_episodes, protocols
         self._queue, self._runner, self._tasks, self._patience = queue, runner, tasks, patience
-        self._providers = Providers(runner.model_channels(), runner.validators.channels())
+        self._providers = Providers(runner)
         self._failed: Counter[str] = Counter()
         """By player, the episodes that have a fault of their own, which only a restart tries again."""
         self._open: dict[str, Visit] = {}
@@ -411,4 +408,4 @@ class Host:
 
     def _drop(self, visit: Visit) -> None:
         del self._open[visit.secret]
-        visit.cancel()
+        visit.task.cancel()

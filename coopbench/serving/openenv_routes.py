@@ -13,7 +13,6 @@ from pydantic import Field, JsonValue
 from pydantic_core import to_jsonable_python
 from starlette.datastructures import Headers
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.requests import Request as HttpRequest
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -133,12 +132,8 @@ def application(host: Host) -> ASGIApp:
     """OpenEnv's own routes. Call it on the loop that will serve them."""
     environment = partial(_Environment, host, asyncio.get_running_loop())
     app = create_fastapi_app(environment, Answer, Turn, MOST_OPEN, env_name="coopbench", mode="simulation")
-    app.add_exception_handler(UsageError, _refusal)
+    app.add_exception_handler(UsageError, lambda request, error: JSONResponse({"detail": encodable(str(error))}, 400))
     return partial(_guarded, app)
-
-
-def _refusal(request: HttpRequest, error: Exception) -> JSONResponse:
-    return JSONResponse({"detail": encodable(str(error))}, 400)
 
 
 async def _guarded(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:

@@ -70,10 +70,10 @@ async def _until_cancelled(server: Any, listening: socket.socket, runner: Runner
 
 
 class Providers:
-    """`channels` are those of the models, by name. A `validator` is needed whoever plays."""
+    """A runner's models, and its validator, which is needed whoever plays."""
 
-    def __init__(self, channels: dict[str, Channel], validator: Iterable[Channel]) -> None:
-        self._models, self._validator = channels, list(validator)
+    def __init__(self, runner: Runner) -> None:
+        self._models, self._validator = runner.model_channels(), runner.validators.channels.values()
 
     def revive(self) -> None:
         """Let those that have rested be called again."""

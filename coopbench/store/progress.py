@@ -1,12 +1,13 @@
 """How far a folder has got, and what its calls have cost."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from heapq import nlargest
+from itertools import chain
 
 from ..errors import log
 from ..format.identity import team_of
-from ..format.journal import JournalEntry, Said, Sent, Wasted, said_in
+from ..format.journal import Said, Sent, Wasted, said_in
 from ..format.record import Record, Usage
 from ..models.completions import written_tokens
 from ..models.prices import TEMPLATE_TOKENS, longest_reply
@@ -117,7 +118,7 @@ class Progress:
             self.journal.require_whole(episode)
         teams = {key: team.players for key, team in self.manifest.teams_by_id().items()}
         stopped: set[str] = set()
-        for entry in self._entries():
+        for entry in chain.from_iterable(self.unfinished.values()):
             players = teams.get(team_of(entry.episode), ())
             if entry.kind == "reply":
                 self._count_reply(players[entry.seat] if entry.seat < len(players) else "", entry.reply)
@@ -136,10 +137,6 @@ class Progress:
         self.forgotten = {name for name in stopped - self.heard if self.manifest.players[name].identity.kind == "model"}
         """Models that failed before their first reply, as a mistyped one does. They bind no later command."""
         self.manifest = without_players(self.manifest, self.forgotten)
-
-    def _entries(self) -> Iterator[JournalEntry]:
-        for entries in self.unfinished.values():
-            yield from entries
 
     def _count_reply(self, player: str, said: Said) -> None:
         self.heard.add(player)

@@ -11,7 +11,7 @@ from typing import Any
 from ..contracts.metrics import Metric, measured
 from ..contracts.player import Request
 from ..errors import UsageError, log
-from ..files import Location, replace_text
+from ..files import replace_text
 from ..format import Stored
 from ..format.journal import JournalEntry, JournalStep, Said, Sent, Wasted
 from ..format.manifest import Manifest, Origin
@@ -30,8 +30,11 @@ DEAD_LINES = 20_000
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Make the folder if need be, and hold it. Raises `UsageError` if another process does."""
+def writing(folder: Path) -> Iterator["Writer"]:
+    """Make the folder if need be, and become its only writer. Raises `UsageError` if another process is.
+
+    All that is there is read, and any damage refused, before a byte changes.
+    """
     from filelock import FileLock, Timeout
 
     with ExitStack() as stack:
@@ -43,7 +46,8 @@ def locked(folder: Path) -> Iterator[None]:
             raise UsageError(f"another coopbench is writing to {folder}; wait for it") from None
         except OSError as error:
             raise UsageError(f"cannot write to {folder}: {error.strerror}") from None
-        yield
+        held = Folder(folder)
+        yield stack.enter_context(closing(Writer(held, Progress(held))))
 
 
 def _lock_directory(folder: Path, stack: ExitStack) -> None:
@@ -76,14 +80,6 @@ def is_locked(folder: Path) -> bool:
         except OSError:
             return False
     return False
-
-
-@contextmanager
-def writing(path: Location) -> Iterator["Writer"]:
-    """Become a folder's only writer. All that is there is read, and any damage refused, before a byte changes."""
-    folder = Folder(path)
-    with locked(folder.path), closing(Writer(folder, Progress(folder))) as writer:
-        yield writer
 
 
 class Writer:
@@ -123,8 +119,10 @@ class Writer:
     def adopt(self, plan: Plan, origins: Mapping[str, Origin] | None = None) -> None:
         """Add a plan that fits to run.json, and mend torn last lines."""
         self._metrics |= {key: plan.registry.own_metrics(dealer.game) for key, dealer in plan.dealers.items()}
-        if not self._files:  # those in sent.jsonl are still an earlier command's
-            self._give_up_calls()
+        if not self._files:  # those in sent.jsonl are still an earlier command's, and will never be heard of again
+            for wasted in self.before.given_up:
+                self.note_waste(wasted)
+            self._forget_calls()
         whole = extended(self.manifest, plan, origins or {})
         self.save_manifest(whole.model_copy(update={"finished": len(self.before.finished)}))
         for name in sorted(self.before.forgotten - plan.players.keys()):
@@ -228,12 +226,6 @@ class Writer:
     def save_manifest(self, manifest: Manifest) -> None:
         self.manifest = manifest
         replace_text(self.folder.manifest_path, [as_line(manifest.model_dump_json(indent=1))])
-
-    def _give_up_calls(self) -> None:
-        """Those that an earlier command left out will never be heard of again."""
-        for wasted in self.before.given_up:
-            self.note_waste(wasted)
-        self._forget_calls()
 
     def _forget_calls(self) -> None:
         self._close_file(self.folder.sent_path)

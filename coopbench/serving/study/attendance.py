@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -59,18 +59,6 @@ class Deadline(NamedTuple):
     """Whether another person is kept waiting, so that the game is at stake."""
     warns: bool
     can_be_put_off: bool
-
-
-def deadline(now: float, due: float, worked: float, others_wait: Sequence[float], patience: float) -> Deadline:
-    """Any sign of work gives them their whole time again, up to a limit if others wait.
-
-    Their move came `due`, and they last `worked`, at those times. `others_wait` has when each other person began to.
-    """
-    start = max(due, min(others_wait, default=due))
-    left = max(start, worked) + patience - now
-    at_most = start + LONGEST_WAIT * patience - now if others_wait else math.inf
-    seconds = max(0, min(left, at_most))
-    return Deadline(seconds, bool(others_wait), seconds < WARNING_SHARE * patience, left < at_most)
 
 
 class Participant(Player):
@@ -200,7 +188,10 @@ class Attendance:
         return [self._participants[each.name] for each in group if each is not person]
 
     def deadline(self, person: Person) -> Deadline | None:
-        """None while they have nothing to do but wait. Their phone may sleep then."""
+        """None while they have nothing to do but wait. Their phone may sleep then.
+
+        Any sign of work gives them their whole time again, up to a limit if others wait.
+        """
         own = self._participants[person.name]
         is_at_a_result = person.phase == "result" or (person.phase == "practice" and own.result is not None)
         if not (is_at_a_result or (own.turn and person.phase in ("practice", "playing"))):
@@ -208,7 +199,12 @@ class Attendance:
         others_wait = [other.last_progress for other in self.others(person) if not other.turn]
         if self._hides_partner and person.phase == "playing":
             others_wait = others_wait or [own.last_progress]
-        return deadline(self._clock.now, own.last_progress, own.last_work, others_wait, self._patience)
+        start = max(own.last_progress, min(others_wait, default=own.last_progress))
+        now = self._clock.now
+        left = max(start, own.last_work) + self._patience - now
+        at_most = start + LONGEST_WAIT * self._patience - now if others_wait else math.inf
+        seconds = max(0, min(left, at_most))
+        return Deadline(seconds, bool(others_wait), seconds < WARNING_SHARE * self._patience, left < at_most)
 
     def is_there(self, person: Person) -> bool:
         """A tab that is open, and has been idle past a warning, is not."""

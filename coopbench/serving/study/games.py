@@ -72,16 +72,10 @@ class Tables:
     """All that a study does with episodes. `participants` are its people, by name."""
 
     def __init__(
-        self,
-        dealer: Dealer,
-        plan: Plan,
-        runner: Runner,
-        writer: Writer,
-        providers: Providers,
-        participants: Mapping[str, Participant],
+        self, dealer: Dealer, plan: Plan, runner: Runner, writer: Writer, participants: Mapping[str, Participant]
     ) -> None:
         self._dealer, self._plan, self._runner, self._writer = dealer, plan, runner, writer
-        self._providers, self._participants = providers, participants
+        self._providers, self._participants = Providers(runner), participants
         self._abandoned = {each.id for each in writer.folder.abandoned()}
 
     def seated(self, players: tuple[str, ...], index: int) -> Seated:
@@ -157,8 +151,12 @@ async def practise(design: Design, participant: Participant, validators: Validat
             step(episode, lambda request: None if request.seat == seat else bot_reply(bot, request))
             if (words := pending_words(episode)) is not None:
                 judge(episode, await _rejected(validators, real.protocol.id, words))
+            elif episode.pending and earlier:
+                episode.submit(seat, earlier.popleft())
             elif episode.pending:
-                episode.submit(seat, earlier.popleft() if earlier else await _ask(participant, episode, private))
+                move = (await participant.reply(episode.pending[0])).text
+                private.note(Practised(person=participant.name, move=move))
+                episode.submit(seat, move)
 
     for number, seat in enumerate(design.roles.values()):
         if number and not earlier:
@@ -176,12 +174,6 @@ async def _rejected(validators: Validators, protocol: str, words: tuple[str, ...
         return await validators.rejected(protocol, words)
     except ProviderError:
         return ()
-
-
-async def _ask(participant: Participant, episode: Episode, private: Private) -> str:
-    move = (await participant.reply(episode.pending[0])).text
-    private.note(Practised(person=participant.name, move=move))
-    return move
 
 
 def instructions(dealer: Dealer) -> str | None:

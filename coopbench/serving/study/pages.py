@@ -63,7 +63,8 @@ def state(study: Study, person: Person) -> Page:
         case "result":
             return page | _result(study, person, person.closed[-1].verdict)
         case "lobby":
-            return page | _lobby(study, person)
+            needed = 1 if design.hide_partner else design.people
+            return page | {"phase": "lobby", "waiting": min(len(study.lobby()), needed), "needed": needed}
     # What they have earned is theirs at once, even where a game still waits for them.
     page |= {"code": design.completion_code, "url": design.completion_url} if pay.has_earned(person) else {}
     if person.phase == "done":
@@ -181,11 +182,6 @@ def _result(study: Study, person: Person, verdict: str) -> Page:
 
 def _drawn(screen: Screen) -> Page:
     return screen.model_dump() | {"groups": [group.model_dump() for group in screen.layout()]}
-
-
-def _lobby(study: Study, person: Person) -> Page:
-    needed = 1 if study.design.hide_partner else study.design.people
-    return {"phase": "lobby", "waiting": min(len(study.lobby()), needed), "needed": needed}
 
 
 def participant_rows(

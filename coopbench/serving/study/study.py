@@ -51,13 +51,13 @@ class Study:
         self.design, self.private, self.runner = design, private, runner
         self.roll = Roll(writer.folder.study())
         self.clock = clock
-        self.providers = Providers(runner.model_channels(), runner.validators.channels())
+        self.providers = Providers(runner)
         self.participants: dict[str, Participant] = {}
         self.scores: dict[str, float] = {}
         """Of the finished episodes that count, by id."""
         self.attendance = Attendance(self.roll, self.participants, clock, design)
         self._writer, self._tasks = writer, tasks
-        self.tables = Tables(design.dealer, plan, runner, writer, self.providers, self.participants)
+        self.tables = Tables(design.dealer, plan, runner, writer, self.participants)
         self._games: dict[str, asyncio.Task[None]] = {}
         """By episode; and for practice, by person."""
         self._shown: dict[str, object] = {}
@@ -158,18 +158,15 @@ class Study:
         if self.roll.active and self.roll.silent_for(self.clock.date) > self.design.patience / BEATS:
             self._record(Alive())
         self.providers.revive()
-        self._owe_for_lost_partners()
+        if self._has_no_partners:
+            paused = [self.roll.group(self.roll.seated[episode])[0] for episode in self.roll.waiting_games()]
+            for person in [*self.roll.active.values(), *paused]:
+                self._owe(person, pay.for_no_partner(person))
         for person in list(self.roll.active.values()):
             if person.phase in ACTIVE:
                 self._note_presence(person)
                 self._check(person)
         self._match()
-
-    def _owe_for_lost_partners(self) -> None:
-        if self._has_no_partners:
-            paused = [self.roll.group(self.roll.seated[episode])[0] for episode in self.roll.waiting_games()]
-            for person in [*self.roll.active.values(), *paused]:
-                self._owe(person, pay.for_no_partner(person))
 
     def _note_presence(self, person: Person) -> None:
         is_there = self.attendance.is_there(person)
