@@ -165,7 +165,7 @@ def _board_article(board: Board, number: int, heading: str, explained: Mapping[s
         text=opening + wording.protocol_in_words(board.protocol, board.terms),
         notes=[*board.notes, *wording.real_models(board)],
         grids=unfolded,
-        plots=[plots.cross_play(board), plots.gaps(board)] if board.is_cross_play else [plots.profiles(board)],
+        plots=[*([plots.cross_play(board), plots.gaps(board)] if board.is_cross_play else []), plots.profiles(board)],
         folded_grids=[grid for grid in folded if tables.is_filled(grid.table)],
         folded_plots=[plots.against_cost(board, [board]), plots.scores(board)],
     )

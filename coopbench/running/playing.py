@@ -119,7 +119,7 @@ def play_plan(
     runner = Runner(plan, writer, limits.concurrency, budget, placed)
     runner.restored = restored
     finished = count_by_team(plan, writer.before.finished)
-    planned = sum(len(team.indices) for team in plan.teams.values())
+    planned = sum(team.size for team in plan.teams.values())
     done = finished.total()
     spending = Spending(plan, budget)
     spending.announce(finished, writer.before.history)

@@ -130,7 +130,7 @@ def test_eight_tries_at_one_instance_differ_are_saved_and_verify(game):
 def test_a_try_that_is_not_finished_shows_as_such():
     first, second = coopbench.deal("gbs", [0, 0], partners="panel", registry=REGISTRY)
     saved = coopbench.save([sampled(first, "gbs"), second], "out")
-    assert not saved.complete and coopbench.verify(saved).problems[0].count(second.id) == 1
+    assert not saved.complete and coopbench.verify(saved).unfinished == 1
 
 
 @settings(max_examples=40, deadline=None)

@@ -211,7 +211,7 @@ def test_a_refused_episode_is_listed_and_bounded_and_leaves_a_rank_and_a_submiss
 def test_too_many_refusals_leave_no_rank_and_no_submission(server, refused, episodes):
     run(filtered(server, refused), episodes, "toy")
     assert coopbench.leaderboard("out", registry=GAMES).boards[0].players[0].rank is None
-    assert len(coopbench.verify("out", registry=GAMES).problems) == len(refused)
+    assert coopbench.verify("out", registry=GAMES).unfinished == len(refused)
 
 
 def test_play_with_itself_buys_a_player_no_further_refusals(server):
@@ -219,7 +219,7 @@ def test_play_with_itself_buys_a_player_no_further_refusals(server):
     run(filtered(server, [3, 5, 8, 13]), 30, "toy")
     (board,) = (each for each in coopbench.leaderboard("out", registry=GAMES).boards if each.panel)
     assert board.players[0].rank is None
-    assert len(coopbench.verify("out", registry=GAMES).problems) == 4
+    assert coopbench.verify("out", registry=GAMES).unfinished == 4
 
 
 def test_nobody_is_shown_worse_for_its_providers_refusals_alone(server):
