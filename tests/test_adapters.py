@@ -87,7 +87,9 @@ def test_under_inspect_a_providers_fault_is_no_score(server):
     log = inspect(server, "-T", "episodes=3", "--no-fail-on-error")
     assert (log.results.completed_samples, log.results.total_samples) == (5, 6)
     (board,) = coopbench.leaderboard("inspected").boards
-    assert (board.partial, board.players[0].finished, board.players[0].planned) == (True, 5, 6)
+    (player,) = board.players
+    assert (player.finished, player.planned) == (5, 6)
+    assert board.partial or player.rank is None  # the latter if the fault fell on the first instance
 
 
 @pytest.mark.parametrize(("flags", "finished"), [((), 1), (("--max-tokens", "5"), 2)])

@@ -16,8 +16,8 @@ from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 from coopbench import ProviderError
 
-from . import ModelOptions
 from .decoding import Batch, Prefixes, Row, length, shared
+from .options import ModelOptions
 
 WORTH_SHARING = 32
 """Rows with this many unread tokens in common have them read once."""

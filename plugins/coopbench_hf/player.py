@@ -12,9 +12,9 @@ import transformers
 
 from coopbench import Player, ProviderError, Record, Reply, Request, UsageError, read_completion
 
-from . import ModelOptions
 from .decoding import Row
 from .engine import Engine
+from .options import ModelOptions
 
 LONGEST_REPLY = 128_000
 """Tokens. It ends a reply that would never end, where the model has no limit of its own."""

@@ -1,14 +1,8 @@
 """Hosted models and embeddings, through litellm. It takes seconds to import, so it waits until it is needed."""
 
-from coopbench import Backend, Embed, Embedder, Player, ServerOptions, hookimpl
+from coopbench import Backend, Embed, Embedder, Player, hookimpl
 
-
-class HostedOptions(ServerOptions):
-    """`cache=false` stops asking for prompt caching, where a provider must be asked."""
-
-    operational = ServerOptions.operational | {"cache"}
-
-    cache: bool = True
+from .options import HostedOptions
 
 
 def providers() -> list[str]:

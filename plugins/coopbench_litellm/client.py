@@ -35,8 +35,8 @@ from coopbench import (
     read_completion,
 )
 
-from . import HostedOptions
 from .listing import Listing
+from .options import HostedOptions
 from .translation import Json, Translator, named_address
 
 litellm.suppress_debug_info = True

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from . import HERE, rows_of, spoken
+from .vocabulary import HERE, rows_of, spoken
 
 Array = NDArray[np.float32]
 

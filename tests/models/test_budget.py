@@ -155,7 +155,7 @@ def test_a_run_that_its_limit_stops_is_a_smaller_one_of_all_its_games_and_player
         assert [player.rank for player in overall.players] == [1, 1]
         assert min(board.differences[0].instances for board in results.boards) >= 2
         (command,) = {note for board in results.boards for note in board.notes if note.startswith("To finish")}
-        assert "--max-cost" not in command
+        assert "--max-cost" in command
 
 
 def test_a_paid_run_gives_its_estimate_and_its_spending(cli, server):

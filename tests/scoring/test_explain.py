@@ -41,7 +41,7 @@ def test_a_routines_told_is_its_score_even_on_more_instances_and_self_is_played_
     assert coopbench.leaderboard("out").overall[0].players[0].self_play is None
     coopbench.run(suite="explain", players=players, partners=["panel", "self"], episodes=2, out="out")
     results = coopbench.leaderboard("out")
-    assert len(results.boards) == 5
+    assert len(results.boards) == 6
     for table in *results.boards, *results.overall:
         for player in table.players:
             assert player.told == player.score

@@ -37,7 +37,7 @@ def test_without_its_plugins_a_folder_reads_the_same(folder, monkeypatch):
     assert not list(Registry().games)
     assert readings(folder, Registry()) == installed
     results = json.loads(installed[0])
-    assert len(results["overall"][0]["protocols"]) == 5 and results["overall"][0]["floor"]
+    assert len(results["overall"][0]["protocols"]) == 6 and results["overall"][0]["floor"]
     assert all(each["panel"] and each["references"] and each["players"][0]["metrics"] for each in results["boards"])
     assert "  read as: " in str(installed) and "  refused: " in str(installed)
     assert "targets hit over guesses made" in coopbench.render(folder, format="html")
