@@ -136,7 +136,7 @@ def _change(old: Any, new: Any, where: str) -> str | None:
     elif isinstance(old, list) and isinstance(new, list):
         parts = [(*pair, f"{where}/{number}") for number, pair in enumerate(zip_longest(old, new))]
     else:
-        was, now = str(old), str(new)
+        was, now = ("nothing" if each is None else str(each) for each in (old, new))
         same = next((place for place, pair in enumerate(zip_longest(was, now)) if pair[0] != pair[1]), 0)
         start = max(0, same - 30)
         return f"{where}: was {was[start : start + 80]!r}, is {now[start : start + 80]!r}"

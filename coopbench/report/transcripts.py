@@ -28,12 +28,12 @@ def transcript(record: Record, systems: Mapping[str, str]) -> Iterator[str]:
     origin = ", imported" if record.imported else ""
     yield f"Episode {record.id}: {record.game}, instance {record.index}{origin}"
     yield protocol_in_words(record.protocol, record.terms)
-    yield f"Instance: {json.dumps(record.instance, ensure_ascii=False)}"
     if record.partner:
         yield f"Partner: {record.partner.kind}, {json.dumps(record.partner.habits, ensure_ascii=False)}"
     for player in {player.id: player for player in record.team if player.id in systems}.values():
         yield f"\nThe system prompt of {player.name}:\n{_quoted(systems[player.id])}"
     yield from _events(record.events, record.terms.roles, record.players)
+    yield f"\nInstance: {json.dumps(record.instance, ensure_ascii=False)}"
     yield _ending(record)
 
 
