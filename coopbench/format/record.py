@@ -36,6 +36,9 @@ class Usage(Stored):
     day: str | None = Field(default=None, description="When a model answered, in UTC, as YYYY-MM-DD.")
 
 
+TOKEN_COUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cache_write_tokens")
+
+
 class AgentCall(Stored):
     """What an agent sent to its model, and what came back."""
 

@@ -157,7 +157,9 @@ def reply_kind(status: str, text: str) -> str:
     """A move's status, but `empty` or `json` for an unreadable one that is so."""
     if status != "unreadable":
         return status
-    return "json" if text.lstrip().startswith(("{", "```json")) else status if text.strip() else "empty"
+    if text.lstrip().startswith(("{", "```json")):
+        return "json"
+    return status if text.strip() else "empty"
 
 
 def is_another_model(model: str, known: Collection[str]) -> bool:

@@ -10,7 +10,7 @@ from ..contracts.player import Request
 from ..engine.bots import bot_reply, play_out
 from ..engine.dealer import Dealer
 from ..format.manifest import Team, TeamKey
-from ..format.record import Record, Usage
+from ..format.record import TOKEN_COUNTS, Record, Usage
 from ..models.prices import Prices, longest_reply
 from .plan import Plan
 from .players import PlannedPlayer
@@ -22,7 +22,6 @@ TOKENS_A_MESSAGE = 4
 REASONING = (500, 2_000, 8_000)
 """Tokens a reply, from a model that thinks briefly to one that thinks hard."""
 _PIECE = re.compile(r"[A-Za-z]{1,10}|\d{1,3}|\n+|\S")
-_TOKENS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cache_write_tokens")
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ class Used:
         self.calls += 1
         if usage.input_tokens is not None and usage.output_tokens is not None:
             self._counted += 1
-            for kind in _TOKENS:
+            for kind in TOKEN_COUNTS:
                 self._sums[kind] += getattr(usage, kind) or 0
         if usage.cost is not None:
             self._priced += 1
@@ -99,7 +98,7 @@ class Used:
     def cost_at(self, prices: Prices | None) -> float | None:
         """What the calls would cost at these prices; or, without prices or tokens, what they did."""
         if prices and (self._counted or prices.is_free):
-            return _cost(prices, self.calls, {kind: self.mean(kind) for kind in _TOKENS})
+            return _cost(prices, self.calls, {kind: self.mean(kind) for kind in TOKEN_COUNTS})
         return self.calls * self._cost / self._priced if self._priced else None
 
 

@@ -18,7 +18,7 @@ from ..contracts.player import Message, Player, Reply, Request
 from ..errors import log
 from ..format.journal import CutReply, Said, Wasted
 from ..format.manifest import StoredPlayer
-from ..format.record import AgentCall, Record, Usage, was_billed
+from ..format.record import TOKEN_COUNTS, AgentCall, Record, Usage, was_billed
 from ..frozen import digest, seed_of
 from ..models import faults, token_limits
 from ..models.agents import AgentError
@@ -40,7 +40,6 @@ TRIES_FOR_AN_ENDING = 3
 
 Wish = tuple[list[Message], Future[Reply]]
 """Messages to send, and where the agent waits for the reply."""
-COUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cache_write_tokens", "cost", "seconds")
 
 
 class ServersLimit(ProviderError):
@@ -413,7 +412,7 @@ def _summed(used: Sequence[Usage]) -> Usage:
     """A move's, from its calls'. A count is unknown if any call's is."""
     if not used:
         return Usage(input_tokens=0, output_tokens=0, cost=0)
-    counts = {name: [getattr(each, name) for each in used] for name in COUNTS}
+    counts = {name: [getattr(each, name) for each in used] for name in (*TOKEN_COUNTS, "cost", "seconds")}
     sums = {name: None if None in own else sum(own) for name, own in counts.items()}
     presumed = _most_spent(used) if sums["cost"] is None else 0
     return used[-1].model_copy(update=sums | {"presumed": presumed or None})
