@@ -1,6 +1,7 @@
 """Replies take turns of the event loop, the long ones more, so a busy machine sees the same order of events."""
 
 import asyncio
+import itertools
 import json
 import re
 import resource
@@ -283,6 +284,14 @@ def test_under_a_limit_one_ctrl_c_keeps_the_replies_in_flight(server):
 def test_a_full_disk_says_how_many_calls_will_be_made_again(server, monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would cut .pyc files short, for every later test
     server.delay = 0.05
+    numbers = itertools.count(1)
+
+    def respond(request):
+        """The write that fails must be a reply's. A record's can fail at a moment when no call is in flight."""
+        thoughts = "Let me think. " * 4_000 if next(numbers) == 6 else ""
+        return completion(f"{thoughts}\n{legal_move(request)}")
+
+    server.respond = respond
     process, _ = started(server, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000)))
     said = process.communicate()[1]
     lost = int(re.search(r"The replies to (\d+) calls could not be saved", said)[1])

@@ -149,11 +149,12 @@ def test_a_second_enter_or_tap_does_not_confirm_a_typo(serve, visit):
     page = visit(serve("wordsync", "--with", "bot/anchor-a"))
     page.locator("#move").fill("friut")
     page.locator("#send").click()
-    box = page.locator("#send").bounding_box()
     expect(page.locator(".confirm")).to_contain_text("may lose the game")
+    first_question = page.locator(".confirm").element_handle()
     page.locator("#move").press("Enter")
-    expect(page.locator("#anyway")).to_be_visible()
-    assert page.locator("#anyway").bounding_box()["x"] + page.locator("#anyway").bounding_box()["width"] < box["x"]
+    first_question.wait_for_element_state("hidden")  # the server has answered, and the question is asked anew
+    anyway, again = page.locator("#anyway").bounding_box(), page.locator("#send").bounding_box()
+    assert anyway["x"] + anyway["width"] < again["x"]
     assert not list(coopbench.load("out"))
 
 
