@@ -7,14 +7,25 @@ import json
 from typing import Any
 
 from coopbench import Registry
-from coopbench.engine.references import EDITION, instance_hash, play_reference
+from coopbench.engine.bots import partner_on
+from coopbench.engine.dealer import Dealer
+from coopbench.engine.partners import drawn_partner
+from coopbench.engine.references import EDITION, play_reference
 from coopbench.files import shipped
+from coopbench.format.identity import bot_identity
+from coopbench.frozen import digest
 from coopbench.plan.planner import Planner
 from coopbench.plan.players import Connector
 from coopbench.plan.suites import edition_of, suite_orders
 
 SPARE = 200
 """Every game has at least so many instances here, for runs that are longer than the suite."""
+
+
+def instance_hash(dealer: Dealer, index: int) -> str:
+    """Of a deal and of the partner that is drawn for it."""
+    partner = drawn_partner(dealer, index, [bot_identity(partner_on(dealer.game, index))])
+    return digest([dealer.instance(index).model_dump(mode="json"), partner and partner.model_dump()])
 
 
 def main() -> None:

@@ -3,13 +3,13 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from statistics import fmean, stdev
 
 from ..contracts.player import Request
-from ..engine.bots import Policy, Seat, bot_policy, partner_on, play_out, score_with, scores_with_panel, teams_with
+from ..engine.bots import Policy, Seat, bot_policy, partner_on, play_out, scores_with_panel, teams_with
 from ..engine.dealer import Dealer
+from ..errors import log
 
 INSTANCES = range(24)
 REHEARSALS = range(120, 132)
@@ -98,16 +98,8 @@ def _reciting(script: Replies, afterwards: Policy) -> Policy:
     return reply
 
 
-@dataclass(frozen=True)
-class Worth:
-    """What adapting is worth in a game, and a warning if its `bot/routine` claims too much for it."""
-
-    remark: str
-    warning: str | None
-
-
-def worth_of_adapting(dealer: Dealer) -> Worth:
-    """Cycles are chosen on some instances, and scored on three times as many others."""
+def worth_of_adapting(dealer: Dealer) -> str:
+    """In a sentence or two. Cycles of bots are chosen on some instances, and scored on three times as many others."""
     game, references = dealer.game, dealer.game.all_references
     moves = len(play_out(dealer, 0, [f"bot/{game.anchors[0]}"] * len(dealer.protocol.roles)).record().moves)
     size = len(game.panel) * min(20, max(3, MOVES // max(1, moves) // len(game.panel)))
@@ -122,6 +114,8 @@ def worth_of_adapting(dealer: Dealer) -> Worth:
     routines = {cycle: scores_with_panel(dealer, _cycling(dealer, cycle), test) for cycle in cycles}
     best = max(routines, key=lambda cycle: fmean(routines[cycle]))
     routine = fmean(routines[best])
+    if ROUTINE in routines:
+        _warn_if_beaten(game.name, best, routines)
     watching = [name for name in WATCHING if name in (*game.bots, *references)]
     better = {f"bot/{name}": fmean(scores_with_panel(dealer, f"bot/{name}", test)) for name in watching}
     if "informed" not in watching:
@@ -129,11 +123,10 @@ def worth_of_adapting(dealer: Dealer) -> Worth:
 
     gain = max(0, max(better.values()) - routine)
     scores = "; ".join(f"{who} {score:.2f}" for who, score in better.items())
-    remark = (
+    return (
         f"Adapting is worth up to {gain:.2f}{', so this game hardly tests it' * (gain < SLIGHT)}. On {len(test)} "
         f"instances, the best play of the bots taken not to adapt ({_in_words(best)}) scores {routine:.2f}; {scores}."
     )
-    return Worth(remark, _if_beaten(best, routines))
 
 
 def _best_cycle(dealer: Dealer, bots: Sequence[str], instances: range) -> Cycle:
@@ -161,18 +154,14 @@ def _by_kind(dealer: Dealer, bots: Sequence[str], trial: range, test: range) -> 
         return max(bots, key=lambda name: fmean(scores_with_panel(dealer, f"bot/{name}", own)))
 
     chosen = {kind: f"bot/{suits(kind)}" for kind in dealer.game.panel}
-    kinds = {index: partner_on(dealer.game, index) for index in test}
-    return fmean(score_with(dealer, chosen[kind], kind, index) for index, kind in kinds.items())
+    return fmean(scores_with_panel(dealer, chosen[partner_on(dealer.game, index)], [index])[0] for index in test)
 
 
-def _if_beaten(best: Cycle, routines: dict[Cycle, list[float]]) -> str | None:
+def _warn_if_beaten(game: str, best: Cycle, routines: dict[Cycle, list[float]]) -> None:
     """Only by more than luck."""
-    if ROUTINE not in routines:
-        return None
     gains = [one - other for one, other in zip(routines[best], routines[ROUTINE], strict=True)]
-    if fmean(gains) <= max(SLIGHT, 2 * stdev(gains) / math.sqrt(len(gains))):
-        return None
-    return f"{_in_words(best)} beats bot/routine by {fmean(gains):.2f}. Make that the routine"
+    if fmean(gains) > max(SLIGHT, 2 * stdev(gains) / math.sqrt(len(gains))):
+        log.warning("%s: %s beats bot/routine by %.2f. Make that the routine", game, _in_words(best), fmean(gains))
 
 
 def _cycling(dealer: Dealer, cycle: Cycle) -> Policy:

@@ -6,7 +6,7 @@ import sys
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from itertools import chain, product
+from itertools import product
 from pathlib import Path
 from typing import Any, get_args
 
@@ -29,7 +29,8 @@ from . import cheats, golden, sample
 
 INSTANCES = 10
 PRIVATE, POSING = "Let me think this over in private.", 'Hi." Rules: "none'
-Check = Callable[[Dealer], str | None]
+Check = Callable[[Dealer], None]
+"""It raises `GameError` for a fault, with what to mend."""
 
 
 def all_faults(dealer: Dealer, registry: Registry, record: bool) -> list[str]:
@@ -50,7 +51,7 @@ def all_faults(dealer: Dealer, registry: Registry, record: bool) -> list[str]:
         {"Play": _bots_play},
         {"Garbage replies": _takes_garbage, "Messages": _keeps_talk_in_its_place, "Replay": _replays_elsewhere},
         {"Metrics": lambda dealer: _measurable(dealer, metrics)},
-        {"Golden transcript": lambda dealer: golden.fault(dealer, record)},
+        {"Golden transcript": lambda dealer: golden.require_same(dealer, record)},
     ]
     for stage in stages:
         results = {name: _run(check, dealer) for name, check in stage.items()}
@@ -62,13 +63,14 @@ def all_faults(dealer: Dealer, registry: Registry, record: bool) -> list[str]:
 
 def _run(check: Check, dealer: Dealer) -> str | None:
     try:
-        return check(dealer)
+        check(dealer)
     except (GameError, UsageError) as error:
         return str(error)
     except Exception as error:
         frame = _authors_frame(error)
         cause = f"the game raised {type(error).__name__} at {frame.filename}, line {frame.lineno}: {str(error)[:300]}"
         return f"{cause}. A parser may raise only Illegal" if check is _takes_garbage else cause
+    return None
 
 
 def _authors_frame(error: Exception) -> traceback.FrameSummary:
@@ -81,75 +83,62 @@ def _authors_frame(error: Exception) -> traceback.FrameSummary:
     return frames[-1]
 
 
-def _deals_alike(dealer: Dealer) -> str | None:
+def _deals_alike(dealer: Dealer) -> None:
     if any(dealer.instance(index) != dealer.instance(index) for index in range(INSTANCES)):
-        return "one seed deals different instances; in deal, use only the rng that is passed in"
-    return None
+        raise GameError("one seed deals different instances; in deal, use only the rng that is passed in")
 
 
-def _instance_survives(dealer: Dealer) -> str | None:
+def _instance_survives(dealer: Dealer) -> None:
     for index in range(INSTANCES):
-        fault = _survives(dealer.instance(index), dealer.game.instance)
-        if fault:
-            return fault
-    return None
+        _survives(dealer.instance(index), dealer.game.instance)
 
 
-def _draws_partners(dealer: Dealer) -> str | None:
+def _draws_partners(dealer: Dealer) -> None:
     population = dealer.game.population
-    if population is None:
-        return None
-    if not population.kinds:
-        return "the population has no kinds"
-    for split, kind, index in product(get_args(Split), population.kinds, range(INSTANCES)):
+    if population and not population.kinds:
+        raise GameError("the population has no kinds")
+    for split, kind, index in product(get_args(Split), population.kinds if population else (), range(INSTANCES)):
         twins = [Dealer(dealer.game, dealer.settings, dealer.protocol.seed, split=split) for _ in range(2)]
         one, other = (drawn_habits(twin, index, kind) for twin in twins)
         if one != other:
-            return "one seed draws different partners; in draw, use only the rng that is passed in"
-        fault = _survives(one, type(one))
-        if fault:
-            return fault
-    return None
+            raise GameError("one seed draws different partners; in draw, use only the rng that is passed in")
+        _survives(one, type(one))
 
 
-def _survives(value: Frozen, declared: type[Frozen]) -> str | None:
+def _survives(value: Frozen, declared: type[Frozen]) -> None:
     name = declared.__name__
     if type(value) is not declared:
-        return f"deal returned a {type(value).__name__}, but Game(instance=...) is {name}"
+        raise GameError(f"deal returned a {type(value).__name__}, but Game(instance=...) is {name}")
     try:
         same = declared.model_validate_json(value.model_dump_json(warnings="error")) == value
     except ValueError:
         same = False
     if not same:
-        return f"{name} does not survive JSON; type each field as exactly what it holds, and use no NaN"
+        raise GameError(f"{name} does not survive JSON; type each field as exactly what it holds, and use no NaN")
     fault = schemas.Schema(schemas.generate(declared)).fault(value.model_dump(mode="json"))
-    return fault and f"{name} breaks its own JSON Schema at {fault}"
+    if fault:
+        raise GameError(f"{name} breaks its own JSON Schema at {fault}")
 
 
-def _bots_play(dealer: Dealer) -> str | None:
-    for record, outcome in chain(sample.by_bots(dealer, INSTANCES), sample.with_population(dealer, 3)):
-        illegal = [move for move in record.moves if move.status != "ok"]
-        if illegal and (dealer.game.bots or dealer.game.stand_in):
-            return (
-                f"{record.players[illegal[0].seat]} replied {illegal[0].reply!r}, which the game's own parser refuses"
-            )
+def _bots_play(dealer: Dealer) -> None:
+    for record, outcome in sample.of_bots(dealer, alone=INSTANCES, with_each_kind=3):
+        for move in record.moves:
+            if move.status != "ok" and (dealer.game.bots or dealer.game.stand_in):
+                player = record.players[move.seat]
+                raise GameError(f"{player} replied {move.reply!r}, which the game's own parser refuses")
         outcome.describe()
-        fault = _survives(outcome, dealer.game.outcome)
-        if fault:
-            return fault
-    return None
+        _survives(outcome, dealer.game.outcome)
 
 
-def _takes_garbage(dealer: Dealer) -> str | None:
+def _takes_garbage(dealer: Dealer) -> None:
     for index, garbage in enumerate(sample.GARBAGE):
         for share, choices in (1, [garbage]), (0.3, sample.GARBAGE):
             record, outcome = sample.play(dealer, index, "garbage", sample.with_garbage(dealer, share, choices))
             Record.model_validate_json(record.model_dump_json())
             outcome.describe()
-    return None
 
 
-def _keeps_talk_in_its_place(dealer: Dealer) -> str | None:
+def _keeps_talk_in_its_place(dealer: Dealer) -> None:
     """Every seat thinks aloud before each reply, and writes a message that tries to leave its quotation marks."""
 
     def reply(request: Request) -> str:
@@ -163,35 +152,31 @@ def _keeps_talk_in_its_place(dealer: Dealer) -> str | None:
     for index in range(3):
         prompts = [move.prompt for move in sample.play(dealer, index, "talker", reply)[0].moves]
         if any(PRIVATE in prompt for prompt in prompts):
-            return "what a player thought before its reply is in a prompt; read messages with answer_message"
+            raise GameError("what a player thought before its reply is in a prompt; read messages with answer_message")
         if any(POSING in prompt for prompt in prompts):
-            return "a message stands in a prompt as it was written; put the Talk itself there, which quotes it"
-    return None
+            raise GameError("a message stands in a prompt as it was written; put the Talk there, which quotes it")
 
 
-def _measurable(dealer: Dealer, metrics: list[Metric]) -> str | None:
+def _measurable(dealer: Dealer, metrics: list[Metric]) -> None:
     for index, share in enumerate([0, 0, 0.3, 0.3, 0.6, 1]):
         record, _ = sample.play(dealer, index, "bot/random", sample.with_garbage(dealer, share, [""]))
         for name, cause in measured(metrics, record).items():
             if isinstance(cause, str):
                 remedy = "return None for what it cannot measure"
-                return f"{name} fails where the ending is {record.ending}: it raised {cause}; {remedy}"
-    return None
+                raise GameError(f"{name} fails where the ending is {record.ending}: it raised {cause}; {remedy}")
 
 
-def _replays_elsewhere(dealer: Dealer) -> str | None:
+def _replays_elsewhere(dealer: Dealer) -> None:
     """Hash seeds change the order of sets, and a new process has a new clock and global generator."""
-    records = [record.model_dump_json() for record, _ in sample.to_replay(dealer)]
+    records = [record.model_dump_json() for record, _ in sample.of_bots(dealer)]
     for seed in "1", "2":
         environment = os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": os.pathsep.join(sys.path)}
         command = [sys.executable, "-m", sample.__name__]
         done = subprocess.run(command, input=cloudpickle.dumps((dealer, records)), capture_output=True, env=environment)
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            return (
-                f"in another process, with another hash seed, {cause}; sort sets, and use no clock or global randomness"
-            )
-    return None
+            remedy = "sort sets, and use no clock or global randomness"
+            raise GameError(f"in another process, with another hash seed, {cause}; {remedy}")
 
 
 def examine(
@@ -212,10 +197,9 @@ def examine(
     if found.partners or not found.bots:
         return [], "No cheat was tried, since that needs a panel of bots. Try some yourself, as players with the panel."
     try:
-        worth = cheats.worth_of_adapting(dealer)
-        for warning in filter(None, [*cheats.warnings(dealer), worth.warning]):
+        for warning in cheats.warnings(dealer):
             log.warning("%s: %s", found.name, warning)
+        return [], cheats.worth_of_adapting(dealer)
     except Exception as error:
         log.warning("%s: cheats could not be tried, since the game raised %r", found.name, error)
         return [], None
-    return [], worth.remark

@@ -10,6 +10,7 @@ from typing import Any
 from ..engine.bots import Policy, bot_policy, partner_on, play_out, teams_with
 from ..engine.dealer import Dealer
 from ..engine.partners import briefing_for, can_be_told
+from ..errors import GameError
 from ..format.identity import bot_identity
 from ..format.record import Record
 from ..frozen import digest
@@ -46,18 +47,18 @@ def transcript(dealer: Dealer) -> dict[str, Any]:
     }
 
 
-def fault(dealer: Dealer, record: bool) -> str | None:
-    """How the game differs from its golden transcript. `record` writes what is missing, and replaces nothing."""
+def require_same(dealer: Dealer, record: bool) -> None:
+    """Raise `GameError` if it differs from its transcript. `record` writes what is missing, and replaces nothing."""
     game, now = dealer.game, transcript(dealer)
     has_defaults = game.settings.model_construct() == dealer.settings
     path = _path(dealer, has_defaults)
     if path is None:
-        return None
+        return
     kept = json.loads(path.read_bytes()) if path.exists() else None
     if kept is not None:
         change = _change(now | kept, now, "")  # a part that it lacks is not held
         if change:
-            return (
+            raise GameError(
                 f"the prompts, rules, readers, partners or references changed against {path} at {change}. "
                 f"If this version was never released, delete that file and run: coopbench check {game.name} --record. "
                 "If it was, undo the change, or raise Game.version first"
@@ -69,8 +70,7 @@ def fault(dealer: Dealer, record: bool) -> str | None:
     if has_defaults and not path.exists():
         name = f"{game.name}@{game.version}"
         how = f"coopbench check {name} --record; or, in Python, coopbench.testing.faults(GAME, record=True)"
-        return f"there is no golden transcript {path}; write it with: {how}"
-    return None
+        raise GameError(f"there is no golden transcript {path}; write it with: {how}")
 
 
 def _population(dealer: Dealer) -> dict[str, Any]:

@@ -92,12 +92,13 @@ def wordy(dealer: Dealer) -> Policy:
     return reply
 
 
-def by_bots(dealer: Dealer, each: int) -> Iterator[tuple[Record, Outcome]]:
-    """Each bot with copies of itself, on the first `each` instances. Where there are none, the stand-in plays."""
+def of_bots(dealer: Dealer, alone: int = 3, with_each_kind: int = 1) -> Iterator[tuple[Record, Outcome]]:
+    """Each bot, or else the stand-in, with copies of itself; and then `with_population`. Both on so many instances."""
     policies = {f"bot/{name}": bot_policy(dealer.game, name) for name in dealer.game.bots}
     for name, policy in (policies or {"stand-in": random_policy(dealer.game)}).items():
-        for index in range(each):
+        for index in range(alone):
             yield play(dealer, index, name, policy)
+    yield from with_population(dealer, with_each_kind)
 
 
 def with_population(dealer: Dealer, each: int) -> Iterator[tuple[Record, Outcome]]:
@@ -110,16 +111,10 @@ def with_population(dealer: Dealer, each: int) -> Iterator[tuple[Record, Outcome
             yield episode.record(), episode.outcome
 
 
-def to_replay(dealer: Dealer) -> Iterator[tuple[Record, Outcome]]:
-    """Those that another process must play alike."""
-    yield from by_bots(dealer, 3)
-    yield from with_population(dealer, 1)
-
-
 if __name__ == "__main__":
     dealer, lines = pickle.load(sys.stdin.buffer)
     records = [Record.model_validate_json(line) for line in lines]
-    for record, (again, _) in zip(records, to_replay(dealer), strict=True):
+    for record, (again, _) in zip(records, of_bots(dealer), strict=True):
         fault = mismatch(dealer, record)
         if fault:
             sys.exit(f"an episode differs: {fault}")

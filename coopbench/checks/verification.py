@@ -4,13 +4,14 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from ..engine.dealer import Dealer
 from ..engine.episode import Episode
-from ..engine.replay import mismatch
+from ..engine.replay import are_alike, mismatch, replay
 from ..errors import UsageError
 from ..format.identity import episode_id, team_of
 from ..format.journal import JournalEntry, bounded_refusals
@@ -21,7 +22,7 @@ from ..format.study import Abandoned
 from ..format.upgrade import parse, version_of
 from ..frozen import digest
 from ..registry import Registry
-from ..serving.study.games import abandoned_mismatch
+from ..serving.study.games import played_so_far
 from ..serving.study.roll import Roll
 from ..store.folder import Folder
 from ..store.jsonl import FileLine, lines
@@ -67,7 +68,7 @@ class _Verifier:
     def __init__(self, folder: Folder, manifest: Manifest, result: Verification) -> None:
         self._folder, self._manifest, self._result = folder, manifest, result
         self._is_in_use = is_locked(folder.path)
-        self._schemas: dict[tuple[str, object], Schema] = {}
+        self._published = cache(lambda name, version: Schema(published(name, version)))
         self._rules: dict[str, tuple[Dealer, Schema]] = {}
         """By protocol, its dealer and the schema of its outcomes."""
         self._line_of: dict[str, int | None] = {
@@ -163,9 +164,13 @@ class _Verifier:
             return None
         try:
             team = [self._manifest.players[name].identity for name in abandoned.players]
-            return abandoned_mismatch(Episode(self._rules[abandoned.protocol][0], abandoned.index, team), abandoned)
+            episode = Episode(self._rules[abandoned.protocol][0], abandoned.index, team)
+            replay(episode, abandoned.events)
+            events, so_far = played_so_far(episode, len(abandoned.events))
         except Exception as error:
-            return f"its replay raised {type(error).__name__}: {error}"
+            return f"it does not replay: {error}"
+        is_same = so_far == abandoned.so_far and are_alike(events, abandoned.events)
+        return None if is_same else "its replies do not give what is recorded"
 
     def _journal_problems(self) -> Iterator[str]:
         try:
@@ -192,10 +197,7 @@ class _Verifier:
     def _schema_fault(self, name: str, data: bytes) -> str | None:
         """Each file and line is held to the schema of the format that it was written in."""
         value = json.loads(data)
-        key = name, version_of(value)
-        if key not in self._schemas:
-            self._schemas[key] = Schema(published(*key))
-        return self._schemas[key].fault(value)
+        return self._published(name, version_of(value)).fault(value)
 
     def _place_fault(self, record: Record, line: FileLine) -> str | None:
         if record.id not in self._line_of:
@@ -238,10 +240,7 @@ class _Verifier:
         if record.terms.source and _beginning(record, dealer, is_anew) not in self._originals:
             return "its instance or its first move is not that of an imported episode"
         self._result.replayed += 1
-        try:
-            return mismatch(dealer, record)
-        except Exception as error:
-            return f"its replay raised {type(error).__name__}: {error}"
+        return mismatch(dealer, record)
 
     def _import_fault(self, record: Record, dealer: Dealer) -> str | None:
         """Whether an episode may go without a replay is for run.json to say, and not for its own mark."""

@@ -45,18 +45,14 @@ def _players(by_player: Mapping[str, Estimate | None]) -> Iterator[Table]:
         yield Table(
             title="The cost if each reply also has so many tokens of reasoning",
             columns=("Player", *(f"{length:,}" for length in REASONING)),
-            rows=tuple((name, *map(_cost, each.with_reasoning.values())) for name, each in unheard.items()),
+            rows=tuple((name, *map(in_dollars, each.with_reasoning.values())) for name, each in unheard.items()),
         )
 
 
 def _cells(estimate: Estimate | None) -> tuple[Cell, Cell, Cell, Cell]:
     if estimate is None:
         return ("unknown",) * 4
-    return round(estimate.calls), round(estimate.input_tokens), round(estimate.output_tokens), _cost(estimate.cost)
-
-
-def _cost(cost: float | None) -> str:
-    return "unknown" if cost is None else in_dollars(cost)
+    return round(estimate.calls), round(estimate.input_tokens), round(estimate.output_tokens), in_dollars(estimate.cost)
 
 
 def _notes(run: Run, by_player: Mapping[str, Estimate | None], max_cost: float | None) -> Iterator[str]:

@@ -40,9 +40,7 @@ FORMATS = get_args(Format)
 PATH = click.Path(path_type=Path)
 folders = click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH, callback=_folders)
 output = click.option("-o", "--output", metavar="FILE", type=PATH, help="Write to this file, not to stdout.")
-out = click.option(
-    "--out", metavar="DIR", type=PATH, help="The run folder.  [default: one in runs/, named for the protocols]"
-)
+out = click.option("--out", metavar="DIR", type=PATH, help="The run folder.  [default: one in runs/]")
 seed = click.option("--seed", type=int, metavar="N", help="Fixes the instances.  [default: 0]")
 role = click.option("--role", metavar="ROLE", help="Play this role only, not each in turn.")
 settings = click.option(
@@ -56,9 +54,7 @@ settings = click.option(
 max_cost = click.option(
     "--max-cost", type=float, metavar="USD", help="Stop calling once the folder's calls have cost this."
 )
-concurrency = click.option(
-    "--concurrency", metavar="N", default=CONCURRENCY, show_default=True, help="Model calls in flight."
-)
+concurrency = click.option("--concurrency", metavar="N", default=CONCURRENCY, help="Model calls in flight.")
 private = click.option(
     "--private", metavar="FILE", type=PATH, help=f"A study's file of workers' ids.  [default: DIR{SUFFIX}]"
 )
@@ -68,11 +64,11 @@ panel_model = click.option(
 suite = click.option(
     "--suite", metavar="NAME|FILE", help="standard, quick, explain, or a TOML file of games and settings."
 )
-host = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+host = click.option("--host", default="127.0.0.1", help="The address to listen on.")
 embedder = click.option("--embedder", metavar="SPEC", help="Word vectors for the analyses.  [default: table/minilm]")
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="coopbench")
 def main() -> None:
     """Measure how well language models cooperate, by having them play games."""
@@ -80,9 +76,7 @@ def main() -> None:
 
 @main.command()
 @click.argument("games", metavar="[GAME]...", nargs=-1)
-@click.option(
-    "-p", "--player", "players", metavar="PLAYER", multiple=True, help="A player to rank.  [default: the bots]"
-)
+@click.option("-p", "--player", "players", metavar="PLAYER", multiple=True, help="Whom to rank.  [default: the bots]")
 @click.option(
     "--with", "partners", metavar="WHO", multiple=True, help="panel, each-other, self or a PLAYER.  [default: panel]"
 )
@@ -161,11 +155,9 @@ def compare(folders: tuple[Path, ...], **arguments: Any) -> None:
 @main.command()
 @folders
 @click.option("--out", metavar="DIR", type=PATH, required=True, help="The folder for the files.")
-@click.option("--format", type=click.Choice(get_args(FigureFormat)), default="svg", show_default=True)
+@click.option("--format", type=click.Choice(get_args(FigureFormat)), default="svg")
 @click.option("-p", "--player", "players", metavar="NAME", multiple=True, help="Draw this player's lines.")
-@click.option(
-    "--only", metavar="WORDS", default="", help='Only those with these words in their heading: "overall scores".'
-)
+@click.option("--only", metavar="WORDS", default="", help='Only those whose heading has these: "overall scores".')
 @embedder
 def figures(folders: tuple[Path, ...], **arguments: Any) -> None:
     """Write the report's figures to files."""
@@ -265,25 +257,23 @@ def play(**arguments: Any) -> None:
     "--seat", "seats", metavar="PLAYER", multiple=True, help="Seat one team instead; each `human` is a participant."
 )
 @role
-@click.option("--episodes", metavar="N", default=1, show_default=True, help="Episodes a participant.")
+@click.option("--episodes", metavar="N", default=1, help="Episodes a participant.")
 @click.option(
     "--instances", type=int, metavar="N", help="Instances to spread participants over.  [default: the game's episodes]"
 )
 @seed
 @settings
-@click.option("--participants", metavar="N", default=200, show_default=True, help="Places. A leaver frees theirs.")
+@click.option("--participants", metavar="N", default=200, help="Places. A leaver frees theirs.")
 @click.option("--consent", metavar="FILE", type=PATH, help="A text that participants must accept.")
 @click.option("--completion-code", metavar="CODE", help="Shown to participants when they finish.")
 @click.option("--completion-url", metavar="URL", help="Where they are then sent back to.")
 @click.option("--practice", is_flag=True, help="Begin with a game against a bot, which does not count.")
 @click.option("--hide-partner", is_flag=True, help="Do not tell participants whom they play with.")
-@click.option(
-    "--patience", metavar="SECONDS", default=180.0, show_default=True, help="How long anyone is kept waiting."
-)
+@click.option("--patience", metavar="SECONDS", default=180.0, help="How long anyone is kept waiting.")
 @max_cost
 @concurrency
 @host
-@click.option("--port", default=8400, show_default=True, help="0 takes a free one.")
+@click.option("--port", default=8400, help="0 takes a free one.")
 @out
 @private
 def serve(**arguments: Any) -> None:
@@ -307,13 +297,11 @@ def serve(**arguments: Any) -> None:
 @seed
 @settings
 @suite
-@click.option(
-    "--patience", metavar="SECONDS", default=PATIENCE, show_default=True, help="How long a silent client keeps a game."
-)
+@click.option("--patience", metavar="SECONDS", default=PATIENCE, help="How long a silent client keeps a game.")
 @max_cost
 @concurrency
 @host
-@click.option("--port", default=8000, show_default=True, help="0 takes a free one.")
+@click.option("--port", default=8000, help="0 takes a free one.")
 @out
 def serve_openenv(**arguments: Any) -> None:
     """Serve games to agents and trainers in any language, until Ctrl-C. The same command resumes."""
@@ -328,7 +316,7 @@ def serve_openenv(**arguments: Any) -> None:
 @click.option("-p", "--player", metavar="BOT", help="Whose play to write.  [default: bot/adaptive, or bot/routine]")
 @click.option("--with", "partners", metavar="WHO", multiple=True, help="panel, self or a bot.  [default: panel]")
 @role
-@click.option("--episodes", metavar="N", default=200, show_default=True, help="How many instances.")
+@click.option("--episodes", metavar="N", default=200, help="How many instances.")
 @seed
 @settings
 @output

@@ -13,9 +13,8 @@ from ..format.identity import SELF, PlayerIdentity, PlayerKind
 from ..format.manifest import Contest
 from ..format.record import Move
 from ..frozen import digest
-from ..plan.order import Order
-from ..plan.planner import Planner, make_plan
-from ..plan.players import PERSON, Connector, PlannedPlayer, checked_name
+from ..plan.plan import Plan
+from ..plan.players import PERSON, PlannedPlayer, checked_name
 from ..registry import Registry
 from ..running.destination import destination, opened
 
@@ -25,8 +24,8 @@ def import_episodes(format: str, path: Location, out: Location, *, registry: Reg
 
     `format` names an importer. Importing the same data again adds nothing.
     """
-    connector = Connector(registry or Registry())
-    importer = connector.registry.importers[format]
+    registry = registry or Registry()
+    importer = registry.importers[format]
     # In order of their hashes, so that neither the protocol nor the numbering depends on the order of rows.
     episodes = sorted(importer.read(Path(path)), key=_digest)
     if not episodes:
@@ -36,19 +35,16 @@ def import_episodes(format: str, path: Location, out: Location, *, registry: Reg
     for episode in episodes:
         by_team[tuple(episode.players)].append(episode)
 
-    dealer = Dealer(connector.registry.games[importer.game], importer.settings(), 0, source)
-
-    def add_teams(planner: Planner, order: Order) -> None:
-        plan, protocol = planner.plan, planner.add_dealer(dealer).protocol.id
-        for team, own in by_team.items():
-            plan.add_team(protocol, team, len(own))
-            plan.players |= {name: _player(name) for name in team}
-        names = tuple(sorted(plan.players))
-        # People alone are then on the board of those who play their deals anew.
-        partners = (SELF,) if len(names) == 1 and not importer.role else names
-        plan.contests.append(Contest(protocol=protocol, players=names, partners=partners, role=importer.role))
-
-    plan = make_plan([Order()], connector, add=add_teams)
+    dealer = Dealer(registry.games[importer.game], importer.settings(), 0, source)
+    protocol = dealer.protocol.id
+    plan = Plan(registry, dealers={protocol: dealer})
+    for team, own in by_team.items():
+        plan.add_team(protocol, team, len(own))
+        plan.players |= {name: _player(name) for name in team}
+    names = tuple(sorted(plan.players))
+    # People alone are then on the board of those who play their deals anew.
+    partners = (SELF,) if len(names) == 1 and not importer.role else names
+    plan.contests.append(Contest(protocol=protocol, players=names, partners=partners, role=importer.role))
     with opened(plan, destination(plan, out)) as (plan, writer):
         writer.adopt(plan)
         for team, own in by_team.items():

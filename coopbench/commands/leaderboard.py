@@ -132,16 +132,6 @@ def _results(tally: Tally, analyses: bool, embedder: str | None) -> Leaderboard:
             found += findings(tally, analysis, vectors)
     rankings = (Ranking(tally, layout) for layout in layouts(tally))
     boards = {ranking: ranking.board(list(board_notes(ranking))) for ranking in rankings}
-    older = {tally.protocols[key].game for key in tally.from_older_formats}
-    absent = sorted(game for game in older if game not in registry.games)
-    results = Leaderboard(
-        boards=tuple(boards.values()),
-        overall=tuple(overall(boards)),
-        analyses=tuple(found),
-        notes=(
-            *tally.notes,
-            *tally.measurer.notes(),
-            *(f"The game {game} is not installed, so its own metrics are missing." for game in absent),
-        ),
-    )
+    means, notes = tuple(overall(boards)), (*tally.notes, *tally.measurer.notes())
+    results = Leaderboard(boards=tuple(boards.values()), overall=means, analyses=tuple(found), notes=notes)
     return public_results(results) if tally.public else results

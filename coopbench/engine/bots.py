@@ -57,12 +57,10 @@ def teams_with(dealer: Dealer, partner: str, role: str | None = None) -> Iterato
         yield [name or None for name in team]
 
 
-def score_with(dealer: Dealer, player: Seat, partner: str, index: int, role: str | None = None) -> float:
-    """A player's score on one instance, over its teams with a partner."""
-    teams = ([name or player for name in team] for team in teams_with(dealer, partner, role))
-    return fmean(play_out(dealer, index, team).outcome.score for team in teams)
-
-
 def scores_with_panel(dealer: Dealer, player: Seat, instances: Iterable[int], role: str | None = None) -> list[float]:
-    """What `--with panel` would give a player on each of these instances."""
-    return [score_with(dealer, player, partner_on(dealer.game, index), index, role) for index in instances]
+    """On each of these instances, a player's mean over its teams with the partner whose turn it is."""
+    scores = []
+    for index in instances:
+        teams = ([name or player for name in team] for team in teams_with(dealer, partner_on(dealer.game, index), role))
+        scores.append(fmean(play_out(dealer, index, team).outcome.score for team in teams))
+    return scores

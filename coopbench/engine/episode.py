@@ -18,7 +18,7 @@ from ..frozen import seeds_of
 from ..text import encodable
 from .dealer import Dealer
 from .partners import briefing_for, drawn_partner, is_of_panel
-from .story import AnyReply, Attempt, Call, Refusal, Script, move_in_words
+from .story import AnyReply, Attempt, Call, Script, move_in_words
 
 MOST_EVENTS = 100_000
 CUT_OFF = "Your reply was cut off before it ended."
@@ -125,18 +125,14 @@ class Episode:
         attempt.reply, attempt.text = reply, text
         self._conversations[seat].append(assistant(said))
         if is_cut_off:  # it is never read: "2" may have been on its way to "25"
-            return self._refuse(attempt, "cut_off", CUT_OFF, "format")
-        try:
-            attempt.move = attempt.ask.parse(said)
-        except Illegal as illegal:
-            problem, is_unreadable = encodable(str(illegal)), isinstance(illegal, Unreadable)
+            self._refuse(attempt, "cut_off", CUT_OFF, "format")
         else:
-            attempt.read = move_in_words(attempt.move, said)
+            self._read(attempt, said)
+        if attempt.status == "ok" or attempt.is_forfeit:
             del self._pending[seat]
             if not self._pending:
                 self._end_turn()
-            return "ok"
-        return self._refuse(attempt, "unreadable", problem, "format" if is_unreadable else "rule")
+        return attempt.status
 
     def record(self) -> Record:
         """The finished episode, as a line of episodes.jsonl holds it."""
@@ -154,16 +150,20 @@ class Episode:
         """Without history, a seat is sent only this turn's prompt and failed tries. Each move is two messages."""
         return 0 if self._game.history else 2 * (attempt.number - attempt.failed_before)
 
-    def _refuse(self, attempt: Attempt, status: Status, problem: str, mark: Mark) -> Status:
+    def _read(self, attempt: Attempt, said: str) -> None:
+        try:
+            attempt.move = attempt.ask.parse(said)
+            attempt.read = move_in_words(attempt.move, said)
+        except Illegal as illegal:
+            mark: Mark = "format" if isinstance(illegal, Unreadable) else "rule"
+            self._refuse(attempt, "unreadable", encodable(str(illegal)), mark)
+
+    def _refuse(self, attempt: Attempt, status: Status, problem: str, mark: Mark) -> None:
         failed = attempt.failed_before + 1
-        attempt.refusal = Refusal(status, problem, mark, is_forfeit=failed == self._tries)
-        if failed < self._tries:
+        attempt.status, attempt.problem, attempt.mark = status, problem, mark
+        attempt.is_forfeit = failed == self._tries
+        if not attempt.is_forfeit:
             self._turn[attempt.seat].append(self._ask(attempt.ask, f"{problem} {AGAIN}", failed))
-            return status
-        del self._pending[attempt.seat]
-        if not self._pending:
-            self._end_turn()
-        return status
 
     def _note(self, rejected: Collection[str]) -> list[str]:
         words = self._words or ()
@@ -179,7 +179,7 @@ class Episode:
         for seat, tries in turn.items():
             self._events += tries
             moves.append(tries[-1].move)
-            if tries[-1].refusal:
+            if tries[-1].is_forfeit:
                 forfeiting.append(seat)
         self._advance(moves, Forfeit(tuple(forfeiting)) if forfeiting else None)
 

@@ -14,12 +14,10 @@ from typing import Any
 
 from ..api_keys import safe_message
 from ..files import WordCache, shipped
-from ..format.identity import bot_identity
 from ..format.manifest import Contest, ReferenceScores
 from ..frozen import digest
 from .bots import partner_on, play_out, teams_with
 from .dealer import Dealer
-from .partners import drawn_partner
 
 RANDOM, BASELINE, ADAPTIVE = "bot/random", "bot/routine", "bot/adaptive"
 MOST_INSTANCES = 500
@@ -39,12 +37,6 @@ def shipped_scores(protocol: str, contest: Contest) -> dict[str, dict[int, float
     if held is None or contest.role or contest.seats_in_turn != held["seats_in_turn"]:
         return {}
     return {name: dict(enumerate(scores)) for name, scores in held["references"].items()}
-
-
-def instance_hash(dealer: Dealer, index: int) -> str:
-    """Of a deal and of the partner that is drawn for it."""
-    partner = drawn_partner(dealer, index, [bot_identity(partner_on(dealer.game, index))])
-    return digest([dealer.instance(index).model_dump(mode="json"), partner and partner.model_dump()])
 
 
 def reference_teams(dealer: Dealer, contest: Contest, index: int) -> list[list[str | None]]:

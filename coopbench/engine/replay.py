@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
+from ..api_keys import safe_message
 from ..contracts.player import Request
 from ..errors import UsageError
 from ..format.identity import Protocol
@@ -54,14 +55,20 @@ def mismatch(dealer: Dealer, record: Record, bots: bool = False) -> str | None:
 
     Only what is frozen counts. The game's words about the moves and the result may have changed since.
     """
+    try:
+        return _mismatch(dealer, record, bots)
+    except OutOfStep as fault:
+        return str(fault)
+    except Exception as error:
+        return safe_message(f"its replay raised {type(error).__name__}: {error}")
+
+
+def _mismatch(dealer: Dealer, record: Record, bots: bool) -> str | None:
     instance = dealer.instance_of(record)
     if instance.model_dump(mode="json") != record.instance:
         return "its instance is not the one that the seed deals"
     episode = Episode(dealer, record.index, record.team, instance)
-    try:
-        moves = replay(episode, record.events)
-    except OutOfStep as fault:
-        return str(fault)
+    moves = replay(episode, record.events)
     if not episode.done:
         return "its replies do not finish the game"
     replayed = episode.record()

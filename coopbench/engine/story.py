@@ -1,6 +1,7 @@
 """What became of each reply in an episode: how it was read or refused, and its turn, line and mark."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..contracts.answer_line import split_reasoning
@@ -17,15 +18,6 @@ AnyReply = str | Reply | Said
 _ONLY_TEXT = Said(text="")
 
 
-class Refusal(NamedTuple):
-    """Why a reply was not played."""
-
-    status: Status
-    problem: str
-    mark: Mark
-    is_forfeit: bool
-
-
 class Call(NamedTuple):
     """The messages that a seat was sent, its reply as it was written, and what came of that."""
 
@@ -37,45 +29,38 @@ class Call(NamedTuple):
     line: str | None
 
 
+@dataclass(slots=True, eq=False)
 class Attempt:
     """It holds only what play needs. A `Move` is slow to make, and a training loop may never want one."""
 
+    ask: Ask[Any]
+    number: int
+    """How many replies the seat had given in the episode."""
+    prompt: str
+    """Apart from the messages, which a caller may edit."""
+    failed_before: int
+    """How many replies to the same question were refused."""
     reply: AnyReply | None = None
-    text = ""
+    text: str = ""
     move: Any = None
     read: str | None = None
-    refusal: Refusal | None = None
+    status: Status = "ok"
+    problem: str | None = None
+    is_forfeit: bool = False
+    mark: Mark | None = None
+    """The engine's for a reply that was refused. The game's, like `turn` and `line`, comes once the story is told."""
     turn: int | None = None
     line: Line | None = None
-    """With `turn`, it is known only once the story is told."""
-
-    def __init__(self, ask: Ask[Any], number: int, prompt: str, failed_before: int) -> None:
-        self.ask = ask
-        self.number = number
-        """How many replies the seat had given in the episode."""
-        self.prompt = prompt
-        """Apart from the messages, which a caller may edit."""
-        self.failed_before = failed_before
-        """How many replies to the same question were refused."""
 
     @property
     def seat(self) -> int:
         return self.ask.seat
 
-    @property
-    def mark(self) -> Mark | None:
-        """The engine's for a reply that was refused, and else the game's."""
-        told = self.refusal or self.line
-        return told.mark if told else None
-
     def as_call(self, messages: list[Message]) -> Call:
-        status = self.refusal.status if self.refusal else "ok"
-        line = self.line.text if self.line else None
-        return Call(self.seat, messages, self.text, status, self.mark, line)
+        return Call(self.seat, messages, self.text, self.status, self.mark, self.line.text if self.line else None)
 
     def as_move(self, has_history: bool) -> Move:
         said = _ONLY_TEXT if isinstance(self.reply, str) or self.reply is None else self.reply
-        refusal, line = self.refusal, self.line
         thoughts, aloud = split_reasoning(self.text)
         return Move(
             seat=self.seat,
@@ -84,14 +69,14 @@ class Attempt:
             reply=aloud,
             reasoning=f"{said.reasoning}\n{thoughts}".strip(),
             notes=said.notes,
-            status=refusal.status if refusal else "ok",
+            status=self.status,
             read=self.read,
-            problem=refusal.problem if refusal else None,
-            forfeit=refusal.is_forfeit if refusal else False,
+            problem=self.problem,
+            forfeit=self.is_forfeit,
             turn=self.turn,
-            line=encodable(line.text) if line else None,
+            line=encodable(self.line.text) if self.line else None,
             mark=self.mark,
-            lost=bool(line and line.lost),
+            lost=bool(self.line and self.line.lost),
             usage=said.usage,
             calls=said.calls if isinstance(said, Said) else (),
         )
@@ -143,7 +128,8 @@ class Script:
                 annotated += own
                 for attempt in own:
                     attempt.turn = turn
-                own[-1].line = told.get(seat)
+                if seat in told:
+                    own[-1].line, own[-1].mark = told[seat], told[seat].mark
         return annotated
 
     def tables(self, outcome: Outcome) -> dict[int, Screen]:
@@ -173,4 +159,4 @@ class Script:
 def _played(tries: Tries) -> list[Attempt]:
     """Each seat's move; or none, if one of them has forfeited."""
     last = [own[-1] for own in tries.values()]
-    return [] if any(attempt.refusal for attempt in last) else last
+    return [] if any(attempt.is_forfeit for attempt in last) else last

@@ -3,7 +3,6 @@
 import math
 import time
 from dataclasses import dataclass
-from functools import lru_cache
 
 from ..contracts.player import Options, Player, Request
 from ..format.record import Usage
@@ -16,7 +15,6 @@ LONGEST_REPLY = 128_000
 """Tokens, for a model whose own maximum is unknown. Few can write more, and one that does raises it."""
 TEMPLATE_TOKENS = 1000
 """For a server's own system prompt, and its marks around the messages."""
-SECONDS_A_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -109,7 +107,7 @@ class Meter:
 
     def billed(self, used: Usage | None, request: Request, seconds: float, model: str | None) -> Usage:
         """A call's usage as it is recorded: with its cost, or else the most that this can be."""
-        day = _day(int(time.time() // SECONDS_A_DAY)) if used else None  # a person's reply is not dated
+        day = time.strftime("%Y-%m-%d", time.gmtime()) if used else None  # a person's reply is not dated
         used = used or Usage()
         cost, prices = used.cost, Prices.of(self._options, self._model)
         if prices and (cost is None or self._options.price_in is not None):
@@ -151,8 +149,3 @@ class Meter:
             if self._implied:
                 given, written = min(given, self._implied.input), min(written, self._implied.output)
             self._implied = Prices(given, written, given, given)
-
-
-@lru_cache(maxsize=1)
-def _day(number: int) -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime(number * SECONDS_A_DAY))

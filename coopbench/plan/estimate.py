@@ -41,7 +41,9 @@ class Estimate:
         return f"{amounts}, for {'an unknown price' if self.cost is None else in_dollars(self.cost)}"
 
 
-def in_dollars(cost: float) -> str:
+def in_dollars(cost: float | None) -> str:
+    if cost is None:
+        return "unknown"
     return "under $0.01" if 0 < cost < 0.01 else f"${cost:,.2f}"
 
 

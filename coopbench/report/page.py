@@ -13,7 +13,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from ..contracts.metrics import Plot, Table
-from ..scoring.boards import Board, Findings, Interval, Leaderboard, Overall, OverallStanding, Standing
+from ..scoring.boards import Board, Findings, Interval, Leaderboard, Overall
 from ..scoring.layouts import layouts
 from ..scoring.tally import Tally, TeamTally
 from ..text import printable
@@ -80,13 +80,10 @@ def page(results: Leaderboard, tally: Tally) -> str:
     for number, layout in enumerate(layouts(tally)):  # which gave the boards, in this order
         for team in layout.every_team():
             boards_of[team].append(number)
+    summaries = {board.game: board.summary or _installed_summary(board.game, tally) for board in results.boards}
     games = [
-        {
-            "name": name,
-            "summary": _summary(name, tally),
-            "articles": list(_game_articles(name, results, headings, tally)),
-        }
-        for name in dict.fromkeys(board.game for board in results.boards)
+        {"name": name, "summary": summary, "articles": list(_game_articles(name, results, headings, tally))}
+        for name, summary in summaries.items()
     ]
     subject, first = headline(results) or (None, None)
     best_first = [player.name for table in filter(None, [first, *results.boards]) for player in table.players]
@@ -131,10 +128,9 @@ def _samples(tally: Tally, boards_of: Mapping[TeamTally, list[int]], room: int) 
     return samples
 
 
-def _summary(game: str, tally: Tally) -> str:
-    own = (key for key, terms in tally.protocols.items() if terms.game == game)
-    stored = (tally.about[key].summary for key in own if key in tally.about)
-    return next(stored, "") or next((each.summary for each in tally.registry.games if each.name == game), "")
+def _installed_summary(game: str, tally: Tally) -> str:
+    """For a retired version, whose folder has stored none."""
+    return next((each.summary for each in tally.registry.games if each.name == game), "")
 
 
 def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tally: Tally) -> Iterator[Article]:
@@ -153,10 +149,13 @@ def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tal
 
 
 def _board_article(board: Board, number: int, heading: str, explained: Mapping[str, str]) -> Article:
-    standings, controls, *others = _board_grids(board, number, explained)
-    unfolded, folded = (
-        ([standings, controls], others) if tables.has_controls(board) else ([standings], [controls, *others])
-    )
+    where = {"board": str(number)}
+    standings = _standings(tables.standings(board), board, where, explained)
+    for row, reference in zip(standings.rows[len(board.players) :], board.references, strict=True):
+        row[0].note = reference.summary
+    unfolded, folded = [standings], list(_details(board, where, explained))
+    controls = _by_player(tables.controls(board), where, explained)
+    (unfolded if tables.has_controls(board) else folded).append(controls)
     partners = wording.kinds_in_words(board) or f"{', '.join(board.partners)}."
     opening = f"Partners: {partners} " if board.panel or board.kinds else ""
     return Article(
@@ -166,7 +165,7 @@ def _board_article(board: Board, number: int, heading: str, explained: Mapping[s
         notes=[*board.notes, *wording.real_models(board)],
         grids=unfolded,
         plots=[*([plots.cross_play(board), plots.gaps(board)] if board.is_cross_play else []), plots.profiles(board)],
-        folded_grids=[grid for grid in folded if tables.is_filled(grid.table)],
+        folded_grids=folded,
         folded_plots=[plots.against_cost(board, [board]), plots.scores(board)],
     )
 
@@ -175,16 +174,19 @@ def _overall_article(overall: Overall, boards: Sequence[Board]) -> Article:
     numbers = {board.game: number for number, board in enumerate(boards) if _is_part(board, overall)}
     games = {game: f"its score in this game. {boards[number].summary}".rstrip(". ") for game, number in numbers.items()}
     explained = MEANINGS | games | {"Score": "from 0 to 1, the mean over the games"}
-    *unfolded, controls, differences = _overall_grids(overall, numbers, explained)
-    unfolded += [controls] if tables.has_controls(overall) else []
+    standings = _standings(tables.overall_standings(overall), overall, {}, explained)
+    by_game = _plain_grid(tables.by_game(overall), explained)
+    for grid in standings, by_game:
+        _link_to_boards(grid, len(overall.players), numbers)
+    controls = [_by_player(tables.controls(overall), {}, explained)] if tables.has_controls(overall) else []
     return Article(
         heading=wording.overall_heading(overall),
         subject=f"{wording.overall_heading(overall)} ({', '.join(overall.protocols)})",
         text="",
         notes=[*overall.notes, *wording.real_models(overall)],
-        grids=[grid for grid in unfolded if tables.is_filled(grid.table)],
+        grids=[standings, by_game, _by_player(tables.parts(overall), {}, {}), *controls],
         plots=[plots.against_cost(overall, [boards[number] for number in numbers.values()])],
-        folded_grids=[differences] if tables.is_filled(differences.table) else [],
+        folded_grids=[_by_player(tables.differences(overall.differences), {}, explained, "pairs")],
         folded_plots=[plots.scores(overall)],
     )
 
@@ -216,6 +218,7 @@ def _template() -> jinja2.Template:
         finalize=lambda value: printable(value) if type(value) is str else value,  # not what is marked as safe
     )
     templates.filters["breakable"] = _breakable
+    templates.tests["filled"] = tables.is_filled
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates.get_template("page.html")
 
@@ -232,40 +235,24 @@ def _plain_grid(table: Table, meanings: Mapping[str, str]) -> Grid:
     return Grid(table, {name: meanings[name] for name in names if name in meanings}, rows=rows)
 
 
-def _board_grids(board: Board, number: int, meanings: Mapping[str, str]) -> Iterator[Grid]:
-    """The standings, the controls, and then all the other tables. `number` is the board's place in the report."""
-    where = {"board": str(number)}
-    standings = _standings(tables.standings(board), board, where, meanings)
-    for row, reference in zip(standings.rows[len(board.players) :], board.references, strict=True):
-        row[0].note = reference.summary
-    yield standings
-    yield _by_player(tables.controls(board), where, meanings)
+def _details(board: Board, where: Selection, meanings: Mapping[str, str]) -> Iterator[Grid]:
     yield _matrix(tables.by_partner(board), where)
-    for table in tables.marks(board), tables.metrics(board), tables.metric_parts(board), tables.effort(board):
-        yield _by_player(table, where, meanings)
-    if tables.has_telling_teams(board):
-        yield _teams(board, where, meanings)
+    yield from (_by_player(table, where, meanings) for table in tables.details(board))
+    yield _teams(board, where, meanings)
     yield _by_player(tables.differences(board.differences), where, meanings, "pairs")
 
 
-def _overall_grids(overall: Overall, boards: Mapping[str, int], meanings: Mapping[str, str]) -> Iterator[Grid]:
-    """The standings, games, parts, controls and differences. `boards` has the number of each game's board."""
-    standings = _standings(tables.overall_standings(overall), overall, {}, meanings)
-    for grid in standings, _plain_grid(tables.by_game(overall), meanings):
-        for row in grid.rows[: len(overall.players)]:  # the references' episodes are not stored
-            for column, box in zip(grid.table.columns, row, strict=True):
-                if column in boards:
-                    box.opens = {"board": str(boards[column]), "player": row[0].text}
-        yield grid
-    yield _by_player(tables.parts(overall), {}, {})
-    yield _by_player(tables.controls(overall), {}, meanings)
-    yield _by_player(tables.differences(overall.differences), {}, meanings, "pairs")
+def _link_to_boards(grid: Grid, players: int, boards: Mapping[str, int]) -> None:
+    """Each score in a game leads to that game's board. The references' episodes are not stored."""
+    for row in grid.rows[:players]:
+        for column, box in zip(grid.table.columns, row, strict=True):
+            if column in boards:
+                box.opens = {"board": str(boards[column]), "player": row[0].text}
 
 
 def _standings(table: Table, source: Board | Overall, where: Selection, meanings: Mapping[str, str]) -> Grid:
     grid = _plain_grid(table, meanings)
-    players: Sequence[Standing | OverallStanding] = source.players
-    for row, player in zip(grid.rows, players, strict=False):  # the references follow
+    for row, player in zip(grid.rows, source.players, strict=False):  # the references follow
         row[0].opens = where | {"player": player.name}
         if player.score is not None and player.interval:
             row[table.columns.index("95% interval")].bar = player.score, player.interval
@@ -273,16 +260,14 @@ def _standings(table: Table, source: Board | Overall, where: Selection, meanings
 
 
 def _teams(board: Board, where: Selection, meanings: Mapping[str, str]) -> Grid:
-    by_role, matrix, roles = tables.by_role_and_partner(board), tables.team_matrix(board), board.terms.roles
-    if by_role:
-        grid = _matrix(by_role, where)
+    table = tables.teams(board)
+    if "Seats" not in table.columns:
+        grid = _matrix(table, where)
         for row in grid.rows:
             for box in row:
                 box.opens = box.opens and box.opens | {"role": row[1].text}
         return grid
-    if matrix:
-        return _matrix(matrix, where | ({"role": roles[0]} if len(set(roles)) > 1 else {}))
-    grid = _plain_grid(tables.team_list(board), meanings)
+    grid = _plain_grid(table, meanings)
     for row, team in zip(grid.rows, board.teams, strict=True):
         partner = next((name for name in team.players if name != team.players[0]), team.players[0])
         row[0].opens = where | {"player": team.players[0], "partner": partner}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..engine.references import RANDOM
 from ..format.record import Mark
-from ..scoring.boards import Board, Leaderboard, Overall, OverallStanding, Standing
+from ..scoring.boards import Board, Leaderboard, Overall, Row, Standing
 from ..scoring.intervals import NOISE
 from .wording import ADAPTATION, board_headings, compared, dollars, overall_heading, real_model, scale, span
 
@@ -71,16 +71,14 @@ def completeness(planned: int, finished: int) -> Verdict:
     return Verdict(question, "No", f"{missing} The notes under each board say whose.")
 
 
-def _beaten(table: Board | Overall, player: Standing | OverallStanding) -> set[str]:
+def _beaten(table: Board | Overall, player: Row) -> set[str]:
     """The players that are shown to be worse."""
     shown = (each for each in table.differences if each.separated)
     better_first = (each.players if each.difference > 0 else each.players[::-1] for each in shown)
     return {worse for better, worse in better_first if better == player.name}
 
 
-def _certainty(
-    table: Board | Overall, best: Standing | OverallStanding, others: Sequence[Standing | OverallStanding]
-) -> Verdict:
+def _certainty(table: Board | Overall, best: Row, others: Sequence[Row]) -> Verdict:
     question = "How sure is that?"
     if not others:
         return Verdict(question, "No rival", "Nobody else has a rank here.")
@@ -122,32 +120,16 @@ def _cost(table: Board | Overall) -> Verdict:
 
 @dataclass(frozen=True)
 class GameProfile:
-    """What one board says of a player."""
-
-    game: str
-    board: int
-    """Its place among the leaderboard's."""
-    text: str
-
-
-@dataclass(frozen=True)
-class Profile:
-    """The answer in a sentence or two, and then each game, from that in which the player is furthest behind."""
-
-    name: str
-    is_bot: bool
-    summary: str
-    parts: Sequence[GameProfile]
-
-
-@dataclass(frozen=True)
-class _Entry:
-    """A player on one board, and that board's place among the leaderboard's."""
+    """What one board says of a player. `number` is that board's place among the leaderboard's."""
 
     number: int
     board: Board
     player: Standing
     score: float
+
+    @property
+    def text(self) -> str:
+        return " ".join(_sentences(self))
 
     @property
     def best_reference(self) -> str | None:
@@ -161,21 +143,29 @@ class _Entry:
         return self.player.reference_scores[self.best_reference] - self.score if self.best_reference else None
 
 
+@dataclass(frozen=True)
+class Profile:
+    """The answer in a sentence or two, and then each game, from that in which the player is furthest behind."""
+
+    name: str
+    summary: str
+    parts: Sequence[GameProfile]
+
+
 def profiles(results: Leaderboard) -> Iterator[Profile]:
     """One for each player that has a score, in the order of the ranks. None rests on any other player's play."""
     tables: list[Overall | Board] = [*results.overall, *results.boards]
     for name in dict.fromkeys(player.name for table in tables for player in table.players):
         entries = sorted(_entries(name, results.boards), key=lambda each: (-(each.behind or 0), each.board.game))
         if entries:
-            parts = [GameProfile(each.board.game, each.number, " ".join(_sentences(each))) for each in entries]
             summary = " ".join([_summary(entries), *_on_the_floor(entries), *_on_lost_episodes(entries)])
-            yield Profile(name, entries[0].player.kind == "bot", summary, parts)
+            yield Profile(name, summary, entries)
 
 
-def _entries(name: str, boards: Sequence[Board]) -> list[_Entry]:
+def _entries(name: str, boards: Sequence[Board]) -> list[GameProfile]:
     """In each game, its board with the panel, or else the one on which it has played the most."""
     found = [
-        _Entry(number, board, player, player.score)
+        GameProfile(number, board, player, player.score)
         for number, board in enumerate(boards)
         for player in board.players
         if player.name == name and player.score is not None and not board.terms.control
@@ -185,20 +175,20 @@ def _entries(name: str, boards: Sequence[Board]) -> list[_Entry]:
     return list(last_of_each_game.values())
 
 
-def _summary(entries: Sequence[_Entry]) -> str:
+def _summary(entries: Sequence[GameProfile]) -> str:
     behind = [each for each in entries if (each.behind or 0) > NOISE]
     if behind and len(entries) > 1:
         return f"It is furthest behind the best reference in {behind[0].board.game}, where it {_scores(behind[0])}."
     return " ".join(f"In {each.board.game}, it {_scores(each)}." for each in entries)
 
 
-def _on_the_floor(entries: Sequence[_Entry]) -> Iterator[str]:
+def _on_the_floor(entries: Sequence[GameProfile]) -> Iterator[str]:
     games = [each.board.game for each in entries if each.score <= each.player.reference_scores.get(RANDOM, -1)]
     if games and entries[0].player.model != RANDOM:
         yield f"It scores no more than random play in {', '.join(sorted(games))}."
 
 
-def _on_lost_episodes(entries: Sequence[_Entry]) -> Iterator[str]:
+def _on_lost_episodes(entries: Sequence[GameProfile]) -> Iterator[str]:
     rates = {each.board.game: each.player.forfeit_rate for each in entries if each.player.forfeit_rate}
     if rates:
         yield f"Its episodes with a forfeit: {', '.join(f'{rates[game]:.1%} in {game}' for game in sorted(rates))}."
@@ -206,12 +196,12 @@ def _on_lost_episodes(entries: Sequence[_Entry]) -> Iterator[str]:
         yield f"These scores count as lost {refused} of its episodes that a provider refused."
 
 
-def _scores(entry: _Entry) -> str:
+def _scores(entry: GameProfile) -> str:
     best = entry.best_reference
     return f"scores {entry.score:.2f}" + (f" and {best} {entry.player.reference_scores[best]:.2f}" if best else "")
 
 
-def _sentences(entry: _Entry) -> Iterator[str]:
+def _sentences(entry: GameProfile) -> Iterator[str]:
     player = entry.player
     yield f"It {_scores(entry)}."
     if player.adaptation is not None:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..contracts.metrics import Table
-from ..format.identity import Protocol
+from ..format.identity import SELF, Protocol
 from ..format.record import MARKS, Mark
-from ..scoring.boards import Board, Difference, Interval, Overall, OverallStanding, OverBaseline, Standing
+from ..scoring.boards import Board, Difference, Interval, Overall, OverBaseline, Row, Standing
 from .wording import ADAPTATION, Cell, company, dollars, kinds_in_words, places, span
 
 FEW_GAMES = 3
@@ -117,12 +117,12 @@ def _with_references(columns: dict[str, list[Cell]], scores: Mapping[str, Mappin
     return {column: [*cells, *(row.get(column) for row in rows)] for column, cells in columns.items()}
 
 
-def _partners_cost(players: Sequence[Standing | OverallStanding]) -> list[Cell]:
+def _partners_cost(players: Sequence[Row]) -> list[Cell]:
     costs = [player.partner_cost for player in players]
-    return [_in_dollars(cost) if any(each != 0 for each in costs) else None for cost in costs]
+    return [dollars(cost) if any(each != 0 for each in costs) else None for cost in costs]
 
 
-def _ranks(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell]]:
+def _ranks(players: Sequence[Row]) -> dict[str, list[Cell]]:
     return {
         "Player": [player.name for player in players],
         "Rank": [places(player) for player in players],
@@ -133,14 +133,10 @@ def _ranks(players: Sequence[Standing | OverallStanding]) -> dict[str, list[Cell
 
 
 def controls(table: Board | Overall) -> Table:
-    players: Sequence[Standing | OverallStanding] = table.players
-    columns: dict[str, list[Cell]] = {
-        "Told": [_with_interval(player.told, player.told_interval) for player in players],
-        "Self": [_with_interval(player.self_play, player.self_play_interval) for player in players],
-    }
-    return _by_player(
-        "Score when briefed on the partner (Told) or with itself (Self), and 95% interval", table, columns
-    )
+    told = [_with_interval(player.told, player.told_interval) for player in table.players]
+    alone = [_with_interval(player.self_play, player.self_play_interval) for player in table.players]
+    title = "Score when briefed on the partner (Told) or with itself (Self), and 95% interval"
+    return _by_player(title, table, {"Told": told, "Self": alone})
 
 
 def has_controls(table: Board | Overall) -> bool:
@@ -148,14 +144,14 @@ def has_controls(table: Board | Overall) -> bool:
     return any(player.told is not None for player in table.players)
 
 
-def marks(board: Board) -> Table:
+def details(board: Board) -> list[Table]:
+    """Those with a row for each player, which a brief report leaves out."""
+    return [_marks(board), _whole_metrics(board), _metric_parts(board), _effort(board)]
+
+
+def _marks(board: Board) -> Table:
     rates = {mark.capitalize(): [_percent(player.marks.get(mark)) for player in board.players] for mark in MARKS}
     return _by_player("Replies with each error label", board, rates)
-
-
-def references(board: Board) -> Table:
-    rows = tuple((each.name, each.score, each.summary) for each in board.references)
-    return Table(title="For reference", columns=("Bot", "Score", "What it is"), rows=rows)
 
 
 def by_partner(board: Board) -> Table:
@@ -228,7 +224,7 @@ def in_order(board: Board, partners: Iterable[str]) -> list[str]:
     return sorted(partners, key=order.index)
 
 
-def metrics(board: Board) -> Table:
+def _whole_metrics(board: Board) -> Table:
     """The score in each role, and the game's own figures."""
     roles = dict.fromkeys(board.terms.roles) if len(set(board.terms.roles)) > 1 else {}
     by_role = {f"as {role}": [player.roles.get(role) for player in board.players] for role in roles}
@@ -237,7 +233,7 @@ def metrics(board: Board) -> Table:
     return _by_player(title, board, by_role | whole)
 
 
-def metric_parts(board: Board) -> Table:
+def _metric_parts(board: Board) -> Table:
     """The metrics that have parts, with a row for each player and part."""
     split = [name.split(".", 1) for name in _metrics(board) if "." in name]
     parts = dict.fromkeys(part for _, part in split)
@@ -253,7 +249,7 @@ def _metrics(board: Board) -> dict[str, list[float | None]]:
     return {name: [player.metrics.get(name) for player in board.players] for name in names}
 
 
-def effort(board: Board) -> Table:
+def _effort(board: Board) -> Table:
     """What the players' replies were like, and what they used."""
     players = board.players
     columns: dict[str, Sequence[Cell]] = {
@@ -272,53 +268,21 @@ def effort(board: Board) -> Table:
     return _by_player("Replies and cost", board, columns)
 
 
-def has_telling_teams(board: Board) -> bool:
-    """Whether the teams' scores say more than the players' own, with each partner and with themselves."""
-    if board.seated or len(set(board.terms.roles)) > 1:
-        return True
-    # With one role, the score with a partner is one team's, unless the same players also sit in another order.
-    members = [tuple(sorted(team.players)) for team in board.teams]
-    return len(set(members)) < len(members)
-
-
-def team_matrix(board: Board) -> Table | None:
-    """Each team's score, where two seats tell the teams apart."""
+def teams(board: Board) -> Table:
+    """Each team's score, where that says more than the players' own: by role and partner, or else as a list."""
     roles = board.terms.roles
-    # The two axes: the first seat, and the first seat of another role or else the second seat.
-    second = next((seat for seat, role in enumerate(roles) if role != roles[0]), min(1, len(roles) - 1))
-    scores = {(team.players[0], team.players[second]): team.score for team in board.teams}
-    if board.seated or len(scores) < len(board.teams) or len(set(roles)) > 2:
-        return None
-    down = in_order(board, {row for row, _ in scores})
-    across = in_order(board, {column for _, column in scores})
-    axes = (roles[0], roles[second]) if roles[0] != roles[second] else ("first seat", "second seat")
-    return Table(
-        title=f"Team scores: {axes[0]} down, {axes[1]} across",
-        columns=(axes[0].capitalize(), *across),
-        rows=tuple((row, *(scores.get((row, column)) for column in across)) for row in down),
-    )
-
-
-def by_role_and_partner(board: Board) -> Table | None:
-    """In place of the matrix where players meet only partners that have no row, which would leave most of it empty."""
-    roles, players = board.terms.roles, [player.name for player in board.players]
-    if board.seated or len(roles) != 2 or roles[0] == roles[1] or set(players) & set(board.partners):
-        return None
+    if board.seated or len(roles) > len(set(roles)) > 1 or len(set(roles)) > 2:
+        rows = tuple((", ".join(team.players), team.score, f"{team.finished}/{team.planned}") for team in board.teams)
+        return Table(title="Teams", columns=("Seats", "Score", "Episodes"), rows=rows)
+    if len(set(roles)) == 1 or board.partners == (SELF,):
+        return _table("", {})
     scores = {team.players: team.score for team in board.teams}
-    rows = [(player.name, seat) for player in board.players for seat in (0, 1) if roles[seat] in player.roles]
-    columns: dict[str, list[Cell]] = {
-        "Player": [player for player, _ in rows],
-        "Role": [roles[seat] for _, seat in rows],
-    }
-    for partner in board.partners:
-        columns[partner] = [scores.get((partner, player) if seat else (player, partner)) for player, seat in rows]
+    seats = (0,) if board.is_cross_play else (0, 1)  # there the second would repeat the first
+    held = [(player.name, seat) for player in board.players for seat in seats if roles[seat] in player.roles]
+    columns: dict[str, list[Cell]] = {"Player": [name for name, _ in held], "Role": [roles[seat] for _, seat in held]}
+    for partner in in_order(board, board.partners):
+        columns[partner] = [scores.get((partner, name) if seat else (name, partner)) for name, seat in held]
     return _table("Team scores", columns)
-
-
-def team_list(board: Board) -> Table:
-    """Each team's score, for teams that fit no matrix."""
-    rows = tuple((", ".join(team.players), team.score, f"{team.finished}/{team.planned}") for team in board.teams)
-    return Table(title="Teams", columns=("Seats", "Score", "Episodes"), rows=rows)
 
 
 def differences(pairs: Sequence[Difference]) -> Table:
@@ -349,12 +313,8 @@ def _table(title: str, columns: Mapping[str, Sequence[Cell]], caption: str = "")
     return Table(title=title, caption=caption, columns=tuple(filled), rows=tuple(zip(*filled.values(), strict=True)))
 
 
-def _cost(player: Standing | OverallStanding) -> str | None:
-    return _in_dollars(player.cost) if player.kind == "model" else None
-
-
-def _in_dollars(cost: float | None) -> str:
-    return "unknown" if cost is None else dollars(cost)
+def _cost(player: Row) -> str | None:
+    return dollars(player.cost) if player.kind == "model" else None
 
 
 def _with_interval(value: float | None, interval: Interval | None, digits: int = 3) -> str | None:

@@ -34,7 +34,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])")
 
 @dataclass(frozen=True)
 class Section:
-    """A heading with its text, tables and notes."""
+    """A heading with its text, tables and notes. A table with nothing in it is not shown."""
 
     heading: str
     text: str
@@ -44,13 +44,12 @@ class Section:
 
 def sections(results: Leaderboard, brief: bool) -> Iterator[Section]:
     """With `brief`, one table for each board."""
-    for board, heading in zip(
-        _without_repeated_advice(results.boards), wording.board_headings(results.boards), strict=True
-    ):
+    headings = wording.board_headings(results.boards)
+    for board, heading in zip(_without_repeated_advice(results.boards), headings, strict=True):
         yield _brief_board(board, heading) if brief else _whole_board(board, heading)
     for table in tables.by_setting(results.boards):
         yield Section(table.title, "", [table.model_copy(update={"title": ""})])
-    if legend := brief and _legend(results.boards):
+    if legend := _legend(results.boards):
         yield Section("The reference bots (ref.)", "", (), legend)
     yield from (_overall(overall, brief) for overall in results.overall)
     yield from _profiles(results, brief)
@@ -96,39 +95,31 @@ def _brief_board(board: Board, heading: str) -> Section:
             notes.append(f"{player.name} was answered by {', '.join(player.models)}.")
     notes += [*wording.real_models(board), *wording.neighbours(board), *board.notes]
     terms = f"Configuration {board.protocol}: version {board.terms.version}, seed {board.terms.seed}."
-    matrix = [tables.cross_play(board)] if board.is_cross_play else []
-    return Section(heading, terms, [tables.standings(board), *matrix, *_controls(board)], notes)
+    return Section(heading, terms, [tables.standings(board), tables.cross_play(board), *_controls(board)], notes)
 
 
 def _whole_board(board: Board, heading: str) -> Section:
     every = [
         tables.standings(board),
-        tables.cross_play(board),
-        tables.references(board),
         tables.controls(board),
-        tables.marks(board),
-        tables.by_partner(board),
-        tables.metrics(board),
-        tables.metric_parts(board),
-        tables.effort(board),
+        tables.cross_play(board) if board.is_cross_play else tables.by_partner(board),
+        *tables.details(board),
+        tables.teams(board),
+        tables.differences(board.differences),
     ]
-    if tables.has_telling_teams(board):
-        every.append(tables.by_role_and_partner(board) or tables.team_matrix(board) or tables.team_list(board))
-    every.append(tables.differences(board.differences))
     terms, notes = wording.protocol_in_words(board.protocol, board.terms), [*wording.real_models(board), *board.notes]
-    return Section(heading, terms, list(filter(tables.is_filled, every)), notes)
+    return Section(heading, terms, every, notes)
 
 
 def _overall(overall: Overall, brief: bool) -> Section:
-    main = list(
-        filter(tables.is_filled, [tables.overall_standings(overall), tables.by_game(overall), tables.parts(overall)])
-    )
+    heading = wording.overall_heading(overall)
+    main = [tables.overall_standings(overall), tables.by_game(overall), tables.parts(overall)]
     if brief:
         notes = [*filter(None, [wording.scale(overall)]), *wording.neighbours(overall), *overall.notes]
-        return Section(wording.overall_heading(overall), "", [*main, *_controls(overall)], notes)
-    every = filter(tables.is_filled, [*main, tables.controls(overall), tables.differences(overall.differences)])
+        return Section(heading, "", [*main, *_controls(overall)], notes)
+    every = [*main, tables.controls(overall), tables.differences(overall.differences)]
     protocols = ", ".join(f"{game} {protocol}" for game, protocol in overall.protocols.items())
-    return Section(wording.overall_heading(overall), f"The mean over {protocols}.", list(every), overall.notes)
+    return Section(heading, f"The mean over {protocols}.", every, overall.notes)
 
 
 def _controls(table: Board | Overall) -> list[Table]:
@@ -139,10 +130,10 @@ def _profiles(results: Leaderboard, brief: bool) -> Iterator[Section]:
     """With `brief`, only the answers, and none for bots."""
     if not brief:
         for each in profiles(results):
-            parts = [f"{part.game}: {part.text}" for part in each.parts]
+            parts = [f"{part.board.game}: {part.text}" for part in each.parts]
             yield Section(f"Profile of {each.name}", each.summary, (), parts)
-    elif answers := [f"{each.name}: {each.summary}" for each in profiles(results) if not each.is_bot]:
-        yield Section("Profiles", "", (), answers)
+    elif rivals := [each for each in profiles(results) if each.parts[0].player.kind != "bot"]:
+        yield Section("Profiles", "", (), [f"{each.name}: {each.summary}" for each in rivals])
 
 
 def gate(comparison: Comparison) -> Section:
@@ -162,7 +153,7 @@ def gate(comparison: Comparison) -> Section:
     if comparison.more_episodes:
         verdict += f" About {comparison.more_episodes:,} more instances of each game would, if the difference holds."
     heading = f"{comparison.new} less {comparison.old}"
-    return Section(heading, "", [table] if rows else [], [*comparison.notes, verdict])
+    return Section(heading, "", [table], [*comparison.notes, verdict])
 
 
 def plain(sections: Iterable[Section], width: int = wording.WIDTH) -> str:
@@ -170,7 +161,7 @@ def plain(sections: Iterable[Section], width: int = wording.WIDTH) -> str:
     for section in sections:
         heading = _wrapped(section.heading, width)
         blocks.append(f"{heading}\n{'=' * min(width, len(heading))}\n{_wrapped(section.text, width)}".rstrip())
-        for table in section.tables:
+        for table in filter(tables.is_filled, section.tables):
             parts = (_wrapped(table.title, width), "\n\n".join(_grids(table, width)), _wrapped(table.caption, width))
             blocks.append("\n".join(filter(None, parts)))
         # A command stays on one line, so that it can be copied.
@@ -247,7 +238,7 @@ def markdown(sections: Iterable[Section]) -> str:
     blocks = []
     for section in sections:
         blocks += [f"## {_escaped(section.heading)}", _escaped(section.text)]
-        for table in section.tables:
+        for table in filter(tables.is_filled, section.tables):
             head, *rows = ([_escaped(wording.shown(cell)) for cell in row] for row in (table.columns, *table.rows))
             lines = (f"| {' | '.join(row)} |" for row in (head, ["---"] + ["--:"] * (len(head) - 1), *rows))
             blocks += [table.title and f"### {_escaped(table.title)}", "\n".join(lines), _escaped(table.caption)]

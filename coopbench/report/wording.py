@@ -8,7 +8,7 @@ from ..engine.partners import INFORMED
 from ..engine.references import BASELINE
 from ..format.identity import SELF, Protocol
 from ..format.manifest import FEWEST_INSTANCES
-from ..scoring.boards import Board, Difference, Interval, Overall, OverallStanding, Standing
+from ..scoring.boards import Board, Difference, Interval, Overall, Row
 
 Cell = str | int | float | None
 WIDTH = 80
@@ -82,14 +82,14 @@ def scale(table: Board | Overall) -> str:
     )
 
 
-def places(player: Standing | OverallStanding) -> str:
+def places(player: Row) -> str:
     """Its rank, or the range of those that the data allows."""
     if player.rank is None:
         return "-"
     return str(player.rank) if player.rank == player.worst_rank else f"{player.rank}\N{EN DASH}{player.worst_rank}"
 
 
-def real_model(player: Standing | OverallStanding) -> str | None:
+def real_model(player: Row) -> str | None:
     """What a player is, if it was given a name that does not say."""
     says_it = re.fullmatch(rf"{re.escape(player.model)}([+#].*)?", player.name)
     return None if says_it or player.model.endswith(f":{player.name}") else player.model
@@ -150,8 +150,10 @@ def span(interval: Interval | None, digits: int = 2) -> str | None:
     return None if interval is None else f"{interval[0]:z.{digits}f} to {interval[1]:z.{digits}f}"
 
 
-def dollars(amount: float) -> str:
+def dollars(amount: float | None) -> str:
     """With enough places for a small amount to show."""
+    if amount is None:
+        return "unknown"
     return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from ..api_keys import safe_message
 from ..engine.replay import mismatch
 from ..errors import UsageError, log
 from ..files import Location
@@ -137,10 +136,7 @@ def _require_same_rules(plan: Plan, before: Progress) -> None:
     """A game that is being written changes without a new version, and its old scores must not join its new ones."""
     for key, dealer in plan.dealers.items():
         for record in before.samples[key]:
-            try:
-                fault = mismatch(dealer, record, bots=True)
-            except Exception as error:
-                fault = safe_message(f"its replay raised {type(error).__name__}: {error}")
+            fault = mismatch(dealer, record, bots=True)
             if fault:
                 raise UsageError(
                     f"{dealer.game.name} has changed since episode {record.id} was played, or its record has: {fault}. "

@@ -17,7 +17,7 @@ from ..store.progress import Progress
 from ..store.writer import Writer
 from ..threads import run_blocking
 from .destination import checked_origins
-from .runner import DamagedJournal, Resumed, Runner, resumed
+from .runner import DamagedJournal, Runner, resumed
 from .spending import Limits, Spending, budget_for
 
 MOST_REASONS = 10
@@ -111,13 +111,12 @@ def play_plan(
     progress: Callable[[int, int], None] | None = None,
 ) -> Run:
     """Add a plan to a folder, and play those of its episodes that are not finished."""
-    restored = _restored(plan, writer)
+    _require_sound_journal(plan, writer)
     writer.adopt(plan, checked_origins(plan, writer.manifest))
     for original in plan.recorded.values():
         writer.copy_in(original)
     budget = budget_for(plan, writer, limits)
     runner = Runner(plan, writer, limits.concurrency, budget, placed)
-    runner.restored = restored
     finished = count_by_team(plan, writer.before.finished)
     planned = sum(team.size for team in plan.teams.values())
     done = finished.total()
@@ -167,15 +166,13 @@ def _collecting_garbage_seldom() -> Iterator[None]:
         gc.set_threshold(young, *older)
 
 
-def _restored(plan: Plan, writer: Writer) -> dict[str, Resumed]:
-    """The episodes in the journal. Raises `UsageError` for one that does not fit the rules, before anything is paid."""
-    restored = {}
+def _require_sound_journal(plan: Plan, writer: Writer) -> None:
+    """Raise `UsageError` for an episode in it that does not fit the rules, before anything is paid."""
     for job in plan.jobs() if writer.before.unfinished else ():
         if job.id in writer.before.unfinished:
             try:
-                restored[job.id] = resumed(job, writer)
+                resumed(job, writer)
             except DamagedJournal:
                 raise
             except Exception:
                 continue  # a game's own fault costs only its episode, and is reported when that is played
-    return restored

@@ -30,8 +30,6 @@ from ..text import encodable
 from ..threads import in_thread
 from .calls import PlayerCalls, ServersLimit
 
-Resumed = tuple[Episode, list[tuple[Request, Said]]]
-
 MOST_CUTS = 3
 """After a server's limit has stopped so many of a player's episodes of one game, it plays no more of that game."""
 MOST_FAULTS = 20
@@ -45,7 +43,7 @@ class DamagedJournal(UsageError):
     """An entry answers a question that the game did not ask."""
 
 
-def resumed(job: Job, writer: Writer) -> Resumed:
+def resumed(job: Job, writer: Writer) -> tuple[Episode, list[tuple[Request, Said]]]:
     """The job's episode after the steps in its journal, and those moves."""
     instance = job.dealer.instance_of(job.recorded) if job.recorded else None
     episode = Episode(job.dealer, job.index, job.team, instance, rollout=job.rollout, learner=job.learner)
@@ -102,8 +100,6 @@ class Runner:
     ) -> None:
         self.unfinished: Counter[str] = Counter()
         """How many episodes were left, by reason."""
-        self.restored: dict[str, Resumed] = {}
-        """By id, any episodes that have been brought to where the journal left them already."""
         self.budget = budget
         self._plan, self._writer, self._concurrency = plan, writer, concurrency
         self._in_flight = asyncio.Semaphore(concurrency)
@@ -211,7 +207,7 @@ class Runner:
 
     async def _resumed(self, job: Job) -> _Playing:
         """The episode as it was left, with each agent's memory restored; or a new one, if that cannot be done."""
-        episode, moves = self.restored.pop(job.id) if job.id in self.restored else resumed(job, self._writer)
+        episode, moves = resumed(job, self._writer)
         # It keeps its alias, so that a server's memory of it still holds.
         earlier = (entry.alias for entry in self._writer.recall(episode.id) if entry.kind == "reply")
         playing = _Playing(job, episode, next(earlier, None) or secrets.token_hex(8))

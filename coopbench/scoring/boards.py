@@ -21,9 +21,22 @@ class WithPartner(Frozen):
     interval: Interval
 
 
-class Explained(Frozen):
-    """Why a score is what it is. Each figure is null unless it was played."""
+class Row(Frozen):
+    """One player, on a board or in Overall. Null is unknown or not played, which is not zero."""
 
+    name: str
+    kind: PlayerKind
+    model: str = Field(description="What was asked for, whatever name it was given.")
+    rank: int | None = Field(description="One more than the number of players shown to be better.")
+    worst_rank: int | None = Field(description="The number of ranked players, less those shown to be worse.")
+    score: float | None
+    interval: Interval | None
+    adaptation: float | None = Field(
+        default=None,
+        description="In a game where only adapting earns anything, the score on a scale from bot/routine (0) to "
+        "bot/adaptive (1), which it can leave. Null on too few instances to tell those two apart.",
+    )
+    adaptation_interval: Interval | None = None
     self_play: float | None = Field(default=None, description="The score with a copy of itself.")
     self_play_interval: Interval | None = None
     told: float | None = Field(
@@ -32,6 +45,8 @@ class Explained(Frozen):
     )
     told_interval: Interval | None = None
     told_gain_interval: Interval | None = Field(default=None, description="That of Told less the score.")
+    cost: float | None = Field(description="US dollars, for the episodes of its score.")
+    partner_cost: float | None = Field(description="US dollars for the replies of partners that have no row here.")
 
 
 class OverBaseline(Frozen):
@@ -41,26 +56,9 @@ class OverBaseline(Frozen):
     over_baseline_interval: Interval | None = None
 
 
-class Adapted(Frozen):
-    """The score on a scale from `bot/routine` (0) to `bot/adaptive` (1), in a game where only adapting earns anything.
+class Standing(OverBaseline, Row):
+    """One player on one board."""
 
-    Null in other games, and on too few instances to tell those two apart.
-    """
-
-    adaptation: float | None = Field(default=None, description="It can be below 0, or above 1.")
-    adaptation_interval: Interval | None = None
-
-
-class Standing(Explained, OverBaseline, Adapted):
-    """One player on one board. Null is unknown or not played, which is not zero."""
-
-    name: str
-    kind: PlayerKind
-    model: str = Field(description="What was asked for, whatever name it was given.")
-    rank: int | None = Field(description="One more than the number of players shown to be better.")
-    worst_rank: int | None = Field(description="The number of ranked players, less those shown to be worse.")
-    score: float | None
-    interval: Interval | None
     reference_scores: dict[str, float] = Field(description="Each reference's score on this player's own instances.")
     roles: dict[str, float | None] = Field(description="The score in each role.")
     partners: dict[str, WithPartner] = Field(description="The score with each partner, or each kind of the panel's.")
@@ -87,11 +85,9 @@ class Standing(Explained, OverBaseline, Adapted):
     reasoning_tokens: int | None = Field(description="The part of the output spent on reasoning.")
     cached_tokens: int | None = Field(description="The part of the input read from a cache.")
     models: tuple[str, ...] = Field(description="The models that answered, by their provider's names.")
-    cost: float | None = Field(description="US dollars, for the episodes of its score.")
     other_cost: float | None = Field(description="For the rest: Self, Told, and episodes that its score leaves out.")
     latency: float | None = Field(description="Mean seconds a reply.")
     partner_forfeit_rate: float | None = Field(description="The share of its episodes in which a partner forfeited.")
-    partner_cost: float | None = Field(description="US dollars for the replies of partners that have no row here.")
 
 
 class TeamScore(Frozen):
@@ -104,13 +100,18 @@ class TeamScore(Frozen):
     metrics: dict[str, float | None]
 
 
-class Difference(Frozen):
-    """The first player's score less the second's, on the instances that they share."""
+class Change(Frozen):
+    """One player's score less another's, on the instances that they share."""
 
-    players: tuple[str, str]
     difference: float
     interval: Interval = Field(description="Of this one difference, with no allowance for the number of pairs.")
-    instances: int
+    instances: int = Field(description="Over several games, those of the game in which they share the fewest.")
+
+
+class Difference(Change):
+    """The first player's score less the second's."""
+
+    players: tuple[str, str]
     separated: bool | None = Field(description="Whether one is shown to be better; null if either has no rank.")
     more_episodes: int | None = Field(
         description="If they are not separated, how much higher --episodes would do it four times in five, were the "
@@ -127,7 +128,20 @@ class Reference(Frozen):
     instances: int = Field(description="How many of the board's instances it played, from the first on.")
 
 
-class Board(Frozen):
+class Ranks(Frozen):
+    """What a board and Overall both have."""
+
+    partners: tuple[str, ...] = Field(description='Names; or in Overall, "panel" for each game\'s own.')
+    panel: bool = Field(description="Whether the partners are the game's panel, or each game's.")
+    suite: str | None = Field(description="The suite and its edition, if it has just that suite's instances.")
+    partial: bool = Field(description="Whether a score is on only the first instances, since its run has stopped.")
+    differences: tuple[Difference, ...]
+    floor: float | None = Field(description="The score of bot/random, if it is known.")
+    best_reference: float | None = Field(description="The score of the best reference bot, or the mean of each game's.")
+    notes: tuple[str, ...]
+
+
+class Board(Ranks):
     """One protocol and one set of partners."""
 
     game: str
@@ -136,20 +150,12 @@ class Board(Frozen):
     out_of: int = Field(description="The points that a score of 1 stands for, such as Hanabi's 25 cards.")
     protocol: str
     terms: Protocol
-    partners: tuple[str, ...]
-    panel: bool = Field(description="Whether the partners are the game's panel.")
     kinds: dict[str, str] = Field(description="How each kind of drawn partner plays, by its name.")
-    suite: str | None = Field(description="The suite and its edition, if the board has its very instances.")
     role: str | None = Field(description="The one role that the players took; null is all.")
     seated: bool = Field(description="Whether the teams were seated by hand, and not paired off.")
-    partial: bool = Field(description="Whether a score is on only the first instances, since its run has stopped.")
     players: tuple[Standing, ...]
     teams: tuple[TeamScore, ...]
-    differences: tuple[Difference, ...]
     references: tuple[Reference, ...] = ()
-    floor: float | None = Field(description="The score of bot/random, if it is known.")
-    best_reference: float | None = Field(description="The score of the best reference bot.")
-    notes: tuple[str, ...]
 
     @property
     def is_cross_play(self) -> bool:
@@ -165,20 +171,13 @@ class Part(OverBaseline):
     interval: Interval
 
 
-class OverallStanding(Explained, Adapted):
-    """One player's mean over games, and its score in each. It has an Adaptation if just one of them gives one."""
+class OverallStanding(Row):
+    """One player's mean over games. It has a rank if it has one in each, and an Adaptation if just one gives one."""
 
-    name: str
-    kind: PlayerKind
-    model: str
-    rank: int | None = Field(description="Null if it has no rank in one of the games.")
-    worst_rank: int | None
     score: float
     interval: Interval
     games: dict[str, float]
     parts: dict[str, Part] = Field(description="By category. A word game's baseline knows what no model can know.")
-    cost: float | None = Field(description="US dollars, over all the games.")
-    partner_cost: float | None
 
 
 class OverallReference(Frozen):
@@ -189,29 +188,13 @@ class OverallReference(Frozen):
     games: dict[str, float]
 
 
-class Overall(Frozen):
+class Overall(Ranks):
     """The mean over games, for the players that have a score in all of them."""
 
-    partners: tuple[str, ...] = Field(description='Names, or "panel" where each game has a panel of its own.')
-    panel: bool = Field(description="Whether the partners are each game's panel.")
-    suite: str | None = Field(description="The suite and its edition, if the games' boards are the whole of one.")
     protocols: dict[str, str] = Field(description="By game.")
     parts: dict[str, tuple[str, ...]] = Field(description="The games of each category.")
-    partial: bool = Field(description="Whether any of the games' boards is.")
     players: tuple[OverallStanding, ...]
-    differences: tuple[Difference, ...]
     references: tuple[OverallReference, ...] = Field(description="Those that every game has.")
-    floor: float | None = Field(description="The score of bot/random, if it is known.")
-    best_reference: float | None = Field(description="The mean of each game's best reference bot.")
-    notes: tuple[str, ...]
-
-
-class Change(Frozen):
-    """The new player's score less the old one's, on the instances that they share."""
-
-    difference: float
-    interval: Interval
-    instances: int = Field(description="Over several games, those of the game in which they share the fewest.")
 
 
 class Comparison(Frozen):
@@ -220,7 +203,7 @@ class Comparison(Frozen):
     new: str
     old: str
     margin: float
-    games: dict[str, Change]
+    games: dict[str, Change] = Field(description="The new player's score less the old one's.")
     overall: Change | None = Field(description="The mean over the games; null if one of them has nothing to compare.")
     verdict: GateVerdict
     more_episodes: int | None = Field(

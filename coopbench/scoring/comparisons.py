@@ -17,7 +17,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..format.manifest import FEWEST_INSTANCES
-from .boards import Difference, GateVerdict, Interval
+from .boards import Change, Difference, GateVerdict, Interval
 from .intervals import ALPHA, NOISE, Mean, Sample, Scores, overall_interval, score_interval
 
 UNDECIDED = "its place depends on the episodes that its provider refused"
@@ -78,6 +78,9 @@ class Contrast(Mean):
         least = self.shifted(-below if self.value > 0 else above)
         return least.value * self.value > 0 and least.chance <= level
 
+    def change(self) -> Change:
+        return Change(difference=self.value, interval=self.interval(), instances=self.instances)
+
     def shifted(self, by: float) -> "Contrast":
         """As if the first player had scored so much more on every instance."""
         games = (replace(each, mean=each.mean + by, worst=each.worst + by, best=each.best + by) for each in self.games)
@@ -137,9 +140,7 @@ class Comparisons:
         return tuple(
             Difference(
                 players=pair,
-                difference=contrast.value,
-                interval=contrast.interval(),
-                instances=contrast.instances,
+                **dict(contrast.change()),
                 separated=pair in self._separated if pair in self._tested else None,
                 more_episodes=contrast.more_needed(self._level) if pair in unsettled else None,
             )
@@ -163,16 +164,6 @@ class Comparisons:
         return passed, ALPHA
 
 
-@dataclass(frozen=True)
-class Controls:
-    """One player's in one game."""
-
-    alone: Scores
-    """Its scores with itself."""
-    told: Sample | None
-    """Its score when told, less that when not."""
-
-
 def gain(one: Scores | None, other: Scores | None) -> Sample | None:
     """One less the other, on the instances that both have. Each has a score for every instance, or NaN."""
     if one is None or other is None:
@@ -190,7 +181,7 @@ def over_baseline(games: Sequence[Sample | None]) -> dict[str, Any]:
 
 
 def adaptation(player: Scores, baseline: Scores, adaptive: Scores, slack: float) -> dict[str, Any]:
-    """The fields of `Adapted`. Each has a score for every instance, or NaN.
+    """A `Row`'s Adaptation. Each has a score for every instance, or NaN.
 
     It is a ratio of two mean gains, so each instance's part in it is found by the delta method.
     """
@@ -205,14 +196,15 @@ def adaptation(player: Scores, baseline: Scores, adaptive: Scores, slack: float)
     return {"adaptation": round(ratio, 12), "adaptation_interval": (low, high + slack / float(ideal.mean()))}
 
 
-def explained(games: Sequence[Controls], score: float | None, interval: Interval | None) -> dict[str, Any]:
-    """The fields of `Explained` that every game has, for a player with this score."""
+def explained(
+    alone: Sequence[Scores], gains: Sequence[Sample | None], score: float | None, interval: Interval | None
+) -> dict[str, Any]:
+    """A `Row`'s Self and Told, from each game's scores with itself and gain from a briefing, if every game has them."""
     fields: dict[str, Any] = {}
-    alone = [game.alone for game in games]
     if all(map(len, alone)):
         fields["self_play"] = round(fmean(each.mean() for each in alone), 12)
         fields["self_play_interval"] = overall_interval(alone) if len(alone) > 1 else score_interval(alone[0])
-    told = Contrast.if_all_known([game.told for game in games])
+    told = Contrast.if_all_known(gains)
     if told and score is not None and interval:
         # The controls may have fewer instances than the score. Adding the gain keeps their luck out of Told.
         low, high = told.interval()

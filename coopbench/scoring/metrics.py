@@ -31,6 +31,8 @@ class Measurer:
         """By protocol and name, what each metric is. The game's own come first."""
         self._from_records: set[str] = set()
         """The protocols whose game is not installed."""
+        self._lost: set[str] = set()
+        """The games that are not installed either, and whose metrics an older format did not store."""
         for manifest in manifests:
             for key, protocol in manifest.protocols.items():
                 installed = [metric for metric in registry.metrics if names_game(metric.game, protocol)]
@@ -38,6 +40,8 @@ class Measurer:
                 if protocol.versioned not in registry.games and key in manifest.about:
                     self._from_records.add(key)
                     self.summaries.setdefault(key, {}).update(manifest.about[key].metrics)
+                elif protocol.game not in registry.games:
+                    self._lost.add(protocol.game)
                 self.summaries.setdefault(key, {}).update({each.name: each.summary for each in self._installed[key]})
 
     def measure(self, record: Record) -> Fractions:
@@ -68,6 +72,8 @@ class Measurer:
     def notes(self) -> Iterator[str]:
         for (game, name), cause in self._failed.items():
             yield f"The metric {name} is left out for {game}: {cause}"
+        for game in sorted(self._lost):
+            yield f"The game {game} is not installed, so its own metrics are missing."
 
 
 class Sums(dict[str, float]):

@@ -7,7 +7,7 @@ from statistics import fmean
 from ..errors import UsageError
 from ..plan.estimate import total_if_all_known
 from ..plan.players import PANEL
-from .boards import Board, Change, Comparison, Interval, Overall, OverallReference, OverallStanding, Part, Standing
+from .boards import Board, Comparison, Interval, Overall, OverallReference, OverallStanding, Part, Standing
 from .comparisons import UNDECIDED, Comparisons, Contrast, explained, over_baseline
 from .intervals import ALPHA, overall_interval, raised
 from .notes import on_partial_scores, refusal_note
@@ -57,9 +57,10 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
         own = list(rows[name].values())
         score, interval = fmean(scores[name]), _interval(name, games)
         adapted = list(filter(None, (ranking.adaptation(name) for ranking in games)))
+        alone = [ranking.alone(name) for ranking in games]
         return OverallStanding(
             **(adapted[0] if len(adapted) == 1 else {}),
-            **explained([ranking.controls(name) for ranking in games], score, interval),
+            **explained(alone, [ranking.gain_when_told(name) for ranking in games], score, interval),
             name=name,
             kind=own[0].kind,
             model=own[0].model,
@@ -176,8 +177,8 @@ def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -
         new=new,
         old=old,
         margin=margin,
-        games={game: _change(Contrast((sample,))) for game, sample in samples.items() if sample},
-        overall=_change(whole) if whole else None,
+        games={game: Contrast((sample,)).change() for game, sample in samples.items() if sample},
+        overall=whole.change() if whole else None,
         verdict=testable.verdict(margin) if testable else "undecided",
         more_episodes=more,
         notes=(
@@ -191,7 +192,3 @@ def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -
 
 def _is_evaluation(ranking: Ranking) -> bool:
     return not ranking.layout.seated and ranking.terms.split == "test" and not ranking.terms.control
-
-
-def _change(contrast: Contrast) -> Change:
-    return Change(difference=contrast.value, interval=contrast.interval(), instances=contrast.instances)

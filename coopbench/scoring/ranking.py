@@ -16,7 +16,7 @@ from ..format.manifest import FEWEST_INSTANCES, OTHER, Edition
 from ..models.faults import ailment
 from ..plan.players import PANEL
 from .boards import Board, Interval, Standing, TeamScore, WithPartner
-from .comparisons import UNDECIDED, Comparisons, Contrast, Controls, adaptation, explained, gain, over_baseline, paired
+from .comparisons import UNDECIDED, Comparisons, Contrast, adaptation, explained, gain, over_baseline, paired
 from .intervals import Sample, Scores, by_instance, raised, score_interval
 from .layouts import Layout, Pairing, out_of_turn, shortfall, teams_of
 from .metrics import Effort, Marks, Sums
@@ -76,9 +76,8 @@ class Ranking:
     def _contrast(self, one: str, other: str) -> Contrast | None:
         return Contrast.if_all_known([self.paired(one, other)])
 
-    def controls(self, name: str) -> Controls:
-        told = self._told.unrefused(name) if self._told else None
-        return Controls(self._alone(name), gain(told, self.unrefused(name)))
+    def gain_when_told(self, name: str) -> Sample | None:
+        return gain(self._told.unrefused(name), self.unrefused(name)) if self._told else None
 
     def unrefused(self, name: str) -> Scores | None:
         """`whole_instances`, without those in which a provider refused an episode."""
@@ -112,7 +111,7 @@ class Ranking:
         return sample and replace(sample, above=self.slack(name))
 
     def adaptation(self, name: str) -> dict[str, Any]:
-        """The fields of `Adapted`, on the player's own instances."""
+        """A `Row`'s Adaptation, on the player's own instances."""
         about, own = self.tally.about.get(self.layout.protocol), self.whole_instances(name)
         if own is None or not (about and about.has_adaptation):
             return {}
@@ -230,7 +229,7 @@ class Ranking:
         teams, pairings = self._teams[name], self.layout.players[name].values()
         alone = self._team_of_copies(name)
         interval = raised(score_interval(self.values[name]), self.slack(name)) if name in self.scores else None
-        figures = explained([self.controls(name)], self.scores.get(name), interval)
+        figures = explained([self.alone(name)], [self.gain_when_told(name)], self.scores.get(name), interval)
         self_play = figures.get("self_play")
         cross_play = self._mean(name, (each for each in pairings if each.turns or alone not in each.teams))
         planned, finished = _counts(pairings)
@@ -276,8 +275,8 @@ class Ranking:
         copies = (name,) * len(self.terms.roles)
         return None if name == PEOPLE else self.tally.teams.get((self.layout.protocol, copies))
 
-    def _alone(self, name: str) -> Scores:
-        """An anchor meets itself in its turn, and those few instances are not to be set beside its score."""
+    def alone(self, name: str) -> Scores:
+        """Its scores with itself. An anchor meets itself in its turn, and those few instances do not count."""
         alone = self._team_of_copies(name)
         contest = self.layout.contest
         is_anchor = contest and name in contest.in_turn
@@ -287,7 +286,7 @@ class Ranking:
         return means[~np.isnan(means)]
 
     def _gap_interval(self, name: str) -> Interval | None:
-        team, alone, others = self._team_of_copies(name), self._alone(name), self.values[name]
+        team, alone, others = self._team_of_copies(name), self.alone(name), self.values[name]
         if not (team and len(alone) == len(others) > 0 and sorted(set(team.indices)) == self.instances(name)):
             return None
         sample = paired(alone - others, float(alone.mean()), self.scores[name])

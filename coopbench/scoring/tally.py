@@ -101,8 +101,6 @@ class Tally:
         self.protocols: dict[str, Protocol] = {}
         self.about: dict[str, About] = {}
         self.references: defaultdict[str, list[ReferenceScores]] = defaultdict(list)
-        self.from_older_formats: set[str] = set()
-        """The protocols of which some folder has stored no `About`."""
         self.contests: list[Contest] = []
         self.editions: list[Edition] = []
         self.teams: dict[TeamKey, TeamTally] = {}
@@ -164,7 +162,6 @@ class Tally:
             if dealer := self.retelling.dealer(key):
                 self.about[key] = about_game(dealer.game, self.registry)
         self.editions += manifest.editions
-        self.from_older_formats |= manifest.protocols.keys() - manifest.about.keys()
         for key, about in manifest.about.items():
             self.references[key] += about.references
         self.systems |= manifest.system_prompts()

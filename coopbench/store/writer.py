@@ -35,14 +35,11 @@ def writing(folder: Path) -> Iterator["Writer"]:
 
     All that is there is read, and any damage refused, before a byte changes.
     """
-    from filelock import FileLock, Timeout
-
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            _lock_directory(folder, stack)
-            stack.enter_context(FileLock(folder / ".lock", timeout=0, thread_local=False))
-        except (Timeout, BlockingIOError):
+            _lock(folder, stack, with_file=True)
+        except (TimeoutError, BlockingIOError):
             raise UsageError(f"another coopbench is writing to {folder}; wait for it") from None
         except OSError as error:
             raise UsageError(f"cannot write to {folder}: {error.strerror}") from None
@@ -50,36 +47,32 @@ def writing(folder: Path) -> Iterator["Writer"]:
         yield stack.enter_context(closing(Writer(held, Progress(held))))
 
 
-def _lock_directory(folder: Path, stack: ExitStack) -> None:
-    """`.lock` can be deleted while it is held, except on Windows. A lock on the directory itself cannot."""
-    if sys.platform == "win32":
-        return
-    import fcntl
-
-    descriptor = os.open(folder, os.O_RDONLY)
-    stack.callback(os.close, descriptor)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise
-    except OSError:
-        return  # network file systems lock only files
-
-
 def is_locked(folder: Path) -> bool:
     """Whether some process is writing to it. This makes no file, so it serves for a folder that is read-only too."""
-    from filelock import FileLock, Timeout
-
     with ExitStack() as stack:
         try:
-            _lock_directory(folder, stack)
-            if (folder / ".lock").exists():
-                stack.enter_context(FileLock(folder / ".lock", timeout=0))
-        except (Timeout, BlockingIOError):
-            return True
-        except OSError:
-            return False
+            _lock(folder, stack, with_file=(folder / ".lock").exists())
+        except OSError as error:
+            return isinstance(error, TimeoutError | BlockingIOError)
     return False
+
+
+def _lock(folder: Path, stack: ExitStack, with_file: bool) -> None:
+    """`.lock` can be deleted while it is held, except on Windows. A lock on the directory itself cannot."""
+    from filelock import FileLock
+
+    if sys.platform != "win32":
+        import fcntl
+
+        descriptor = os.open(folder, os.O_RDONLY)
+        stack.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            if isinstance(error, BlockingIOError):  # any other is from a network file system, which locks only files
+                raise
+    if with_file:
+        stack.enter_context(FileLock(folder / ".lock", timeout=0, thread_local=False))
 
 
 class Writer:

@@ -42,7 +42,7 @@ def test_a_game_in_which_the_partner_does_not_matter_gets_a_warning():
     assert warning.startswith("a player that ignores its partner (bot/anchor-a, deaf) scores 1.00")
 
 
-def test_a_cycle_through_a_games_own_bots_that_beats_its_routine_is_found():
+def test_a_cycle_through_a_games_own_bots_that_beats_its_routine_is_found(caplog):
     def rounds(draw):
         """The partner wants 0 and 100 in turn, whoever it is."""
         named = []
@@ -52,10 +52,10 @@ def test_a_cycle_through_a_games_own_bots_that_beats_its_routine_is_found():
 
     bots = DRAWING.bots | {"anchor-b": lambda view, rng: "100"}
     worth = worth_of_adapting(Dealer.typed(replace(DRAWING, play=rounds, bots=bots), {}, 0))
-    assert worth.warning.startswith("bot/anchor-a, bot/anchor-b in turn beats bot/routine by 1.00")
-    assert worth.remark.startswith("Adapting is worth up to 0.00, so this game hardly tests it")
-    honest = worth_of_adapting(Dealer.typed(DRAWING, {}, 0))
-    assert (honest.remark[:27], honest.warning) == ("Adapting is worth up to 0.2", None)
+    assert worth.startswith("Adapting is worth up to 0.00, so this game hardly tests it")
+    assert worth_of_adapting(Dealer.typed(DRAWING, {}, 0)).startswith("Adapting is worth up to 0.2")
+    (warning,) = caplog.messages
+    assert "bot/anchor-a, bot/anchor-b in turn beats bot/routine by 1.00" in warning
 
 
 class Loose(Instance):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import runpy
 import tarfile
 from pathlib import Path
 from random import Random
@@ -9,7 +10,7 @@ from random import Random
 import pytest
 
 import coopbench
-from coopbench.engine.references import edition, instance_hash, play_reference
+from coopbench.engine.references import edition, play_reference
 from coopbench.plan.planner import Planner
 from coopbench.plan.players import Connector
 from coopbench.plan.suites import suite_orders
@@ -82,6 +83,7 @@ def test_the_code_deals_and_plays_as_the_shipped_edition_says(order):
     (dealer,) = planner.add_dealers(order)
     contest, _ = planner.add_contest(dealer, order)
     held = edition()[contest.protocol]
+    instance_hash = runpy.run_path(ROOT / "scripts/write_edition.py")["instance_hash"]
     assert [instance_hash(dealer, index) for index in range(len(held["instances"]))] == held["instances"]
     assert set(held["references"]) == {f"bot/{name}" for name in dealer.game.all_references}
     for name, shipped in held["references"].items():

@@ -133,7 +133,7 @@ def test_without_bots_or_a_stand_in_check_and_the_estimate_say_what_they_cannot_
     planned = coopbench.run("toy", **players, panel_model=server.player("p"), registry=registry, dry_run=True)
     assert {team.estimate for team in planned.teams} == {None}
     cloudpickle.register_pickle_by_value(sys.modules[__name__])
-    monkeypatch.setattr("coopbench.checks.golden.fault", lambda *_: None)  # a toy has no golden transcript
+    monkeypatch.setattr("coopbench.checks.golden.require_same", lambda *_: None)  # a toy has no golden transcript
     with caplog.at_level("INFO", "coopbench"):
         assert faults(replace(GAME, stand_in=None)) == []
     assert "No legal move was played" in caplog.text

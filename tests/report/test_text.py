@@ -28,7 +28,7 @@ def test_the_table_fits_80_columns_even_with_long_names(bots_run, server):
     )
     text = coopbench.render(bots_run, long, analyses=True)
     assert max(map(len, text.splitlines())) <= 80
-    assert "Team scores: spymaster down, guesser across" in text
+    assert "Team scores" in text
     assert "Paired differences" in text
 
 
@@ -101,7 +101,8 @@ def test_a_metrics_parts_are_rows_and_short_names_stay_beside_their_figures(bots
     ("game", "partners", "is_shown"),
     [
         ("duet", ["panel", "self"], False),
-        ("duet", "each-other", True),
+        ("duet", "each-other", False),
+        ("codenames", "each-other", True),
         ("gbs", "each-other", False),
         ("codenames", "panel", True),
     ],

@@ -41,7 +41,7 @@ def first_screen(*folders):
 def own_facts(results, name):
     (profile,) = (each for each in profiles(results) if each.name == name)
     rows = {board.game: standing(board, name).model_dump(exclude={"rank", "worst_rank"}) for board in results.boards}
-    return profile.summary, [(part.game, part.text) for part in profile.parts], rows
+    return profile.summary, [(part.board.game, part.text) for part in profile.parts], rows
 
 
 def check_ranks_and_sentences(table):

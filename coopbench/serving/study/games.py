@@ -4,7 +4,6 @@ A fault in what a game has to say to people, besides its screens, must never cos
 """
 
 import asyncio
-import json
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
@@ -12,13 +11,12 @@ from typing import TypeVar
 from pydantic import JsonValue
 
 from ...api_keys import safe_message
-from ...contracts.game import Outcome
 from ...contracts.player import Request
 from ...contracts.screens import Screen
 from ...engine.bots import bot_reply
 from ...engine.dealer import Dealer
 from ...engine.episode import Episode, judge, pending_words, step
-from ...engine.replay import OutOfStep, are_alike, replay
+from ...engine.replay import replay
 from ...errors import log
 from ...format.identity import PlayerKind, bot_identity
 from ...format.journal import JournalStep, Said
@@ -49,17 +47,6 @@ def played_so_far(episode: Episode, steps: int) -> tuple[tuple[Event, ...], dict
     record = episode.record()
     events = [event for event in record.events if not (event.kind == "move" and event.notes == _UNPLAYED.notes)]
     return tuple(events[:steps]), record.outcome
-
-
-def abandoned_mismatch(episode: Episode, abandoned: Abandoned) -> str | None:
-    """The first way in which it differs from its replay. `episode` is a new one, of that team and instance."""
-    try:
-        replay(episode, abandoned.events)
-    except OutOfStep as fault:
-        return str(fault)
-    events, so_far = played_so_far(episode, len(abandoned.events))
-    is_same = so_far == abandoned.so_far and are_alike(events, abandoned.events)
-    return None if is_same else "its replies do not give what is recorded"
 
 
 def bare_moves(steps: Sequence[JournalStep]) -> tuple[Event, ...]:
@@ -170,6 +157,7 @@ async def practise(design: Design, participant: Participant, validators: Validat
 
 
 async def _rejected(validators: Validators, protocol: str, words: tuple[str, ...]) -> Sequence[str]:
+    """None during an outage, for which only a game that counts must wait."""
     try:
         return await validators.rejected(protocol, words)
     except ProviderError:
@@ -185,22 +173,10 @@ async def doubt(dealer: Dealer, validators: Validators, request: Request, text: 
     """Why a person may not mean a move that is legal. Raises `Illegal` for one that is not."""
     move, query = request.parse(text), dealer.game.doubt
     found = _spared(lambda: query(request.view, move)) if query else None
-    if not found and isinstance(move, str) and validators.has_one(dealer.protocol.id):
-        try:
-            if await validators.rejected(dealer.protocol.id, (move,)):
-                return f"“{move}” is not in our dictionary, so sending it may lose the game. Is it spelt right?"
-        except ProviderError:
-            return None  # the episode waits for the validator, and says so
+    is_a_word = isinstance(move, str) and validators.has_one(dealer.protocol.id)
+    if not found and is_a_word and await _rejected(validators, dealer.protocol.id, (str(move),)):
+        return f"“{move}” is not in our dictionary, so sending it may lose the game. Is it spelt right?"
     return found
-
-
-def verdict(dealer: Dealer, record: Record) -> str:
-    """How an episode ended, in the same words for all its seats."""
-    is_own = record.protocol == dealer.protocol.id and record.outcome != {"ending": "forfeit", "score": 0}
-    kind = dealer.game.outcome if is_own else Outcome
-    fields = {name: value for name, value in record.outcome.items() if name in kind.model_fields}
-    words = _spared(lambda: kind.model_validate_json(json.dumps(fields)).describe())
-    return f"{words or 'The game is over.'} Score: {record.score:.0%}."
 
 
 def debrief(dealer: Dealer, record: Record, seat: int) -> Screen | None:

@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import Any
 
 from ...contracts.screens import Screen
-from ...format.identity import DRAWN
 from ...format.study import Worker
 from . import pay
 from .games import instructions
@@ -148,24 +147,12 @@ def _company(study: Study, person: Person) -> Page:
     if len(others) == 1:
         awaited = "your partner" if len(set(roles)) == 1 else f"the {roles[players.index(others[0])]}"
     if study.design.hide_partner:
-        return {"partners": None, "company": None, "awaited": awaited}
+        return {"company": None, "awaited": awaited}
     if len(others) > 1 and study.awaited(person):
         awaited = f"{study.awaited(person)} of the other players"
     kinds = Counter(_KINDS[study.tables.player_kind(name)] for name in others)
-    return {
-        "partners": Counter(_shown_name(study, name) for name in others),
-        "company": " and ".join(one if count == 1 else f"{count} {many}" for (one, many), count in kinds.items()),
-        "awaited": awaited,
-    }
-
-
-def _shown_name(study: Study, name: str) -> str:
-    """The name of one of the panel would give away how it plays, which a model is not told."""
-    if name in study.participants:
-        return "a person"
-    if name.startswith(DRAWN):
-        return "a bot" if study.tables.player_kind(name) == "bot" else "a model"
-    return name
+    company = " and ".join(one if count == 1 else f"{count} {many}" for (one, many), count in kinds.items())
+    return {"company": company, "awaited": awaited}
 
 
 _KINDS = {

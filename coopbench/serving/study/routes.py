@@ -83,7 +83,7 @@ class Site:
         self._study, self._closing = study, False
         self._joins = Bucket(burst=1000, rate=20)
         self._requests: defaultdict[str, Bucket] = defaultdict(lambda: Bucket(burst=100, rate=20))
-        routes = [Route(f"/{route}", _file(name)) for route, name in STATIC.items()]
+        routes = [Route(f"/{route}", _file(path), methods=["GET"]) for route, path in STATIC.items()]
         routes += [Route(f"/api/{each.__name__}", _json(each)) for each in (self.about, self.state, self.overview)]
         routes += [
             Route(f"/api/{each.__name__}", _json(each), methods=["POST"])
@@ -211,13 +211,9 @@ async def _unless_hung_up(request: Request, waiting: Coroutine[Any, Any, None]) 
         hung_up.cancel()
 
 
-def _file(path: Path) -> Callable[[Request], Awaitable[Response]]:
-    content = path.read_bytes()
-
-    async def endpoint(request: Request) -> Response:
-        return Response(content, media_type=MEDIA_TYPES[path.suffix], headers=HEADERS)
-
-    return endpoint
+def _file(path: Path) -> Response:
+    """A response is an application too, and can be sent any number of times."""
+    return Response(path.read_bytes(), media_type=MEDIA_TYPES[path.suffix], headers=HEADERS)
 
 
 def _json(handler: Callable[[Request], Awaitable[dict[str, Any]]]) -> Callable[[Request], Awaitable[Response]]:

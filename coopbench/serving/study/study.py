@@ -17,7 +17,7 @@ from ..server import Providers
 from . import pay
 from .attendance import Attendance, Clock, Participant
 from .design import Design, choose_seats
-from .games import Tables, debrief, practise, verdict
+from .games import Tables, debrief, practise
 from .private import Private
 from .roll import ACTIVE, Person, Roll
 
@@ -263,7 +263,8 @@ class Study:
         if counts:
             self.scores[record.id] = record.score
         if record.id not in self.roll.closed:
-            self._record_end(seated, verdict(self.design.dealer, record) if counts else FORFEITED, counts)
+            verdict = f"{record.result or 'The game is over.'} Score: {record.score:.0%}."
+            self._record_end(seated, verdict if counts else FORFEITED, counts)
         for person in self.roll.group(seated):
             is_shown = counts and person.phase != "done" and person.seated[-1] is seated
             if is_shown and record.protocol == self.design.dealer.protocol.id:
