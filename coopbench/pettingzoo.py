@@ -1,5 +1,6 @@
 """Any game as a PettingZoo environment, whose observations and actions are text. It needs the `pettingzoo` extra."""
 
+from dataclasses import replace
 from typing import Any
 
 from .contracts.game import Game
@@ -55,7 +56,7 @@ class _Env(AECEnv[str, str, str]):  # type: ignore[misc]  # PettingZoo has no ty
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
-            self._deck, self._next = self._deck.with_seed(seed), (0, 0)
+            self._deck, self._next = replace(self._deck, seed=seed), (0, 0)
         # A bot can end an episode before the policy has a move, and an environment must start with one.
         dealt = (self._dealt() for _ in range(MOST_PASSED_OVER))
         playable = next((each for each in dealt if not each.done), None)

@@ -7,8 +7,8 @@ from functools import reduce
 from typing import Any
 
 from ..contracts.game import Game
-from ..engine.bots import bot_reply
-from ..engine.episode import Episode
+from ..engine.bots import bot_policy
+from ..engine.episode import Episode, step
 from ..engine.partners import INFORMED
 from ..errors import UsageError, unknown
 from ..files import Location
@@ -56,9 +56,7 @@ def deal(
         split: `test` has the instances and partners that `run` uses. `train` has others, whatever the seed.
         registry: The games and other parts. By default, those of the installed plugins.
     """
-    deck = Deck(
-        game, seed=seed, settings=settings, player=player, partners=partners, role=role, split=split, registry=registry
-    )
+    deck = Deck(game, seed, settings, player, partners, role, split, registry)
     indices = map(operator.index, episodes) if isinstance(episodes, Iterable) else deck.instances(episodes)
     return (Dealt(deck, job) for index, rollout in _numbered(indices) for job in deck.jobs_at(index, rollout))
 
@@ -161,9 +159,7 @@ def _teacher(game: Game, player: str | None) -> str:
 
 
 def _lines(episode: Dealt, game: Game, bot: str) -> Iterator[str]:
-    while not episode.done:
-        request = episode.pending[0]
-        episode.submit(request.seat, bot_reply(game.bots[bot], request))
+    step(episode, bot_policy(game, bot))
     record = episode.record()
     own = [seat for seat, name in enumerate(record.players) if name == PLAYER]
     players = tuple(f"bot/{bot}" if name == PLAYER else name for name in record.players)

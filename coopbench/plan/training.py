@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache, partial
 from typing import Any, get_args
 
@@ -27,29 +27,27 @@ from .players import Connector, Who, checked_name
 LookedUpWords = tuple[str, ...]
 
 
+@dataclass(eq=False)
 class Deck:
-    """Its arguments are those of `deal`. A pickle holds only those, and the other process plans the same episodes."""
+    """The arguments of `deal`, and their plan. A pickle holds only those, and the other process plans the same."""
 
-    def __init__(
-        self,
-        game: str | Game,
-        *,
-        seed: int = 0,
-        settings: Mapping[str, Any] | None = None,
-        player: str = "policy",
-        partners: Who | Sequence[Who] = SELF,
-        role: str | None = None,
-        split: Split = "train",
-        registry: Registry | None = None,
-    ) -> None:
-        require_known("split", split, get_args(Split))
-        self.player = checked_name(player)
-        connector = Connector(registry or Registry())
-        caller = connector.spec_for(PlayerIdentity(name=player, kind="model", model=player))
-        name, games = (game, []) if isinstance(game, str) else (game.name, [game])
-        given = {"games": name, "players": caller, "with": connector.specs(partners) or SELF, "role": role}
+    game: str | Game
+    seed: int = 0
+    settings: Mapping[str, Any] | None = None
+    player: str = "policy"
+    partners: Who | Sequence[Who] = SELF
+    role: str | None = None
+    split: Split = "train"
+    registry: Registry | None = None
+
+    def __post_init__(self) -> None:
+        require_known("split", self.split, get_args(Split))
+        connector = Connector(self.registry or Registry())
+        caller = connector.spec_for(PlayerIdentity(name=checked_name(self.player), kind="model", model=self.player))
+        name, games = (self.game, []) if isinstance(self.game, str) else (self.game.name, [self.game])
+        given = {"games": name, "players": caller, "with": connector.specs(self.partners) or SELF, "role": self.role}
         # numpy's integers print otherwise than Python's, and so would seed other instances.
-        order = order_of(given | {"seed": operator.index(seed), "set": settings}, split)
+        order = order_of(given | {"seed": operator.index(self.seed), "set": self.settings}, self.split)
         self.plan = make_plan([order], connector, games=games, add=Planner.add_empty_teams)
         for partner, planned in self.plan.players.items():
             if planned.makes_calls:
@@ -59,20 +57,8 @@ class Deck:
                 )
         (self.protocol,) = (dealer.protocol for dealer in self.plan.dealers.values())
         # The version and the settings as they were read, since another machine may have other packages and files.
-        self._arguments: dict[str, Any] = {
-            "game": self.protocol.versioned if isinstance(game, str) else game,
-            "seed": self.protocol.seed,
-            "settings": self.protocol.settings,
-            "player": player,
-            "partners": partners,
-            "role": role,
-            "split": split,
-            "registry": connector.registry,
-        }
-
-    def with_seed(self, seed: int) -> "Deck":
-        arguments: dict[str, Any] = {**self._arguments, "seed": seed}
-        return Deck(**arguments)
+        self.game = self.game if games else self.protocol.versioned
+        self.settings, self.registry = self.protocol.settings, connector.registry
 
     def instances(self, count: int) -> Sequence[int]:
         """The numbers of those that `run` plays for this `--episodes`."""
@@ -94,7 +80,7 @@ class Deck:
         import cloudpickle
 
         identities = {name: player.identity for name, player in self.plan.players.items()}
-        return bytes(cloudpickle.dumps((self._arguments, identities)))
+        return bytes(cloudpickle.dumps(([getattr(self, each.name) for each in fields(self)], identities)))
 
 
 @lru_cache(maxsize=64)  # a worker is sent many episodes of one deck
@@ -102,7 +88,7 @@ def _unpickled_deck(data: bytes) -> Deck:
     import cloudpickle
 
     arguments, identities = cloudpickle.loads(data)
-    deck = Deck(**arguments)
+    deck = Deck(*arguments)
     for name, player in deck.plan.players.items():  # a function's hash may not survive the journey
         deck.plan.players[name] = replace(player, identity=identities[name])
     return deck

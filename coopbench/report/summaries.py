@@ -207,7 +207,7 @@ def _sentences(entry: GameProfile) -> Iterator[str]:
     if player.adaptation is not None:
         yield f"Adaptation: {player.adaptation:z.2f} (95% interval {span(player.adaptation_interval)})."
     if player.over_baseline is not None:
-        yield f"Over the baseline: {player.over_baseline:+z.2f} (95% interval {span(player.over_baseline_interval)})."
+        yield f"Over the baseline: {player.over_baseline:+z.3f} (95% interval {span(player.over_baseline_interval)})."
     if player.told is not None:
         yield f"Told less Score: {player.told - entry.score:+z.2f} (95% interval {span(player.told_gain_interval)})."
     if player.self_play is not None and player.gap:

@@ -92,7 +92,9 @@ def _brief_board(board: Board, heading: str) -> Section:
         notes.append(f"The references played only this board's instances ({played}), so they are rough.")
     for player in board.players:
         if any(model.rpartition("/")[2] not in player.name for model in player.models):
-            notes.append(f"{player.name} was answered by {', '.join(player.models)}.")
+            notes.append(
+                f"The server calls {player.name} {', '.join(player.models)}. If you expected that, all is well."
+            )
     notes += [*wording.real_models(board), *wording.neighbours(board), *board.notes]
     terms = f"Configuration {board.protocol}: version {board.terms.version}, seed {board.terms.seed}."
     return Section(heading, terms, [tables.standings(board), tables.cross_play(board), *_controls(board)], notes)
@@ -195,7 +197,8 @@ def _grids(table: Table, room: int) -> Iterator[str]:
         for number in group:
             is_numeric = all(_NUMERIC.match(row[number]) for row in rows)
             columns.append(Column(width=gap + widths[number], justify="right" if is_numeric else "left"))
-        pieces = ([row[0], *(row[number] for number in group)] for row in (head, *rows))
+        filled = (row for row in rows if group is groups[0] or any(row[number] != "-" for number in group))
+        pieces = ([row[0], *(row[number] for number in group)] for row in (head, *filled))
         title, *lines = (_row(piece, columns, gap, room) for piece in pieces)
         yield "\n".join([title, "─" * (first + others), *lines])
 

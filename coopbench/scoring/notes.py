@@ -38,6 +38,8 @@ def _on_the_whole(ranking: Ranking) -> Iterator[str]:
         yield f"The instances were imported ({terms.source}), not dealt from the seed."
     if len(ranking.ranks) > 1 and not layout.seated and max(map(len, ranking.values.values())) < FEWEST_INSTANCES:
         yield f"No two players can be separated on fewer than {FEWEST_INSTANCES} instances."
+    if ranking.has_adaptation and not all(map(ranking.adaptation, ranking.scores)):
+        yield f"Adaptation needs {FEWEST_INSTANCES} instances, or more if the references are close; raise --episodes."
     met_by_others = set(layout.partners) - set(layout.contest.in_turn if layout.contest else ())
     partners = [name for name in ranking.scores if name in layout.beside and name in met_by_others]
     if partners and any(ranking.tally.player_kinds[name] != "bot" for name in set(ranking.order) - set(partners)):

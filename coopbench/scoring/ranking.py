@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..engine.references import ADAPTIVE, BASELINE, RANDOM
 from ..format.identity import CLIENT, DRAWN, PEOPLE
-from ..format.manifest import FEWEST_INSTANCES, OTHER, Edition
+from ..format.manifest import FEWEST_INSTANCES, About, Edition
 from ..models.faults import ailment
 from ..plan.players import PANEL
 from .boards import Board, Interval, Standing, TeamScore, WithPartner
@@ -30,6 +30,8 @@ class Ranking:
     def __init__(self, tally: Tally, layout: Layout) -> None:
         self.tally, self.layout = tally, layout
         self.terms = tally.protocols[layout.protocol].brief
+        self._about = tally.about.get(layout.protocol) or About(summary="", metrics={})
+        self.has_adaptation = self._about.has_adaptation and layout.panel and not self.terms.control
         self._teams = {name: teams_of(own.values()) for name, own in layout.players.items()}
         self._tasks = {task: pairing for own in layout.players.values() for task, pairing in own.items()}
         """Each of the board's tasks, with some player's pairing in it."""
@@ -112,8 +114,8 @@ class Ranking:
 
     def adaptation(self, name: str) -> dict[str, Any]:
         """A `Row`'s Adaptation, on the player's own instances."""
-        about, own = self.tally.about.get(self.layout.protocol), self.whole_instances(name)
-        if own is None or not (about and about.has_adaptation):
+        own = self.whole_instances(name)
+        if own is None or not self.has_adaptation:
             return {}
         baseline, adaptive = (self.references.by_instance(each, self.instances(name)) for each in (BASELINE, ADAPTIVE))
         return adaptation(own, baseline, adaptive, self.slack(name))
@@ -138,12 +140,11 @@ class Ranking:
     def board(self, notes: Sequence[str]) -> Board:
         references = [each for each in self.references.on(self.instances(*self.order)) if each.name not in self.scores]
         scores, edition = {each.name: each.score for each in references} | self.scores, self.edition()
-        about = self.tally.about.get(self.layout.protocol)
         return Board(
             game=self.terms.game,
-            summary=about.summary if about else "",
-            category=about.category if about else OTHER,
-            out_of=about.out_of if about else 1,
+            summary=self._about.summary,
+            category=self._about.category,
+            out_of=self._about.out_of,
             protocol=self.layout.protocol,
             terms=self.terms,
             partners=self.layout.partners,
@@ -163,12 +164,12 @@ class Ranking:
         )
 
     def _kinds(self) -> dict[str, str]:
-        about, kinds = self.tally.about.get(self.layout.protocol), {}
+        described, kinds = self._about.kinds, {}
         for name in self.layout.partners:
             if name.startswith(DRAWN) and self.tally.player_kinds[name] == "model":
                 kinds[name] = f"is played by {self.tally.models[name]}"
-            elif about and name.partition("#")[0] in about.kinds:
-                kinds[name] = about.kinds[name.partition("#")[0]]
+            elif name.partition("#")[0] in described:
+                kinds[name] = described[name.partition("#")[0]]
         return kinds
 
     def _cut(self, name: str) -> float:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from coopbench import Imported, Importer, Talk, UsageError, read_text
 
@@ -20,33 +20,14 @@ Rows = Annotated[
 ]
 
 
-class Written(BaseModel):
-    """A message."""
-
-    data: str
-
-
-class Response(BaseModel):
-    """An answer to a proposal."""
-
-    accept: bool
-
-
 class Action(BaseModel):
     """An entry of `action_log`."""
 
     type: Literal["message", "proposal", "proposal_response"]
     player: Literal[0, 1]
-    message: Written | None = None
+    text: str = Field(default="", validation_alias=AliasPath("message", "data"))
     proposal_ids: list[tuple[Place, Place]] = []
-    response: Response | None = None
-
-
-class Result(BaseModel):
-    """What the agreed assignment was worth, and the best one."""
-
-    score: int
-    best: int = Field(gt=0)
+    is_accepted: bool = Field(default=False, validation_alias=AliasPath("response", "accept"))
 
 
 class Dialogue(BaseModel):
@@ -58,7 +39,8 @@ class Dialogue(BaseModel):
     scale1: float = Field(gt=0, allow_inf_nan=False)
     scale2: float = Field(gt=0, allow_inf_nan=False)
     action_log: list[Action] = Field(min_length=1)
-    result: Result
+    value: int = Field(validation_alias=AliasPath("result", "score"))
+    best: int = Field(gt=0, validation_alias=AliasPath("result", "best"))
 
 
 def read(path: Path) -> Iterator[Imported]:
@@ -74,11 +56,9 @@ def read(path: Path) -> Iterator[Imported]:
             cause = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
             raise UsageError(f"{file}, line {number} is no dialogue of the assignment task: {cause}") from None
         deal, outcome = _played(dialogue)
-        found, recorded = (outcome.value, outcome.best), (dialogue.result.score, dialogue.result.best)
+        found, recorded = (outcome.value, outcome.best), (dialogue.value, dialogue.best)
         if found != recorded:
-            raise UsageError(
-                f"{file}, line {number}: its score and best come to {found}, but its result says {recorded}"
-            )
+            raise UsageError(f"{file}, line {number}: its score and best come to {found}, but it says {recorded}")
         yield Imported(players=("human", "human"), instance=deal, replies=list(_replies(outcome.acts)), outcome=outcome)
 
 
@@ -100,10 +80,10 @@ def _acts(log: Sequence[Action]) -> Iterator[Act]:
         if action.type == "proposal":
             waiting = action
         elif action.type == "message":
-            if action.message and action.message.data.strip():
-                yield Act(seat=action.player, talk=Talk(text=action.message.data))
+            if action.text.strip():
+                yield Act(seat=action.player, talk=Talk(text=action.text))
         elif waiting:
-            papers, is_accepted = dict(waiting.proposal_ids), bool(action.response and action.response.accept)
+            papers, is_accepted = dict(waiting.proposal_ids), action.is_accepted
             if len(set(papers.values())) == SIZE:
                 proposal = tuple(papers[reviewer] for reviewer in range(SIZE))
                 yield Act(seat=waiting.player, proposal=proposal, is_accepted=is_accepted)
