@@ -3,6 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
+from pydantic.fields import FieldInfo
+
 from ..contracts.game import Game
 from ..contracts.player import Options
 from ..format.identity import LONGEST_LIST
@@ -48,13 +50,10 @@ def _options(options: type[Options], kind: str) -> str:
 
 def _game(game: Game, older: list[Game]) -> Iterator[str]:
     yield _entry(game.name, f"{game.summary} Version {game.version}; {_defaults(game)}")
-    settings = _settings(game)
-    for setting, description in settings.items():
-        yield _entry(f"  {setting}", description, 28)
+    for name, field in game.settings.model_fields.items():
+        yield _entry(f"  {name}={_default(field)}", field.description or "", 28)
     for old in reversed(older):
-        own = [setting for setting in _settings(old) if setting not in settings]
-        differing = f" Its own settings: {', '.join(own)}." if own else ""
-        yield _entry(f"{old.name}@{old.version}", f"An older version; {_defaults(old)}{differing}")
+        yield _entry(f"{old.name}@{old.version}", f"An older version; {_defaults(old)}")
 
 
 def _defaults(game: Game) -> str:
@@ -62,15 +61,11 @@ def _defaults(game: Game) -> str:
     return f"{game.episodes} instances by default. Bots: {', '.join(bots_of(game)) or 'none'}.{models}"
 
 
-def _settings(game: Game) -> dict[str, str]:
-    """Each setting as NAME=DEFAULT, with its description."""
-    settings = {}
-    for name, field in game.settings.model_fields.items():
-        default = "(required)" if field.is_required() else field.get_default(call_default_factory=True)
-        if isinstance(default, tuple | list):
-            default = f"({len(default)} built in)" if len(default) > LONGEST_LIST else ",".join(map(str, default))
-        settings[f"{name}={'' if default is None else default}"] = field.description or ""
-    return settings
+def _default(field: FieldInfo) -> object:
+    default = "(required)" if field.is_required() else field.get_default(call_default_factory=True)
+    if isinstance(default, tuple | list):
+        return f"({len(default)} built in)" if len(default) > LONGEST_LIST else ",".join(map(str, default))
+    return "" if default is None else default
 
 
 def _entry(name: str, text: str, width: int = 18) -> str:

@@ -82,7 +82,7 @@ def run(
     if recorded is not None:
         add = partial(add_recorded, Folder(recorded).manifest(), list(Folder(recorded).records()))
     plan = make_plan(orders, connector, command=typed, add=add)
-    if suite is not None and (edition := edition_of(suite, seed, connector)):
+    if edition := edition_of(suite, seed, connector):
         plan.editions.append(edition)
     path = destination_of_run(plan, out)
     limits = Limits.for_plan(plan, concurrency, max_cost)

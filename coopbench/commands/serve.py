@@ -209,7 +209,7 @@ def serve_openenv(
     flags |= {flag: value for flag, (value, default) in chosen.items() if value != default} | {"max-cost": max_cost}
     typed = None if connector.has_given_agents else command(flags, "openenv")
     orders = [order_of(given, split)] if suite is None else suite_orders(suite, given)
-    edition = None if suite is None else edition_of(suite, seed, connector)
+    edition = edition_of(suite, seed, connector)
 
     def plan_for(name: str) -> Plan:
         add = Planner.add if split == "test" else Planner.add_empty_teams

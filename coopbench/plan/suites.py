@@ -43,13 +43,13 @@ def suite_orders(suite: Location, given: Mapping[str, Any]) -> list[Order]:
     return [validated(Order, values, f"key in {path}") for values in merged]
 
 
-def edition_of(suite: Location, seed: int | None, connector: Connector) -> Edition | None:
+def edition_of(suite: Location | None, seed: int | None, connector: Connector) -> Edition | None:
     """What a shipped suite that has editions plays, as it stands. A board that has just that is a run of it."""
     name = str(suite).lower()
-    number = _read(shipped_suites()[name])[0].get("edition") if _is_name(suite) else None
+    number = _read(shipped_suites()[name])[0].get("edition") if suite and _is_name(suite) else None
     if number is None:
         return None
-    planner, orders = Planner(connector, None, ()), suite_orders(suite, {"seed": seed})
+    planner, orders = Planner(connector, None, ()), suite_orders(name, {"seed": seed})
     instances = {}
     for order in orders:
         for dealer in planner.add_dealers(order):

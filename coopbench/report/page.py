@@ -264,8 +264,9 @@ def _teams(board: Board, where: Selection, meanings: Mapping[str, str]) -> Grid:
     if "Seats" not in table.columns:
         grid = _matrix(table, where)
         for row in grid.rows:
+            role = row[1].text if "Role" in table.columns else board.terms.roles[0]
             for box in row:
-                box.opens = box.opens and box.opens | {"role": row[1].text}
+                box.opens = box.opens and box.opens | {"role": role}
         return grid
     grid = _plain_grid(table, meanings)
     for row, team in zip(grid.rows, board.teams, strict=True):

@@ -277,8 +277,11 @@ def teams(board: Board) -> Table:
     if len(set(roles)) == 1 or board.partners == (SELF,):
         return _table("", {})
     scores = {team.players: team.score for team in board.teams}
-    seats = (0,) if board.is_cross_play else (0, 1)  # there the second would repeat the first
-    held = [(player.name, seat) for player in board.players for seat in seats if roles[seat] in player.roles]
+    if board.is_cross_play:
+        names = [player.name for player in board.players]
+        matrix = {partner: [scores.get((name, partner)) for name in names] for partner in names}
+        return _by_player(f"Team scores: {roles[0]} down, {roles[1]} across", board, matrix)
+    held = [(player.name, seat) for player in board.players for seat in (0, 1) if roles[seat] in player.roles]
     columns: dict[str, list[Cell]] = {"Player": [name for name, _ in held], "Role": [roles[seat] for _, seat in held]}
     for partner in in_order(board, board.partners):
         columns[partner] = [scores.get((partner, name) if seat else (name, partner)) for name, seat in held]

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from ..format.identity import Protocol
 from ..frozen import Frozen, digest
-from .boards import Board, Leaderboard
+
+Part = TypeVar("Part", bound=Frozen)
 
 _ADDRESS = re.compile(
     r"""
@@ -41,22 +42,17 @@ def public_names(names: Iterable[str]) -> dict[str, str]:
     return {name: each if counts[each] == 1 else f"{each}#{digest(name)[:6]}" for name, each in short.items()}
 
 
-def public_results(results: Leaderboard) -> Leaderboard:
-    """With all else that can hold a path made public: notes, settings, and the names that servers give their models."""
-    boards = tuple(map(_public_board, results.boards))
-    overall = tuple(each.model_copy(update={"players": _all_public(each.players, "model")}) for each in results.overall)
-    analyses, notes = _all_public(results.analyses, "notes"), _public(results.notes)
-    return results.model_copy(update={"boards": boards, "overall": overall, "analyses": analyses, "notes": notes})
-
-
-def _all_public(models: Iterable[Frozen], *fields: str) -> tuple[Frozen, ...]:
-    return tuple(each.model_copy(update={name: _public(getattr(each, name)) for name in fields}) for each in models)
-
-
-def _public_board(board: Board) -> Board:
-    players = _all_public(board.players, "model", "models")
-    texts = {"kinds": _public(board.kinds), "notes": _public(board.notes)}
-    return board.model_copy(update={"players": players, "terms": public_terms(board.terms), **texts})
+def public_results(part: Part) -> Part:
+    """A leaderboard or a part of one, with all else that can hold a path made public."""
+    changes: dict[str, object] = {}
+    for name, value in part:
+        if name in ("notes", "kinds", "model", "models"):
+            changes[name] = _public(value)
+        elif name in ("boards", "overall", "analyses", "players"):
+            changes[name] = tuple(map(public_results, value))
+        elif name == "terms":
+            changes[name] = public_terms(value)
+    return part.model_copy(update=changes)
 
 
 class _WithPrivateSeed(Protocol):

@@ -1,7 +1,6 @@
 """The whole state of a game, and what each move does to it."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from .cards import BIT, COLOURS, LIVES, PERFECT, RANKS, TOKENS, Card, Move, Told, Turn, allowed_by, hints_for, outlook
 
@@ -40,12 +39,14 @@ class Table:
 
     def legal_moves(self) -> dict[str, Move]:
         """The moves of the seat whose turn it is, by the words for each."""
-        moves = dict(_card_moves(len(self.hands[self.seat]), may_discard=self.tokens < TOKENS))
+        slots = range(len(self.hands[self.seat]))
+        moves = [Move("play", slot) for slot in slots]
+        moves += [Move("discard", slot) for slot in slots if self.tokens < TOKENS]
         for seat, hand in enumerate(self.hands):
             if self.tokens and seat != self.seat:
                 traits = hints_for(tuple(hand))
-                moves.update(pair for pair in _hints(seat) if pair[1].trait in traits)
-        return moves
+                moves += [Move("hint", to=seat, trait=trait) for trait in COLOURS + RANKS if trait in traits]
+        return {str(move): move for move in moves}
 
     def loses_a_needed_card(self, move: Move) -> bool:
         """Whether the move that is about to be made is a discard that lowers the best score within reach."""
@@ -94,16 +95,3 @@ class Table:
 
 def hand_size(players: int) -> int:
     return 5 if players < 4 else 4
-
-
-@cache
-def _card_moves(slots: int, may_discard: bool) -> list[tuple[str, Move]]:
-    plays = [Move("play", slot) for slot in range(slots)]
-    discards = [Move("discard", slot) for slot in range(slots) if may_discard]
-    return [(str(move), move) for move in plays + discards]
-
-
-@cache
-def _hints(seat: int) -> list[tuple[str, Move]]:
-    hints = [Move("hint", to=seat, trait=trait) for trait in COLOURS + RANKS]
-    return [(str(move), move) for move in hints]

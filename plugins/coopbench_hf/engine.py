@@ -50,7 +50,6 @@ class Engine:
         self._name, self._commit = name, commit
         self._options = options
         self._batch = options.batch
-        self._limited: set[str] = set()
         self._ends = {end_token}
         self._model: Any = None
         self._waiting: deque[Row] = deque()
@@ -58,14 +57,9 @@ class Engine:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="coopbench-hf")
 
     def keep_within(self, options: ModelOptions) -> None:
-        """Take on a further player. Its `batch` and `cache_mb` are limits, so the lower of any that are set holds."""
-        given = options.model_fields_set
-        if "batch" in given:
-            self._batch = min(self._batch, options.batch) if "batch" in self._limited else options.batch
-        if "cache_mb" in given:
-            size = options.cache_mb * BYTES_A_MB
-            self.prefixes.most_bytes = min(self.prefixes.most_bytes, size) if "cache_mb" in self._limited else size
-        self._limited |= given
+        """Take on a further player. Its `batch` and `cache_mb` are limits, so the lower of each holds."""
+        self._batch = min(self._batch, options.batch)
+        self.prefixes.most_bytes = min(self.prefixes.most_bytes, options.cache_mb * BYTES_A_MB)
 
     def submit(self, row: Row) -> Future[bool]:
         """Extend `row.tokens` with a reply. The result is whether it was cut off, or a `ProviderError`."""
@@ -109,7 +103,7 @@ class Engine:
 
     def _load(self) -> None:
         transformers.logging.disable_progress_bar()
-        device = self._options.device or _best_device()
+        device = self._options.device or str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
         dtype = self._options.dtype or ("float32" if device == "cpu" else "auto")
         with _loading:
             model: Any = transformers.AutoModelForCausalLM.from_pretrained(
@@ -202,14 +196,6 @@ class Engine:
                 self._finish(row)
             else:
                 self._waiting.appendleft(row)
-
-
-def _best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    if torch.mps.is_available():
-        return "mps"
-    return "cpu"
 
 
 def _is_out_of_memory(error: Exception) -> bool:

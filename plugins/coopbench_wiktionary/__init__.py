@@ -91,11 +91,8 @@ class Wiktionary:
             for _ in range(MOST_CONTINUATIONS):
                 data = self._get(query | rest)
                 found = data.get("query", {})
-                moved |= {
-                    _sent_title(move): move["to"]
-                    for kind in ("normalized", "redirects")
-                    for move in found.get(kind, [])
-                }
+                for move in *found.get("normalized", []), *found.get("redirects", []):
+                    moved[_sent_title(move)] = move["to"]
                 for page in found.get("pages", []):
                     listed = any(category["title"] in self._categories for category in page.get("categories", []))
                     pages[page["title"]] = pages.get(page["title"], False) or (listed and page["ns"] == 0)
@@ -119,16 +116,13 @@ class Wiktionary:
                 data = json.load(response)
         except HTTPError as error:
             with error:
-                raise ProviderError.from_http(
-                    error.code, error.reason, {"retry-after": error.headers["retry-after"]}
-                ) from None
+                wait = {"retry-after": error.headers["retry-after"]}
+                raise ProviderError.from_http(error.code, error.reason, wait) from None
         except (OSError, HTTPException) as error:
             raise ProviderError(f"the connection failed: {error}") from None
         if "error" in data:  # it comes with a 200
             status = 429 if data["error"]["code"] in ("maxlag", "ratelimited") else 500
-            raise ProviderError.from_http(
-                status, json.dumps(data["error"]), {"retry-after": response.headers["retry-after"]}
-            )
+            raise ProviderError.from_http(status, json.dumps(data["error"]), response.headers)
         return data
 
     def _wait(self) -> None:
