@@ -40,7 +40,7 @@ from .models.agents import Agent
 from .models.completions import read_completion
 from .models.faults import ProviderError
 from .models.streams import read_response
-from .models.transport import Transport
+from .models.transport import ServerPlayer
 from .registry import Registry
 from .running.playing import Run
 from .scoring.boards import Board, Comparison, Leaderboard, Standing
@@ -62,7 +62,7 @@ __all__ = [  # noqa: RUF022
     "answer_each", "read_answer", "lenient", "caseless",
     # Writing other plugins
     "Backend", "Options", "ServerOptions", "Player", "Request", "Reply", "Usage", "ProviderError", "Executor",
-    "read_completion", "read_response", "Transport",
+    "read_completion", "read_response", "ServerPlayer",
     "Metric", "Analysis", "Table", "Plot", "mean_line", "Embedder", "Embed", "Validator", "Importer", "Imported",
     "read_csv", "read_text", "printable", "require_extra", "in_thread", "WordCache",
 ]  # fmt: skip

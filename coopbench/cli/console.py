@@ -1,7 +1,6 @@
 """How commands talk, and what they say as they end: results on stdout, all else on stderr, and no tracebacks."""
 
 import logging
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -48,11 +47,6 @@ def tell(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
-def terminal_width() -> int:
-    """In columns; 80 where the output is no terminal."""
-    return shutil.get_terminal_size().columns
-
-
 def deliver(parts: Iterable[str], path: Path | None = None) -> None:
     """Write a result to stdout, or to a file that is replaced only once the result is whole."""
     if path is None:
@@ -81,11 +75,7 @@ def progress_bar(wanted: bool) -> Iterator[Callable[[int, int], None] | None]:
     from rich import progress
     from rich.console import Console
 
-    columns = (
-        *progress.Progress.get_default_columns()[:2],
-        progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn(),
-    )
+    columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
     with progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
         task = bar.add_task("Episodes", total=None)
         yield lambda done, planned: bar.update(task, completed=done, total=planned)

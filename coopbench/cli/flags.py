@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from shutil import get_terminal_size
 from typing import Any, get_args
 
 import click
@@ -17,7 +18,7 @@ from ..report.plots import FigureFormat
 from ..report.wording import WIDTH
 from ..running.spending import CONCURRENCY
 from ..serving.study.private import SUFFIX
-from .console import Commands, conclude, deliver, findings, progress_bar, resumable, tell, terminal_width
+from .console import Commands, conclude, deliver, findings, progress_bar, resumable, tell
 from .listing import installed_parts
 
 
@@ -112,7 +113,7 @@ def run(ray: str | None, **arguments: Any) -> None:
 
         deliver([dry_run(result, arguments["max_cost"])])
     else:
-        deliver([coopbench.render(result, brief=True, width=terminal_width())])
+        deliver([coopbench.render(result, brief=True, width=get_terminal_size().columns)])
         conclude(result, arguments["max_cost"])
 
 
@@ -128,7 +129,7 @@ def leaderboard(folders: tuple[Path, ...], format: Any, output: Path | None, det
     """Rank the players of run folders."""
     suffix = output.suffix[1:].lower() if output else ""
     format = format or ("latex" if suffix == "tex" else suffix if suffix in FORMATS else "table")
-    brief, width = format == "table" and not details, WIDTH if output else terminal_width()
+    brief, width = format == "table" and not details, WIDTH if output else get_terminal_size().columns
     deliver([coopbench.render(*folders, format=format, brief=brief, width=width, **arguments)], output)
     if output:
         tell(f"Wrote {output}.")
@@ -148,7 +149,7 @@ def compare(folders: tuple[Path, ...], **arguments: Any) -> None:
     from ..report.text import gate, plain  # they need rich, which would slow the start of every other command
 
     result = coopbench.compare(*folders, **arguments)
-    deliver([plain([gate(result)], terminal_width())])
+    deliver([plain([gate(result)], get_terminal_size().columns)])
     sys.exit({"no worse": 0, "worse": 1, "undecided": 3}[result.verdict])
 
 

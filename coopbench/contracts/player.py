@@ -216,11 +216,8 @@ class Player(ABC):
     """Whether the server may drop the start of a long conversation without a word. The runner then watches for it."""
     revision: str | None = None
     """Identifies the model in place of its name, where the name is only a path."""
-
-    @property
-    def sends_reasoning(self) -> bool:
-        """Whether its calls hold `Request.reasoning`, which is then billed as input."""
-        return False
+    sends_reasoning: bool = False
+    """Whether its calls hold `Request.reasoning`, which is then billed as input."""
 
     def require_key(self) -> None:  # noqa: B027
         """Raise `UsageError` if calls could not be made, as for want of a key. A dry run does not ask."""

@@ -247,8 +247,6 @@ def pending_words(episode: Episode) -> tuple[str, ...] | None:
 
 def judge(episode: Episode, rejected: Collection[str]) -> None:
     """Say which of the `pending_words` do not exist."""
-    if pending_words(episode) is None:
-        raise ValueError("no words are pending")
     episode._advance(episode._note(rejected))  # noqa: SLF001
 
 

@@ -54,17 +54,11 @@ class StoredPlayer(Stored):
             return self.identity
         return PlayerIdentity(**self.identity.model_dump(exclude={"options"}), options=self.options)
 
-    def refuses(self, temperature: JsonValue) -> bool:
-        """Whether a game's temperature is not to be sent."""
-        return temperature in self.refused_temperatures
-
     def changed(self, **changes: Any) -> "StoredPlayer":
         """A copy with other fields, whose `sent` has none of the temperatures that it refuses."""
         new = self.model_copy(update=changes)
-        sent = {
-            game: settings | {"temperature": None} if new.refuses(settings.get("temperature")) else settings
-            for game, settings in new.sent.items()
-        }
+        refused = {game: own for game, own in new.sent.items() if own.get("temperature") in new.refused_temperatures}
+        sent = new.sent | {game: own | {"temperature": None} for game, own in refused.items()}
         return new.model_copy(update={"sent": sent})
 
 

@@ -73,24 +73,17 @@ def source_hash(function: Any) -> str:
         return secrets.token_hex(6)
 
 
-class AgentFiles:
-    """Runs each file once, however many agents come from it."""
-
-    def __init__(self) -> None:
-        self._modules: dict[Path, ModuleType] = {}
-
-    def load(self, where: str) -> Callable[..., Any]:
-        """The function or class at `FILE.py:NAME`."""
-        file, _, name = where.rpartition(":")
-        if not file.endswith(".py") or not name:
-            raise UsageError(f"write an agent as {PYTHON}/FILE.py:NAME, where NAME is a function or class in that file")
-        path = Path(file).expanduser().resolve()
-        if path not in self._modules:
-            self._modules[path] = _run(path, file)
-        names = {key: value for key, value in vars(self._modules[path]).items() if callable(value)}
-        require_known(f"function or class in {file}", name, names)
-        function: Callable[..., Any] = names[name]
-        return function
+def load_agent(where: str, modules: dict[Path, ModuleType]) -> Callable[..., Any]:
+    """The function or class at `FILE.py:NAME`. Each file is run once, and then kept in `modules`."""
+    file, _, name = where.rpartition(":")
+    if not file.endswith(".py") or not name:
+        raise UsageError(f"write an agent as {PYTHON}/FILE.py:NAME, where NAME is a function or class in that file")
+    path = Path(file).expanduser().resolve()
+    if path not in modules:
+        modules[path] = _run(path, file)
+    names: dict[str, Callable[..., Any]] = {key: each for key, each in vars(modules[path]).items() if callable(each)}
+    require_known(f"function or class in {file}", name, names)
+    return names[name]
 
 
 def _run(path: Path, file: str) -> ModuleType:

@@ -17,7 +17,7 @@ from yarl import URL
 
 from ..contracts.answer_line import split_reasoning
 from ..contracts.asking import Illegal
-from ..contracts.player import Reply, Request, ServerOptions
+from ..contracts.player import Player, Reply, Request, ServerOptions
 from ..errors import log
 from ..format.record import Usage
 from .completions import read_completion
@@ -142,14 +142,14 @@ def _proxy_for(url: URL) -> URL | None:
     return None if is_out_of_its_reach or proxy.scheme not in ("http", "https") else proxy
 
 
-class Transport:
-    """One player's calls: `post` each, and `read` its response.
+class ServerPlayer(Player):
+    """A model that is called over HTTP. Its `reply` is to `post` a request, and `read` the response.
 
     A provider's own API is streamed from the start. A server that the user names is not, until a call has been cut.
     """
 
     def __init__(self, model: str, options: ServerOptions, is_providers_own: bool = False) -> None:
-        self.connections, self._answers = Connections(), options.answers
+        self.model, self.options, self.connections = model, options, Connections()
         chosen = options.extra.get("stream")
         self._may_stream = chosen is not False
         self._streams = is_providers_own if chosen is None else self._may_stream
@@ -162,6 +162,14 @@ class Transport:
         """Whether such a call has shown that the model itself writes replies that cannot be read."""
         self.sends_reasoning = bool(_NEEDS_ITS_REASONING.search(model))
         self._was_told_of_reasoning = False
+
+    def require_key(self) -> None:
+        """That which `api_key_env` names."""
+        self.options.key()
+
+    async def close(self) -> None:
+        """Close its connections."""
+        await self.connections.close()
 
     def messages(self, request: Request) -> list[Any]:
         """Those to send: with the seat's own earlier reasoning, if the model or its server requires that."""
@@ -196,7 +204,7 @@ class Transport:
                 fault.remedy = "resend"
             raise fault
         try:
-            reply = read_completion(response.body, answers=self._answers)
+            reply = read_completion(response.body, answers=self.options.answers)
         except ProviderError as fault:
             fault.retry_after = fault.retry_after or seconds_to_wait(response.headers)
             if isinstance(response.body, dict) and not response.body.get("error") and fault.remedy == "retry":

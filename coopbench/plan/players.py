@@ -13,7 +13,7 @@ from ..contracts.game import Prompted
 from ..contracts.player import Backend, Options, Player, Request, ServerOptions
 from ..errors import UsageError, validated
 from ..format.identity import PEOPLE, SELF, PlayerIdentity, bot_identity, system_hash, without_transport
-from ..models.agents import PYTHON, Agent, AgentFiles, AgentOptions, AgentPlayer, own_name
+from ..models.agents import PYTHON, Agent, AgentOptions, AgentPlayer, load_agent, own_name
 from ..models.prices import Prices
 from ..registry import Registry, serving
 from .sweeps import SYSTEM, Variant, system_prompt, unswept, variants
@@ -93,7 +93,7 @@ class Connector:
         self._agents: dict[str, Agent] = {}
         """Those that a program has given, by the spec that stands for each."""
         self._settled: dict[str, PlannedPlayer] = {}
-        self._files = AgentFiles()
+        self._modules: dict[Path, Any] = {}
 
     @property
     def has_given_agents(self) -> bool:
@@ -172,7 +172,7 @@ class Connector:
         if prefix != PYTHON and re.search(r"\.py:\w+$", model):
             raise UsageError(f"write an agent as {PYTHON}/{model}")
         if prefix == PYTHON and PYTHON not in self.registry.backends:
-            return self._agent(self._files.load(rest), model, values)
+            return self._agent(load_agent(rest, self._modules), model, values)
         backend, name = serving(self.registry.backends, model, also=["bot", PYTHON])
         if backend.kind == "model" and not rest:
             raise UsageError(f"name the model too, as in {prefix}/MODEL")

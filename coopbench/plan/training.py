@@ -69,9 +69,6 @@ class Deck:
         """One for each of the caller's teams on an instance."""
         return self.plan.jobs_at(self.protocol.id, index, rollout)
 
-    def __deepcopy__(self, memo: object) -> "Deck":
-        return self
-
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled_deck, (self._pickled,)
 

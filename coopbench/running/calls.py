@@ -226,7 +226,7 @@ class PlayerCalls:
         suggested = request.temperature
         if suggested is None:
             return await self._send(request)
-        if not self.is_model or self._stored.refuses(suggested):
+        if not self.is_model or suggested in self._stored.refused_temperatures:
             return await self._send(replace(request, temperature=None))
         try:
             return await self._send(request)

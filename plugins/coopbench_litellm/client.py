@@ -24,11 +24,10 @@ from yarl import URL
 
 from coopbench import (
     Embed,
-    Player,
     ProviderError,
     Reply,
     Request,
-    Transport,
+    ServerPlayer,
     Usage,
     UsageError,
     in_thread,
@@ -56,12 +55,14 @@ _SHORTEST_ANSWER = 1024
 """Tokens to leave beyond a fixed budget for thinking."""
 
 
-class HostedPlayer(Player):
+class HostedPlayer(ServerPlayer):
     """A model of one of litellm's providers, at its listed price."""
 
     def __init__(self, model: str, options: HostedOptions) -> None:
-        self._model, self._options = model, options
         provider = self._provider = model.partition("/")[0]
+        address = options.base_url or named_address(provider)
+        self._is_users_server = provider in _SELF_HOSTED or bool(address and ".azure." not in address)
+        super().__init__(model, options, is_providers_own=not self._is_users_server)
         asked = (options.extra.get(field) for field in ("service_tier", "speed", "inference_geo"))
         self._tier = " ".join(each for each in asked if isinstance(each, str))
         self._tiers = {self._tier}
@@ -75,25 +76,20 @@ class HostedPlayer(Player):
         self._arguments = self._fixed_arguments()
         self.reports_cost = provider == "openrouter" or self._awaits_its_model
 
-        address = options.base_url or named_address(provider)
-        self._is_users_server = provider in _SELF_HOSTED or bool(address and ".azure." not in address)
         self.may_truncate = provider in _SELF_HOSTED or (provider == "openai" and self._is_users_server)
-        self._translator, self._transport = Translator(), Transport(model, options, not self._is_users_server)
+        self._translator = Translator()
         self.keeps_to_cap = self._is_claude or (provider in _KEEP_TO_CAPS and not self._is_users_server)
         self.lowest_cap = 16 if self._listing.entry.get("mode") == "responses" else 1
         if provider == "openrouter" and (options.reasoning_effort or "reasoning" in options.extra):
             self.lowest_cap = None if re.search("claude|gemini|qwen", model) else 1  # they think for a share of it
         # Not every Claude on Bedrock can cache, and those refuse a request that asks for it.
         can_cache = provider != "bedrock" or self._listing.entry.get("supports_prompt_caching")
+        self._caches = options.cache
         self._marks_for_cache = options.cache and can_cache and _CACHES_ON_REQUEST.search(model)
 
-    @property
-    def sends_reasoning(self) -> bool:
-        return self._transport.sends_reasoning
-
     def require_key(self) -> None:
-        if not self._options.key():
-            _require_keys(self._model, self._options.base_url)
+        if not self.options.key():
+            _require_keys(self.model, self.options.base_url)
 
     async def reply(self, request: Request) -> Reply:
         arguments = self._arguments_for(request)
@@ -102,7 +98,7 @@ class HostedPlayer(Player):
         except openai.APIError as error:
             raise _fault(error) from None
         if not isinstance(written, httpx.Request):
-            return self._learning_from(read_completion(written, answers=self._options.answers))
+            return self._learning_from(read_completion(written, answers=self.options.answers))
         body = json.loads(written.content)
         self._require_as_asked(arguments, body)
         if self._marks_for_cache and written.url.path.endswith("/chat/completions"):
@@ -110,12 +106,12 @@ class HostedPlayer(Player):
         headers = {name: value for name, value in written.headers.items() if name not in _HEADERS_OF_THE_CONNECTION}
         is_signed = headers.get("authorization", "").startswith("AWS4")
         url = URL(str(written.url), encoded=True)
-        response = await self._transport.post(request, url, written.content if is_signed else body, headers)
+        response = await self.post(request, url, written.content if is_signed else body, headers)
         if response.status == 200 and not url.path.endswith(_READ_BY_US):
             completion = await self._as_completion(arguments, response.text)
-            return self._learning_from(read_completion(completion, answers=self._options.answers))
+            return self._learning_from(read_completion(completion, answers=self.options.answers))
         try:
-            return self._learning_from(self._transport.read(request, response))
+            return self._learning_from(self.read(request, response))
         except ProviderError as fault:
             self._learn(fault.usage)
             raise
@@ -124,12 +120,9 @@ class HostedPlayer(Player):
         """At the tier that answered, or else the one that was asked for."""
         return self._listing.cost(used, used.tier or self._tier)
 
-    async def close(self) -> None:
-        await self._transport.connections.close()
-
     def _fixed_arguments(self) -> Json:
-        options = self._options
-        arguments: Json = {"model": self._model, "max_retries": 0, **options.sampling(), **options.answer_form()}
+        options = self.options
+        arguments: Json = {"model": self.model, "max_retries": 0, **options.sampling(), **options.answer_form()}
         if self._is_claude and (options.reasoning_effort or "thinking" in options.extra):
             arguments.pop("tool_choice", None)  # it refuses to be made to call a tool while it thinks
         if options.base_url:
@@ -143,8 +136,8 @@ class HostedPlayer(Player):
         return arguments | {name: value for name, value in options.extra.items() if not name.startswith("stream")}
 
     def _arguments_for(self, request: Request) -> Json:
-        messages = self._transport.messages(request)
-        arguments: Json = self._arguments | {"temperature": request.temperature, "api_key": self._options.key()}
+        messages = self.messages(request)
+        arguments: Json = self._arguments | {"temperature": request.temperature, "api_key": self.options.key()}
         arguments["messages"] = _marked(messages, request) if self._marks_for_cache else messages
         if request.cap:
             arguments["max_tokens"] = request.cap
@@ -153,9 +146,9 @@ class HostedPlayer(Player):
         headers = request.headers() if self._is_users_server else {}
         # These route a conversation's calls to the machine that has cached it.
         conversation = f"{request.alias}-{request.seat}"
-        if self._options.cache and self._provider == "xai":
+        if self._caches and self._provider == "xai":
             headers["x-grok-conv-id"] = conversation
-        if self._options.cache and self._listing.entry and self._provider in ("openai", "azure"):
+        if self._caches and self._listing.entry and self._provider in ("openai", "azure"):
             arguments.setdefault("prompt_cache_key", conversation)
         if headers:
             arguments["extra_headers"] = headers | arguments.get("extra_headers", {})

@@ -7,7 +7,7 @@ from typing import Any
 
 from yarl import URL
 
-from coopbench import Player, ProviderError, Reply, Request, ServerOptions, Transport, Usage
+from coopbench import ProviderError, Reply, Request, ServerOptions, ServerPlayer, Usage
 
 DEFAULT_URL = "http://127.0.0.1:11434"
 DEFAULT_CONTEXT = 4096
@@ -19,14 +19,13 @@ _REQUEST_FIELDS = ("think", "keep_alive", "format", "truncate", "shift")
 """The `extra` fields that go beside Ollama's `options`, and not among them."""
 
 
-class OllamaPlayer(Player):
+class OllamaPlayer(ServerPlayer):
     """A model of an Ollama server."""
 
     may_truncate = True  # older servers ignore being told not to
     lowest_cap = 1
 
     def __init__(self, model: str, options: ServerOptions) -> None:
-        self._model, self._options = model, options
         self._listed_as: str | None = None
         self._enlarged: int | None = None
         self._loops: Counter[tuple[str, int, int]] = Counter()
@@ -34,7 +33,8 @@ class OllamaPlayer(Player):
         self._url = url.rstrip("/").removesuffix("/v1").removesuffix("/api/chat").removesuffix("/api/generate")
         is_billed = model.lower().endswith((":cloud", "-cloud")) or URL(url).host == "ollama.com"
         self.price = None if is_billed else (0.0, 0.0)
-        self._transport = Transport(model, options, is_providers_own=is_billed and not options.base_url)
+        super().__init__(model, options, is_providers_own=is_billed and not options.base_url)
+        self.sends_reasoning = False
         self._body: dict[str, Any] = {"model": model, "stream": False, "truncate": False, "shift": False}
         if options.reasoning_effort:
             self._body["think"] = options.reasoning_effort != "none" and options.reasoning_effort
@@ -48,13 +48,10 @@ class OllamaPlayer(Player):
         beside = (*_REQUEST_FIELDS, "stream")
         self._sampling |= {name: value for name, value in options.extra.items() if name not in beside}
 
-    def require_key(self) -> None:
-        self._options.key()
-
     async def identify(self) -> str | None:
         """The digest behind the model's tag, which moves when the tag is pulled or made anew."""
         listed = (await self._look_up("tags"))["models"]
-        names = self._model.casefold(), f"{self._model}:latest".casefold()
+        names = self.model.casefold(), f"{self.model}:latest".casefold()
         entry = next(each for each in listed if each["name"].casefold() in names)
         self._listed_as = entry["name"]
         if entry.get("remote_host"):  # a cloud model under a name of the user's
@@ -75,7 +72,7 @@ class OllamaPlayer(Player):
                 continue
             used = reply.usage or Usage()
             written = used.output_tokens or 0
-            is_cut_early = reply.cut_off and written < (request.cap or self._options.chosen_limit() or math.inf)
+            is_cut_early = reply.cut_off and written < (request.cap or self.options.chosen_limit() or math.inf)
             if not is_cut_early or not await self._enlarge(context, filled=(used.input_tokens or 0) + written):
                 return reply
 
@@ -86,29 +83,29 @@ class OllamaPlayer(Player):
         sampling |= {name: value for name, value in changing.items() if value is not None}
         body = {"messages": request.messages, "options": sampling, **self._body}
         url, headers = URL(f"{self._url}/api/chat"), request.headers() | self._headers()
-        response = await self._transport.post(request, url, body, headers)
+        response = await self.post(request, url, body, headers)
         if '"remote_host":' in response.text:
             self.price = None
         hint = "(extra.num_ctx=N enlarges the context) " if response.refuses("context") else ""
-        return self._transport.read(request, response, hint)
+        return self.read(request, response, hint)
 
     def _has_looped_enough(self, request: Request) -> bool:
         move = request.episode, request.seat, request.move
         self._loops[move] += 1
-        return self._loops[move] >= min(MOST_LOOPS, self._options.attempts)
+        return self._loops[move] >= min(MOST_LOOPS, self.options.attempts)
 
     def _headers(self) -> dict[str, str]:
-        return self._options.headers(os.environ.get("OLLAMA_API_KEY"))
+        return self.options.headers(os.environ.get("OLLAMA_API_KEY"))
 
     async def _look_up(self, route: str, question: Any = None) -> Any:
-        return await self._transport.connections.look_up(f"{self._url}/api/{route}", self._headers(), question)
+        return await self.connections.look_up(f"{self._url}/api/{route}", self._headers(), question)
 
     async def _enlarge(self, asked: int | None, filled: int | None) -> bool:
         """Ask for more room from now on, if there is any. `filled` are the tokens at which a reply was cut."""
         if self._listed_as is None:
             return False
         try:
-            about = (await self._look_up("show", {"model": self._model}))["model_info"]
+            about = (await self._look_up("show", {"model": self.model}))["model_info"]
             most = self.context = int(about[f"{about['general.architecture']}.context_length"])
             loaded = (await self._look_up("ps"))["models"]
             room = asked or next(each["context_length"] for each in loaded if each["name"] == self._listed_as)
@@ -121,6 +118,3 @@ class OllamaPlayer(Player):
             return False
         self._enlarged = min(most, GROWTH * room)
         return True
-
-    async def close(self) -> None:
-        await self._transport.connections.close()
