@@ -28,5 +28,12 @@ def caseless(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace("ı", "i").replace("i\u0307", "i")
 
 
+def dollars(amount: float | None) -> str:
+    """With enough places for a small amount to show."""
+    if amount is None:
+        return "unknown"
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
 Text = Annotated[str, BeforeValidator(lambda text: encodable(text) if isinstance(text, str) else text)]
 """A field that can always be written as UTF-8."""

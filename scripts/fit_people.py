@@ -16,7 +16,6 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from coopbench import UsageError
-from coopbench_hanabi.cards import Move
 from coopbench_hanabi.importer import PERSON, Log, read_logs
 from coopbench_hanabi.people import (
     CUE_STEPS,
@@ -31,6 +30,7 @@ from coopbench_hanabi.people import (
     steps,
 )
 from coopbench_hanabi.rules import Settings, view_of
+from coopbench_hanabi.table import Move
 from coopbench_hanabi.view import Knowledge
 
 COUNTED_GAMES, FITTED_GAMES = 8, 24

@@ -7,10 +7,8 @@ import json
 from typing import Any
 
 from coopbench import Registry
-from coopbench.engine.bots import partner_on
+from coopbench.engine.bots import EDITION, partner_on, play_reference
 from coopbench.engine.dealer import Dealer
-from coopbench.engine.partners import drawn_partner
-from coopbench.engine.references import EDITION, play_reference
 from coopbench.files import shipped
 from coopbench.format.identity import bot_identity
 from coopbench.frozen import digest
@@ -24,7 +22,7 @@ SPARE = 200
 
 def instance_hash(dealer: Dealer, index: int) -> str:
     """Of a deal and of the partner that is drawn for it."""
-    partner = drawn_partner(dealer, index, [bot_identity(partner_on(dealer.game, index))])
+    partner = dealer.drawn_partner(index, [bot_identity(partner_on(dealer.game, index))])
     return digest([dealer.instance(index).model_dump(mode="json"), partner and partner.model_dump()])
 
 

@@ -17,8 +17,7 @@ from ..contracts.game import Game
 from ..contracts.messages import MESSAGE
 from ..contracts.metrics import Metric, measured
 from ..contracts.player import Request
-from ..engine.dealer import Dealer
-from ..engine.partners import drawn_habits
+from ..engine.dealer import Dealer, drawn_habits
 from ..errors import GameError, UsageError, log
 from ..format import schemas
 from ..format.identity import Split, names_game

@@ -9,7 +9,6 @@ from typing import Any
 
 from ..engine.bots import Policy, bot_policy, partner_on, play_out, teams_with
 from ..engine.dealer import Dealer
-from ..engine.partners import briefing_for, can_be_told
 from ..errors import GameError
 from ..format.identity import bot_identity
 from ..format.record import Record
@@ -97,9 +96,9 @@ def _references(dealer: Dealer) -> dict[str, str]:
 def _briefings(dealer: Dealer) -> dict[str, Any]:
     """They are part of Told's prompts."""
     texts = []
-    for index in range(len(dealer.game.panel) if can_be_told(dealer) else 0):
+    for index in range(len(dealer.game.panel) if dealer.can_be_told() else 0):
         for team in teams_with(dealer, partner_on(dealer.game, index)):
-            briefing = briefing_for(dealer.under("told"), index, [bot_identity(name or "bot") for name in team])
+            briefing = dealer.under("told").briefing_for(index, [bot_identity(name or "bot") for name in team])
             texts.append(briefing.text if briefing else "")
     return {"briefings": {"first": texts[0], "hash of all": digest(texts)}} if texts else {}
 

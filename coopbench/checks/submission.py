@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..engine.references import reference_scores
+from ..engine.bots import reference_scores
 from ..engine.replay import mismatch
 from ..errors import UsageError
 from ..format.identity import DRAWN, SELF

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..contracts.metrics import Table
-from ..plan.estimate import REASONING, Estimate, in_dollars, total
+from ..plan.estimate import REASONING, Estimate, total
 from ..report.text import Section, plain
 from ..report.wording import Cell
 from ..running.playing import Run, TeamProgress
+from ..text import dollars
 
 
 def dry_run(run: Run, max_cost: float | None) -> str:
@@ -45,14 +46,14 @@ def _players(by_player: Mapping[str, Estimate | None]) -> Iterator[Table]:
         yield Table(
             title="The cost if each reply also has so many tokens of reasoning",
             columns=("Player", *(f"{length:,}" for length in REASONING)),
-            rows=tuple((name, *map(in_dollars, each.with_reasoning.values())) for name, each in unheard.items()),
+            rows=tuple((name, *map(dollars, each.with_reasoning.values())) for name, each in unheard.items()),
         )
 
 
 def _cells(estimate: Estimate | None) -> tuple[Cell, Cell, Cell, Cell]:
     if estimate is None:
         return ("unknown",) * 4
-    return round(estimate.calls), round(estimate.input_tokens), round(estimate.output_tokens), in_dollars(estimate.cost)
+    return round(estimate.calls), round(estimate.input_tokens), round(estimate.output_tokens), dollars(estimate.cost)
 
 
 def _notes(run: Run, by_player: Mapping[str, Estimate | None], max_cost: float | None) -> Iterator[str]:
@@ -63,7 +64,7 @@ def _notes(run: Run, by_player: Mapping[str, Estimate | None], max_cost: float |
     if estimate and estimate.calls:
         yield f"Expect about {estimate}."
         if run.spent:
-            yield f"That is besides the {in_dollars(run.spent)} that the folder has cost, which --max-cost counts too."
+            yield f"That is besides the {dollars(run.spent)} that the folder has cost, which --max-cost counts too."
         if max_cost is not None and estimate.cost and estimate.cost > max_cost - run.spent:
             share = max(0, max_cost - run.spent) / estimate.cost
             yield f"Your --max-cost would pay for about {share:.0%} of it. Name fewer games, or lower --episodes."

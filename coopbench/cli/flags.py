@@ -16,7 +16,7 @@ from ..format.identity import Split
 from ..report.exports import write_every_eval_ever
 from ..report.plots import FigureFormat
 from ..report.wording import WIDTH
-from ..running.spending import CONCURRENCY
+from ..running.playing import CONCURRENCY
 from ..serving.study.private import SUFFIX
 from .console import Commands, conclude, deliver, findings, progress_bar, resumable, tell
 from .listing import installed_parts

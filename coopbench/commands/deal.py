@@ -8,8 +8,8 @@ from typing import Any
 
 from ..contracts.game import Game
 from ..engine.bots import bot_policy
+from ..engine.dealer import INFORMED
 from ..engine.episode import Episode, step
-from ..engine.partners import INFORMED
 from ..errors import UsageError, unknown
 from ..files import Location
 from ..format.identity import SELF, Split

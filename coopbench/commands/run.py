@@ -16,8 +16,7 @@ from ..plan.players import PERSON, Connector, Who
 from ..plan.suites import edition_of, suite_orders
 from ..registry import Registry, registry_for_play
 from ..running.destination import destination, destination_of_run, fitted, opened
-from ..running.playing import Run, dry_summary, play_plan
-from ..running.spending import CONCURRENCY, Limits
+from ..running.playing import CONCURRENCY, Limits, Run, dry_summary, play_plan
 from ..store.folder import Folder
 from ..store.progress import Progress
 from ..store.writer import Writer

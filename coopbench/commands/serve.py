@@ -20,8 +20,8 @@ from ..plan.players import PERSON, Connector, Who, checked_name
 from ..plan.suites import edition_of, suite_orders
 from ..registry import Registry, registry_for_play
 from ..running.destination import checked_origins, destination, opened
+from ..running.playing import CONCURRENCY, Limits, budget_for
 from ..running.runner import Runner
-from ..running.spending import CONCURRENCY, Limits, budget_for
 from ..serving.openenv_episodes import Host, RankedRuns, TrainingEpisodes, unkept
 from ..serving.server import link_to, listener, serve_until_stopped
 from ..serving.study.attendance import Clock

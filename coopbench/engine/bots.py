@@ -1,21 +1,32 @@
-"""Episodes among bots, played on the spot with no runner and no folder."""
+"""Bots' play, with no runner and no folder: one episode, and what the references score with a game's panel."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+import json
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, partial
 from random import Random
 from statistics import fmean
+from typing import Any
 
+from ..api_keys import safe_message
 from ..contracts.game import Bot, Game
 from ..contracts.player import Request
+from ..files import WordCache, shipped
 from ..format.identity import bot_identity
+from ..format.manifest import Contest, ReferenceScores
+from ..frozen import digest
 from .dealer import Dealer, seatings
 from .episode import Episode, step
-from .partners import bot_in
 
 Policy = Callable[[Request], str]
 Seat = str | Policy
 """What holds a seat: a bot or a kind of partner, as it is written for `run`; or a policy."""
 _ANY_BOT = bot_identity("bot")
+
+RANDOM, BASELINE, ADAPTIVE = "bot/random", "bot/routine", "bot/adaptive"
+MOST_INSTANCES = 500
+EDITION = "standard.json"
 
 
 def bot_policy(game: Game, name: str) -> Policy:
@@ -38,7 +49,7 @@ def play_out(dealer: Dealer, index: int, team: Sequence[Seat], prompted: bool = 
     """
     identities = [bot_identity(each) if isinstance(each, str) else _ANY_BOT for each in team]
     policies = [
-        partial(bot_reply, bot_in(dealer, index, identities, seat)) if isinstance(each, str) else each
+        partial(bot_reply, dealer.bot_in(index, identities, seat)) if isinstance(each, str) else each
         for seat, each in enumerate(team)
     ]
     episode = Episode(dealer, index, identities, reject=lambda words: (), prompted=prompted)
@@ -64,3 +75,69 @@ def scores_with_panel(dealer: Dealer, player: Seat, instances: Iterable[int], ro
         teams = ([name or player for name in team] for team in teams_with(dealer, partner_on(dealer.game, index), role))
         scores.append(fmean(play_out(dealer, index, team).outcome.score for team in teams))
     return scores
+
+
+@cache
+def edition() -> Mapping[str, Any]:
+    """By protocol: its `game`, a hash of each of its `instances`, and the scores of its `references` on them."""
+    protocols: Mapping[str, Any] = json.loads((shipped("suites") / EDITION).read_bytes())["protocols"]
+    return protocols
+
+
+def shipped_scores(protocol: str, contest: Contest) -> dict[str, dict[int, float]]:
+    """By reference and instance, those that the edition has for a contest."""
+    held = edition().get(protocol)
+    if held is None or contest.role or contest.seats_in_turn != held["seats_in_turn"]:
+        return {}
+    return {name: dict(enumerate(scores)) for name, scores in held["references"].items()}
+
+
+def reference_teams(dealer: Dealer, contest: Contest, index: int) -> list[list[str | None]]:
+    """Those that a player would have on one instance: by seat, a partner, or None for the player."""
+    partners = [partner_on(dealer.game, index)] if contest.in_turn else dealer.game.panel
+    teams = (team for partner in partners for team in teams_with(dealer, partner, contest.role))
+    return [team for team in teams if contest.deals(index, team)]
+
+
+def play_reference(dealer: Dealer, contest: Contest, name: str, index: int) -> float:
+    """A bot's score on one instance."""
+    teams = ([partner or name for partner in team] for team in reference_teams(dealer, contest, index))
+    return fmean(play_out(dealer, index, team).outcome.score for team in teams)
+
+
+def reference_scores(
+    dealer: Dealer, contest: Contest, instances: Iterable[int], known: Sequence[ReferenceScores] = ()
+) -> list[ReferenceScores]:
+    """Each reference of a panel contest, on the first of these instances and on any that are `known`."""
+    first, found = sorted(instances)[:MOST_INSTANCES], []
+    for bot, summary in dealer.game.all_references.items():
+        name, failure = f"bot/{bot}", None
+        scores: dict[int, float] = {}
+        for each in known:
+            if each.name == name and each.is_for(contest):
+                scores |= each.scores
+        try:
+            scores |= _scores(dealer, contest, name, set(first) - scores.keys())
+        except Exception as error:  # a third party's bot must not cost anyone their run
+            scores, failure = {}, safe_message(f"{type(error).__name__}: {error}")
+        played_as: dict[str, Any] = {"role": contest.role, "seats_in_turn": contest.seats_in_turn}
+        found.append(ReferenceScores(name=name, summary=summary, scores=scores, failure=failure, **played_as))
+    return found
+
+
+def _scores(dealer: Dealer, contest: Contest, name: str, instances: Collection[int]) -> dict[int, float]:
+    """From the edition, or else played. Only its games' scores are cached: another game may still be being written."""
+    protocol = dealer.protocol
+    of_edition = shipped_scores(protocol.id, contest).get(name, {})
+    scores = {index: of_edition[index] for index in instances if index in of_edition}
+    missing = sorted(set(instances) - scores.keys())
+    if not missing or protocol.versioned not in (each["game"] for each in edition().values()):
+        return scores | {index: play_reference(dealer, contest, name, index) for index in missing}
+
+    kept = WordCache("references", "scores", digest([protocol.id, name, contest.role, contest.seats_in_turn]))
+    with suppress(OSError, sqlite3.Error):  # without a cache they are only played again
+        scores |= {int(index): score for index, score in kept.get(list(map(str, missing))).items()}
+    played = {index: play_reference(dealer, contest, name, index) for index in missing if index not in scores}
+    with suppress(OSError, sqlite3.Error):
+        kept.put({str(index): score for index, score in played.items()})
+    return scores | played

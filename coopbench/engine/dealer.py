@@ -1,21 +1,26 @@
-"""Dealing: from a game, its settings and a seed to numbered instances; and how two players fill its seats."""
+"""Dealing: from a game, its settings and a seed to numbered instances, each with its partner and its seats."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from random import Random
 from typing import Any, Self, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from ..contracts.game import Game, Instance
+from ..contracts.asking import Briefing
+from ..contracts.game import Bot, Game, Habits, Instance
 from ..contracts.hooks import Reject, Validator
 from ..contracts.settings import Settings, WordSettings
 from ..errors import UsageError, validated
-from ..format.identity import Control, Protocol, Split
+from ..format.identity import DRAWN, Control, PlayerIdentity, Protocol, Split
 from ..format.manifest import Seatings
-from ..format.record import Record
-from ..frozen import seed_of
+from ..format.record import Partner, Record
+from ..frozen import digest, seed_of
 from ..registry import Registry
+
+INFORMED = "bot/informed"
+MOST_DRAWS = 1_000
 
 
 class Dealer:
@@ -91,6 +96,45 @@ class Dealer:
         validator = registry.validators[self.settings.validator]
         return validator, validator.connect(self.settings.language)
 
+    def drawn_partner(self, index: int, team: Iterable[PlayerIdentity]) -> Partner | None:
+        """What a record says of a team's drawn partner, if it has one."""
+        kind = partner_kind_in(team)
+        if kind is None:
+            return None
+        return Partner(kind=kind, habits=drawn_habits(self, index, kind).model_dump(mode="json"))
+
+    def bot_in(self, index: int, team: Sequence[PlayerIdentity], seat: int) -> Bot:
+        """What plays a bot's seat in one episode."""
+        model, population, kind = team[seat].model, self.game.population, partner_kind_in(team)
+        if population and kind:
+            if model.startswith(DRAWN):
+                return partial(population.partner, drawn_habits(self, index, kind))
+            if model == INFORMED and population.informed:
+                return partial(population.informed, drawn_habits(self, index, kind))
+        return self.game.bots[model.removeprefix("bot/")]
+
+    def can_be_told(self, is_prompted: bool = False) -> bool:
+        """Whether there is anything to tell: the habits of drawn partners, or the game's `secrets`."""
+        game = self.game
+        kinds = game.population.kinds if game.population and not is_prompted else ()
+        describe_themselves = kinds and all(drawn_habits(self, 0, kind).describe() for kind in kinds)
+        return bool(describe_themselves or (game.secrets and (kinds or is_prompted)))
+
+    def briefing_for(self, index: int, team: Sequence[PlayerIdentity]) -> Briefing | None:
+        """What the player is told on one instance: under Told, or if it is `bot/informed` in a game with secrets."""
+        game = self.game
+        if self.protocol.control != "told" and not (game.secrets and any(each.model == INFORMED for each in team)):
+            return None
+        kind, secrets = partner_kind_in(team), None
+        habits = drawn_habits(self, index, kind) if kind else None
+        described = habits and habits.describe()
+        parts = [f"Before you play, here is how your partner plays. {described}"] if described else []
+        if game.secrets:
+            own_seat = next(seat for seat, player in enumerate(team) if not is_of_panel(player))
+            secrets = game.secrets(self.instance(index), own_seat)
+            parts.append(str(secrets))
+        return Briefing("\n".join([*parts, "Now to the game."]), habits, secrets)
+
 
 def _is_list(field: FieldInfo) -> bool:
     # A field with a validator of its own, such as a Vocabulary, takes the text as it is.
@@ -128,3 +172,35 @@ def one_seat(team: tuple[str, ...], person: str) -> tuple[str, ...] | None:
         return None
     first = team.index(person)
     return tuple(others[0] if name == person and seat != first else name for seat, name in enumerate(team))
+
+
+@lru_cache(maxsize=4096)  # a partner needs its habits at every move
+def drawn_habits(dealer: Dealer, index: int, kind: str) -> Habits:
+    """Those of an instance's partner of one kind, which are the same for every player.
+
+    They have a generator of their own, so that the instance gives nothing of them away.
+    """
+    game, split = dealer.game, dealer.protocol.split
+    rng = Random(seed_of(dealer.stream, game.name, index, kind))
+    assert game.population is not None
+    for _ in range(MOST_DRAWS):
+        habits = game.population.draw(kind, dealer.settings, rng)
+        # Half of all habits are kept for training. That depends on the habits alone, so it holds for every seed.
+        is_for_training = int(digest(habits.defining()), 16) % 2 == 1
+        if is_for_training == (split == "train"):
+            return habits
+    raise UsageError(f"{game.name} drew no {kind} partner for the {split} split; give that kind more varied habits")
+
+
+def is_drawn(player: PlayerIdentity) -> bool:
+    """Whether it is a kind of partner, and so another bot on each instance."""
+    return player.kind == "bot" and player.model.startswith(DRAWN)
+
+
+def is_of_panel(player: PlayerIdentity) -> bool:
+    """Whether it is that, or a model that stands for a kind."""
+    return is_drawn(player) or player.name.startswith(DRAWN)
+
+
+def partner_kind_in(team: Iterable[PlayerIdentity]) -> str | None:
+    return next((player.model.removeprefix(DRAWN) for player in team if is_drawn(player)), None)

@@ -16,8 +16,7 @@ from ..format.journal import Said
 from ..format.record import Event, Lookup, Mark, Record, Status, checksum
 from ..frozen import seeds_of
 from ..text import encodable
-from .dealer import Dealer
-from .partners import briefing_for, drawn_partner, is_of_panel
+from .dealer import Dealer, is_of_panel
 from .story import AnyReply, Attempt, Call, Script, move_in_words
 
 MOST_EVENTS = 100_000
@@ -64,7 +63,7 @@ class Episode:
         own_try = [(rollout,) if rollout and player.name == learner else () for player in team]
         self._seeds = [seeds_of(dealer.stream, dealer.game.name, index, seat, *own) for seat, own in enumerate(own_try)]
         self._script = Script(dealer.game, self._instance)
-        self._briefing = briefing_for(dealer, index, team)
+        self._briefing = dealer.briefing_for(index, team)
         self._outcome: Outcome | None = None
         self._words: tuple[str, ...] | None = None
         self._pending: dict[int, Request] = {}
@@ -286,7 +285,7 @@ def make_record(
         terms=protocol.brief,
         team=tuple(team),
         instance=instance.model_dump(mode="json"),
-        partner=drawn_partner(dealer, index, team),
+        partner=dealer.drawn_partner(index, team),
         outcome=outcome.model_dump(mode="json"),
         events=tuple(events),
         result=_described(outcome),

@@ -13,7 +13,6 @@ from ..registry import Registry
 from .bots import bot_reply
 from .dealer import Dealer
 from .episode import Episode, judge, pending_words
-from .partners import bot_in
 
 NOT_STORED = "Its moves are shown as they were written, since its format did not store how they were read."
 
@@ -83,7 +82,7 @@ def _mismatch(dealer: Dealer, record: Record, bots: bool) -> str | None:
         return "its replies do not give the recorded events"
     for request, said in moves:
         if bots and record.team[request.seat].kind == "bot":
-            bot = bot_in(dealer, record.index, record.team, request.seat)
+            bot = dealer.bot_in(record.index, record.team, request.seat)
             if said.cut_off or bot_reply(bot, request) != said.text:
                 return f"{record.players[request.seat]} now makes another move"
     return None

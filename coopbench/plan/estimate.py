@@ -12,6 +12,7 @@ from ..engine.dealer import Dealer
 from ..format.manifest import Team, TeamKey
 from ..format.record import TOKEN_COUNTS, Record, Usage
 from ..models.prices import Prices, longest_reply
+from ..text import dollars
 from .plan import Plan
 from .players import PlannedPlayer
 
@@ -38,13 +39,7 @@ class Estimate:
 
     def __str__(self) -> str:
         amounts = f"{self.calls:,.0f} calls, {self.input_tokens:,.0f} tokens in and {self.output_tokens:,.0f} out"
-        return f"{amounts}, for {'an unknown price' if self.cost is None else in_dollars(self.cost)}"
-
-
-def in_dollars(cost: float | None) -> str:
-    if cost is None:
-        return "unknown"
-    return "under $0.01" if 0 < cost < 0.01 else f"${cost:,.2f}"
+        return f"{amounts}, for {'an unknown price' if self.cost is None else dollars(self.cost)}"
 
 
 def total(parts: Iterable[Estimate | None]) -> Estimate | None:

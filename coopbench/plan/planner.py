@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 from ..contracts.game import Game, Prompted
-from ..engine.dealer import Dealer, one_seat, seatings, usual_seatings
-from ..engine.partners import INFORMED, briefing_for, can_be_told, is_drawn, is_of_panel
+from ..engine.dealer import INFORMED, Dealer, is_drawn, is_of_panel, one_seat, seatings, usual_seatings
 from ..errors import UsageError, log, require_known, unknown
 from ..format.identity import DRAWN, SELF, differences, names_game
 from ..format.manifest import Contest, Manifest, is_in_turn
@@ -146,13 +145,13 @@ class Planner:
             raise UsageError("Told is about the panel, so it goes without --seat and other partners")
         if self.plan.people(self.plan.contests[-1].players):
             raise UsageError("Told plays each instance again, so it is not for people")
-        if not can_be_told(dealer, is_prompted=bool(prompted_panel(dealer.game, order))):
+        if not dealer.can_be_told(is_prompted=bool(prompted_panel(dealer.game, order))):
             log.warning("%s has no Told: its partners do not describe themselves", dealer.game.name)
             return
         briefed = self.add_dealer(dealer.under("told"))
         contest, teams = self.add_contest(briefed, order.model_copy(update={"partners": (PANEL,)}))
         self._add_episodes(contest, teams, instances)
-        briefing_for(briefed, 0, self.plan.identities(teams[0][1]))  # so that it fails before anything is paid
+        briefed.briefing_for(0, self.plan.identities(teams[0][1]))  # so that it fails before anything is paid
 
     def _add_episodes(self, contest: Contest, teams: Sequence[Paired], instances: range) -> None:
         """A person who has seen an instance knows its secrets, so people's teams share the instances out.

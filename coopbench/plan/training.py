@@ -13,7 +13,6 @@ from ..contracts.hooks import Reject
 from ..contracts.player import Reply, Request
 from ..engine.bots import bot_reply
 from ..engine.episode import Episode
-from ..engine.partners import bot_in
 from ..engine.story import AnyReply
 from ..errors import UsageError, require_known
 from ..format.identity import SELF, PlayerIdentity, Split
@@ -164,7 +163,7 @@ class Dealt(Episode):
         seat, job = request.seat, self._job
         planned = self._deck.plan.players[self.players[seat]]
         if planned.agent is None:
-            return bot_reply(bot_in(job.dealer, job.index, job.team, seat), request)
+            return bot_reply(job.dealer.bot_in(job.index, job.team, seat), request)
         if planned.agent.has_memory and seat not in self._agents:
             self._agents[seat] = planned.agent.function()
         return reply_at_once(self._agents.get(seat, planned.agent.function), planned.as_sent(request))

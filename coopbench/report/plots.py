@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import unquote
 
 from ..contracts.metrics import Plot
-from ..engine.references import BASELINE
+from ..engine.bots import BASELINE
 from ..errors import UsageError, log, require_extra
 from ..scoring.boards import Board, Interval, Overall, Standing
 from .tables import in_order, pair_scores

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..engine.references import RANDOM
+from ..engine.bots import RANDOM
 from ..format.record import Mark
 from ..scoring.boards import Board, Leaderboard, Overall, Row, Standing
 from ..scoring.intervals import NOISE
-from .wording import ADAPTATION, board_headings, compared, dollars, overall_heading, real_model, scale, span
+from ..text import dollars
+from .wording import ADAPTATION, board_headings, compared, overall_heading, real_model, scale, span
 
 MOST_NAMED = 3
 

@@ -7,7 +7,8 @@ from ..contracts.metrics import Table
 from ..format.identity import SELF, Protocol
 from ..format.record import MARKS, Mark
 from ..scoring.boards import Board, Difference, Interval, Overall, OverBaseline, Row, Standing
-from .wording import ADAPTATION, Cell, company, dollars, kinds_in_words, places, span
+from ..text import dollars
+from .wording import ADAPTATION, Cell, company, kinds_in_words, places, span
 
 FEW_GAMES = 3
 MARK_MEANINGS: dict[Mark, str] = {

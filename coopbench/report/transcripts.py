@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..contracts.game import Outcome, seat_name
-from ..engine.partners import is_drawn
+from ..engine.dealer import is_drawn
 from ..errors import UsageError, unknown
 from ..format.identity import PEOPLE, PlayerIdentity, names_game, require_game, team_of
 from ..format.journal import JournalEntry

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from ..engine.partners import INFORMED
-from ..engine.references import BASELINE
+from ..engine.bots import BASELINE
+from ..engine.dealer import INFORMED
 from ..format.identity import SELF, Protocol
 from ..format.manifest import FEWEST_INSTANCES
 from ..scoring.boards import Board, Difference, Interval, Overall, Row
@@ -148,13 +148,6 @@ def parts_of(name: str) -> list[str]:
 
 def span(interval: Interval | None, digits: int = 2) -> str | None:
     return None if interval is None else f"{interval[0]:z.{digits}f} to {interval[1]:z.{digits}f}"
-
-
-def dollars(amount: float | None) -> str:
-    """With enough places for a small amount to show."""
-    if amount is None:
-        return "unknown"
-    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
 
 
 def shown(cell: Cell) -> str:

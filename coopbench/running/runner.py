@@ -14,7 +14,6 @@ from ..contracts.hooks import Reject
 from ..contracts.player import Options, Player, Request, ServerOptions
 from ..engine.bots import Policy, bot_reply
 from ..engine.episode import Episode, judge, pending_words, step
-from ..engine.partners import bot_in
 from ..engine.replay import OutOfStep, replay
 from ..errors import GameError, UsageError, log
 from ..format.journal import REMEDY, Cause, LookedUp, Replied, Said, Stopped
@@ -62,7 +61,7 @@ def _free_policy(job: Job, seat: int) -> Policy | None:
     player = job.team[seat]
     if job.recorded and job.recorded.team[seat] == player:
         return partial(_recorded_reply, job.recorded)
-    return partial(bot_reply, bot_in(job.dealer, job.index, job.team, seat)) if player.kind == "bot" else None
+    return partial(bot_reply, job.dealer.bot_in(job.index, job.team, seat)) if player.kind == "bot" else None
 
 
 def _recorded_reply(record: Record, request: Request) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from statistics import fmean
 
 from ..format.identity import PEOPLE, Protocol, differences
 from ..format.manifest import FEWEST_INSTANCES
@@ -63,8 +64,7 @@ def _on_episodes(ranking: Ranking, name: str) -> Iterator[str]:
     refused, everyones = ranking.refused(name), ranking.most_instances()
     missing = sum(team.missing for team in teams) - len(refused)
     can_be_finished = missing and _can_be_finished(teams)
-    if refused:
-        yield f"{refusal_note(name, len(refused), ranking.slack(name))} Their ids: {', '.join(refused)}."
+    yield from on_refusals([name], [ranking])
     if name not in ranking.ranks:
         yield f"{name} has no rank: {ranking.lacks[name]}."
     elif can_be_finished and name not in ranking.partial:
@@ -91,11 +91,15 @@ def on_partial_scores(names: Iterable[str], games: Collection[Ranking]) -> Itera
             yield f"Partial: the score of {name} is on the first {', '.join(shares)}."
 
 
-def refusal_note(name: str, count: int, slack: float) -> str:
-    return (
-        f"Refused: a provider refused {count} of the episodes of {name}. Its score counts them as lost, and is up to "
-        f"{slack:.3f} too low, which its intervals allow for."
-    )
+def on_refusals(names: Iterable[str], games: Collection[Ranking]) -> Iterator[str]:
+    for name in names:
+        if refused := [episode for each in games for episode in each.refused(name)]:
+            slack = fmean(each.slack(name) for each in games)
+            ids = f" Their ids: {', '.join(refused)}." if len(games) == 1 else ""
+            yield (
+                f"Refused: a provider refused {len(refused)} of the episodes of {name}. Its score counts them as lost, "
+                f"and is up to {slack:.3f} too low, which its intervals allow for.{ids}"
+            )
 
 
 def _can_be_finished(teams: Iterable[TeamTally]) -> bool:

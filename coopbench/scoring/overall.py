@@ -10,7 +10,7 @@ from ..plan.players import PANEL
 from .boards import Board, Comparison, Interval, Overall, OverallReference, OverallStanding, Part, Standing
 from .comparisons import UNDECIDED, Comparisons, Contrast, explained, over_baseline
 from .intervals import ALPHA, overall_interval, raised
-from .notes import on_partial_scores, refusal_note
+from .notes import on_partial_scores, on_refusals
 from .ranking import Ranking
 
 
@@ -89,7 +89,7 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
         best_reference=_mean(board.best_reference for board in boards),
         notes=(
             *on_partial_scores(dict.fromkeys(name for ranking in games for name in ranking.partial), games),
-            *_on_refusals(order, games),
+            *on_refusals(order, games),
             *undecided,
             *_notes(rows, [board.game for board in boards]),
         ),
@@ -123,12 +123,6 @@ def _references(boards: Sequence[Board]) -> list[OverallReference]:
     common = {name: games for name, games in scores.items() if len(games) == len(boards)}
     found = (OverallReference(name=name, score=fmean(games.values()), games=games) for name, games in common.items())
     return sorted(found, key=lambda each: -each.score)
-
-
-def _on_refusals(names: Iterable[str], games: Collection[Ranking]) -> Iterator[str]:
-    for name in names:
-        if count := sum(len(ranking.refused(name)) for ranking in games):
-            yield refusal_note(name, count, fmean(ranking.slack(name) for ranking in games))
 
 
 def _notes(rows: Mapping[str, Mapping[str, Standing]], games: list[str]) -> Iterator[str]:
@@ -184,7 +178,7 @@ def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -
         notes=(
             *obstacles,
             *on_partial_scores((new, old), games.values()),
-            *_on_refusals((new, old), games.values()),
+            *on_refusals((new, old), games.values()),
             *(f"{game} is left out: the two share no board of it." for game in left_out),
         ),
     )

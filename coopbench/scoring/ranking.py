@@ -10,7 +10,7 @@ from typing import Any, SupportsFloat
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.references import ADAPTIVE, BASELINE, RANDOM
+from ..engine.bots import ADAPTIVE, BASELINE, RANDOM
 from ..format.identity import CLIENT, DRAWN, PEOPLE
 from ..format.manifest import FEWEST_INSTANCES, About, Edition
 from ..models.faults import ailment

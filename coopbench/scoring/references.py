@@ -6,9 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
-from ..engine.bots import play_out
+from ..engine.bots import BASELINE, MOST_INSTANCES, play_out, reference_scores, reference_teams, shipped_scores
 from ..engine.episode import script_of
-from ..engine.references import BASELINE, MOST_INSTANCES, reference_scores, reference_teams, shipped_scores
 from ..format.manifest import Contest, ReferenceScores
 from ..format.record import Mark
 from .boards import Reference

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from ..contracts.game import Game
-from ..engine.references import reference_scores
+from ..engine.bots import reference_scores
 from ..format.identity import DRAWN, without_transport
 from ..format.manifest import About, Contest, Manifest, Origin, StoredPlayer, Team
 from ..plan.plan import Plan

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from coopbench import Bot, Habits, Population
 
-from .cards import Turn
 from .conventions import COMMON, NEWEST, NONE, OLDEST, PAIRS, Belief, Chances, Convention, signals_of_partner
 from .prompts import SeatView
 from .strategy import Thinker
+from .table import Turn
 
 KINDS = {
     "literal": "takes a hint for no more than it says",

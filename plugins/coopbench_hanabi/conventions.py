@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from coopbench import Habits
 
-from .cards import COLOURS, RANKS, Turn
+from .table import COLOURS, RANKS, Turn
 
 NEWEST, OLDEST = -1, 0
 """Places in a list of slots."""

@@ -11,9 +11,8 @@ from typing import Literal
 
 from coopbench import Imported, Importer, UsageError
 
-from .cards import COPIES, TOKENS, Card, Move, hints_for
 from .rules import Deal, Settings, outcome_of
-from .table import Table
+from .table import COPIES, TOKENS, Card, Move, Table, hints_for
 
 BOT, PERSON = 0, 1
 """Their seats. The bot begins."""

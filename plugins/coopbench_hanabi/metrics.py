@@ -7,9 +7,9 @@ from typing import Any
 
 from coopbench import Analysis, Embed, Metric, Plot, Record, Table, mean_line
 
-from .cards import MOVES, PERFECT
 from .presentation import moments
 from .rules import Conduct, Deal, Outcome
+from .table import MOVES, PERFECT
 
 Risk = tuple[float, bool]
 """The chance that it would fail, and whether it did."""

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from .cards import COLOURS, PERFECT, RANKS, TOKENS, Move, Told, Turn, allowed_by, hints_for, narrowed
+from .table import COLOURS, PERFECT, RANKS, TOKENS, Move, Told, Turn, allowed_by, hints_for, narrowed
 from .view import Deductions, Knowledge
 
 Cues = dict[str, float]

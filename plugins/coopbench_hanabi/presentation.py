@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from coopbench import Line, Mark, Screen, Step
 
-from .cards import LIVES, PERFECT, TOKENS, Cards, Move, Turn, allowed_by, chance_among, name, unseen
 from .prompts import SeatView
 from .rules import Deal, Outcome, Settings
 from .screens import fireworks, whole_table
-from .table import Table
+from .table import LIVES, PERFECT, TOKENS, Cards, Move, Table, Turn, allowed_by, chance_among, name, unseen
 from .wording import hint_in_short, narrated
 
 LONG_SHOT = 0.5

@@ -4,8 +4,8 @@ from functools import cache
 
 from coopbench import Screen
 
-from .cards import COLOURS, PERFECT, TOKENS, name
 from .screens import screen
+from .table import COLOURS, PERFECT, TOKENS, name
 from .view import Knowledge
 from .wording import by_colour, happened, slot_line
 

@@ -11,9 +11,8 @@ from pydantic import Field
 import coopbench
 from coopbench import Forfeit, Frozen, Instance, Play, ask, lenient
 
-from .cards import DECK, PERFECT, TOKENS, Card, Move, Turn
 from .prompts import SeatView
-from .table import Table, hand_size
+from .table import DECK, PERFECT, TOKENS, Card, Move, Table, Turn, hand_size
 from .wording import read_move
 
 KEPT_ANSWERS = 6

@@ -6,8 +6,7 @@ from typing import Any
 import coopbench
 from coopbench import Action, Group, Screen
 
-from .cards import COLOURS, LIVES, PERFECT, RANKS, TOKENS, Card, Move, Told, Turn, hints_for, name
-from .table import hand_size
+from .table import COLOURS, LIVES, PERFECT, RANKS, TOKENS, Card, Move, Told, Turn, hand_size, hints_for, name
 from .view import Knowledge
 from .wording import ORDINALS, all_hints, hinted, in_words, narrated, ruled_out, who
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .cards import BIT, RANKS, TOKENS, Card, Cards, Move, Told, hints_for, narrowed
 from .conventions import SIGNALS, Belief, Convention, Hinted
+from .table import BIT, RANKS, TOKENS, Card, Cards, Move, Told, hints_for, narrowed
 from .view import Deductions, Knowledge
 
 PATIENCE = 6

@@ -6,7 +6,7 @@ from pydantic import SkipValidation
 
 from coopbench import View
 
-from .cards import BIT, Card, Cards, Told, Turn, allowed_by, chance_among, outlook, unseen
+from .table import BIT, Card, Cards, Told, Turn, allowed_by, chance_among, outlook, unseen
 from .wording import in_short
 
 

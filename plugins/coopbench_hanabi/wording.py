@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from coopbench import Illegal, read_answer
 
-from .cards import COLOURS, RANKS, Card, Cards, Move, Told, Turn, members, name
+from .table import COLOURS, RANKS, Card, Cards, Move, Told, Turn, members, name
 
 ORDINALS = ("1st", "2nd", "3rd", "4th", "5th")
 

@@ -169,10 +169,6 @@ def _group(group: Group, marked: Sequence[str], width: int) -> Iterator[Renderab
     if group.rows and group.columns:
         yield from filter(None, [title, _grid(group), _how_to_type(group)])
         return
-    if group.title and all(card.reply == card.text for card in group.cards):
-        # Buttons, which here are only things to type.
-        yield title + Text(", ").join(styled(card.reply or "", STYLES[card.tone]) for card in group.cards)
-        return
     if group.title:
         yield title
     faces = [_face(card, marked) for card in group.cards]

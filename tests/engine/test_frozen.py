@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 import coopbench
-from coopbench.engine.references import edition, play_reference
+from coopbench.engine.bots import edition, play_reference
 from coopbench.plan.planner import Planner
 from coopbench.plan.players import Connector
 from coopbench.plan.suites import suite_orders
@@ -93,9 +93,7 @@ def test_the_code_deals_and_plays_as_the_shipped_edition_says(order):
 
 def test_references_are_read_on_the_public_seed_and_played_once_after_the_calls_on_another(server, monkeypatch):
     played = []
-    monkeypatch.setattr(
-        "coopbench.engine.references.play_reference", lambda *_: played.append(len(server.requests)) or 0.5
-    )
+    monkeypatch.setattr("coopbench.engine.bots.play_reference", lambda *_: played.append(len(server.requests)) or 0.5)
     for seed, out, references in (0, "public", 0), (7, "private", 4 * 6), (7, "again", 4 * 6):
         run = coopbench.run("gbs", suite="standard", episodes=6, players=server.player(), seed=seed, out=out)
         assert len(coopbench.leaderboard(run).boards[0].references) == 4

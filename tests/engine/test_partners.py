@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 import coopbench
 from coopbench import Habits, Population, Registry, UsageError
-from coopbench.engine.dealer import Dealer
-from coopbench.engine.partners import drawn_habits
+from coopbench.engine.dealer import Dealer, drawn_habits
 from coopbench.pettingzoo import env
 from stock import DRAWING, GAMES, LONG_GAMES, edit_record, standing, toy
 

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 import coopbench
 from coopbench_hanabi import GAME, rules
-from coopbench_hanabi.cards import DECK, Card
-from coopbench_hanabi.table import Table
+from coopbench_hanabi.table import DECK, Card, Table
 from stock import mean_score, most_tokens, panel_score, table
 
 

@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 
 import coopbench
 from coopbench_hanabi import GAME, importer, people, rules
-from coopbench_hanabi.cards import Card
 from coopbench_hanabi.people import Sight
-from coopbench_hanabi.table import Table
+from coopbench_hanabi.table import Card, Table
 from stock import mean_score
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "fit_people.py"

@@ -10,8 +10,8 @@ import coopbench
 from coopbench import Illegal, Unreadable, answer_choices, answer_number, answer_option
 from coopbench.engine.episode import script_of
 from coopbench_hanabi import rules as hanabi
-from coopbench_hanabi.cards import DECK, MOVES, Card
 from coopbench_hanabi.presentation import story
+from coopbench_hanabi.table import DECK, MOVES, Card
 from stock import GAMES, LONG_GAMES, played, table
 
 INSTALLED = coopbench.Registry().games
