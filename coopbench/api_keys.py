@@ -78,8 +78,8 @@ def redactor(spare_words: bool = False) -> Callable[[str], str]:
 def redacted(value: Any, redact: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
         return {redact(name): redacted(each, redact) for name, each in value.items()}
-    if isinstance(value, list):
-        return [redacted(each, redact) for each in value]
+    if isinstance(value, list | tuple):
+        return type(value)(redacted(each, redact) for each in value)
     return redact(value) if isinstance(value, str) else value
 
 

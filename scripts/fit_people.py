@@ -4,8 +4,10 @@ DIR holds the logs of Eger, Martens and Alfaro Córdoba (2017), loose or in a ta
 """
 
 import argparse
+import re
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -16,7 +18,8 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from coopbench import UsageError
-from coopbench_hanabi.importer import PERSON, Log, read_logs
+from coopbench_hanabi import importer
+from coopbench_hanabi.importer import PERSON
 from coopbench_hanabi.people import (
     CUE_STEPS,
     WEIGHTS,
@@ -35,6 +38,7 @@ from coopbench_hanabi.view import Knowledge
 
 COUNTED_GAMES, FITTED_GAMES = 8, 24
 """Of each person's, from their first. Otherwise the few who played hundreds would outweigh the rest."""
+EARLIER = re.compile(r"^Old GID: *(\w+)", re.M)
 MOST_MOVES = {"play": 5, "discard": 5, "hint": 10}
 HIDDEN, EPOCHS, BATCH = 48, 14, 128
 RATE, DECAY, DROPOUT = 4e-3, 3e-4, 0.15
@@ -46,6 +50,26 @@ FEWEST_MOVES, SHRINK = 30, 2
 
 Array = NDArray[Any]
 Network = dict[str, Array]
+
+
+@dataclass(frozen=True)
+class Log(importer.Log):
+    """A finished game, with the name of its person's first, and how many they had played before it."""
+
+    person: str
+    number: int
+
+
+def read_logs(folder: Path) -> list[Log]:
+    """A log names its person's game before, which may not have been finished."""
+    texts, logs = importer.read_texts(folder), []
+    earlier = {name: found[1].lower() for name, text in texts.items() if (found := EARLIER.search(text))}
+    for name, log in importer.finished_games(texts).items():
+        chain = [name]
+        while chain[-1] in earlier and earlier[chain[-1]] not in chain:
+            chain.append(earlier[chain[-1]])
+        logs.append(Log(**vars(log), person=chain[-1], number=len(chain) - 1))
+    return logs
 
 
 class Choices(NamedTuple):
@@ -200,7 +224,7 @@ def main() -> None:
     task.add_argument("--held-out", action="store_true", help="the same for people who are left out of the fit")
     flags = parser.parse_args()
 
-    logs, _unfinished = read_logs(flags.folder)
+    logs = read_logs(flags.folder)
     if not logs:
         raise UsageError(f"{flags.folder} has no finished game")
     print(f"{len(logs):,} games by {len({log.person for log in logs})} people")

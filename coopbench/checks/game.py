@@ -76,10 +76,8 @@ def _authors_frame(error: Exception) -> traceback.FrameSummary:
     """The innermost frame in the game's own code, which is where its author must look."""
     frames = traceback.extract_tb(error.__traceback__)
     libraries = ("/pydantic/", "/json/", str(Path(__file__).parent.parent) + os.sep)
-    for frame in reversed(frames):
-        if not any(library in frame.filename for library in libraries):
-            return frame
-    return frames[-1]
+    own = [frame for frame in frames if not any(library in frame.filename for library in libraries)]
+    return (own or frames)[-1]
 
 
 def _deals_alike(dealer: Dealer) -> None:

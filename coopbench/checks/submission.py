@@ -15,6 +15,7 @@ from ..plan.planner import bots_of, make_plan
 from ..plan.players import Connector, checked_name
 from ..plan.suites import edition_of, shipped_suites
 from ..registry import Registry
+from ..scoring.publishing import public_text
 from ..store.folder import Folder
 
 
@@ -54,9 +55,16 @@ def ranked_names(manifest: Manifest) -> list[str]:
     return sorted({name for contest in manifest.contests for name in contest.players} & manifest.players.keys())
 
 
-def look_of(name: str) -> str:
-    """The same for two names that a reader would take for one: only their letters and digits count."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+def name_clashes(folders: Sequence[Folder]) -> Iterator[str]:
+    """Two folders' players of one name would share a row, or both be renamed."""
+    owners: dict[str, Folder] = {}
+    for folder in folders:
+        for name in ranked_names(folder.manifest()):
+            # A reader would take two names for one if their letters and digits were the same.
+            look = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", public_text(name)).casefold()))
+            owner = owners.setdefault(look, folder)
+            if owner is not folder:
+                yield f"{owner.path} and {folder.path} both rank a player named like {name}; give one another name="
 
 
 def _player_problems(manifest: Manifest, plan: Plan) -> Iterator[str]:

@@ -20,8 +20,7 @@ from ..plan.players import PERSON, Connector, Who, checked_name
 from ..plan.suites import edition_of, suite_orders
 from ..registry import Registry, registry_for_play
 from ..running.destination import checked_origins, destination, opened
-from ..running.playing import CONCURRENCY, Limits, budget_for
-from ..running.runner import Runner
+from ..running.playing import CONCURRENCY, Limits
 from ..serving.openenv_episodes import Host, RankedRuns, TrainingEpisodes, unkept
 from ..serving.server import link_to, listener, serve_until_stopped
 from ..serving.study.attendance import Clock
@@ -59,7 +58,7 @@ def serve(
     patience: float = 180,
     max_cost: float | None = None,
     concurrency: int = CONCURRENCY,
-    host: str = "127.0.0.1",
+    host: str = HOST,
     port: int = 8400,
     out: Location | None = None,
     private: Location | None = None,
@@ -135,7 +134,7 @@ def serve(
             )
         writer.adopt(plan, checked_origins(plan, writer.manifest))
         secrets.note(Served(secret=secrets.secret, port=port))
-        runner = Runner(plan, writer, limits.concurrency, budget_for(plan, writer, limits))
+        runner = limits.runner(plan, writer)
 
         def begin(tasks: asyncio.TaskGroup) -> tuple[Any, Callable[[], None]]:
             from ..serving.study.routes import Site
@@ -225,7 +224,7 @@ def serve_openenv(
     with listener(host, port) as listening, _prepared(plan, split, out) as (plan, writer):
         is_public = not ipaddress.ip_address(listening.getsockname()[0]).is_loopback
         queue = RankedRuns(plan_for, writer, names, is_public) if split == "test" else TrainingEpisodes(plan, ANYONE)
-        runner = Runner(plan, writer, limits.concurrency, budget_for(plan, writer, limits))
+        runner = limits.runner(plan, writer)
 
         def begin(tasks: asyncio.TaskGroup) -> tuple[Any, Callable[[], None]]:
             hosting = Host(queue, [each.protocol for each in plan.dealers.values()], runner, tasks, patience)

@@ -1,14 +1,11 @@
 """`verify`: check run folders offline."""
 
-from collections.abc import Iterator, Sequence
-
-from ..checks.submission import look_of, ranked_names, suite_problems
+from ..checks.submission import name_clashes, suite_problems
 from ..checks.verification import Verification, verify_folder
 from ..errors import UsageError
 from ..files import Location
 from ..plan.suites import suite_orders
 from ..registry import Registry
-from ..scoring.publishing import public_text
 from ..store.folder import Folder
 
 
@@ -33,15 +30,5 @@ def verify(
             missing = [f"{result.unfinished - unfinished:,} episodes are planned, but missing"]
             found = missing if result.unfinished > unfinished else suite_problems(folder, orders, registry)
             result.problems += (f"{folder.path} is not a complete run of {suite}: {problem}" for problem in found)
-    result.problems += _clashes(sound)
+    result.problems += name_clashes(sound)
     return result
-
-
-def _clashes(folders: Sequence[Folder]) -> Iterator[str]:
-    """Two folders' players of one name would share a row, or both be renamed."""
-    owners: dict[str, Folder] = {}
-    for folder in folders:
-        for name in ranked_names(folder.manifest()):
-            owner = owners.setdefault(look_of(public_text(name)), folder)
-            if owner is not folder:
-                yield f"{owner.path} and {folder.path} both rank a player named like {name}; give one another name="

@@ -299,13 +299,8 @@ def _described(outcome: Outcome) -> str:
         return Outcome.describe(outcome)
 
 
-def step(
-    episode: Episode,
-    answer: Replier,
-    reject: Reject | None = None,
-    submit: Callable[[int, str | Said], object] | None = None,
-) -> None:
-    """Play on until the episode is done, or waits for what neither `answer` nor `reject` can give.
+def step(episode: Episode, answer: Replier, submit: Callable[[int, str | Said], object] | None = None) -> None:
+    """Play on until the episode is done, or waits for a look-up or for a reply that `answer` cannot give.
 
     `submit` stands in for the episode's own, for those who must do more with each reply.
     """
@@ -313,10 +308,6 @@ def step(
     has_moved = True
     while has_moved:
         has_moved = False
-        words = pending_words(episode)
-        if words is not None and reject:
-            judge(episode, reject(words))
-            has_moved = True
         for request in episode.pending:
             reply = answer(request)
             if reply is not None:

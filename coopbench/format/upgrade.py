@@ -34,11 +34,6 @@ def version_of(value: Json) -> object:
     return value.get("schema_version", 1)
 
 
-def unchanged(old: Json) -> Json:
-    """For models whose new fields all have defaults."""
-    return old
-
-
 def manifest(old: Json) -> Json:
     """Format 3 kept hashes of the files that an agent read, which still tell two agents apart; and a bot's marks."""
     new = old if version_of(old) == 3 else _manifest_3(old)
@@ -114,7 +109,7 @@ def _cause(reason: str) -> str:
     return "outage" if " stopped: " in reason else "episode"
 
 
-def parse(model: type[T], data: bytes, where: object, upgrade: Upgrade = unchanged) -> T:
+def parse(model: type[T], data: bytes, where: object, upgrade: Upgrade = dict) -> T:
     """Upgrade `data` if it is old, and validate it. Raises `UsageError`, naming `where`, if it is damaged or new."""
     try:
         # Lines as we write them say their version first, which saves reading large folders twice.

@@ -18,7 +18,7 @@ from pydantic import Field
 
 from ..api_keys import safe_message
 from ..contracts.player import Options, Player, Reply, Request
-from ..errors import UsageError, log, require_known
+from ..errors import UsageError, require_known
 from ..files import read_text
 from ..format.record import Record, Usage
 from ..frozen import digest
@@ -28,8 +28,6 @@ from .faults import ProviderError
 PYTHON = "python"
 _folders: set[Path] = set()
 """Those of all the agents' files that this process has run."""
-
-SLOW_SECONDS = 30
 
 
 class Agent:
@@ -132,11 +130,10 @@ class AgentPlayer(Player):
     reports_cost = True
 
     def __init__(self, agent: Callable[..., Any], options: AgentOptions) -> None:
-        self.function, self.model, self._options = agent, options.model, options
+        self.function, self.model = agent, options.model
         self.has_memory = isinstance(unwrapped(agent), type)
         self.can_remember = self.has_memory and hasattr(unwrapped(agent), "remember")
         self._instances: dict[tuple[str, int], Any] = {}
-        self._may_warn = options.model is None  # a model is often slow
         self.has_version = options.version is not None
         self.revision = f"version {options.version}" if self.has_version else f"source {source_hash(agent)}"
 
@@ -177,21 +174,10 @@ class AgentPlayer(Player):
 
     async def _isolated(self, work: Callable[[], Any]) -> Any:
         """Do the agent's work away from the run's loop, which must stay free to time it out."""
-        slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, self._warn_of_slowness)
-        try:
-            result = await in_thread(lambda: _guarded(work))
-            if inspect.isawaitable(result):
-                awaited = asyncio.run_coroutine_threadsafe(_awaited(result), _agents_loop())
-                return await asyncio.wrap_future(awaited)
-            return result
-        finally:
-            slow.cancel()
-
-    def _warn_of_slowness(self) -> None:
-        if self._may_warn:
-            self._may_warn = False
-            name, limit = self._options.name or own_name(self.function), self._options.timeout
-            log.warning("%s has taken over %d s for a reply; its timeout is %s s", name, SLOW_SECONDS, limit)
+        result = await in_thread(lambda: _guarded(work))
+        if inspect.isawaitable(result):
+            return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_awaited(result), _agents_loop()))
+        return result
 
 
 def reply_at_once(agent: Callable[..., Any], request: Request) -> str | Reply:

@@ -1,4 +1,4 @@
-"""Joining a streamed response into the body that the same call would have had without streaming."""
+"""Joining a streamed response into one body, which says what the same call would have said without streaming."""
 
 import re
 from collections import defaultdict
@@ -9,7 +9,7 @@ from typing import Any
 
 from ..format.record import Usage
 from .completions import parsed_json
-from .dialects import tool_calls
+from .dialects import NO_ENDING, as_completion, tool_calls
 from .faults import Lost, ProviderError
 
 Json = dict[str, Any]
@@ -124,14 +124,12 @@ class _Joiner:
         self.head: Json = {}
         self.pieces = 0
         self.texts: defaultdict[str, list[str]] = defaultdict(list)
-        self.calls: list[Any] = []
-        """Its tool calls, or the pieces of their arguments."""
 
     def add(self, event: Json) -> None:
         raise NotImplementedError
 
     def body(self) -> Json:
-        return self.head
+        raise NotImplementedError
 
     def extend(self, field: str, piece: str | None) -> None:
         if piece:
@@ -148,6 +146,7 @@ class _Chat(_Joiner):
         self._choice: Json = {}
         self._parts: list[Any] = []
         """The content, which some servers send as typed parts among the pieces of text."""
+        self._arguments: list[Any] = []
 
     def add(self, event: Json) -> None:
         self.head |= {field: value for field, value in event.items() if value}
@@ -162,19 +161,16 @@ class _Chat(_Joiner):
                 self.pieces += 1
             elif field in ("reasoning", "reasoning_content", "refusal"):
                 self.extend(field, piece)
-            elif field == "tool_calls":
-                self.calls += [call.get("function", {}).get("arguments") or "" for call in piece or ()]
+            elif field == "tool_calls" and piece:
+                self._arguments += [call.get("function", {}).get("arguments") or "" for call in piece]
                 self.pieces += 1
         if choice.get("finish_reason") or choice.get("error"):
             self._choice, self.has_ended = choice, True
 
     def body(self) -> Json:
         is_plain = all(isinstance(part, str) for part in self._parts)
-        message = {
-            "content": "".join(self._parts) if is_plain else self._parts,
-            **self.joined(),
-            **tool_calls(self.calls),
-        }
+        content = "".join(self._parts) if is_plain else self._parts
+        message = {"content": content, **self.joined(), **tool_calls(self._arguments)}
         return {"usage": self._choice.get("usage"), **self.head, "choices": [{**self._choice, "message": message}]}
 
 
@@ -213,40 +209,18 @@ class _Anthropic(_Joiner):
         return self.head | {"content": [{"type": field, field: text} for field, text in self.joined().items()]}
 
 
-class _Gemini(_Joiner):
-    def __init__(self) -> None:
-        super().__init__()
-        self._candidate: Json = {}
+class _WholeResponses(_Chat):
+    """Gemini and Ollama send each piece in the form of a whole response."""
 
     def add(self, event: Json) -> None:
-        self.head |= event
-        for candidate in (event.get("candidates") or ())[:1]:
-            self._candidate |= candidate
-            for part in (candidate.get("content") or {}).get("parts") or ():
-                self.extend("thought" if part.get("thought") else "said", part.get("text"))
-                self.calls += [part] if "functionCall" in part else []
-        self.has_ended = "finishReason" in self._candidate or "blockReason" in self.head.get("promptFeedback", ())
-
-    def body(self) -> Json:
-        if not self._candidate:
-            return self.head
-        parts = [{"text": text, "thought": field == "thought"} for field, text in self.joined().items()]
-        return self.head | {
-            "candidates": [self._candidate | {"content": {"role": "model", "parts": parts + self.calls}}]
-        }
-
-
-class _Ollama(_Joiner):
-    def add(self, event: Json) -> None:
-        self.head |= event
-        self.has_ended = bool(event.get("done"))
-        message = event.get("message") or {}
-        for field in "content", "thinking":
-            self.extend(field, message.get(field))
-        self.calls += message.get("tool_calls") or ()
-
-    def body(self) -> Json:
-        return self.head | {"message": {**self.joined(), "tool_calls": self.calls}}
+        completion = dict(as_completion(event) or {})
+        for choice in completion.get("choices", ()):
+            choice["delta"] = choice["message"]
+            if choice["finish_reason"] == NO_ENDING:
+                del choice["finish_reason"]
+            if not any(map(completion["usage"].get, ("prompt_tokens", "completion_tokens"))):
+                del completion["usage"]
+        super().add(completion)
 
 
 def _joiner_for(event: Json) -> _Joiner | None:
@@ -257,6 +231,4 @@ def _joiner_for(event: Json) -> _Joiner | None:
         return _Responses()
     if kind == "message_start":
         return _Anthropic()
-    if event.keys() & {"candidates", "promptFeedback", "usageMetadata"}:
-        return _Gemini()
-    return _Ollama() if "done" in event else None
+    return _WholeResponses() if event.keys() & {"candidates", "promptFeedback", "usageMetadata", "done"} else None

@@ -51,9 +51,8 @@ def latex(results: Leaderboard) -> str:
         heading, by_category = overall_heading(overall), tables.parts(overall)
         boards = [board for board in results.boards if board.protocol in overall.protocols.values()]
         parts.append(_ranks(overall, tables.overall_standings(overall), f"{heading}: the mean over games", boards))
-        if tables.is_filled(by_game := tables.by_game(overall)):
-            sentences = [f"{heading}: the score in each game, from 0 to 1.", *_games(boards)]
-            parts.append(_table(by_game, " ".join([*sentences, *_references(overall, boards)])))
+        sentences = [f"{heading}: the score in each game, from 0 to 1.", *_games(boards), *_references(overall, boards)]
+        parts.append(_table(tables.by_game(overall), " ".join(sentences)))
         if tables.is_filled(by_category):
             parts.append(_table(by_category, f"{heading}, by category. Scores run from 0 to 1. {by_category.caption}"))
         parts += _controls(overall, heading)
@@ -71,8 +70,7 @@ def _ranks(ranked: Board | Overall, table: Table, title: str, boards: Sequence[B
     """Its caption defines all that it shows. `boards` are those that it is made of."""
     sample = [note for note in ranked.notes if note.startswith(("Partial:", "Refused:"))]
     columns = [f"{column}: {MEANINGS[column]}." for column in table.columns if column in DEFINED]
-    has_its_games = isinstance(ranked, Board) or len(ranked.protocols) <= tables.FEW_GAMES
-    games = _games(boards) if has_its_games else [f"The games: {', '.join(sorted({each.game for each in boards}))}."]
+    games = _games(boards) if isinstance(ranked, Board) else [f"The games: {', '.join(ranked.protocols)}."]
     sentences = [f"{title}.", *games, ABOUT, *columns, *_references(ranked, boards), *sample]
     return _table(table, " ".join([*sentences, *real_models(ranked)]))
 

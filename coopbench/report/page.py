@@ -80,7 +80,7 @@ def page(results: Leaderboard, tally: Tally) -> str:
     for number, layout in enumerate(layouts(tally)):  # which gave the boards, in this order
         for team in layout.every_team():
             boards_of[team].append(number)
-    summaries = {board.game: board.summary or _installed_summary(board.game, tally) for board in results.boards}
+    summaries = {board.game: board.summary for board in results.boards}
     games = [
         {"name": name, "summary": summary, "articles": list(_game_articles(name, results, headings, tally))}
         for name, summary in summaries.items()
@@ -128,11 +128,6 @@ def _samples(tally: Tally, boards_of: Mapping[TeamTally, list[int]], room: int) 
     return samples
 
 
-def _installed_summary(game: str, tally: Tally) -> str:
-    """For a retired version, whose folder has stored none."""
-    return next((each.summary for each in tally.registry.games if each.name == game), "")
-
-
 def _game_articles(game: str, results: Leaderboard, headings: Sequence[str], tally: Tally) -> Iterator[Article]:
     explained: dict[str, str] = {}
     for table in tables.by_setting([board for board in results.boards if board.game == game]):
@@ -176,8 +171,9 @@ def _overall_article(overall: Overall, boards: Sequence[Board]) -> Article:
     explained = MEANINGS | games | {"Score": "from 0 to 1, the mean over the games"}
     standings = _standings(tables.overall_standings(overall), overall, {}, explained)
     by_game = _plain_grid(tables.by_game(overall), explained)
-    for grid in standings, by_game:
-        _link_to_boards(grid, len(overall.players), numbers)
+    for player, *boxes in by_game.rows[: len(overall.players)]:  # the references' episodes are not stored
+        for game, box in zip(overall.protocols, boxes, strict=True):
+            box.opens = {"board": str(numbers[game]), "player": player.text}
     controls = [_by_player(tables.controls(overall), {}, explained)] if tables.has_controls(overall) else []
     return Article(
         heading=wording.overall_heading(overall),
@@ -240,14 +236,6 @@ def _details(board: Board, where: Selection, meanings: Mapping[str, str]) -> Ite
     yield from (_by_player(table, where, meanings) for table in tables.details(board))
     yield _teams(board, where, meanings)
     yield _by_player(tables.differences(board.differences), where, meanings, "pairs")
-
-
-def _link_to_boards(grid: Grid, players: int, boards: Mapping[str, int]) -> None:
-    """Each score in a game leads to that game's board. The references' episodes are not stored."""
-    for row in grid.rows[:players]:
-        for column, box in zip(grid.table.columns, row, strict=True):
-            if column in boards:
-                box.opens = {"board": str(boards[column]), "player": row[0].text}
 
 
 def _standings(table: Table, source: Board | Overall, where: Selection, meanings: Mapping[str, str]) -> Grid:

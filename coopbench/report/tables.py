@@ -10,7 +10,6 @@ from ..scoring.boards import Board, Difference, Interval, Overall, OverBaseline,
 from ..text import dollars
 from .wording import ADAPTATION, Cell, company, kinds_in_words, places, span
 
-FEW_GAMES = 3
 MARK_MEANINGS: dict[Mark, str] = {
     "format": "no move could be read",
     "rule": "the rules forbid the move",
@@ -71,30 +70,17 @@ def standings(board: Board) -> Table:
 
 
 def overall_standings(overall: Overall) -> Table:
-    """The ranks, and then the references. The score in each game is beside them if the games are few."""
     players = overall.players
-    columns: dict[str, list[Cell]] = {
-        **_ranks(players),
-        **(_by_game(overall) if len(overall.protocols) <= FEW_GAMES else {}),
-        "Cost": [_cost(player) for player in players],
-        "Partners' cost": _partners_cost(players),
-    }
-    return _table("", _with_references(columns, _overall_references(overall)))
+    columns = _ranks(players)
+    columns |= {"Cost": [_cost(player) for player in players], "Partners' cost": _partners_cost(players)}
+    return _table("", _with_references(columns, {each.name: {"Score": each.score} for each in overall.references}))
 
 
 def by_game(overall: Overall) -> Table:
-    """The score in each game, if the standings have no room for so many."""
     columns: dict[str, list[Cell]] = {"Player": [player.name for player in overall.players]}
-    columns |= _by_game(overall) if len(overall.protocols) > FEW_GAMES else {}
-    return _table("Score in each game", _with_references(columns, _overall_references(overall)))
-
-
-def _by_game(overall: Overall) -> dict[str, list[Cell]]:
-    return {game: [player.games[game] for player in overall.players] for game in overall.protocols}
-
-
-def _overall_references(overall: Overall) -> dict[str, dict[str, float]]:
-    return {each.name: {"Score": each.score, **each.games} for each in overall.references}
+    columns |= {game: [player.games[game] for player in overall.players] for game in overall.protocols}
+    references = {each.name: each.games for each in overall.references}
+    return _table("Score in each game", _with_references(columns, references))
 
 
 def parts(overall: Overall) -> Table:

@@ -60,6 +60,11 @@ class Limits:
                 )
         return cls(_within_open_files(concurrency, len(connections)), max_cost)
 
+    def runner(self, plan: Plan, writer: Writer, placed: Mapping[str, Player] | None = None) -> Runner:
+        """One that keeps to them. Its budget is less all that the folder has cost."""
+        spent = writer.before.costs.totals(plan.players, warn=self.max_cost is not None)
+        return Runner(plan, writer, self.concurrency, Budget(self.max_cost, *spent), placed)
+
 
 def _within_open_files(concurrency: int, players: int) -> int:
     """Each player may keep a connection open for each call in flight, and each connection is an open file."""
@@ -81,11 +86,6 @@ def _within_open_files(concurrency: int, players: int) -> int:
     return fitting
 
 
-def budget_for(plan: Plan, writer: Writer, limits: Limits) -> Budget:
-    """The run's budget, less all that the folder has cost."""
-    return Budget(limits.max_cost, *writer.before.costs.totals(plan.players, warn=limits.max_cost is not None))
-
-
 class Spending:
     """Logs a run's costs at the level INFO. A run in which nobody has a price says nothing."""
 
@@ -99,7 +99,7 @@ class Spending:
         if not self._is_paid:
             return
         estimator = Estimator(self._plan, history, instances=max(1, TRIAL_EPISODES // max(1, len(self._plan.teams))))
-        teams = (estimator.by_player(team, len(team.indices) - finished[key]) for key, team in self._plan.teams.items())
+        teams = (estimator.by_player(team, team.size - finished[key]) for key, team in self._plan.teams.items())
         estimate = total(each for players in teams for each in players.values())
         if estimate and estimate.calls:
             costs = [f"{dollars(cost)} at {length:,}" for length, cost in estimate.with_reasoning.items() if cost]
@@ -214,12 +214,11 @@ def play_plan(
     writer.adopt(plan, checked_origins(plan, writer.manifest))
     for original in plan.recorded.values():
         writer.copy_in(original)
-    budget = budget_for(plan, writer, limits)
-    runner = Runner(plan, writer, limits.concurrency, budget, placed)
+    runner = limits.runner(plan, writer, placed)
     finished = count_by_team(plan, writer.before.finished)
     planned = sum(team.size for team in plan.teams.values())
     done = finished.total()
-    spending = Spending(plan, budget)
+    spending = Spending(plan, runner.budget)
     spending.announce(finished, writer.before.history)
 
     def on_episode(job: Job, unfinished: str | None) -> None:
@@ -251,7 +250,7 @@ def play_plan(
     for reason, episodes in runner.unfinished.most_common(MOST_REASONS):
         log.warning("%d unfinished: %s", episodes, reason)
     played = summary(plan, writer.folder.path, finished)
-    return replace(played, unfinished=dict(runner.unfinished), spent=budget.spent, unsaved=unsaved)
+    return replace(played, unfinished=dict(runner.unfinished), spent=runner.budget.spent, unsaved=unsaved)
 
 
 @contextmanager

@@ -27,6 +27,8 @@ CLEARLY = 4
 """Standard errors. A ratio to a smaller gain would have no sound interval."""
 
 Pair = tuple[str, str]
+Paired = Callable[[str, str], Sample | None]
+"""From two players to their `paired` difference in one game, if they share an instance."""
 
 
 def paired(differences: Scores, one: float, other: float) -> Sample:
@@ -112,10 +114,8 @@ class Contrast(Mean):
 class Comparisons:
     """All pairs of some players, of whom the `ranked` ones are tested against each other. Both are best first."""
 
-    def __init__(
-        self, best_first: Sequence[str], ranked: Sequence[str], contrast: Callable[[str, str], Contrast | None]
-    ) -> None:
-        found = {pair: contrast(*pair) for pair in combinations(best_first, 2)}
+    def __init__(self, best_first: Sequence[str], ranked: Sequence[str], games: Sequence[Paired]) -> None:
+        found = {pair: Contrast.if_all_known([game(*pair) for game in games]) for pair in combinations(best_first, 2)}
         self._contrasts = {pair: each for pair, each in found.items() if each}
         self.undecided: set[str] = set()
         """The players that are left unranked, since only their refused episodes show them to be worse than another."""

@@ -35,9 +35,6 @@ def overall(boards: Mapping[Ranking, Board]) -> Iterator[Overall]:
 
 
 def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall:
-    def contrast(one: str, other: str) -> Contrast | None:
-        return Contrast.if_all_known([ranking.paired(one, other) for ranking in games])
-
     rows: defaultdict[str, dict[str, Standing]] = defaultdict(dict)
     for board in games.values():
         for player in board.players:
@@ -46,7 +43,7 @@ def _table(partners: tuple[str, ...], games: Mapping[Ranking, Board]) -> Overall
     scores = {name: [ranking.scores[name] for ranking in games] for name in rows if len(rows[name]) == len(games)}
     ranked = [name for name in scores if all(player.rank for player in rows[name].values())]
     order = sorted(scores, key=lambda name: (name not in ranked, -fmean(scores[name]), name))
-    comparisons = Comparisons(order, ranked, contrast)
+    comparisons = Comparisons(order, ranked, [ranking.paired for ranking in games])
     order.sort(key=lambda name: name not in comparisons.ranks)
     undecided = [f"{name} has no rank: {UNDECIDED}." for name in sorted(comparisons.undecided)]
     parts: defaultdict[str, list[Ranking]] = defaultdict(list)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, TypeVar
 
+from ..api_keys import redacted
 from ..format.identity import Protocol
 from ..frozen import Frozen, digest
 
@@ -47,7 +48,7 @@ def public_results(part: Part) -> Part:
     changes: dict[str, object] = {}
     for name, value in part:
         if name in ("notes", "kinds", "model", "models"):
-            changes[name] = _public(value)
+            changes[name] = redacted(value, public_text)
         elif name in ("boards", "overall", "analyses", "players"):
             changes[name] = tuple(map(public_results, value))
         elif name == "terms":
@@ -65,13 +66,5 @@ class _WithPrivateSeed(Protocol):
 
 def public_terms(terms: Protocol) -> Protocol:
     """Only to be shown. A seed that was set may be a secret, so it becomes a word."""
-    fields = _public(terms.brief.model_dump(exclude={"seed"}))
+    fields = redacted(terms.brief.model_dump(exclude={"seed"}), public_text)
     return _WithPrivateSeed(**fields) if terms.seed else Protocol(**fields, seed=0)
-
-
-def _public(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _public(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(map(_public, value))
-    return public_text(value) if isinstance(value, str) else value

@@ -49,7 +49,7 @@ class Ranking:
         """For each player, why it has no rank, or None."""
         self.order = sorted(layout.players, key=lambda name: (bool(self.lacks[name]), -self.scores.get(name, -1), name))
         ranked = [name for name in self.order if not self.lacks[name]]
-        self._comparisons = Comparisons(() if layout.seated else self.order, ranked, self._contrast)
+        self._comparisons = Comparisons(() if layout.seated else self.order, ranked, [self.paired])
         self.ranks = self._comparisons.ranks
         self.lacks |= dict.fromkeys(self._comparisons.undecided, UNDECIDED)
         self.order.sort(key=lambda name: name not in self.ranks)
@@ -74,9 +74,6 @@ class Ranking:
 
     def refused(self, name: str) -> list[str]:
         return sorted(self._shortfalls[name].refused.values())
-
-    def _contrast(self, one: str, other: str) -> Contrast | None:
-        return Contrast.if_all_known([self.paired(one, other)])
 
     def gain_when_told(self, name: str) -> Sample | None:
         return gain(self._told.unrefused(name), self.unrefused(name)) if self._told else None

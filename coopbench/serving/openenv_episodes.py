@@ -57,8 +57,6 @@ class Wish(Frozen):
 class TrainingEpisodes:
     """Endless episodes. A `seed` is the number of an instance, and asking for it again gives a further try."""
 
-    keeps_episodes = False
-
     def __init__(self, plan: Plan, player: str) -> None:
         self._plan, self._player = plan, player
         self._tries: Counter[tuple[str, int]] = Counter()
@@ -67,9 +65,6 @@ class TrainingEpisodes:
     def admit(self, wish: Wish) -> str:
         """The name to play under. Nothing is stored, so all have the same."""
         return self._player
-
-    def is_guarded(self, player: str) -> bool:
-        return False
 
     def take(self, wish: Wish) -> Job:
         """All tries at an instance have the same game and seats, so that their rewards can be compared."""
@@ -80,20 +75,12 @@ class TrainingEpisodes:
         self._tries[protocol, index] += 1
         return rng.choice(self._plan.jobs_at(protocol, index, rollout))
 
-    def put_back(self, player: str, job: Job) -> None:
-        """Another will do as well."""
-
-    def left(self, player: str) -> int | None:
-        return None
-
 
 class RankedRuns:
     """A run for each name. All of it is planned at once, so that an episode which is left out shows as unfinished.
 
     `plan_for` gives the plan for a name. `names` are the only ones to admit, if there are any.
     """
-
-    keeps_episodes = True
 
     def __init__(
         self, plan_for: Callable[[str], Plan], writer: Writer, names: Collection[str], needs_keys: bool
@@ -134,7 +121,7 @@ class RankedRuns:
         """One that an outage has stopped comes next, and goes on where it was."""
         self._queues[player].appendleft(job)
 
-    def left(self, player: str) -> int | None:
+    def left(self, player: str) -> int:
         return len(self._queues[player])
 
     def _enrol(self, name: str) -> deque[Job]:
@@ -283,7 +270,7 @@ class Host:
         tasks: asyncio.TaskGroup,
         patience: float,
     ) -> None:
-        self.is_ranking, self.protocols = queue.keeps_episodes, protocols
+        self.protocols, self.runs = protocols, queue if isinstance(queue, RankedRuns) else None
         self._queue, self._runner, self._tasks, self._patience = queue, runner, tasks, patience
         self._providers = Providers(runner)
         self._failed: Counter[str] = Counter()
@@ -329,7 +316,7 @@ class Host:
         """For a reply with no ticket. OpenEnv's client opens a new socket when a step times out, and may repeat it."""
         visits = (*self._open.values(), *self._ended.values())
         found = [each for each in visits if each.may_have_timed_out(said.text)]
-        if len(found) != 1 or self._queue.is_guarded(found[0].player):
+        if len(found) != 1 or (self.runs and self.runs.is_guarded(found[0].player)):
             raise UsageError("begin with reset. Over HTTP or a new socket, send the last ticket with your reply")
         self._hand_over(found[0], is_same_client=True)
         await self._settle(found[0])
@@ -339,17 +326,17 @@ class Host:
         """A client has let go of its episode."""
         secret = ticket.partition(".")[0]
         visit = self._open.get(secret) or self._ended.get(secret)
-        if visit and (self.is_ranking or may_come_back):
+        if visit and (self.runs or may_come_back):
             visit.is_released = True
         elif secret in self._open:
             self._drop(self._open[secret])
 
     def left(self, player: str) -> int | None:
         """How many of a ranked player's episodes are unfinished, those in other clients' hands included."""
-        waiting = self._queue.left(player)
-        if waiting is None:
+        if self.runs is None:
             return None
-        return waiting + self._failed[player] + sum(visit.player == player for visit in self._open.values())
+        begun = self._failed[player] + sum(visit.player == player for visit in self._open.values())
+        return self.runs.left(player) + begun
 
     def close(self) -> None:
         """Stop every episode. Ranked ones go on from the journal, when the server starts again."""
@@ -371,7 +358,7 @@ class Host:
 
     def _own(self, player: str, game: str | None) -> Iterator[Visit]:
         """In training all clients have one name, and no episode is another's."""
-        for visit in self._open.values() if self.is_ranking else ():
+        for visit in self._open.values() if self.runs else ():
             if visit.player == player and names_game(game, visit.job.dealer.protocol):
                 yield visit
 
@@ -383,7 +370,7 @@ class Host:
         return visit
 
     def _new(self, player: str, wish: Wish) -> Visit | None:
-        if len(self._open) >= MOST_OPEN and not self.is_ranking:
+        if len(self._open) >= MOST_OPEN and not self.runs:
             for left in [each for each in self._open.values() if each.is_free(self._patience)]:
                 self._drop(left)
         if len(self._open) >= MOST_OPEN:
@@ -401,8 +388,8 @@ class Host:
             self._ended[visit.secret] = self._open.pop(visit.secret)
             if visit.failure and self._providers.are_up(player.name for player in visit.job.team):
                 self._failed[visit.player] += 1
-            elif visit.failure:
-                self._queue.put_back(visit.player, visit.job)
+            elif visit.failure and self.runs:
+                self.runs.put_back(visit.player, visit.job)
             if len(self._ended) > MOST_ENDED:
                 self._ended.popitem(last=False)
 

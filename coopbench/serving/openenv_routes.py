@@ -97,7 +97,7 @@ class _Environment(Environment):  # type: ignore[misc]
 
     def get_metadata(self) -> EnvironmentMetadata:
         games = ", ".join(dict.fromkeys(each.versioned for each in self._host.protocols))
-        split = "test" if self._host.is_ranking else "train"
+        split = "test" if self._host.runs else "train"
         description = f"Cooperative games, on the {split} split: {games}."
         return EnvironmentMetadata(name="coopbench", description=description, version=version("coopbench"))
 

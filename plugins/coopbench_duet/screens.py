@@ -85,7 +85,7 @@ def _own_card(view: Knowledge, word: str) -> Card:
     if word not in view.hidden:
         return _found_card(view, word)
     if word in missed_by(view.turns, 1 - view.seat):
-        return Card(text=word, note="they tried", lit=_is_last_miss(view, word))
+        return Card(text=word, note="they tried", lit=word == view.turns[-1].miss)
     role = view.role(word)
     return Card(text=word, tone=TONES[role], note="" if role == "bystander" else f"your {role}")
 
@@ -100,21 +100,15 @@ def _partners_card(view: Knowledge, word: str) -> Card:
         return _found_card(view, word)
     if word in view.guessable:
         return Card(text=word, reply=word)
-    return Card(text=word, tone="muted", note="✗ not theirs", lit=_is_last_miss(view, word))
+    return Card(text=word, tone="muted", note="✗ not theirs", lit=word == view.turns[-1].miss)
 
 
 def _own_colours(view: Knowledge) -> Group:
-    notes = {"agent": "agent", "assassin": "assassin", "bystander": ""}  # a longer one would narrow the rows
-    cards = [
-        Card(text=word, tone=TONES[role], note=notes[role]) for word, role in zip(view.board, view.side, strict=True)
-    ]
+    roles = zip(view.board, view.side, strict=True)
+    cards = [Card(text=word, tone=TONES[role], note="" if role == "bystander" else role) for word, role in roles]
     return Group(title="See your own colours (they do not apply here)", cards=tuple(cards), folded=True)
 
 
 def _found_card(view: Knowledge, word: str) -> Card:
     """It is out of play, and lit if the last turn found it."""
     return Card(text=word, tone="muted", note="✓ found", lit=word in view.turns[-1].found)
-
-
-def _is_last_miss(view: Knowledge, word: str) -> bool:
-    return word == view.turns[-1].miss

@@ -20,7 +20,6 @@ LARGEST_LOG = 1_000_000
 _COLOURS = ("green", "yellow", "white", "blue", "red")
 _KINDS: dict[str, Literal["play", "discard"]] = {"2": "play", "3": "discard"}
 _TREATMENT = re.compile(r"^Treatment: \(u?'(\w+)', (\d+)L?\)", re.M)
-_EARLIER = re.compile(r"^Old GID: *(\w+)", re.M)
 _MOVE = re.compile(r"^MOVE: *(.*?)\s*$", re.M)
 _SCORE = re.compile(r"^Score:? (\d+)", re.M)
 
@@ -31,10 +30,6 @@ class Log:
 
     name: str
     """Its file's."""
-    person: str
-    """Named for their first game."""
-    number: int
-    """How many games that person had played before."""
     bot: str
     deck: tuple[Card, ...]
     moves: tuple[Move, ...]
@@ -66,14 +61,16 @@ def _is_possible(move: Move, table: Table) -> bool:
     return table.tokens > 0 and move.to in (BOT, PERSON) and move.trait in hints_for(tuple(table.hands[move.to]))
 
 
-def read_logs(folder: Path) -> tuple[list[Log], int]:
-    """The finished games under a folder, loose or in a tar archive; and how many were never finished."""
+def read_texts(folder: Path) -> dict[str, str]:
+    """By the game's name, each log under a folder, loose or in a tar archive."""
     texts = {Path(name).stem.lower().removeprefix("game"): text for name, text in _files(folder)}
     if not texts:
         raise UsageError(f"{folder} has no game*.log; name the data set's folder, or its log/")
-    earlier = {name: found[1].lower() for name, text in texts.items() if (found := _EARLIER.search(text))}
-    finished = [name for name in sorted(texts) if _SCORE.search(texts[name])]
-    return [_log(name, texts[name], _ancestors(name, earlier)) for name in finished], len(texts) - len(finished)
+    return texts
+
+
+def finished_games(texts: dict[str, str]) -> dict[str, Log]:
+    return {name: _log(name, texts[name]) for name in sorted(texts) if _SCORE.search(texts[name])}
 
 
 def _files(folder: Path) -> Iterator[tuple[str, str]]:
@@ -101,21 +98,12 @@ def _text(name: str, size: int, read: Callable[[], bytes]) -> str:
     return read().decode("utf-8-sig", errors="replace")
 
 
-def _ancestors(name: str, earlier: dict[str, str]) -> list[str]:
-    """A person's games, back from this one to their first."""
-    chain = {name: None}
-    while name in earlier and earlier[name] not in chain:
-        name = earlier[name]
-        chain[name] = None
-    return list(chain)
-
-
-def _log(name: str, text: str, chain: list[str]) -> Log:
+def _log(name: str, text: str) -> Log:
     file, treatment, score = f"game{name}.log", _TREATMENT.search(text), _SCORE.search(text)
     if not treatment or not score:
         raise UsageError(f"{file} has no line like: Treatment: ('outer', 7845)")
     moves = tuple(_move(file, line) for line in _MOVE.findall(text))
-    return Log(file, chain[-1], len(chain) - 1, treatment[1], shuffled_deck(int(treatment[2])), moves, int(score[1]))
+    return Log(file, treatment[1], shuffled_deck(int(treatment[2])), moves, int(score[1]))
 
 
 def shuffled_deck(seed: int) -> tuple[Card, ...]:
@@ -140,9 +128,11 @@ def _move(file: str, line: str) -> Move:
 
 def read(folder: Path) -> Iterator[Imported]:
     """The finished games that the published rules allow. A warning counts the others."""
-    logs, unfinished = read_logs(folder)
+    texts = read_texts(folder)
+    logs = finished_games(texts).values()
     legal = [log for log in logs if not log.has_spare_discard()]
-    left_out = {"were never finished": unfinished, "have a discard with all 8 tokens": len(logs) - len(legal)}
+    unfinished, illegal = len(texts) - len(logs), len(logs) - len(legal)
+    left_out = {"were never finished": unfinished, "have a discard with all 8 tokens": illegal}
     for reason, count in left_out.items():
         if count:
             logging.getLogger("coopbench").warning("left out %d games that %s", count, reason)

@@ -69,10 +69,7 @@ def against_shuffled(moves: Vectors) -> Strategy | None:
     terms = words @ (solver[0, 0] * partner_last + solver[0, 1] * own_last).T
     rng = np.random.default_rng(0)
     order = np.arange(len(moves))
-    as_large = 0
-    for _ in range(SHUFFLES):
-        shuffled_weight = terms[rng.permutation(order), order].sum()
-        if shuffled_weight >= partner:
-            as_large += 1
+    shuffled_weights = np.array([terms[rng.permutation(order), order].sum() for _ in range(SHUFFLES)])
+    as_large = int(np.count_nonzero(shuffled_weights >= partner))
     p = (1 + as_large) / (1 + SHUFFLES)  # the true order counts as one of the shuffles
     return Strategy(len(moves), float(partner), float(own), p)

@@ -4,12 +4,12 @@ import json
 from random import Random
 
 import pytest
-from coopbench_hanabi.cards import DECK, Card
 from hypothesis import given
 from hypothesis import strategies as st
 
 from coopbench import Illegal, answer_word, lenient
 from coopbench_hanabi import rules
+from coopbench_hanabi.table import DECK, Card
 from stock import ROOT, played
 
 CASES = [json.loads(line) for line in (ROOT / "tests/data/answer-lines.jsonl").read_text("utf-8").splitlines()]

@@ -1,3 +1,4 @@
+import runpy
 import subprocess
 import sys
 import tarfile
@@ -113,7 +114,7 @@ def test_a_damaged_log_is_named_and_nothing_is_written(old, new, cause):
 
 def test_a_persons_games_are_linked_in_order():
     write_log(3), write_log(2, after=3), write_log(1, after=2), write_log(4)
-    found = {(log.person, log.number) for log in importer.read_logs(Path("log"))[0]}
+    found = {(log.person, log.number) for log in runpy.run_path(SCRIPT)["read_logs"](Path("log"))}
     assert found == {("3", 0), ("3", 1), ("3", 2), ("4", 0)}
 
 
@@ -150,6 +151,7 @@ def test_the_script_learns_the_habits_of_people_it_has_not_seen_and_checks_the_s
 
 def test_the_published_games_import_with_their_scores(shared):
     records = imported(path=shared / "hanabi-people")
-    legal = [log for log in importer.read_logs(shared / "hanabi-people")[0] if not log.has_spare_discard()]
+    logs = importer.finished_games(importer.read_texts(shared / "hanabi-people")).values()
+    legal = [log for log in logs if not log.has_spare_discard()]
     assert len(records) == 1051
     assert sorted(record.outcome["fireworks"] for record in records) == sorted(log.score for log in legal)

@@ -30,10 +30,10 @@ def compared(scores, names=None):
 
     def between(one, other):
         shared = min(len(scores[one]), len(scores[other]))
-        return contrast((scores[one][:shared], scores[other][:shared]))
+        return contrast((scores[one][:shared], scores[other][:shared])).games[0]
 
     order = sorted(names or range(len(scores)), key=lambda name: -scores[name].mean())
-    return Comparisons(order, order, between)
+    return Comparisons(order, order, [between])
 
 
 def share_split(boards):

@@ -43,7 +43,10 @@ T = TypeVar("T")
 
 def played_so_far(episode: Episode, steps: int) -> tuple[tuple[Event, ...], dict[str, JsonValue]]:
     """The events and the outcome of an episode that has had so many steps, once the rest is forfeited. That ends it."""
-    step(episode, lambda request: _UNPLAYED, reject=lambda words: ())
+    while not episode.done:
+        step(episode, lambda request: _UNPLAYED)
+        if pending_words(episode) is not None:
+            judge(episode, rejected=())
     record = episode.record()
     events = [event for event in record.events if not (event.kind == "move" and event.notes == _UNPLAYED.notes)]
     return tuple(events[:steps]), record.outcome
