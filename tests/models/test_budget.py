@@ -159,6 +159,13 @@ def test_a_run_that_its_limit_stops_is_a_smaller_one_of_all_its_games_and_player
         assert "--max-cost" in command
 
 
+def test_cached_tokens_are_billed_at_the_users_own_price(server):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 600}}
+    server.respond = lambda request: (200, server.answer(request)[1] | {"usage": usage})
+    run = guess(server, "price_in=10,price_out=100,price_cached=1")
+    assert run.spent == pytest.approx(len(server.requests) * (400 * 10 + 600 * 1 + 10 * 100) / 1e6)
+
+
 def test_a_paid_run_gives_its_estimate_and_its_spending(cli, server):
     said = cli("run", "codenames", "-p", server.player(options="price_in=1000,price_out=10000"), "--episodes", 3).stderr
     assert said.startswith("Expect about 6 calls")

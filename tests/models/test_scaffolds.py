@@ -49,6 +49,12 @@ def test_a_reworded_prompt_is_paired_with_the_original_and_shown_as_it_was_sent(
     assert all(each["messages"][:-1] in sent for each in chats if each["player"] == "reworded")
 
 
+def test_a_rewording_that_matches_nothing_is_not_paid_for_or_ranked(server):
+    run = coopbench.run("assign", players=agent("reworded", server), episodes=1, out="out")
+    assert not server.requests and all("do not have the phrase" in reason for reason in run.unfinished)
+    assert not run.complete
+
+
 def test_an_edit_to_what_was_sent_fails_verify(server):
     play(agent("reworded", server), episodes=1)
     path = Path("out/episodes.jsonl")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import coopbench
 from coopbench.contracts.metrics import Table
 from coopbench.report.text import Section, plain
-from servers import completion, legal_move
+from servers import completion, error, legal_move
 
 NAMES = ["=1+1", "a|b", "[bold]<b>x</b>"]
 
@@ -159,3 +159,25 @@ def test_a_profile_says_where_a_player_is_furthest_behind_and_where_it_is_no_bet
     said = " ".join(coopbench.render(run, brief=True).split())
     assert "bad: It is furthest behind the best reference in codenames" in said
     assert "no more than random play in codenames, gbs." in said and "100.0% in gbs" in said
+
+
+def test_a_continued_table_leaves_out_the_rows_that_have_nothing_in_it():
+    rows = [("model", "1" * 30, "2" * 30), ("reference", "3" * 30, None)]
+    table = Table(title="", columns=("Player", "A", "B"), rows=rows)
+    _, first, second = plain([Section("Head", "", [table], ())], 60).split("\n\n")
+    assert "reference" in first and "model" in second and "reference" not in second
+
+
+@pytest.mark.parametrize(("episodes", "is_missing"), [(4, True), (24, False)])
+def test_a_board_says_why_it_has_no_adaptation(episodes, is_missing):
+    (board,) = coopbench.leaderboard(coopbench.run("concierge", players="bot/anchor-a", episodes=episodes)).boards
+    assert (board.players[0].adaptation is None) == is_missing
+    assert any(note.startswith("Adaptation needs") for note in board.notes) == is_missing
+
+
+def test_an_unfinished_episode_is_shown_with_its_replies_and_its_cause(server):
+    server.respond = lambda request: error(400, "content_filter") if request["messages"][1:] else server.answer(request)
+    run = coopbench.run("gbs", players=server.player(), episodes=1, out="out")
+    episode = list(coopbench.show(run))[1].split()[1]
+    shown = "\n".join(coopbench.show(run, episode))
+    assert "is unfinished" in shown and "content filter" in shown and "said:" in shown

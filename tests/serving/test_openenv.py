@@ -191,6 +191,24 @@ def test_the_manuals_client_plays_its_run_and_is_ranked(host):
     assert standing(coopbench.leaderboard("out").boards[0], "my-agent").rank and coopbench.verify("out").ok
 
 
+def test_a_name_is_guarded_by_its_key_and_other_sites_and_strangers_are_refused(host):
+    site = host("gbs", "--split", "test", "--episodes", "2", "-p", "ann", "-p", "bob", "--out", "out")
+    assert not site.reset(player="ann", key="right")["done"]
+    refusals = {
+        "has begun with another key": {"player": "ann", "key": "wrong"},
+        "does not admit": {"player": "eve"},
+        "needs a name": {},
+        "takes no seed": {"player": "bob", "seed": 3},
+    }
+    for cause, wish in refusals.items():
+        assert cause in site.http.post("reset", json=wish).json()["detail"]
+    from_a_page = site.http.post("reset", json={"player": "bob"}, headers={"origin": "http://127.0.0.1:1"})
+    assert from_a_page.status_code == 403
+    assert (
+        site.reset(player="bob")["observation"]["left"] == site.reset(player="ann", key="right")["observation"]["left"]
+    )
+
+
 def test_a_partners_outage_and_a_refused_reset_lose_nothing(host, server):
     site = host(
         "gbs", "--split", "test", "--episodes", "2", "--with", server.player(options="attempts=1"), "--out", "out"
