@@ -125,3 +125,13 @@ def test_no_command_goes_on_in_a_retired_version(go_on):
     with pytest.raises(UsageError, match="retired; coopbench at commit 66d2c93"):
         go_on()
     assert contents("old") == contents(DATA / "release-1/imported")
+
+
+def test_the_presumed_cost_of_a_lost_call_in_format_2_is_still_reported():
+    folder = shutil.copytree(DATA / "release-2/finished", Path("copy"))
+    record = next(each for each in coopbench.load(folder) if each.team[0].kind == "model")
+    schema = json.loads((ROOT / "schemas/waste.v2.json").read_text())
+    usage = dict.fromkeys(schema["$defs"]["Usage"]["required"])
+    lost = {"episode": record.id, "player": record.players[0], "reason": "lost", "usage": usage, "presumed": 0.25}
+    (folder / "waste.jsonl").write_text(json.dumps({"schema_version": 2, **lost}) + "\n")
+    assert any("from $0.0000 to $0.2500 in 1 calls" in note for note in coopbench.leaderboard(folder).notes)
