@@ -125,7 +125,7 @@ def worth_of_adapting(dealer: Dealer) -> str:
     scores = "; ".join(f"{who} {score:.2f}" for who, score in better.items())
     return (
         f"Adapting is worth up to {gain:.2f}{', so this game hardly tests it' * (gain < SLIGHT)}. On {len(test)} "
-        f"instances, the best play of the bots taken not to adapt ({_in_words(best)}) scores {routine:.2f}; {scores}."
+        f"instances, the best non-adaptive play found ({_in_words(best)}) scores {routine:.2f}; {scores}."
     )
 
 

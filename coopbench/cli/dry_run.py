@@ -67,7 +67,7 @@ def _notes(run: Run, by_player: Mapping[str, Estimate | None], max_cost: float |
             yield f"That is besides the {dollars(run.spent)} that the folder has cost, which --max-cost counts too."
         if max_cost is not None and estimate.cost and estimate.cost > max_cost - run.spent:
             share = max(0, max_cost - run.spent) / estimate.cost
-            yield f"Your --max-cost would pay for about {share:.0%} of it. Name fewer games, or lower --episodes."
+            yield f"Your --max-cost would pay for about {share:.0%} of it. Raise that, or play less."
         if estimate.with_reasoning:
             yield (
                 "A player that has no calls in the folder is taken to answer without reasoning. To price it from its "

@@ -140,6 +140,7 @@ def leaderboard(folders: tuple[Path, ...], format: Any, output: Path | None, det
 @click.option("--new", metavar="NAME", required=True, help="The player to test, as the boards name it.")
 @click.option("--old", metavar="NAME", required=True, help="The player that it must keep up with.")
 @click.option("--margin", type=float, metavar="M", required=True, help="How much lower a score is still acceptable.")
+@click.option("--game", metavar="GAME", help="Compare in this game alone.  [default: all that the old one has played]")
 def compare(folders: tuple[Path, ...], **arguments: Any) -> None:
     """Test whether a new player is worse than an old one.
 

@@ -94,8 +94,10 @@ def save_figures(
     return run_blocking(in_thread(lambda: list(write_figures(page, Path(out), format, players, only))))
 
 
-def compare(*folders: Location, new: str, old: str, margin: float, registry: Registry | None = None) -> Comparison:
-    """Test whether the player `new` is worse than `old` by more than `margin`, in the mean over their games."""
+def compare(
+    *folders: Location, new: str, old: str, margin: float, game: str | None = None, registry: Registry | None = None
+) -> Comparison:
+    """Test whether the player `new` is worse than `old` by more than `margin`, over its games or in `game`."""
     from ..scoring.overall import comparison
     from ..scoring.ranking import Ranking
 
@@ -103,7 +105,7 @@ def compare(*folders: Location, new: str, old: str, margin: float, registry: Reg
         raise UsageError(f"a margin is a difference of scores, at least 0 and under 1, such as 0.02; not {margin:g}")
     if new == old:
         raise UsageError(f"name two players, and not {new} twice")
-    tally = Tally(folders, registry or Registry(), marks=False)
+    tally = Tally(folders, registry or Registry(), game, marks=False)
     ranked = {name for contest in tally.contests for name in contest.players}
     for name in new, old:
         if name not in tally.player_kinds:

@@ -54,8 +54,8 @@ _CAUSES = {
     "cut_off": "were cut off by the token limit; raise its max_tokens, or turn its reasoning down",
     "empty": "were empty; check the server's chat template and reasoning parser",
     "json": f"were JSON; {FOR_JSON}",
-    "unreadable": "held no legal move; read some with `coopbench show`, and check that it is an instruction-tuned "
-    "model with the right chat template",
+    "unreadable": "could not be read, or broke a rule; see some with `coopbench show`. Check any system prompt, and "
+    "that it is an instruction-tuned model with the right chat template",
 }
 
 
@@ -150,7 +150,7 @@ def ailment(replies: Counter[str]) -> str | None:
     if 2 * bad <= replies.total():
         return None
     commonest = max(_CAUSES, key=replies.__getitem__)
-    return f"{bad} of its {replies.total()} replies were no move. Most {_CAUSES[commonest]}"
+    return f"{bad} of its {replies.total()} replies were no move. Most of those {_CAUSES[commonest]}"
 
 
 def reply_kind(status: str, text: str) -> str:

@@ -137,7 +137,7 @@ class Meter:
         if self._options.chosen_limit():
             return f"{room}. To go faster, raise --max-cost"
         return (
-            f"the server has not yet shown that it obeys a token limit, and {room}. To go faster, raise --max-cost, "
+            f"the server is not known to obey a token limit, and {room}. To go faster, raise --max-cost, "
             f"or set max_tokens (its longest reply so far has {self._lengths.longest:,} tokens)"
         )
 

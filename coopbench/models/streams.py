@@ -50,7 +50,7 @@ class _Stream:
 
     def __init__(self) -> None:
         self._rest, self._size = b"", 0
-        self._joiner: _Joiner | None = None
+        self._joiner: _Chat | _Responses | _Anthropic | None = None
         self._error: Any = None
         self._stray: list[bytes] = []
         """Lines that are no events. Gemini writes an error so."""
@@ -117,19 +117,13 @@ class _Stream:
 
 
 class _Joiner:
-    """Gathers one API's events. `texts` has the pieces of each field that comes a little at a time."""
+    """Each API's own has `add`, for an event, and `body`. `texts` has the pieces of each field, as they came."""
 
     def __init__(self) -> None:
         self.has_ended = False
         self.head: Json = {}
         self.pieces = 0
         self.texts: defaultdict[str, list[str]] = defaultdict(list)
-
-    def add(self, event: Json) -> None:
-        raise NotImplementedError
-
-    def body(self) -> Json:
-        raise NotImplementedError
 
     def extend(self, field: str, piece: str | None) -> None:
         if piece:
@@ -223,7 +217,7 @@ class _WholeResponses(_Chat):
         super().add(completion)
 
 
-def _joiner_for(event: Json) -> _Joiner | None:
+def _joiner_for(event: Json) -> _Chat | _Responses | _Anthropic | None:
     kind = event.get("type", "")
     if "choices" in event:
         return _Chat()

@@ -172,6 +172,7 @@ def _overall_article(overall: Overall, boards: Sequence[Board]) -> Article:
     standings = _standings(tables.overall_standings(overall), overall, {}, explained)
     by_game = _plain_grid(tables.by_game(overall), explained)
     for player, *boxes in by_game.rows[: len(overall.players)]:  # the references' episodes are not stored
+        player.opens = {"player": player.text}
         for game, box in zip(overall.protocols, boxes, strict=True):
             box.opens = {"board": str(numbers[game]), "player": player.text}
     controls = [_by_player(tables.controls(overall), {}, explained)] if tables.has_controls(overall) else []

@@ -140,22 +140,22 @@ def _profiles(results: Leaderboard, brief: bool) -> Iterator[Section]:
 
 def gate(comparison: Comparison) -> Section:
     """The difference in each game and overall, and the verdict."""
+    counts = {game: each.instances for game, each in comparison.games.items()}
     changes = comparison.games | ({"Overall": comparison.overall} if comparison.overall else {})
     rows = [
-        (name, f"{each.difference:+z.3f}", wording.span(each.interval, 3), each.instances)
+        (name, f"{each.difference:+z.3f}", wording.span(each.interval, 3), counts.get(name))
         for name, each in changes.items()
     ]
     table = Table(title="", columns=("Game", "Difference", "95% interval", "Instances"), rows=tuple(rows))
-    claim = f"worse than {comparison.old} by more than {comparison.margin:g}"
+    new, bar = comparison.new, f"{comparison.margin:g} below {comparison.old}"
     verdict = {
-        "no worse": f"Pass: {comparison.new} is shown not to be {claim}.",
-        "worse": f"Fail: {comparison.new} is shown to be {claim}.",
-        "undecided": f"Undecided: the data cannot tell whether {comparison.new} is {claim}.",
+        "no worse": f"Pass: the data shows that {new} scores at most {bar}.",
+        "worse": f"Fail: the data shows that {new} scores more than {bar}.",
+        "undecided": f"Undecided: the data cannot tell whether {new} scores more than {bar}.",
     }[comparison.verdict]
     if comparison.more_episodes:
-        verdict += f" About {comparison.more_episodes:,} more instances of each game would, if the difference holds."
-    heading = f"{comparison.new} less {comparison.old}"
-    return Section(heading, "", [table], [*comparison.notes, verdict])
+        verdict += f" To decide it, raise each game's --episodes by about {comparison.more_episodes:,}."
+    return Section(f"{new} less {comparison.old}", "", [table], [*comparison.notes, verdict])
 
 
 def plain(sections: Iterable[Section], width: int = wording.WIDTH) -> str:

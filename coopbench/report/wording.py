@@ -118,13 +118,11 @@ def compared(table: Board | Overall, difference: Difference) -> str:
     interval = (low, high) if difference.difference > 0 else (-high, -low)
     lead = f"{abs(difference.difference):.2f} (95% interval {span(interval)})"
     if not difference.separated:
-        remedy = what_would_separate(table, difference)
-        return f"{one} and {other} are not separated: they differ by {lead}. {remedy}"
+        return f"{one} and {other} are not separated: they differ by {lead}. {_what_would_separate(table, difference)}"
     return f"{one} {'beats' if difference.difference > 0 else 'loses to'} {other} by {lead}."
 
 
-def what_would_separate(table: Board | Overall, difference: Difference) -> str:
-    """A sentence about two players that are not separated."""
+def _what_would_separate(table: Board | Overall, difference: Difference) -> str:
     instances = "instances of each game" if isinstance(table, Overall) else "instances"
     if difference.instances < FEWEST_INSTANCES:
         return f"A comparison needs at least {FEWEST_INSTANCES} {instances}."

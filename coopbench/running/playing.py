@@ -105,6 +105,8 @@ class Spending:
             costs = [f"{dollars(cost)} at {length:,}" for length, cost in estimate.with_reasoning.items() if cost]
             reasoning = f" With reasoning, {', '.join(costs)} tokens a reply." if costs else ""
             log.info("Expect about %s.%s", estimate, reasoning)
+            if self._budget.limit is not None and self._budget.spent:
+                log.info("--max-cost also counts the %s that this folder has cost.", dollars(self._budget.spent))
 
     def tell_now_and_then(self, done: int, planned: int) -> None:
         if time.monotonic() - self._told > QUIET_SECONDS:

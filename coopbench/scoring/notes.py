@@ -40,7 +40,7 @@ def _on_the_whole(ranking: Ranking) -> Iterator[str]:
     if len(ranking.ranks) > 1 and not layout.seated and max(map(len, ranking.values.values())) < FEWEST_INSTANCES:
         yield f"No two players can be separated on fewer than {FEWEST_INSTANCES} instances."
     if ranking.has_adaptation and not all(map(ranking.adaptation, ranking.scores)):
-        yield f"Adaptation needs {FEWEST_INSTANCES} instances, or more if the references are close; raise --episodes."
+        yield f"Adaptation needs {FEWEST_INSTANCES} finished instances, or more if the references are close on them."
     met_by_others = set(layout.partners) - set(layout.contest.in_turn if layout.contest else ())
     partners = [name for name in ranking.scores if name in layout.beside and name in met_by_others]
     if partners and any(ranking.tally.player_kinds[name] != "bot" for name in set(ranking.order) - set(partners)):
@@ -110,10 +110,10 @@ def _can_be_finished(teams: Iterable[TeamTally]) -> bool:
 def _on_finishing(ranking: Ranking) -> Iterator[str]:
     every = ranking.layout.every_team()
     stops = sum((team.stops for team in every), Counter[str]())
-    yield from (f"Unfinished, after {count} stopped: {reason}" for reason, count in stops.most_common(MOST_REASONS))
+    yield from (f"Unfinished: {reason}" for reason, _ in stops.most_common(MOST_REASONS))
     commands = dict.fromkeys(command for team in _to_finish(ranking) for command in team.commands)
     if commands and any(team.is_at_its_limit for team in every):
-        yield "Raise --max-cost in the command below, or add --dry-run to see what the rest would cost."
+        yield "Raise --max-cost in the command below, or it stops at once. With --dry-run, it prices the rest."
     yield from (f"To finish, run: {command}" for command in commands)
 
 

@@ -138,7 +138,7 @@ def _mean(values: Iterable[float | None]) -> float | None:
 
 
 def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -> Comparison:
-    """Over the games in which both players have a board. One that lacks a rank there cannot pass, or fail."""
+    """Over the games of the old player. There is no verdict unless both have a rank in each."""
     own = [each for each in rankings if _is_evaluation(each) and {new, old} & each.lacks.keys()]
     shared = [each for each in own if {new, old} <= each.lacks.keys()]
     if not shared:
@@ -158,12 +158,14 @@ def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -
         for name in (new, old)
         if ranking.lacks[name]
     ]
+    skipped = sorted({each.terms.game for each in own if old in each.lacks} - games.keys())
+    obstacles += [f"{new} is on no board of {game} with {old}; run it there, or use --game." for game in skipped]
     testable = None if obstacles else whole
     more = None
     # More instances would bring more refusals.
     if testable and testable.verdict(margin) == "undecided" and not any(testable.slack):
         more = testable.shifted(margin).more_needed(ALPHA)
-    left_out = sorted({each.terms.game for each in own} - games.keys())
+    left_out = sorted({each.terms.game for each in own} - {*games, *skipped})
     return Comparison(
         new=new,
         old=old,
@@ -176,7 +178,7 @@ def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -
             *obstacles,
             *on_partial_scores((new, old), games.values()),
             *on_refusals((new, old), games.values()),
-            *(f"{game} is left out: the two share no board of it." for game in left_out),
+            *(f"{game} is left out, since {old} is on no board of it." for game in left_out),
         ),
     )
 

@@ -205,8 +205,10 @@ class Ranking:
         furthest = max(
             (len(self.values[each]) for each in self.values if self.tally.player_kinds[each] == "model"), default=0
         )
-        if unfinished and (self._cuts[name] == math.inf or 2 * instances < furthest):
+        if unfinished and self._cuts[name] == math.inf:
             return f"{unfinished} of its episodes are unfinished"
+        if unfinished and 2 * instances < furthest:
+            return f"{unfinished} of its episodes are unfinished, and another model has finished over twice as many"
         if cause := ailment(Effort.of(team.effort[name] for team in self._teams[name]).statuses):
             return cause  # its score says nothing of how it cooperates
         rows = zip(self._tasks.values(), self._matrix[name], strict=True)

@@ -16,7 +16,7 @@ KINDS = {
     "minilm": "relates words mostly as all-MiniLM-L6-v2 does",
     "mpnet": "relates words mostly as all-mpnet-base-v2 does",
     "associative": "goes mostly by lists of each card's associations",
-    "few-words": "has any blend of those minds, and knows only the commoner words",
+    "few-words": "relates words in any blend of those ways, and knows only the commoner words",
 }
 _STRONGEST = dict(zip(KINDS, range(len(ANCHORS)), strict=False))
 
@@ -102,4 +102,4 @@ BOTS: dict[str, Bot] = {
     "expert": partial(for_listeners, tuple(PURE.values()), EVEN),
     "routine": partial(for_listeners, *ROUTINE),
 }
-REFERENCES = {"routine": "has every mind that a partner may have, and plays for them all"}
+REFERENCES = {"routine": "allows for every way in which a partner may relate words"}

@@ -62,4 +62,4 @@ BOTS: dict[str, Bot] = {
     "expert": partial(partner, EXPERT),
     "routine": partial(routine, ROUTINE),
 }
-REFERENCES = {"routine": "has every mind that a partner may have, and plays for them all"}
+REFERENCES = {"routine": "allows for every way in which a partner may relate words"}

@@ -193,5 +193,5 @@ BOTS: dict[str, Bot] = {
 }
 REFERENCES = {
     "routine": "follows, stays and balances in a fixed order, whatever its partner does",
-    "adaptive": "works out its partner's lean and mind from its words",
+    "adaptive": "works out how its partner chooses words, from those that it has said",
 }

@@ -166,6 +166,15 @@ def test_cached_tokens_are_billed_at_the_users_own_price(server):
     assert run.spent == pytest.approx(len(server.requests) * (400 * 10 + 600 * 1 + 10 * 100) / 1e6)
 
 
+def test_a_run_says_at_its_start_what_the_folder_has_used_of_the_limit(cli, server):
+    def said(model):
+        player = server.player(model, "price_in=1000,price_out=10000,any_model=true")
+        return cli("run", "codenames", "-p", player, "--episodes", 1, "--max-cost", 5000, "--out", "out").stderr
+
+    assert "also counts" not in said("first")
+    assert f"--max-cost also counts the ${0.2 * len(server.requests):.2f} that" in said("second")
+
+
 def test_a_paid_run_gives_its_estimate_and_its_spending(cli, server):
     said = cli("run", "codenames", "-p", server.player(options="price_in=1000,price_out=10000"), "--episodes", 3).stderr
     assert said.startswith("Expect about 6 calls")
@@ -192,15 +201,15 @@ def test_the_estimate_of_input_tokens_is_near_a_real_tokenizers_count(game):
 @pytest.mark.parametrize(
     ("response", "cause"),
     [
-        (completion("Hello!"), "held no legal move"),
+        (completion("Hello!"), "could not be read"),
         (completion("I", "length"), "were cut off"),
     ],
 )
 def test_a_player_whose_replies_are_nearly_all_bad_gets_an_early_warning_and_a_note(server, caplog, response, cause):
     server.respond = lambda request: response
     run = guess(server, "max_tokens=10", episodes=20, concurrency=1)
-    assert f"10 of its 10 replies were no move. Most {cause}" in caplog.text
-    assert f"40 of its 40 replies were no move. Most {cause}" in coopbench.leaderboard(run).boards[0].notes[0]
+    assert f"10 of its 10 replies were no move. Most of those {cause}" in caplog.text
+    assert f"40 of its 40 replies were no move. Most of those {cause}" in coopbench.leaderboard(run).boards[0].notes[0]
 
 
 def test_no_file_or_log_holds_a_key_that_a_server_echoes(server, monkeypatch, caplog):

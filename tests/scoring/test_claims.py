@@ -140,16 +140,19 @@ def test_a_stopped_run_says_so_on_the_first_screen_and_passes_no_gate(server):
     assert "local/m has no rank in toy" in found.notes[0]
 
 
-def test_the_gates_advice_decides_it_and_a_game_that_only_one_has_played_is_named():
-    def compared():
-        return coopbench.compare("out", new="new", old="old", margin=0.05, registry=GAMES)
+def test_the_gates_advice_decides_it_and_nobody_passes_by_skipping_a_game():
+    def compared(new="new", old="old", **arguments):
+        return coopbench.compare("out", new=new, old=old, margin=0.05, registry=GAMES, **arguments)
 
     run(naming("old", 50), 8)
     run(naming("new", 50), 8, "toy")
-    first = compared()
-    assert (first.verdict, first.notes) == ("undecided", ("other is left out: the two share no board of it.",))
+    first = compared(game="toy")
+    assert (first.verdict, first.notes) == ("undecided", ())
     run([naming("old", 50), naming("new", 50)], 8 + first.more_episodes, "toy")
-    assert compared().verdict == "no worse"
+    assert compared(game="toy").verdict == "no worse"
+    skipping, with_more = compared(), compared(new="old", old="new")
+    assert skipping.verdict == "undecided" and "new is on no board of other with old" in skipping.notes[0]
+    assert (with_more.verdict, with_more.notes) == ("no worse", ("other is left out, since new is on no board of it.",))
 
 
 @pytest.mark.parametrize(
@@ -178,7 +181,9 @@ def test_compare_exits_with_0_1_or_3(cli):
     assert "Pass: " in said("bot/adaptive", "bot/random", 0.02, 0)
     assert "Fail: " in said("bot/random", "bot/adaptive", 0.02, 1)
     gap = coopbench.leaderboard("out").boards[0].differences[0].difference
-    assert "more instances" in " ".join(said("bot/random", "bot/adaptive", gap + 0.03, 3).split())
+    assert "raise each game's --episodes by about" in " ".join(
+        said("bot/random", "bot/adaptive", gap + 0.03, 3).split()
+    )
 
 
 def filtered(server, refused, episodes=30):
