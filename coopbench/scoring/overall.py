@@ -171,7 +171,7 @@ def comparison(rankings: Iterable[Ranking], new: str, old: str, margin: float) -
         old=old,
         margin=margin,
         games={game: Contrast((sample,)).change() for game, sample in samples.items() if sample},
-        overall=whole.change() if whole else None,
+        overall=whole.change() if whole and not skipped else None,
         verdict=testable.verdict(margin) if testable else "undecided",
         more_episodes=more,
         notes=(

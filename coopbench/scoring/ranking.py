@@ -208,7 +208,7 @@ class Ranking:
         if unfinished and self._cuts[name] == math.inf:
             return f"{unfinished} of its episodes are unfinished"
         if unfinished and 2 * instances < furthest:
-            return f"{unfinished} of its episodes are unfinished, and another model has finished over twice as many"
+            return f"{unfinished} of its episodes are unfinished, so it has under half of another model's instances"
         if cause := ailment(Effort.of(team.effort[name] for team in self._teams[name]).statuses):
             return cause  # its score says nothing of how it cooperates
         rows = zip(self._tasks.values(), self._matrix[name], strict=True)

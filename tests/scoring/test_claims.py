@@ -152,6 +152,7 @@ def test_the_gates_advice_decides_it_and_nobody_passes_by_skipping_a_game():
     assert compared(game="toy").verdict == "no worse"
     skipping, with_more = compared(), compared(new="old", old="new")
     assert skipping.verdict == "undecided" and "new is on no board of other with old" in skipping.notes[0]
+    assert skipping.overall is None and list(skipping.games) == ["toy"]
     assert (with_more.verdict, with_more.notes) == ("no worse", ("other is left out, since new is on no board of it.",))
 
 
