@@ -53,7 +53,7 @@ def latex(results: Leaderboard) -> str:
         parts.append(_ranks(overall, tables.overall_standings(overall), f"{heading}: the mean over games", boards))
         sentences = [f"{heading}: the score in each game, from 0 to 1.", *_games(boards), *_references(overall, boards)]
         parts.append(_table(tables.by_game(overall), " ".join(sentences)))
-        if tables.is_filled(by_category):
+        if by_category.rows:
             parts.append(_table(by_category, f"{heading}, by category. Scores run from 0 to 1. {by_category.caption}"))
         parts += _controls(overall, heading)
     for board, heading in zip(results.boards, board_headings(results.boards), strict=True):

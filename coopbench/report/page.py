@@ -215,7 +215,6 @@ def _template() -> jinja2.Template:
         finalize=lambda value: printable(value) if type(value) is str else value,  # not what is marked as safe
     )
     templates.filters["breakable"] = _breakable
-    templates.tests["filled"] = tables.is_filled
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates.get_template("page.html")
 

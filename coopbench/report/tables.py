@@ -288,19 +288,15 @@ def differences(pairs: Sequence[Difference]) -> Table:
     return _table("Paired differences", columns)
 
 
-def is_filled(table: Table) -> bool:
-    """Whether it has anything to show besides names."""
-    return bool(table.rows) and len(table.columns) > 1
-
-
 def _by_player(title: str, table: Board | Overall, columns: Mapping[str, Sequence[Cell]], caption: str = "") -> Table:
     return _table(title, {"Player": [player.name for player in table.players], **columns}, caption)
 
 
 def _table(title: str, columns: Mapping[str, Sequence[Cell]], caption: str = "") -> Table:
-    """A table without the columns that have nothing in them."""
+    """A table without the columns that have nothing in them. If that leaves only the names, it has no rows."""
     filled = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
-    return Table(title=title, caption=caption, columns=tuple(filled), rows=tuple(zip(*filled.values(), strict=True)))
+    rows = tuple(zip(*filled.values(), strict=True)) if len(filled) > 1 else ()
+    return Table(title=title, caption=caption, columns=tuple(filled), rows=rows)
 
 
 def _cost(player: Row) -> str | None:

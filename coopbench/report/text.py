@@ -34,7 +34,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])")
 
 @dataclass(frozen=True)
 class Section:
-    """A heading with its text, tables and notes. A table with nothing in it is not shown."""
+    """A heading with its text, tables and notes. A table with no rows is not shown."""
 
     heading: str
     text: str
@@ -163,7 +163,7 @@ def plain(sections: Iterable[Section], width: int = wording.WIDTH) -> str:
     for section in sections:
         heading = _wrapped(section.heading, width)
         blocks.append(f"{heading}\n{'=' * min(width, len(heading))}\n{_wrapped(section.text, width)}".rstrip())
-        for table in filter(tables.is_filled, section.tables):
+        for table in (each for each in section.tables if each.rows):
             parts = (_wrapped(table.title, width), "\n\n".join(_grids(table, width)), _wrapped(table.caption, width))
             blocks.append("\n".join(filter(None, parts)))
         # A command stays on one line, so that it can be copied.
@@ -241,7 +241,7 @@ def markdown(sections: Iterable[Section]) -> str:
     blocks = []
     for section in sections:
         blocks += [f"## {_escaped(section.heading)}", _escaped(section.text)]
-        for table in filter(tables.is_filled, section.tables):
+        for table in (each for each in section.tables if each.rows):
             head, *rows = ([_escaped(wording.shown(cell)) for cell in row] for row in (table.columns, *table.rows))
             lines = (f"| {' | '.join(row)} |" for row in (head, ["---"] + ["--:"] * (len(head) - 1), *rows))
             blocks += [table.title and f"### {_escaped(table.title)}", "\n".join(lines), _escaped(table.caption)]

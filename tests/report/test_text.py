@@ -181,3 +181,11 @@ def test_an_unfinished_episode_is_shown_with_its_replies_and_its_cause(server):
     episode = list(coopbench.show(run))[1].split()[1]
     shown = "\n".join(coopbench.show(run, episode))
     assert "is unfinished" in shown and "content filter" in shown and "said:" in shown
+
+
+@pytest.mark.parametrize("form", ["table", "md", "html"])
+def test_an_analysis_keeps_its_table_of_one_column(form):
+    table = Table(title="Openings", columns=("Word",), rows=[("quince",)])
+    registry = coopbench.Registry(coopbench.Analysis(name="openings", game="gbs", analyse=lambda *_: [table]))
+    run = coopbench.run("gbs", players="bot/random", episodes=1)
+    assert "quince" in coopbench.render(run, format=form, analyses=True, registry=registry)
