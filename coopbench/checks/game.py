@@ -92,9 +92,11 @@ def _instance_survives(dealer: Dealer) -> None:
 
 def _draws_partners(dealer: Dealer) -> None:
     population = dealer.game.population
-    if population and not population.kinds:
+    if population is None:
+        return
+    if not population.kinds:
         raise GameError("the population has no kinds")
-    for split, kind, index in product(get_args(Split), population.kinds if population else (), range(INSTANCES)):
+    for split, kind, index in product(get_args(Split), population.kinds, range(INSTANCES)):
         twins = [Dealer(dealer.game, dealer.settings, dealer.protocol.seed, split=split) for _ in range(2)]
         one, other = (drawn_habits(twin, index, kind) for twin in twins)
         if one != other:

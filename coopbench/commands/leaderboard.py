@@ -134,6 +134,7 @@ def _results(tally: Tally, analyses: bool, embedder: str | None) -> Leaderboard:
             found += findings(tally, analysis, vectors)
     rankings = (Ranking(tally, layout) for layout in layouts(tally))
     boards = {ranking: ranking.board(list(board_notes(ranking))) for ranking in rankings}
-    means, notes = tuple(overall(boards)), (*tally.notes, *tally.measurer.notes())
+    means = tuple(overall(boards))
+    notes = (*tally.notes, *tally.measurer.notes())
     results = Leaderboard(boards=tuple(boards.values()), overall=means, analyses=tuple(found), notes=notes)
     return public_results(results) if tally.public else results

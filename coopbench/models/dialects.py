@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 Json = Mapping[str, Any]
+GEMINI_FIELDS = {"candidates", "promptFeedback", "usageMetadata"}
 NO_ENDING = "missing"
 """These APIs always name an ending, so a reply without one was broken off."""
 
@@ -16,7 +17,7 @@ def as_completion(body: Json) -> Json | None:
         return _from_responses(body)
     if body.get("type") == "message":
         return _from_anthropic(body)
-    if body.keys() & {"candidates", "promptFeedback", "usageMetadata"}:
+    if body.keys() & GEMINI_FIELDS:
         return _from_gemini(body)
     if "done" in body:
         return _from_ollama(body)

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..format.record import Usage
 from .completions import parsed_json
-from .dialects import NO_ENDING, as_completion, tool_calls
+from .dialects import GEMINI_FIELDS, NO_ENDING, as_completion, tool_calls
 from .faults import Lost, ProviderError
 
 Json = dict[str, Any]
@@ -225,4 +225,4 @@ def _joiner_for(event: Json) -> _Chat | _Responses | _Anthropic | None:
         return _Responses()
     if kind == "message_start":
         return _Anthropic()
-    return _WholeResponses() if event.keys() & {"candidates", "promptFeedback", "usageMetadata", "done"} else None
+    return _WholeResponses() if event.keys() & GEMINI_FIELDS or "done" in event else None

@@ -270,7 +270,8 @@ class Host:
         tasks: asyncio.TaskGroup,
         patience: float,
     ) -> None:
-        self.protocols, self.runs = protocols, queue if isinstance(queue, RankedRuns) else None
+        self.protocols = protocols
+        self.runs = queue if isinstance(queue, RankedRuns) else None
         self._queue, self._runner, self._tasks, self._patience = queue, runner, tasks, patience
         self._providers = Providers(runner)
         self._failed: Counter[str] = Counter()

@@ -68,9 +68,10 @@ def _lock(folder: Path, stack: ExitStack, with_file: bool) -> None:
         stack.callback(os.close, descriptor)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            if isinstance(error, BlockingIOError):  # any other is from a network file system, which locks only files
-                raise
+        except BlockingIOError:
+            raise
+        except OSError:
+            pass  # network file systems lock only files
     if with_file:
         stack.enter_context(FileLock(folder / ".lock", timeout=0, thread_local=False))
 
